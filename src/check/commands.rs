@@ -1,0 +1,101 @@
+//! Checks commands.
+
+use std::sync::Arc;
+
+use super::program::*;
+use super::{Checker, facts};
+use crate::builtins::folds::Fold;
+use crate::problem::{Problem, Span};
+use crate::syntax::ast::{self, Verb};
+use crate::value::{List, Type};
+
+impl Checker<'_> {
+    pub(super) fn command(&mut self, written: &ast::Command) -> Command {
+        let ast::Command { verb, span, .. } = *written;
+        self.check_form(written);
+        self.begin_body(written.for_all.iter().flatten().map(|name| (name.text.clone(), Type::Int)));
+        let mut cases = Vec::new();
+        for clause in &written.cases {
+            cases.extend(self.clauses(std::slice::from_ref(clause)).0);
+        }
+        let variables = self.variables_from(0).collect();
+        let mut subjects: Vec<Expr> = written.subjects.iter().map(|subject| self.expr(subject)).collect();
+        subjects.iter().for_each(|subject| self.check_subject(verb, subject));
+        let first_failure = (verb == Verb::Assert).then(|| self.first_failure(&cases, &subjects[0], span));
+        if !matches!(verb, Verb::Assert | Verb::Prove) {
+            subjects = subjects.into_iter().map(|subject| self.lifted(subject)).collect();
+        }
+        let destination = written.destination.clone();
+        Command { verb, subjects, cases, variables, first_failure, destination, slots: self.slots, span }
+    }
+
+    fn check_form(&mut self, command: &ast::Command) {
+        let (verb, word) = (command.verb, command.verb.word());
+        let mut refuse = |span: Span, message: String, help: &str| {
+            self.problems.push(Problem::mistake(message).at(span).help(help));
+        };
+        if let Some(extra) =
+            command.subjects.get(1).filter(|_| !matches!(verb, Verb::Print | Verb::Table | Verb::Solve))
+        {
+            refuse(extra.span, format!("`{word}` takes one expression"), "write a command for each");
+        }
+        if let Some(names) = command.for_all.as_ref().filter(|_| verb != Verb::Prove) {
+            let help = "give a range, as in `for n in 0..100`, or use `prove`";
+            refuse(names[0].span, format!("`{word}` cannot run over all naturals"), help);
+        }
+        if let Some((_, place)) =
+            command.destination.as_ref().filter(|_| !matches!(verb, Verb::Table | Verb::Plot | Verb::Dag))
+        {
+            refuse(*place, format!("`{word}` cannot write to a file"), "only `table`, `plot` and `dag` take `to`");
+        }
+    }
+
+    fn check_subject(&mut self, verb: Verb, subject: &Expr) {
+        let role = format!("what follows `{}`", verb.word());
+        match verb {
+            Verb::Print | Verb::Table | Verb::Show => {}
+            Verb::Assert | Verb::Prove => self.require(subject, &Type::Bool, &role),
+            Verb::Pattern | Verb::Plot if subject.ty.is_scalar() => {}
+            _ => self.require(subject, &Type::Position, &role),
+        }
+    }
+
+    /// `first([(variables)] for cases if not condition, default = [])`, which can be compiled as a whole.
+    fn first_failure(&mut self, cases: &[Clause], condition: &Expr, span: Span) -> Expr {
+        let mut fields = self.all_locals(span);
+        fields.push(self.constant(false, Type::Bool, span));
+        let row_type = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
+        let row = self.node(Kind::Tuple(fields), row_type.clone(), span);
+        let ty = Type::list_of(row_type);
+        let item = self.node(Kind::List(vec![row]), ty.clone(), span);
+        let fails = Clause::If(self.node(Kind::Not(condition.clone()), Type::Bool, span));
+        let default = Some(self.constant(List::from(Vec::new()), ty.clone(), span));
+        self.locals.clear();
+        let clauses = cases.iter().cloned().chain([fails]).collect();
+        let search = self.node(Kind::Loop { fold: Fold::First, clauses, item, default }, ty, span);
+        self.lifted(search)
+    }
+
+    fn all_locals(&mut self, span: Span) -> Vec<Expr> {
+        (0..self.locals.len()).map(|slot| self.node(Kind::Local(slot), self.locals[slot].1.clone(), span)).collect()
+    }
+
+    /// Moves an expression with a loop into a function of its own, since functions are what gets compiled.
+    pub(super) fn lifted(&mut self, body: Expr) -> Expr {
+        if !body.contains(|kind| matches!(kind, Kind::Loop { .. })) {
+            return body;
+        }
+        let (ty, span) = (body.ty.clone(), body.span);
+        let arguments = self.all_locals(span);
+        let function = Function {
+            parameters: arguments.iter().map(|argument| argument.ty.clone()).collect(),
+            calls_solver: facts::calls_solver(&body, &self.functions),
+            body,
+            slots: self.slots,
+            recursive: false,
+            remembers: false,
+        };
+        self.functions.push(Some(Arc::new(function)));
+        self.node(Kind::Call(FunctionId(self.functions.len() - 1), arguments), ty, span)
+    }
+}

@@ -1,0 +1,90 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::engine::Override;
+
+const EXIT_STATUSES: &str = "Exit status: 0 done; 1 an `assert` or `prove` was refuted; 2 an error in the call, program \
+or input; 3 a limit was reached, or `prove` could not decide; 130 interrupted.";
+
+/// A language for impartial games: Grundy values and winning moves from a few lines of rules
+#[derive(Debug, Parser)]
+#[command(name = "gamelang", version, after_help = EXIT_STATUSES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub action: Action,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Action {
+    /// Run a program
+    Run {
+        /// A .game file, `-` for standard input, or the name of a bundled example
+        file: PathBuf,
+    },
+    /// Run statements, or print an expression
+    Eval {
+        /// For example: 'grundy(Octal("0.77", 100))'
+        #[arg(allow_hyphen_values = true)]
+        code: String,
+        /// Load this file's declarations first
+        #[arg(short, long)]
+        file: Option<PathBuf>,
+    },
+    /// Check syntax and types, without running
+    Check {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// List the bundled examples, or print one
+    Examples { name: Option<String> },
+}
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Options {
+    /// Replace the right side of a `let`
+    #[arg(long = "set", global = true, value_name = "NAME=EXPR", value_parser = parse_override)]
+    pub overrides: Vec<Override>,
+    /// Use the reference interpreter and plain search: no native code, kernel, theorem or `reduce`
+    #[arg(long, global = true)]
+    pub plain: bool,
+    /// Tell positions, moves, time, memory and the path taken
+    #[arg(long, global = true)]
+    pub stats: bool,
+    /// Stop at this much memory, as in 500M or 8G [default: 3/4 of the machine's]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
+    pub max_memory: Option<u64>,
+    /// Stop after this long
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub timeout: Option<Duration>,
+}
+
+fn parse_override(text: &str) -> Result<Override, String> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=EXPR, as in `--set n=100`")?;
+    Ok(Override { name: name.trim().to_owned(), value: value.to_owned() })
+}
+
+fn parse_size(text: &str) -> Result<u64, String> {
+    let upper = text.trim().to_uppercase();
+    let (number, unit) = upper.split_at(upper.find(char::is_alphabetic).unwrap_or(upper.len()));
+    let scale =
+        ["", "K", "M", "G", "T"].iter().position(|&known| known == unit.trim_end_matches('B').trim_end_matches('I'));
+    let bytes = scale.zip(number.trim().parse::<f64>().ok()).map(|(scale, number)| number * 1024f64.powi(scale as i32));
+    bytes
+        .filter(|&bytes| bytes >= f64::from(1 << 20))
+        .map(|bytes| bytes as u64)
+        .ok_or("write a size of 1M or more with its unit, as in 500M or 8G".into())
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim().trim_end_matches('s').parse().ok().filter(|&seconds: &f64| seconds > 0.0);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("write a number of seconds above 0, as in 10 or 0.5".into())
+}

@@ -1,0 +1,51 @@
+//! The example programs, bundled into the binary.
+
+use std::path::Path;
+
+use crate::problem::{Fallible, Problem, closest};
+
+pub struct Example {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+macro_rules! examples {
+    ($($name:literal),* $(,)?) => {
+        &[$(Example { name: $name, text: include_str!(concat!("../../examples/", $name, ".game")) }),*]
+    };
+}
+
+pub const ALL: &[Example] = examples![
+    "splitnim",
+    "nim",
+    "bash",
+    "wythoff",
+    "kayles",
+    "grundy",
+    "chomp",
+    "fibonacci_nim",
+    "mock_turtles",
+    "contest",
+];
+
+impl Example {
+    /// The first line of its opening comment.
+    pub fn summary(&self) -> &'static str {
+        self.text.lines().next().unwrap_or("").trim_start_matches(['#', ' '])
+    }
+}
+
+/// The example that `nim` or `nim.game` names.
+pub fn named_by(path: &Path) -> Option<&'static Example> {
+    let name = path.to_str()?;
+    ALL.iter().find(|example| example.name == name.strip_suffix(".game").unwrap_or(name))
+}
+
+pub fn find(name: &str) -> Fallible<&'static Example> {
+    named_by(name.as_ref()).ok_or_else(|| {
+        let guess = closest(name, ALL.iter().map(|example| example.name));
+        let help =
+            guess.map_or("`gamelang examples` lists them".to_owned(), |guess| format!("did you mean `{guess}`?"));
+        Problem::mistake(format!("there is no example `{name}`")).help(help)
+    })
+}

@@ -1,0 +1,99 @@
+//! Reading files and standard input.
+
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use super::examples;
+use crate::engine::Files;
+use crate::limits::Limits;
+use crate::problem::{Fallible, Problem, closest};
+use crate::source::{self, Source};
+
+pub struct Disk {
+    pub limits: Limits,
+    /// The program itself came from standard input.
+    pub stdin_taken: bool,
+}
+
+impl Disk {
+    pub fn new(limits: &Limits) -> Self {
+        Self { limits: limits.clone(), stdin_taken: false }
+    }
+
+    /// In pieces, so that an endless file meets the limits.
+    fn read_all(&self, mut reader: impl Read, path: &Path) -> Fallible<Vec<u8>> {
+        let mut bytes = Vec::new();
+        loop {
+            self.limits.poll()?;
+            self.limits.reserve(bytes.len(), 3)?;
+            let piece = bytes.len().max(1 << 20) as u64;
+            if reader.by_ref().take(piece).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?
+                < piece as usize
+            {
+                return Ok(bytes);
+            }
+        }
+    }
+
+    /// A program's file, standard input, or the bundled example that a missing file is named after.
+    pub fn program(&mut self, path: &Path, note: &mut dyn FnMut(&str)) -> Fallible<Source> {
+        if let Some(example) = examples::named_by(path).filter(|_| !path.exists()) {
+            note(&format!("there is no file `{}` here, so this is the bundled example", path.display()));
+            return Ok(Source::inline(&format!("{}.game", example.name), example.text));
+        }
+        let text = self.read(path)?;
+        let name = display_name(path);
+        if text.trim().is_empty() {
+            return Err(Problem::mistake(format!("`{name}` is empty"))
+                .help("`gamelang examples splitnim` prints a program to start from"));
+        }
+        self.stdin_taken |= path == Path::new("-");
+        Ok(Source { name, ..Source::file(path, text) })
+    }
+}
+
+pub fn display_name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+impl Files for Disk {
+    fn read(&mut self, path: &Path) -> Fallible<String> {
+        let bytes = if path != Path::new("-") {
+            self.read_all(std::fs::File::open(path).map_err(|error| unreadable(path, &error))?, path)?
+        } else if self.stdin_taken {
+            return Err(Problem::mistake("standard input already holds the program")
+                .help("put the program or its data in a file"));
+        } else {
+            self.read_all(io::stdin().lock(), path)?
+        };
+        source::decode(&bytes, &display_name(path))
+    }
+
+    fn identify(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Problem {
+    let name = display_name(path);
+    match error.kind() {
+        ErrorKind::NotFound => Problem::mistake(format!("there is no file `{name}`")).help(match similar_file(path) {
+            Some(guess) => format!("did you mean `{}`?", guess.display()),
+            None => "check the name and the folder; `gamelang examples` lists the bundled programs".to_owned(),
+        }),
+        ErrorKind::IsADirectory => Problem::mistake(format!("`{name}` is a folder")).help("name a file in it"),
+        _ => Problem::mistake(format!("cannot read `{name}`: {}", error.kind())).help("check the file's permissions"),
+    }
+}
+
+fn similar_file(path: &Path) -> Option<PathBuf> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let names: Vec<String> =
+        folder.read_dir().ok()?.take(10_000).filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
+    let wanted = path.file_name()?.to_str()?;
+    let with_extension = names
+        .iter()
+        .map(String::as_str)
+        .find(|name| name.strip_prefix(wanted).is_some_and(|rest| rest.starts_with('.')));
+    with_extension.or_else(|| closest(wanted, names.iter().map(String::as_str))).map(|name| path.with_file_name(name))
+}

@@ -1,0 +1,200 @@
+//! Where values are kept. A family is a game with a choice of the arguments that no move changes. If the others are a
+//! few ints or bools, the family has a dense table, which grows for as long as it is well used; whatever lies outside a
+//! table is hashed.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use arrayvec::ArrayVec;
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::codec::{read_int, read_natural};
+use super::machine::Borrowed;
+use super::tiers::Tiers;
+use super::{Machine, Settings};
+use crate::builtins::games;
+use crate::check::program::Game;
+use crate::problem::Fallible;
+use crate::solve::Known;
+use crate::solve::table::{MAX_AXES, Table, View};
+use crate::value::{GameId, Part, Value};
+
+/// A table may have this many cells before it has shown any use, since untouched pages cost nothing.
+const FREE_CELLS: u64 = 1 << 24;
+const FREE_CELLS_IN_ALL: u64 = 1 << 26;
+const SMALL_TABLE: u64 = 1 << 10;
+/// A hashed position takes about as much memory as this many cells.
+const CELLS_PER_POSITION: u64 = 32;
+
+pub(super) type Point = ArrayVec<i64, MAX_AXES>;
+pub(super) type Arguments = SmallVec<[Value; 4]>;
+
+pub(super) struct GameState {
+    pub tiers: Tiers,
+    /// The slots of the parameters that moves change.
+    pub varying: Vec<usize>,
+    tabled: bool,
+    families: HashMap<Box<[Value]>, usize>,
+    last_family: Option<usize>,
+    pub shared_view: Option<Rc<Cell<View>>>,
+    pub paths: Paths,
+}
+
+pub(super) struct Family {
+    pub game: GameId,
+    /// The arguments that no move changes.
+    pub fixed: Box<[Value]>,
+    pub table: Option<Table>,
+    /// How many of its positions have been taken up.
+    pub visited: u64,
+}
+
+/// A way of solving, for `--stats`.
+#[derive(Clone, Copy)]
+pub(super) enum Path {
+    Interpreted,
+    Compiled,
+    Table,
+    Hashed,
+    Pruned,
+}
+
+#[derive(Default)]
+pub(super) struct Paths(u32);
+
+impl Paths {
+    const NAMES: [&str; 5] = ["interpreter", "native code", "dense table", "hash table", "pruned search"];
+
+    #[inline]
+    pub fn add(&mut self, path: Path) {
+        self.0 |= 1 << path as u32;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn names(&self) -> Vec<&'static str> {
+        Self::NAMES.into_iter().enumerate().filter(|(bit, _)| self.0 >> bit & 1 == 1).map(|(_, name)| name).collect()
+    }
+}
+
+impl GameState {
+    pub fn new(game: &Game, settings: Settings) -> Self {
+        let varying: Vec<usize> = (0..game.fixed.len()).filter(|&slot| !game.fixed[slot]).collect();
+        let tabled = !settings.plain
+            && game.signature.id != games::NIM
+            && (1..=MAX_AXES).contains(&varying.len())
+            && varying.iter().all(|&slot| game.signature.parameters[slot].ty.is_scalar());
+        let shared_view = (tabled && varying.len() == game.fixed.len()).then(|| Rc::new(Cell::new(View::EMPTY)));
+        let (tiers, paths) = Default::default();
+        Self { tiers, varying, tabled, families: HashMap::new(), last_family: None, shared_view, paths }
+    }
+}
+
+impl Machine {
+    #[inline]
+    pub(super) fn family(&mut self, game: GameId, arguments: &[&Value]) -> usize {
+        let state = &self.games[game.index()];
+        match state.last_family {
+            Some(family) if state.varying.len() == arguments.len() => family,
+            _ => self.find_family(game, arguments),
+        }
+    }
+
+    fn find_family(&mut self, game: GameId, arguments: &[&Value]) -> usize {
+        let state = &mut self.games[game.index()];
+        let is_fixed = &self.program.game(game).fixed;
+        let fixed: SmallVec<[&Value; 4]> =
+            arguments.iter().zip(is_fixed).filter(|(_, fixed)| **fixed).map(|(v, _)| *v).collect();
+        if let Some(last) = state.last_family.filter(|&last| self.families[last].fixed.iter().eq(fixed.iter().copied()))
+        {
+            return last;
+        }
+        let family = state.families.get(&Borrowed(&fixed)).copied().unwrap_or_else(|| {
+            let (fixed, table) = (Borrowed(&fixed).to_owned(), state.tabled.then(|| Table::new(state.varying.len())));
+            state.families.insert(fixed.clone(), self.families.len());
+            self.families.push(Family { game, fixed, table, visited: 0 });
+            self.families.len() - 1
+        });
+        *state.last_family.insert(family)
+    }
+
+    /// The coordinates of a position in its family's table, if that has one.
+    #[inline]
+    pub(super) fn point(&self, family: usize, arguments: &[&Value]) -> Option<Point> {
+        let Family { game, table, .. } = &self.families[family];
+        table.as_ref().map(|_| self.games[game.index()].varying.iter().map(|&slot| arguments[slot].scalar()).collect())
+    }
+
+    /// The family that a key starts with, and the coordinates if it has a table.
+    #[inline]
+    pub(super) fn locate(&self, mut key: &[u8]) -> (usize, Option<Point>) {
+        let family = read_natural(&mut key) as usize;
+        let coordinates = || std::iter::from_fn(|| (!key.is_empty()).then(|| read_int(&mut key))).collect();
+        (family, self.families[family].table.is_some().then(coordinates))
+    }
+
+    #[inline]
+    pub(super) fn cell(&self, family: usize, point: Option<&Point>) -> Option<(&Table, usize)> {
+        let table = self.families[family].table.as_ref()?;
+        Some((table, table.index(point?)?))
+    }
+
+    #[inline]
+    pub(super) fn set_cell(&mut self, family: usize, index: usize, known: Known) {
+        if self.families[family].table.as_mut().is_some_and(|table| table.set(index, known)) {
+            self.publish_view(family);
+        }
+    }
+
+    fn publish_view(&self, family: usize) {
+        let Family { game, table, .. } = &self.families[family];
+        if let Some((shared, table)) = self.games[game.index()].shared_view.as_ref().zip(table.as_ref()) {
+            shared.set(table.view());
+        }
+    }
+
+    /// The index of a point in the family's table, which grows to take it in if that is worth the room.
+    #[inline]
+    pub(super) fn claim_cell(&mut self, family: usize, point: &Point) -> Fallible<Option<usize>> {
+        let Family { table: Some(table), visited, .. } = &mut self.families[family] else { return Ok(None) };
+        if let Some(index) = table.index(point) {
+            return Ok(Some(index));
+        }
+        let before = table.len();
+        let free = FREE_CELLS_IN_ALL.saturating_sub(self.table_cells - before).clamp(SMALL_TABLE, FREE_CELLS);
+        if !table.grow_to(point, free.max(visited.saturating_mul(CELLS_PER_POSITION)), &self.limits)? {
+            return Ok(None);
+        }
+        self.table_cells += table.len() - before;
+        let index = table.index(point);
+        self.publish_view(family);
+        Ok(index)
+    }
+
+    /// All the arguments of a family's position, given the ones that moves change.
+    pub(super) fn arguments(&self, family: usize, mut varying: impl FnMut(&crate::value::Type) -> Value) -> Arguments {
+        let Family { game, fixed, .. } = &self.families[family];
+        let (game, mut fixed) = (self.program.game(*game), fixed.iter());
+        let argument = |(parameter, &is_fixed): (&crate::value::Parameter, &bool)| match is_fixed {
+            true => fixed.next().expect("the family has each fixed argument").clone(),
+            false => varying(&parameter.ty),
+        };
+        game.signature.parameters.iter().zip(&game.fixed).map(argument).collect()
+    }
+
+    pub(super) fn unpack(&self, mut key: &[u8]) -> (usize, Arguments) {
+        let family = read_natural(&mut key) as usize;
+        (family, self.arguments(family, |ty| self.codec.read(&mut key, ty, &self.program)))
+    }
+
+    pub(super) fn part_of(&self, key: &[u8]) -> Part {
+        let (family, arguments) = self.unpack(key);
+        Part {
+            game: self.program.game(self.families[family].game).signature.clone(),
+            arguments: arguments.into_iter().collect(),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Runs statements, chooses a solver and keeps the memo. Each result goes to a sink, as data.
+
+mod codec;
+mod commands;
+mod explain;
+mod families;
+mod machine;
+mod options;
+mod queries;
+pub mod results;
+mod searching;
+mod session;
+mod tiers;
+
+use std::path::{Path, PathBuf};
+
+pub use machine::Machine;
+pub use session::{Checked, Override, Ran, Session, declarations};
+
+use crate::problem::Fallible;
+use results::Report;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// The reference interpreter and plain search, with no shortcut of any kind.
+    pub plain: bool,
+    pub count_moves: bool,
+    /// How many steps a function or game is interpreted before it is compiled.
+    pub warm_up: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        // Compiling takes about as long as this many steps.
+        Self { plain: false, count_moves: false, warm_up: 4000 }
+    }
+}
+
+/// The files that `import` and `read` see.
+pub trait Files {
+    /// The decoded text; the path `-` is standard input.
+    fn read(&mut self, path: &Path) -> Fallible<String>;
+    /// One name for all the paths that lead to a file.
+    fn identify(&self, path: &Path) -> PathBuf;
+}
+
+pub trait Sink {
+    fn report(&mut self, report: Report) -> Fallible<()>;
+}

@@ -1,0 +1,128 @@
+//! What commands give, as data. `report` words and draws it.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+pub use crate::builtins::Outcome;
+pub use crate::eval::Move;
+use crate::solve::Worth;
+use crate::value::{Part, Position, Run, Value};
+
+#[derive(Debug)]
+pub enum Report {
+    Print(Vec<Value>),
+    Solve(Solution),
+    Explain(Explanation),
+    Table(Table),
+    /// An `assert` has held.
+    Asserted {
+        claim: String,
+    },
+}
+
+/// What a position is worth in a sum.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Valuation {
+    Grundy(u64),
+    /// It has a move that wins at once, and so no Grundy value.
+    SuddenWin,
+}
+
+impl From<Worth> for Valuation {
+    fn from(worth: Worth) -> Self {
+        match worth {
+            Worth::Grundy(value) => Valuation::Grundy(value),
+            Worth::SuddenWin => Valuation::SuddenWin,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Solution {
+    pub position: Position,
+    pub valuation: Valuation,
+    pub outcome: Outcome,
+    pub parts: Vec<(Run, Valuation)>,
+    /// Equal parts in a row have the same moves, which are listed once.
+    pub winning_moves: Vec<Played>,
+    /// The winning moves that are not listed.
+    pub more_moves: u64,
+}
+
+/// A move in one part of a sum.
+#[derive(Clone, Debug)]
+pub struct Played {
+    pub part: Part,
+    pub action: Move,
+    /// The whole position after it.
+    pub after: Position,
+}
+
+#[derive(Debug)]
+pub struct Explanation {
+    pub solution: Solution,
+    /// Each different part once.
+    pub parts: Vec<PartExplanation>,
+}
+
+#[derive(Debug)]
+pub struct PartExplanation {
+    pub part: Part,
+    pub valuation: Valuation,
+    pub reason: Reason,
+}
+
+#[derive(Debug)]
+pub enum Reason {
+    /// A Nim heap too large to list.
+    NimHeap,
+    Options {
+        options: Vec<ValuedMove>,
+        /// The options that are not listed.
+        more: u64,
+        /// The values of all of them.
+        values: BTreeSet<u64>,
+    },
+}
+
+#[derive(Debug)]
+pub struct ValuedMove {
+    pub action: Move,
+    pub valuation: Valuation,
+    /// The value of each part of the result, if there are a few.
+    pub terms: Vec<Valuation>,
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub headings: Vec<String>,
+    /// The first this many columns are the variables of the cases.
+    pub variables: usize,
+    /// One value over two `for`s.
+    pub is_matrix: bool,
+    /// Row by row.
+    pub cells: Vec<Cell>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cell {
+    Value(Value),
+    /// A position that has no Grundy value.
+    Special(Valuation),
+}
+
+impl Table {
+    pub fn rows(&self) -> impl Iterator<Item = &[Cell]> {
+        self.cells.chunks(self.headings.len())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stats {
+    pub positions: u64,
+    pub moves: u64,
+    pub elapsed: Duration,
+    pub peak_memory: usize,
+    /// Each game that was solved, with the ways in which it was.
+    pub paths: Vec<(String, Vec<&'static str>)>,
+}

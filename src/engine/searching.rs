@@ -1,0 +1,274 @@
+//! Joins the search to the program: what is on record, and the fastest way to value each position.
+
+use itertools::Itertools;
+use smallvec::SmallVec;
+
+use super::Machine;
+use super::codec::{read_int, read_natural};
+use super::families::Path;
+use super::options::{MEX_UNITS, Reductions, tiers_of};
+use crate::builtins::{Outcome, Role, Solver, games};
+use crate::limits::Limits;
+use crate::native::{Exchange, Exit, Runtime, Unit};
+use crate::problem::{Cause, Fallible, Problem};
+use crate::solve::search::{self, Answer, Approach, Rules, Search};
+use crate::solve::table::Table;
+use crate::solve::{Known, Options, Values, Worth};
+use crate::value::{GameId, Part, Position, Type, Value, brief};
+
+/// After this many restarts for a missing option, one general pass is cheaper.
+const MAX_MISSES: usize = 32;
+const MAX_CYCLE_SHOWN: usize = 12;
+
+/// How one run of a compiled mex ended.
+enum Attempt {
+    Solved(Worth),
+    Needs(Part),
+    Declined,
+}
+
+impl Machine {
+    /// The worth of a position, if its value is among `wanted`.
+    pub(super) fn ask(&mut self, position: &Position, wanted: Values) -> Fallible<Answer> {
+        match position.only_part() {
+            Some(part) => self.ask_part(part.game.id, &part.borrowed(), wanted),
+            None => self.ask_sum(wanted, &|this| this.push_position(position, 1)),
+        }
+    }
+
+    pub(super) fn worth(&mut self, position: &Position) -> Fallible<Worth> {
+        Ok(self.ask(position, Values::ALL)?.expect("every value is wanted"))
+    }
+
+    fn ask_part(&mut self, game: GameId, arguments: &[&Value], wanted: Values) -> Fallible<Answer> {
+        let family = self.family(game, arguments);
+        let point = self.point(family, arguments);
+        let reduces = !self.program.game(game).reduces.is_empty();
+        let known = |this: &Self| this.cell(family, point.as_ref()).map(|(table, index)| (index, table.get(index)));
+        if let Some(point) = &point {
+            self.claim_cell(family, point)?;
+        }
+        match known(self) {
+            Some((_, Known::Solved(worth))) => return Ok(Some(worth)),
+            // Asked in rising order, as most tables are, a position needs no search at all.
+            Some((index, Known::NOTHING))
+                if !reduces && let Attempt::Solved(worth) = self.attempt_mex(family, arguments)? =>
+            {
+                self.families[family].visited += 1;
+                self.count_position();
+                self.set_cell(family, index, Known::Solved(worth));
+                return Ok(Some(worth));
+            }
+            _ => {}
+        }
+        let answer = self.ask_sum(wanted, &|this| this.push_part(game, arguments, 1))?;
+        // Compiled rules look a part up as it is written, so the value of its reduction is kept there too.
+        if let (Some(worth), Some((index, Known::NOTHING))) =
+            (answer.filter(|&worth| Table::can_hold(worth)), known(self))
+        {
+            self.set_cell(family, index, Known::Solved(worth));
+        }
+        Ok(answer)
+    }
+
+    fn ask_sum(&mut self, wanted: Values, add_parts: &dyn Fn(&mut Self) -> Fallible<()>) -> Fallible<Answer> {
+        let mut scratch = self.search.take_options();
+        let built = self
+            .build(&mut scratch.options, Reductions::All, |this| add_parts(this).and_then(|()| this.finish_option()));
+        let mut answer = built.and_then(|()| search::ask_option(self, &scratch.options, 0, wanted));
+        // A compiled mex takes options in another order than the plain search, and so may meet another mistake first.
+        let outermost = self.search.open_count() == 0 && !self.careful && !self.settings.plain;
+        if outermost
+            && scratch.options.len() == 1
+            && answer.as_ref().is_err_and(|problem| problem.cause == Cause::Mistake)
+        {
+            self.careful = true;
+            answer = search::ask_option(self, &scratch.options, 0, wanted);
+            self.careful = false;
+        }
+        self.search.return_options(scratch);
+        answer
+    }
+
+    /// The position must be inside its family's table.
+    fn attempt_mex(&mut self, family: usize, arguments: &[&Value]) -> Fallible<Attempt> {
+        let id = self.families[family].game;
+        let Some(table) =
+            self.families[family].table.as_ref().filter(|_| !self.careful && !self.program.game(id).calls_solver)
+        else {
+            return Ok(Attempt::Declined);
+        };
+        let (view, shift, largest) = (table.view(), table.shift(), table.largest());
+        let unit = |program: &crate::check::program::Program| Unit::Mex { game: program.game(id).clone(), shift };
+        let Some(code) = self.code(tiers_of(id), MEX_UNITS + shift as usize, unit) else {
+            return Ok(Attempt::Declined);
+        };
+        let (stamps, stamp) = self.stamps.begin(largest);
+        let (stamp_count, stamps, stamp) = (stamps.len(), stamps.as_mut_ptr(), stamp.into());
+        let mut exchange = Exchange { view, stamps, stamp_count, stamp, ..Exchange::default() };
+        let worth = match code.run(self, arguments, &mut exchange) {
+            Ok(Exit::Done) => self.stamps.mex().map(Worth::Grundy),
+            Ok(Exit::SuddenWin) => Some(Worth::SuddenWin),
+            Ok(Exit::MissedPart) => return Ok(self.missing.take().map_or(Attempt::Declined, Attempt::Needs)),
+            Ok(Exit::MissedPoint) => {
+                let mut point = exchange.missed.into_iter();
+                let missed = self.arguments(family, |ty| {
+                    let x = point.next().unwrap_or(0);
+                    if *ty == Type::Bool { (x != 0).into() } else { x.into() }
+                });
+                let part = Part::new(&self.program.game(id).signature, &missed.iter().collect::<SmallVec<[_; 4]>>());
+                return Ok(part.map_or(Attempt::Declined, Attempt::Needs));
+            }
+            Err(problem) if problem.cause != Cause::Mistake => return Err(problem),
+            _ => None,
+        };
+        let paths = &mut self.games[id.index()].paths;
+        paths.add(Path::Compiled);
+        paths.add(Path::Table);
+        self.moves += exchange.moves;
+        Ok(worth.map_or(Attempt::Declined, Attempt::Solved))
+    }
+
+    fn tabled_worth(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth> {
+        if game == games::NIM {
+            return Some(Worth::Grundy(arguments[0].int() as u64));
+        }
+        let family = self.family(game, arguments);
+        match self.cell(family, self.point(family, arguments).as_ref()).map(|(table, index)| table.get(index)) {
+            Some(Known::Solved(worth)) => Some(worth),
+            _ => None,
+        }
+    }
+}
+
+impl Rules for Machine {
+    fn search(&mut self) -> &mut Search {
+        &mut self.search
+    }
+
+    fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    #[inline]
+    fn recall(&self, key: &[u8]) -> Known {
+        let mut rest = key;
+        let family = &self.families[read_natural(&mut rest) as usize];
+        if family.game == games::NIM {
+            return Known::Solved(Worth::Grundy(read_int(&mut rest) as u64));
+        }
+        if family.table.is_some()
+            && let (family, point) = self.locate(key)
+            && let Some((table, index)) = self.cell(family, point.as_ref())
+        {
+            return table.get(index);
+        }
+        self.store.get(key)
+    }
+
+    fn record(&mut self, key: &[u8], known: Known) {
+        if let Known::Solved(_) = known {
+            self.count_position();
+        }
+        let (family, point) = self.locate(key);
+        match self.cell(family, point.as_ref()) {
+            Some((_, index)) => self.set_cell(family, index, known),
+            None => self.store.set(key, known),
+        }
+    }
+
+    fn admit(&mut self, key: &[u8]) -> Fallible<()> {
+        let (family, point) = self.locate(key);
+        self.families[family].visited += 1;
+        point.map(|point| self.claim_cell(family, &point)).transpose()?;
+        self.store.make_room(&self.limits)
+    }
+
+    fn approach(&mut self, key: &[u8]) -> Fallible<Approach> {
+        let (family, point) = self.locate(key);
+        let game = self.families[family].game;
+        if self.cell(family, point.as_ref()).is_none() {
+            let paths = &mut self.games[game.index()].paths;
+            paths.add(Path::Hashed);
+            if self.settings.plain {
+                return Ok(Approach::Full);
+            }
+            paths.add(Path::Pruned);
+            return Ok(Approach::Pruned);
+        }
+        self.games[game.index()].paths.add(Path::Table);
+        let (_, arguments) = self.unpack(key);
+        let arguments: SmallVec<[&Value; 4]> = arguments.iter().collect();
+        for _ in 0..MAX_MISSES {
+            match self.attempt_mex(family, &arguments)? {
+                Attempt::Solved(worth) => return Ok(Approach::Solved(worth)),
+                Attempt::Declined => break,
+                Attempt::Needs(part) => {
+                    self.ask_part(part.game.id, &part.borrowed(), Values::ALL)?;
+                    if self.tabled_worth(part.game.id, &part.borrowed()).is_none() {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(Approach::Full)
+    }
+
+    fn expand(&mut self, key: &[u8], options: &mut Options) -> Fallible<()> {
+        let (family, arguments) = self.unpack(key);
+        let (game, arguments) = (self.families[family].game, arguments.iter().collect::<SmallVec<[_; 4]>>());
+        self.build(options, Reductions::All, |this| this.push_options(game, &arguments))?;
+        self.moves += options.len() as u64;
+        Ok(())
+    }
+
+    fn cycle(&self, keys: &[&[u8]]) -> Problem {
+        let show = |keys: &[&[u8]]| keys.iter().map(|key| brief(&self.part_of(key))).join(" -> ");
+        let way = match keys.len().checked_sub(MAX_CYCLE_SHOWN) {
+            Some(hidden @ 2..) => format!("{} -> … {hidden} more … -> {}", show(&keys[..8]), show(&keys[8 + hidden..])),
+            _ => show(keys),
+        };
+        let game = self.program.game(self.part_of(keys[0]).game.id);
+        let help = match game.calls_solver {
+            true => "every move, and every question that a rule asks, must lead nearer to the end",
+            false => {
+                "make every move lead nearer to the end; or declare it a `loopy game`, where endless play is a draw"
+            }
+        };
+        Problem::mistake(format!("play can go round in a cycle: {way} -> {}", show(&keys[..1])))
+            .label(game.name_span, "in this game")
+            .help(help)
+            .during(String::new)
+    }
+}
+
+impl Runtime for Machine {
+    fn add_part(&mut self, game: GameId, arguments: &[&Value], copies: u64) -> Fallible<()> {
+        self.push_part(game, arguments, copies)
+    }
+
+    fn add_position(&mut self, position: &Position, copies: u64) -> Fallible<()> {
+        self.push_position(position, copies)
+    }
+
+    fn end_option(&mut self) -> Fallible<()> {
+        self.finish_option()
+    }
+
+    fn peek(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth> {
+        let worth = self.tabled_worth(game, arguments);
+        if worth.is_none() {
+            self.missing = Part::new(&self.program.game(game).signature, arguments).ok();
+        }
+        worth
+    }
+
+    fn query(&mut self, role: Role, game: GameId, arguments: &[&Value]) -> Fallible<i64> {
+        let wanted = if role == Role::Grundy { Values::ALL } else { Values::only(0) };
+        match (role, self.ask_part(game, arguments, wanted)?) {
+            (Role::Grundy, Some(Worth::Grundy(value))) => Ok(value as i64),
+            (Role::Grundy, _) => self.grundy(&Part::new(&self.program.game(game).signature, arguments)?.into()),
+            (_, answer) => Ok(i64::from((super::queries::outcome_of(answer) == Outcome::Win) == (role == Role::Wins))),
+        }
+    }
+}

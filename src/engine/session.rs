@@ -1,0 +1,205 @@
+//! Loads sources with their imports, checks them, and runs their statements in order.
+
+use std::path::PathBuf;
+
+use hashbrown::HashSet;
+
+use super::{Files, Machine, Settings, Sink};
+use crate::builtins::games;
+use crate::check::program::{Program, Step};
+use crate::check::{self, Scope};
+use crate::limits::Limits;
+use crate::problem::{Problem, Span, closest};
+use crate::source::{MAX_SOURCE_BYTES, Source};
+use crate::syntax::ast::{Command, Declaration, DeclarationKind, Expr, ExprKind, Statement, Verb};
+use crate::syntax::{self, MAX_NESTING};
+
+pub type Checked<T> = Result<T, Vec<Problem>>;
+
+/// `--set NAME=EXPR`.
+#[derive(Clone, Debug)]
+pub struct Override {
+    pub name: String,
+    pub value: String,
+}
+
+pub struct Session {
+    pub machine: Machine,
+    pub scope: Scope,
+    imported: HashSet<PathBuf>,
+}
+
+/// A program that has passed the checker.
+pub struct Plan {
+    program: Program,
+    scope: Scope,
+    steps: Vec<Step>,
+}
+
+impl Session {
+    pub fn new(settings: Settings, limits: Limits, files: Box<dyn Files>) -> Self {
+        let mut session =
+            Self { machine: Machine::new(settings, limits, files), scope: Scope::default(), imported: HashSet::new() };
+        let rules = session.parse_file(Source::inline("built-in games", games::RULES));
+        let plan = rules.and_then(|rules| session.check(&rules)).expect("the built-in games are right");
+        session.machine.extend(plan.program);
+        session.scope = plan.scope;
+        session
+    }
+
+    /// The statements of a file, with its imports in their places.
+    pub fn parse_file(&mut self, source: Source) -> Checked<Vec<Statement>> {
+        let identity = self.machine.files.identify(source.name.as_ref());
+        self.parse_with(source, syntax::parse_program, &mut vec![identity])
+    }
+
+    /// The same for a text that may end in a bare expression.
+    pub fn parse_entry(&mut self, source: Source) -> Checked<Vec<Statement>> {
+        self.parse_with(source, syntax::parse_entry, &mut Vec::new())
+    }
+
+    /// `open` holds the files that are being imported.
+    fn parse_with(
+        &mut self,
+        source: Source,
+        parse: fn(crate::problem::SourceId, &str) -> Checked<Vec<Statement>>,
+        open: &mut Vec<PathBuf>,
+    ) -> Checked<Vec<Statement>> {
+        if source.text.len() > MAX_SOURCE_BYTES {
+            let problem = Problem::limit(format!("`{}` is larger than {} MB", source.name, MAX_SOURCE_BYTES >> 20));
+            return Err(problem.help("keep data in a file of its own, and load it with `read`").into());
+        }
+        let (text, folder) = (source.text.clone(), source.folder.clone());
+        let mut statements = Vec::new();
+        for statement in parse(self.machine.sources.add(source), &text)? {
+            match statement {
+                Statement::Import { path, span } => statements.extend(self.import(folder.join(path), span, open)?),
+                other => statements.push(other),
+            }
+        }
+        Ok(statements)
+    }
+
+    fn import(&mut self, path: PathBuf, place: Span, open: &mut Vec<PathBuf>) -> Checked<Vec<Statement>> {
+        let identity = self.machine.files.identify(&path);
+        if let Some(first) = open.iter().position(|file| *file == identity) {
+            let names = open[first..]
+                .iter()
+                .chain([&identity])
+                .map(|file| file.file_name().unwrap_or_default().to_string_lossy());
+            let problem =
+                Problem::mistake(format!("imports go round in a cycle: {}", names.collect::<Vec<_>>().join(" -> ")));
+            return Err(problem.at(place).help("move what the files share into a file of its own").into());
+        }
+        if open.len() > MAX_NESTING {
+            let problem = Problem::limit(format!("imports are nested more than {MAX_NESTING} deep"));
+            return Err(problem.at(place).help("import the files side by side").into());
+        }
+        if !self.imported.insert(identity.clone()) {
+            return Ok(Vec::new());
+        }
+        let text = self.machine.files.read(&path).map_err(|problem| problem.at(place))?;
+        open.push(identity);
+        let statements = self.parse_with(Source::file(&path, text), syntax::parse_program, open);
+        open.pop();
+        Ok(declarations(statements?))
+    }
+
+    /// Replaces the right sides of `let`s.
+    pub fn apply(&mut self, overrides: &[Override], statements: &mut [Statement]) -> Checked<()> {
+        for Override { name, value } in overrides {
+            let source = self.machine.sources.add(Source::inline(&format!("--set {name}"), value));
+            let replacement = syntax::parse_expression(source, &self.machine.sources.get(source).text)?;
+            let mut lets: Vec<_> = statements
+                .iter_mut()
+                .filter_map(|statement| match statement {
+                    Statement::Declare(Declaration { name, kind: DeclarationKind::Let { value, .. }, .. }) => {
+                        Some((&*name.text, value))
+                    }
+                    _ => None,
+                })
+                .collect();
+            match lets.iter_mut().find(|(known, _)| known == name) {
+                Some((_, value)) => **value = replacement,
+                None => {
+                    let guess = closest(name, lets.iter().map(|(known, _)| *known));
+                    let help = guess
+                        .map_or(format!("`--set` replaces a value: add `let {name} = …` to the program"), |guess| {
+                            format!("did you mean `{guess}`?")
+                        });
+                    return Err(Problem::mistake(format!("there is no `let {name}` to set")).help(help).into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn check(&self, statements: &[Statement]) -> Checked<Plan> {
+        let (mut program, mut scope) = (self.machine.program.clone(), self.scope.clone());
+        let steps = check::check(&mut program, &mut scope, statements)?;
+        Ok(Plan { program, scope, steps })
+    }
+
+    /// The plan's names take effect only if all of it runs.
+    pub fn run(&mut self, plan: Plan, sink: &mut dyn Sink) -> Checked<()> {
+        let machine = &mut self.machine;
+        machine.extend(plan.program);
+        for step in plan.steps {
+            let result = match step {
+                Step::Command(command) => machine.run_command(&command, sink),
+                Step::Define { global, value, slots } => {
+                    machine.interpreter(&[], slots).eval(&value).map(|value| machine.globals[global.0] = Some(value))
+                }
+            };
+            machine.release_frames();
+            result?;
+        }
+        self.scope = plan.scope;
+        Ok(())
+    }
+
+    /// Runs a file as `gamelang run` does.
+    pub fn run_file(&mut self, source: Source, overrides: &[Override], sink: &mut dyn Sink) -> Checked<Ran> {
+        let own = self.machine.sources.next_id();
+        let mut statements = self.parse_file(source)?;
+        self.apply(overrides, &mut statements)?;
+        let has_command = |statements: &[Statement]| statements.iter().any(|s| matches!(s, Statement::Command(_)));
+        if !has_command(&statements) {
+            let own_positions = positions(&statements).filter(|position| position.span.source == own);
+            statements.extend(own_positions.map(|position| command(Verb::Solve, position)).collect::<Vec<_>>());
+        }
+        let plan = self.check(&statements)?;
+        self.run(plan, sink)?;
+        Ok(if has_command(&statements) { Ran::Commands } else { Ran::OnlyDeclarations })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ran {
+    Commands,
+    OnlyDeclarations,
+}
+
+pub fn declarations(mut statements: Vec<Statement>) -> Vec<Statement> {
+    statements.retain(|statement| matches!(statement, Statement::Declare(_)));
+    statements
+}
+
+/// The name of each `position`, as an expression.
+pub fn positions(statements: &[Statement]) -> impl Iterator<Item = Expr> {
+    statements.iter().filter_map(|statement| match statement {
+        Statement::Declare(Declaration { name, kind: DeclarationKind::Let { is_position: true, .. }, .. }) => {
+            Some(Expr {
+                kind: Box::new(ExprKind::Name(name.text.clone())),
+                span: name.span,
+                height: 1,
+                parenthesised: false,
+            })
+        }
+        _ => None,
+    })
+}
+
+pub fn command(verb: Verb, subject: Expr) -> Statement {
+    Statement::Command(Command::of(verb, subject))
+}

@@ -1,0 +1,31 @@
+//! A language for impartial games.
+
+mod bits;
+mod builtins;
+mod check;
+mod cli;
+mod engine;
+mod eval;
+mod limits;
+mod native;
+mod numbers;
+mod problem;
+mod report;
+mod solve;
+mod source;
+mod syntax;
+mod value;
+
+#[doc(hidden)]
+pub use cli::main;
+
+/// Runs `work` on a thread with room for the parser, which cannot grow its stack as the later stages do.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(32 << 20).spawn_scoped(scope, work);
+        thread
+            .expect("the system has room for a thread")
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

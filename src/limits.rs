@@ -1,0 +1,237 @@
+//! Memory, time, depth, interruption and progress, in one handle that every long loop polls.
+//!
+//! A watching thread measures the clock and the process, and raises one flag. So a poll is a single load, which
+//! generated code can afford too.
+
+use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use crate::problem::{Cause, Fallible, Problem};
+
+pub const MAX_CALL_DEPTH: usize = 1_500_000;
+
+/// Allocations below this are left to the watcher.
+const SMALL_BYTES: u128 = 1 << 20;
+const WATCH_INTERVAL: Duration = Duration::from_millis(5);
+
+const RUNNING: u8 = 0;
+const INTERRUPTED: u8 = 1;
+const OUT_OF_TIME: u8 = 2;
+const OUT_OF_MEMORY: u8 = 3;
+
+#[derive(Clone, Debug)]
+pub struct Limits(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    stop: AtomicU8,
+    max_memory: OnceLock<u64>,
+    /// The cap of `ulimit -v`, which counts untouched pages too.
+    max_address_space: Option<u64>,
+    timeout: Option<Duration>,
+    started: Mutex<Instant>,
+    peak_memory: AtomicUsize,
+    done: AtomicU64,
+    total: AtomicU64,
+    positions: AtomicU64,
+}
+
+/// How far the work has got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    pub done: u64,
+    /// Zero where it is not known.
+    pub total: u64,
+    pub positions: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new(None, None)
+    }
+}
+
+impl Limits {
+    /// Without `max_memory`, three quarters of what the machine or its cgroup has.
+    pub fn new(max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
+        let shared = Arc::new(Shared {
+            stop: AtomicU8::new(RUNNING),
+            max_memory: max_memory.map_or_else(OnceLock::new, OnceLock::from),
+            max_address_space: address_space(),
+            timeout,
+            started: Mutex::new(Instant::now()),
+            peak_memory: AtomicUsize::new(0),
+            done: AtomicU64::new(0),
+            total: AtomicU64::new(0),
+            positions: AtomicU64::new(0),
+        });
+        let watched = Arc::downgrade(&shared);
+        // Without a watcher, `reserve` still guards every large allocation.
+        let _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || watch(&watched));
+        Self(shared)
+    }
+
+    #[inline]
+    pub fn poll(&self) -> Fallible<()> {
+        if self.0.stop.load(Relaxed) == RUNNING { Ok(()) } else { Err(self.reason()) }
+    }
+
+    /// Non-zero once the work must stop.
+    pub fn flag(&self) -> &AtomicU8 {
+        &self.0.stop
+    }
+
+    pub fn interrupt(&self) {
+        self.0.stop.store(INTERRUPTED, Relaxed);
+    }
+
+    /// Starts the clock again and lowers the flag, for the next entry of a REPL.
+    pub fn restart(&self) {
+        *self.0.started.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
+        self.0.stop.store(RUNNING, Relaxed);
+        self.set_progress(0, 0);
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.0.elapsed()
+    }
+
+    /// What is left of `--timeout`, if one was given.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.0.timeout.map(|timeout| timeout.saturating_sub(self.elapsed()))
+    }
+
+    /// Refuses `count` items of `size` bytes before they are allocated, if they would not fit.
+    #[inline]
+    pub fn reserve(&self, count: impl TryInto<u64>, size: usize) -> Fallible<()> {
+        let bytes = u128::from(count.try_into().unwrap_or(u64::MAX)) * size as u128;
+        if bytes < SMALL_BYTES || self.0.fits(bytes) {
+            return Ok(());
+        }
+        let (needed, limit) = (show_bytes(bytes), show_bytes(self.0.memory_cap().into()));
+        Err(self.out_of_memory(format!("out of memory: this needs {needed} more, and the limit is {limit}")))
+    }
+
+    /// Makes room for one more item, asking before the vector doubles.
+    #[inline]
+    pub fn grow<T>(&self, items: &mut Vec<T>) -> Fallible<()> {
+        if items.len() == items.capacity() {
+            self.reserve(items.len(), size_of::<T>())?;
+            items.reserve(1);
+        }
+        Ok(())
+    }
+
+    pub fn peak_memory(&self) -> usize {
+        self.0.fits(0);
+        self.0.peak_memory.load(Relaxed)
+    }
+
+    pub fn set_progress(&self, done: u64, total: u64) {
+        self.0.done.store(done, Relaxed);
+        self.0.total.store(total, Relaxed);
+    }
+
+    pub fn set_positions(&self, positions: u64) {
+        self.0.positions.store(positions, Relaxed);
+    }
+
+    pub fn progress(&self) -> Progress {
+        let shared = &self.0;
+        Progress {
+            done: shared.done.load(Relaxed),
+            total: shared.total.load(Relaxed),
+            positions: shared.positions.load(Relaxed),
+        }
+    }
+
+    #[cold]
+    fn reason(&self) -> Problem {
+        match self.0.stop.load(Relaxed) {
+            OUT_OF_TIME => {
+                let seconds = self.0.timeout.unwrap_or_default().as_secs_f64();
+                Problem::limit(format!("out of time: stopped after {seconds} s{}", self.how_far()))
+                    .help("give a larger `--timeout`, or ask about a smaller position")
+            }
+            OUT_OF_MEMORY => {
+                self.out_of_memory(format!("out of memory: the limit is {}", show_bytes(self.0.memory_cap().into())))
+            }
+            _ => Problem::new(Cause::Interrupted, format!("interrupted{}", self.how_far())),
+        }
+    }
+
+    fn out_of_memory(&self, message: String) -> Problem {
+        Problem::limit(message + &self.how_far())
+            .help("ask for something smaller, or raise the limit with `--max-memory`, as in `--max-memory 8G`")
+    }
+
+    fn how_far(&self) -> String {
+        match self.0.positions.load(Relaxed) {
+            0 => String::new(),
+            positions => format!(", with {} solved", crate::problem::counted(positions, "position")),
+        }
+    }
+}
+
+impl Shared {
+    fn elapsed(&self) -> Duration {
+        self.started.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
+    }
+
+    fn memory_cap(&self) -> u64 {
+        let cap = *self.max_memory.get_or_init(|| machine_memory() / 4 * 3);
+        self.max_address_space.map_or(cap, |space| cap.min(space))
+    }
+
+    fn fits(&self, more: u128) -> bool {
+        let (resident, mapped) = memory_stats::memory_stats().map_or((0, 0), |m| (m.physical_mem, m.virtual_mem));
+        self.peak_memory.fetch_max(resident, Relaxed);
+        // A quarter of the address space is kept free for what is allocated between two looks.
+        resident as u128 + more <= self.memory_cap().into()
+            && self.max_address_space.is_none_or(|space| mapped as u128 + more <= (space / 4 * 3).into())
+    }
+}
+
+fn watch(watched: &Weak<Shared>) {
+    loop {
+        std::thread::sleep(WATCH_INTERVAL);
+        let Some(shared) = watched.upgrade() else { return };
+        let reason = if shared.timeout.is_some_and(|timeout| shared.elapsed() >= timeout) {
+            OUT_OF_TIME
+        } else if !shared.fits(0) {
+            OUT_OF_MEMORY
+        } else {
+            continue;
+        };
+        let _ = shared.stop.compare_exchange(RUNNING, reason, Relaxed, Relaxed);
+    }
+}
+
+fn machine_memory() -> u64 {
+    const GUESS: u64 = 4 << 30;
+    let Ok(mut system) = sysinfo::System::new() else { return GUESS };
+    system.refresh_memory();
+    let total = if system.total_memory() == 0 { GUESS } else { system.total_memory() };
+    system.cgroup_limits().map_or(total, |cgroup| cgroup.total_memory.min(total))
+}
+
+fn address_space() -> Option<u64> {
+    #[cfg(unix)]
+    return rlimit::Resource::AS.get_soft().ok().filter(|&cap| cap != rlimit::INFINITY);
+    #[cfg(not(unix))]
+    None
+}
+
+pub fn show_bytes(bytes: u128) -> String {
+    let units = ["bytes", "KB", "MB", "GB", "TB", "PB", "EB"];
+    let scale = (bytes.max(1).ilog(1024) as usize).min(units.len() - 1);
+    let amount = bytes as f64 / 1024f64.powi(scale as i32);
+    format!("{amount:.*} {}", usize::from(scale > 0 && amount < 10.0), units[scale])
+}
+
+/// Runs `work` with room on the stack, taking more from the heap when it runs low.
+#[inline]
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 8 << 20, work)
+}

@@ -1,0 +1,5 @@
+//! The `gamelang` command.
+
+fn main() -> std::process::ExitCode {
+    gamelang::main()
+}

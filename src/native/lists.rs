@@ -1,0 +1,104 @@
+//! Lists of ints, read and written inline.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_frontend::Variable;
+
+use super::codegen::{Codegen, Place, Word, helper, try_helper};
+use super::helpers::{IntBuffer, ListView};
+use super::ints::{Bounds, Int};
+use crate::check::program::Expr;
+
+#[derive(Clone, Copy)]
+pub(super) struct IntList {
+    data: Word,
+    pub len: Int,
+    /// The `ListView`, if the list may be a range.
+    range: Option<Word>,
+    members: Bounds,
+}
+
+/// A list of ints that is being written.
+#[derive(Clone, Copy)]
+pub(super) struct Writer {
+    buffer: Word,
+    len: Variable,
+}
+
+impl Codegen<'_> {
+    pub(super) fn int_list(&mut self, list: &Place) -> IntList {
+        if let Place::Boxed(_, Some(known)) = list {
+            return *known;
+        }
+        let (list, view) = (self.boxed(list), self.scratch(size_of::<ListView>() / 8));
+        helper!(self, view, list, view);
+        let len = Int { word: self.load(view, offset_of!(ListView, len)), bounds: Bounds::NATURAL };
+        IntList { data: self.load(view, offset_of!(ListView, data)), len, range: Some(view), members: Bounds::ANY }
+    }
+
+    /// `ints` must outlive the code.
+    pub(super) fn constant_list(&mut self, ints: &[i64]) -> IntList {
+        let members = ints.iter().map(|&n| Bounds::new(n, n)).reduce(Bounds::hull).unwrap_or(Bounds::ANY);
+        IntList { data: self.address(ints.as_ptr()), len: self.constant(ints.len() as i64), range: None, members }
+    }
+
+    /// The index must be in range.
+    pub(super) fn member(&mut self, list: IntList, index: Word) -> Int {
+        let (member, join) = (self.b.declare_var(I64), self.b.create_block());
+        if let Some(view) = list.range {
+            let is_range = self.test(IntCC::Equal, list.data, 0);
+            self.rarely(is_range, |this| {
+                let (start, step) =
+                    (this.load(view, offset_of!(ListView, start)), this.load(view, offset_of!(ListView, step)));
+                let distance = this.b.ins().imul(step, index);
+                let word = this.b.ins().iadd(start, distance);
+                this.b.def_var(member, word);
+                this.jump(join);
+            });
+        }
+        let address = self.element(list.data, index);
+        let word = self.load(address, 0);
+        self.b.def_var(member, word);
+        self.enter(join);
+        Int { word: self.b.use_var(member), bounds: list.members }
+    }
+
+    fn element(&mut self, data: Word, index: Word) -> Word {
+        let three = self.word(3);
+        let bytes = self.b.ins().ishl(index, three);
+        self.b.ins().iadd(data, bytes)
+    }
+
+    pub(super) fn begin_list(&mut self) -> Writer {
+        let buffer = self.offset(self.buffers, self.frame_size.buffers * size_of::<IntBuffer>());
+        self.frame_size.buffers += 1;
+        let (len, zero) = (self.b.declare_var(I64), self.word(0));
+        self.b.def_var(len, zero);
+        Writer { buffer, len }
+    }
+
+    pub(super) fn push(&mut self, writer: Writer, member: Int, expr: &Expr) {
+        let (len, capacity) = (self.b.use_var(writer.len), self.load(writer.buffer, offset_of!(IntBuffer, capacity)));
+        let (full, roomy) = (self.b.ins().icmp(IntCC::Equal, len, capacity), self.b.create_block());
+        self.rarely(full, |this| {
+            let expr = this.address(expr);
+            try_helper!(this, grow_buffer, expr, writer.buffer);
+            this.jump(roomy);
+        });
+        self.enter(roomy);
+        let data = self.load(writer.buffer, offset_of!(IntBuffer, data));
+        let address = self.element(data, len);
+        self.store(member.word, address, 0);
+        let longer = self.offset(len, 1);
+        self.b.def_var(writer.len, longer);
+    }
+
+    pub(super) fn finish_list(&mut self, writer: Writer) -> Place {
+        let (len, out) = (self.b.use_var(writer.len), self.value_slot());
+        helper!(self, finish_buffer, writer.buffer, len, out);
+        Place::Boxed(out, None)
+    }
+}

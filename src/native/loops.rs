@@ -1,0 +1,304 @@
+//! Generates clauses, patterns, and comprehensions fused with what consumes them.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder};
+
+use super::codegen::{Codegen, Place, Word, helper, try_helper};
+use super::helpers::Flag;
+use super::ints::{Bounds, Int};
+use crate::builtins::folds::Fold;
+use crate::builtins::{Body, Role};
+use crate::check::program::{Clause, Expr, Kind, Pattern};
+use crate::value::{Type, Value};
+
+/// A plain loop of fewer steps than this ends within seconds, and so goes without a poll.
+const MAX_UNPOLLED_STEPS: i128 = 1 << 33;
+
+pub(super) type Generate<'g, 'a> = &'g mut dyn FnMut(&mut Codegen<'a>);
+
+impl<'a> Codegen<'a> {
+    /// Generates `body` to run once for each way through the clauses.
+    pub(super) fn for_each(&mut self, clauses: &[Clause], body: Generate<'_, 'a>) {
+        let Some((clause, rest)) = clauses.split_first() else { return body(self) };
+        match clause {
+            Clause::If(condition) => {
+                let skip = self.b.create_block();
+                self.require(condition, true, skip);
+                self.for_each(rest, body);
+                self.enter(skip);
+            }
+            Clause::Let(pattern, value) => {
+                let place = self.value(value);
+                self.bind(pattern, place, &value.ty, None);
+                self.for_each(rest, body);
+            }
+            Clause::For(pattern, collection) => {
+                let ty = collection.ty.item().unwrap_or(Type::Unknown);
+                self.each_member(collection, &ty, &mut |this, member| {
+                    let (skip, repeats) = (this.b.create_block(), std::mem::replace(&mut this.repeats, true));
+                    this.bind(pattern, member, &ty, Some(skip));
+                    this.for_each(rest, body);
+                    this.repeats = repeats;
+                    this.enter(skip);
+                });
+            }
+        }
+    }
+
+    fn each_member(&mut self, collection: &Expr, ty: &Type, body: &mut dyn FnMut(&mut Self, Place)) {
+        if let Kind::Builtin(builtin, arguments) = &*collection.kind {
+            let step = match arguments.get(2).and_then(Option::as_ref).map(|step| &*step.kind) {
+                None => Some(1),
+                Some(Kind::Constant(Value::Int(step))) => {
+                    Some(*step).filter(|step| (1..1 << 32).contains(&step.unsigned_abs()))
+                }
+                Some(_) => None,
+            };
+            match (builtin.role, builtin.body, step) {
+                (Role::Range { inclusive }, _, Some(step)) => {
+                    return self.over_range(collection, arguments, inclusive, step, body);
+                }
+                (Role::Indices, ..) => {
+                    let places = self.optional_values(arguments);
+                    let len = self.length(places[0].as_ref().expect("`indices` has an argument"));
+                    return self.below(len, collection, &mut |this, index| body(this, Place::Int(index)));
+                }
+                (_, Body::Stream(_), _) => {
+                    let places = self.optional_values(arguments);
+                    let (node, arguments, stream) =
+                        (self.address(collection), self.optional_array(&places), self.stream_slot());
+                    try_helper!(self, open_builtin, node, arguments, stream);
+                    return self.over_stream(stream, collection, ty, body);
+                }
+                _ => {}
+            }
+        }
+        let place = self.value(collection);
+        if collection.ty == Type::list_of(Type::Int) {
+            let list = self.int_list(&place);
+            return self.below(list.len, collection, &mut |this, index| {
+                let member = this.member(list, index.word);
+                body(this, Place::Int(member));
+            });
+        }
+        let (pointer, stream) = (self.boxed(&place), self.stream_slot());
+        helper!(self, open_stream, self.activation, pointer, stream);
+        self.over_stream(stream, collection, ty, body);
+    }
+
+    fn stream_slot(&mut self) -> Word {
+        self.frame_size.streams += 1;
+        self.word(self.frame_size.streams as i64 - 1)
+    }
+
+    fn over_stream(&mut self, stream: Word, collection: &Expr, ty: &Type, body: &mut dyn FnMut(&mut Self, Place)) {
+        let (head, done, out) = (self.b.create_block(), self.b.create_block(), self.value_slot());
+        self.enter(head);
+        self.poll(collection);
+        let more = helper!(self, next, self.activation, stream, out);
+        self.jump_unless(more, done);
+        let member = self.unbox(out, ty);
+        body(self, member);
+        self.jump(head);
+        self.b.switch_to_block(done);
+    }
+
+    fn over_range(
+        &mut self,
+        range: &Expr,
+        arguments: &[Option<Expr>],
+        inclusive: bool,
+        step: i64,
+        body: &mut dyn FnMut(&mut Self, Place),
+    ) {
+        let places = self.optional_values(arguments);
+        let [start, end] = [0, 1].map(|index| self.scalar(places[index].as_ref().expect("a range has two ends")));
+        let (from, to) = if step > 0 { (start, end) } else { (end, start) };
+        let done = self.b.create_block();
+        let code = if inclusive { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan };
+        let any = self.b.ins().icmp(code, from.word, to.word);
+        self.jump_unless(any, done);
+        // From here on, the distance is right as an unsigned number.
+        let last = self.word(if inclusive { 0 } else { step.signum() });
+        let last = Int { word: self.b.ins().isub(end.word, last), bounds: end.bounds };
+        if i128::from(to.bounds.high) - i128::from(from.bounds.low) >= i128::from(i64::MAX) {
+            let distance = if step > 0 {
+                self.b.ins().isub(last.word, start.word)
+            } else {
+                self.b.ins().isub(start.word, last.word)
+            };
+            let stride = self.word(step.abs());
+            let steps = self.b.ins().udiv(distance, stride);
+            let too_long = self.test(IntCC::UnsignedGreaterThanOrEqual, steps, i64::MAX);
+            self.refuse_call(too_long, range, &places);
+        }
+        self.count(start, last, step, range, &mut |this, n| body(this, Place::Int(n)));
+        self.enter(done);
+    }
+
+    /// Counts from 0 to just below `len`.
+    fn below(&mut self, len: Int, collection: &Expr, body: &mut dyn FnMut(&mut Self, Int)) {
+        let (done, zero, one) = (self.b.create_block(), self.constant(0), self.word(1));
+        self.jump_unless(len.word, done);
+        let last = Int { word: self.b.ins().isub(len.word, one), bounds: Bounds::new(0, len.bounds.high.max(1) - 1) };
+        self.count(zero, last, 1, collection, body);
+        self.enter(done);
+    }
+
+    /// Counts from `start` for as long as `last` is not passed; `start` itself must not pass it.
+    fn count(&mut self, start: Int, last: Int, step: i64, collection: &Expr, body: &mut dyn FnMut(&mut Self, Int)) {
+        let (from, to) = if step > 0 { (start, last) } else { (last, start) };
+        let bounds = Bounds::new(from.bounds.low, to.bounds.high.max(from.bounds.low));
+        let (counter, head, done) = (self.b.declare_var(I64), self.b.create_block(), self.b.create_block());
+        self.b.def_var(counter, start.word);
+        self.enter(head);
+        let (word, steps) = (self.b.use_var(counter), self.slow_steps);
+        body(self, Int { word, bounds });
+        if self.slow_steps > steps || i128::from(bounds.high) - i128::from(bounds.low) > MAX_UNPOLLED_STEPS {
+            self.poll(collection);
+        }
+        self.slow_steps += 1;
+        let stride = self.word(step);
+        let next = self.b.ins().iadd(word, stride);
+        self.b.def_var(counter, next);
+        let more = if bounds.high.checked_add(step).and(bounds.low.checked_add(step)).is_some() {
+            self.b.ins().icmp(
+                if step > 0 { IntCC::SignedLessThanOrEqual } else { IntCC::SignedGreaterThanOrEqual },
+                next,
+                last.word,
+            )
+        } else {
+            let left = if step > 0 { self.b.ins().isub(last.word, word) } else { self.b.ins().isub(word, last.word) };
+            self.test(IntCC::UnsignedGreaterThanOrEqual, left, step.abs())
+        };
+        self.b.ins().brif(more, head, &[], done, &[]);
+        self.b.switch_to_block(done);
+    }
+
+    /// A game pattern that does not match jumps to `skip`.
+    pub(super) fn bind(&mut self, pattern: &Pattern, place: Place, ty: &Type, skip: Option<Block>) {
+        let inner_type = |index: usize| ty.inner().get(index).cloned().unwrap_or(Type::Unknown);
+        match pattern {
+            Pattern::Ignore => {}
+            Pattern::Bind(slot) => self.set_local(*slot, place, ty),
+            Pattern::Tuple(fields) => {
+                for (index, pattern) in fields.iter().enumerate() {
+                    let field = self.field(&place, index, &inner_type(index));
+                    self.bind(pattern, field, &inner_type(index), skip);
+                }
+            }
+            Pattern::List(members, _) => {
+                let (node, list) = (self.address(pattern), self.boxed(&place));
+                try_helper!(self, check_length, node, list);
+                for (index, pattern) in members.iter().enumerate() {
+                    let (index, out) = (self.word(index as i64), self.value_slot());
+                    helper!(self, member, list, index, out);
+                    let member = self.unbox(out, &inner_type(0));
+                    self.bind(pattern, member, &inner_type(0), skip);
+                }
+            }
+            Pattern::Game(game, patterns) => {
+                let (position, signature) = (self.boxed(&place), self.address(&**game));
+                let arguments = helper!(self, arguments_of, position, signature);
+                self.jump_unless(arguments, skip.expect("a game pattern stands after `for`"));
+                for (index, (pattern, parameter)) in patterns.iter().zip(&game.parameters).enumerate() {
+                    let pointer = self.offset(arguments, index * size_of::<Value>());
+                    let argument = self.unbox(pointer, &parameter.ty);
+                    self.bind(pattern, argument, &parameter.ty, skip);
+                }
+            }
+        }
+    }
+
+    pub(super) fn fold(&mut self, expr: &Expr) -> Place {
+        let Kind::Loop { fold, clauses, item, default } = &*expr.kind else { unreachable!("only a loop folds") };
+        let default = default.as_ref().map(|default| self.value(default));
+        if *fold == Fold::Collect && item.ty == Type::Int {
+            let writer = self.begin_list();
+            self.for_each(clauses, &mut |this| {
+                let member = this.int(item);
+                this.push(writer, member, expr);
+            });
+            return self.finish_list(writer);
+        }
+        if expr.ty.is_scalar() {
+            let word = self.scalar_fold(expr, *fold, clauses, item, default);
+            return if expr.ty == Type::Int {
+                Place::Int(Int { word, bounds: Bounds::ANY })
+            } else {
+                Place::Bool(word)
+            };
+        }
+        let (node, kind, index) =
+            (self.address(expr), self.address(fold), self.word(self.frame_size.accumulators as i64));
+        self.frame_size.accumulators += 1;
+        helper!(self, begin_fold, self.activation, kind, index);
+        let done = self.b.create_block();
+        self.for_each(clauses, &mut |this| {
+            let item = this.value(item);
+            let item = this.boxed(&item);
+            let flag = try_helper!(this, add_to_fold, node, index, item);
+            let enough = this.test(IntCC::Equal, flag, Flag::Enough as i64);
+            this.jump_if(enough, done);
+        });
+        self.enter(done);
+        let default = if let Some(default) = &default { self.boxed(default) } else { self.word(0) };
+        let out = self.value_slot();
+        try_helper!(self, finish_fold, node, index, default, out);
+        self.unbox(out, &expr.ty)
+    }
+
+    fn scalar_fold(
+        &mut self,
+        expr: &Expr,
+        fold: Fold,
+        clauses: &[Clause],
+        item: &Expr,
+        default: Option<Place>,
+    ) -> Word {
+        let (result, empty, done) = (self.b.declare_var(I64), self.b.declare_var(I64), self.b.create_block());
+        let start = match (fold.start(), &default) {
+            (_, Some(default)) => self.scalar(default).word,
+            (start, None) => self.word(start.map_or(0, |start| start.scalar())),
+        };
+        let (zero, one) = (self.word(0), self.word(1));
+        self.b.def_var(result, start);
+        self.b.def_var(empty, one);
+        self.for_each(clauses, &mut |this| {
+            if let Fold::Any | Fold::All = fold {
+                let undecided = this.b.create_block();
+                this.require(item, fold == Fold::Any, undecided);
+                this.b.def_var(result, if fold == Fold::Any { one } else { zero });
+                this.jump(done);
+                return this.b.switch_to_block(undecided);
+            }
+            let item = this.int(item);
+            let so_far = Int { word: this.b.use_var(result), bounds: Bounds::ANY };
+            let updated = match fold {
+                Fold::Combine(op) => this.arithmetic(expr, op, so_far, item).word,
+                Fold::Count => this.b.ins().iadd(so_far.word, item.word),
+                Fold::First => item.word,
+                _ => {
+                    let (better, first) = (this.extreme(fold == Fold::Min, so_far, item), this.b.use_var(empty));
+                    this.b.ins().select(first, item.word, better.word)
+                }
+            };
+            this.b.def_var(result, updated);
+            this.b.def_var(empty, zero);
+            if fold == Fold::First {
+                this.jump(done);
+                this.enter_dead_code();
+            }
+        });
+        self.enter(done);
+        if fold.start().is_none() && default.is_none() {
+            let empty = self.b.use_var(empty);
+            self.fail_if(empty, |this| {
+                let node = this.address(expr);
+                helper!(this, nothing_to_take, this.activation, node);
+            });
+        }
+        self.b.use_var(result)
+    }
+}

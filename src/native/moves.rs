@@ -1,0 +1,365 @@
+//! Generates a game's rules, and lookups in tables. A move's result is taken apart as it is written, so no position
+//! is ever built for it.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData};
+use cranelift_frontend::Variable;
+
+use super::codegen::{Codegen, Place, Word, helper, try_helper};
+use super::helpers::PEEK_MISSED;
+use super::ints::{Bounds, Int};
+use super::{Exchange, Exit};
+use crate::builtins::folds::Fold;
+use crate::builtins::{Role, games};
+use crate::check::program::{Expr, Game, Kind};
+use crate::limits::with_stack;
+use crate::solve::table::{CELL_BIAS, MAX_EXTENT, SUDDEN_WIN_CELL, View};
+use crate::value::{GameId, GameSignature};
+
+/// The table that a mex is for. Nothing that a mex calls can move it, so its layout is read once.
+#[derive(Clone)]
+pub(super) struct OwnTable {
+    game: GameId,
+    fixed: Vec<bool>,
+    cells: Word,
+    shift: u32,
+    /// For each axis, the extent and the position's own coordinate.
+    axes: Vec<(Word, Word)>,
+}
+
+/// Where the parts of a result go.
+#[derive(Clone, Copy)]
+enum Sink {
+    /// To the runtime, each this many times.
+    Runtime { copies: Int },
+    /// Their values are joined into `value`, if `counts` is all ones. An option with a sudden win jumps to `skip`.
+    Xor { value: Variable, counts: Option<Word>, skip: Block },
+}
+
+impl Codegen<'_> {
+    /// Narrows the bounds of the natural parameters.
+    fn begin_game(&mut self, game: &Game) {
+        for (local, parameter) in self.locals.iter_mut().zip(&game.signature.parameters) {
+            if let (Some(Place::Int(int)), true) = (local, parameter.natural) {
+                int.bounds.low = 0;
+            }
+        }
+    }
+
+    fn unless_ended(&mut self, game: &Game, ended: Block) {
+        game.ends.iter().for_each(|condition| self.require(condition, false, ended));
+    }
+
+    pub(super) fn moves(&mut self, game: &Game) {
+        let done = self.b.create_block();
+        self.begin_game(game);
+        self.unless_ended(game, done);
+        for rule in &game.moves {
+            self.for_each(&rule.clauses, &mut |this| {
+                let copies = this.constant(1);
+                this.result(&rule.result, Sink::Runtime { copies });
+                let node = this.address(&rule.result);
+                try_helper!(this, end_option, node);
+            });
+        }
+        self.enter(done);
+        self.leave(Exit::Done);
+    }
+
+    pub(super) fn reduce(&mut self, game: &Game, exact_only: bool) {
+        self.begin_game(game);
+        let copies = Int { word: self.load(self.exchange, offset_of!(Exchange, copies)), bounds: Bounds::NATURAL };
+        for rule in game.reduces.iter().filter(|rule| rule.exact || !exact_only) {
+            self.for_each(&rule.clauses, &mut |this| {
+                this.result(&rule.result, Sink::Runtime { copies });
+                this.leave(Exit::Done);
+                this.enter_dead_code();
+            });
+        }
+        self.leave(Exit::Declined);
+    }
+
+    pub(super) fn mex(&mut self, game: &Game, shift: u32) {
+        self.begin_game(game);
+        let view = self.offset(self.exchange, offset_of!(Exchange, view));
+        let mut axes = Vec::new();
+        for slot in (0..game.fixed.len()).filter(|&slot| !game.fixed[slot]) {
+            if let Some(Place::Int(int)) = &mut self.locals[slot] {
+                int.bounds = Bounds::new(0, MAX_EXTENT as i64 - 1);
+            }
+            let own = self.locals[slot].clone().expect("a parameter is bound");
+            axes.push((self.load(view, offset_of!(View, extents) + 8 * axes.len()), self.scalar(&own).word));
+        }
+        let cells = self.load(view, offset_of!(View, cells));
+        self.table = Some(OwnTable { game: game.signature.id, fixed: game.fixed.clone(), cells, shift, axes });
+        let [stamps, stamp] =
+            [offset_of!(Exchange, stamps), offset_of!(Exchange, stamp)].map(|at| self.load(self.exchange, at));
+        let (moves, zero, done) = (self.b.declare_var(I64), self.word(0), self.b.create_block());
+        self.b.def_var(moves, zero);
+        self.unless_ended(game, done);
+        for rule in &game.moves {
+            self.for_each(&rule.clauses, &mut |this| {
+                let (value, skip) = (this.b.declare_var(I64), this.b.create_block());
+                this.b.def_var(value, zero);
+                if this.environment.counts_moves() {
+                    let counted = this.b.use_var(moves);
+                    let counted = this.offset(counted, 1);
+                    this.b.def_var(moves, counted);
+                }
+                let all_own = this.result(&rule.result, Sink::Xor { value, counts: None, skip });
+                let value = this.b.use_var(value);
+                if !all_own {
+                    let count = this.load(this.exchange, offset_of!(Exchange, stamp_count));
+                    let has_stamp = this.b.ins().icmp(IntCC::UnsignedLessThan, value, count);
+                    this.jump_unless(has_stamp, skip);
+                }
+                let address = this.b.ins().iadd(stamps, value);
+                this.b.ins().istore8(MemFlagsData::trusted(), stamp, address, 0);
+                this.enter(skip);
+            });
+        }
+        self.enter(done);
+        let moves = self.b.use_var(moves);
+        self.store(moves, self.exchange, offset_of!(Exchange, moves));
+        self.leave(Exit::Done);
+    }
+
+    /// Sends each part of a position to the sink. Gives true if every part is in the mex's own table.
+    fn result(&mut self, expr: &Expr, sink: Sink) -> bool {
+        with_stack(|| match (&*expr.kind, expr.role()) {
+            (Kind::Part(game, arguments), _) => self.part(expr, game, arguments, sink),
+            (_, Some((Role::Zero, _))) => true,
+            (_, Some((Role::Sum, terms))) => self.result(terms[0], sink) & self.result(terms[1], sink),
+            (_, Some((Role::Copies, operands))) => self.copies(expr, operands[0], operands[1], sink),
+            (Kind::If(condition, then, otherwise), _) => {
+                let (other, join) = (self.b.create_block(), self.b.create_block());
+                self.require(condition, true, other);
+                let own = self.result(then, sink);
+                self.jump(join);
+                self.b.switch_to_block(other);
+                let own = self.result(otherwise, sink) & own;
+                self.enter(join);
+                own
+            }
+            (Kind::Let(pattern, value, body), _) => {
+                let place = self.value(value);
+                self.bind(pattern, place, &value.ty, None);
+                self.result(body, sink)
+            }
+            (Kind::Loop { fold: Fold::SumPositions, clauses, item, .. }, _) => {
+                let mut own = true;
+                self.for_each(clauses, &mut |this| own = this.result(item, sink));
+                own
+            }
+            (Kind::Call(id, arguments), _)
+                if let Some(own) = self.inlined(*id, arguments, |this, body| this.result(body, sink)) =>
+            {
+                own
+            }
+            _ => self.whole(expr, sink),
+        })
+    }
+
+    /// Builds the position after all.
+    fn whole(&mut self, expr: &Expr, sink: Sink) -> bool {
+        let position = self.value(expr);
+        let (position, node) = (self.boxed(&position), self.address(expr));
+        match sink {
+            Sink::Runtime { copies } => drop(try_helper!(self, add_position, node, position, copies.word)),
+            Sink::Xor { .. } => {
+                let peeked = helper!(self, peek_position, self.activation, position);
+                self.take_peeked(peeked, sink);
+            }
+        }
+        false
+    }
+
+    fn copies(&mut self, expr: &Expr, count: &Expr, position: &Expr, sink: Sink) -> bool {
+        let Sink::Xor { value, counts, skip } = sink else { return self.whole(expr, sink) };
+        let count = self.int(count);
+        // The general path knows what no copies, a negative count, and a count near overflow come to.
+        let (one, declined) = (self.word(1), self.exit_block(Exit::Declined));
+        let fewer = self.b.ins().isub(count.word, one);
+        let unusual =
+            self.test(IntCC::UnsignedGreaterThanOrEqual, fewer, if counts.is_some() { 1 << 10 } else { 1 << 40 });
+        self.jump_if(unusual, declined);
+        let odd = self.b.ins().band(count.word, one);
+        let odd = self.b.ins().ineg(odd);
+        let counts = Some(counts.map_or(odd, |outer| self.b.ins().band(outer, odd)));
+        self.result(position, Sink::Xor { value, counts, skip })
+    }
+
+    fn part(&mut self, expr: &Expr, game: &GameSignature, arguments: &[Expr], sink: Sink) -> bool {
+        let places = self.values(arguments);
+        let Sink::Xor { skip, .. } = sink else {
+            let Sink::Runtime { copies } = sink else { unreachable!("there are two sinks") };
+            let (node, arguments) = (self.address(expr), self.boxed_array(&places));
+            try_helper!(self, add_part, node, arguments, copies.word);
+            return false;
+        };
+        if let Some(value) = self.own_lookup(game, &places, skip) {
+            self.take(value, sink);
+            return true;
+        }
+        let (slow, join) = (self.b.create_block(), self.b.create_block());
+        match self.quick_lookup(game, &places, slow) {
+            Some(value) => {
+                self.b.set_cold_block(slow);
+                self.take(value, sink);
+                self.jump(join);
+            }
+            None => self.jump(slow),
+        }
+        self.b.switch_to_block(slow);
+        let (node, arguments) = (self.address(expr), self.boxed_array(&places));
+        let peeked = helper!(self, peek_part, self.activation, node, arguments);
+        self.take_peeked(peeked, sink);
+        self.enter(join);
+        false
+    }
+
+    fn take(&mut self, part: Word, sink: Sink) {
+        if let Sink::Xor { value, counts, .. } = sink {
+            let (so_far, part) = (self.b.use_var(value), counts.map_or(part, |counts| self.b.ins().band(part, counts)));
+            let sum = self.b.ins().bxor(so_far, part);
+            self.b.def_var(value, sum);
+        }
+    }
+
+    fn take_peeked(&mut self, peeked: Word, sink: Sink) {
+        if let Sink::Xor { skip, .. } = sink {
+            let found = self.test(IntCC::NotEqual, peeked, PEEK_MISSED);
+            self.leave_unless(found, Exit::MissedPart);
+            let sudden = self.test(IntCC::SignedLessThan, peeked, 0);
+            self.jump_if(sudden, skip);
+            self.take(peeked, sink);
+        }
+    }
+
+    /// Looks a part up in the mex's own table, if that is where it belongs.
+    fn own_lookup(&mut self, game: &GameSignature, places: &[Place], skip: Block) -> Option<Word> {
+        let table = self.table.clone().filter(|table| table.game == game.id)?;
+        let mut point = Vec::new();
+        for (slot, place) in places.iter().enumerate() {
+            match table.fixed[slot] {
+                false => point.push(self.scalar(place).word),
+                true if self.is_parameter(slot, place) => {}
+                true => return None,
+            }
+        }
+        let missed = self.cold_block();
+        let extents: Vec<_> = table.axes.iter().zip(&point).map(|(&(extent, own), &x)| (extent, x != own)).collect();
+        let index = self.table_index(&point, &extents, missed);
+        let shift = self.word(table.shift.into());
+        let bytes = self.b.ins().ishl(index, shift);
+        let (address, flags) = (self.b.ins().iadd(table.cells, bytes), MemFlagsData::trusted());
+        let cell = match table.shift {
+            0 => self.b.ins().uload8(I64, flags, address, 0),
+            1 => self.b.ins().uload16(I64, flags, address, 0),
+            _ => self.b.ins().uload32(flags, address, 0),
+        };
+        let unsolved = self.test(IntCC::UnsignedLessThan, cell, CELL_BIAS.into());
+        self.rarely(unsolved, |this| {
+            let sudden = this.test(IntCC::Equal, cell, SUDDEN_WIN_CELL.into());
+            this.jump_if(sudden, skip);
+            this.enter(missed);
+            for (axis, &x) in point.iter().enumerate() {
+                this.store(x, this.exchange, offset_of!(Exchange, missed) + 8 * axis);
+            }
+            this.leave(Exit::MissedPoint);
+        });
+        let bias = self.word(CELL_BIAS.into());
+        Some(self.b.ins().isub(cell, bias))
+    }
+
+    /// Whether `place` is the unit's own argument for `slot`, which an inlined function may have been handed.
+    fn is_parameter(&self, slot: usize, place: &Place) -> bool {
+        fn same(a: &Place, b: &Place) -> bool {
+            match (a, b) {
+                (Place::Int(Int { word: a, .. }), Place::Int(Int { word: b, .. }))
+                | (Place::Bool(a), Place::Bool(b))
+                | (Place::Boxed(a, _), Place::Boxed(b, _)) => a == b,
+                (Place::Tuple(a), Place::Tuple(b)) => a.iter().zip(b).all(|(a, b)| same(a, b)),
+                _ => false,
+            }
+        }
+        same(&self.parameters[slot], place)
+    }
+
+    /// `extents` says of each axis how long it is, and whether the coordinate needs checking.
+    fn table_index(&mut self, point: &[Word], extents: &[(Word, bool)], outside: Block) -> Word {
+        let mut index = self.word(0);
+        for (&x, &(extent, check)) in point.iter().zip(extents) {
+            if check {
+                let inside = self.b.ins().icmp(IntCC::UnsignedLessThan, x, extent);
+                self.jump_unless(inside, outside);
+            }
+            let row = self.b.ins().imul(index, extent);
+            index = self.b.ins().iadd(row, x);
+        }
+        index
+    }
+
+    /// The Grundy value of a Nim heap, or of a part in a game's one table; jumps to `slow` if it is not there.
+    fn quick_lookup(&mut self, game: &GameSignature, places: &[Place], slow: Block) -> Option<Word> {
+        if game.id == games::NIM {
+            let heap = self.scalar(&places[0]).word;
+            let negative = self.test(IntCC::SignedLessThan, heap, 0);
+            self.jump_if(negative, slow);
+            return Some(heap);
+        }
+        let shared = self.environment.shared_view(game.id)?;
+        let view = self.address(shared.as_ptr());
+        self.pinned.push(Box::new(shared));
+        let point: Vec<Word> = places.iter().map(|place| self.scalar(place).word).collect();
+        let extents: Vec<_> =
+            (0..point.len()).map(|axis| (self.load(view, offset_of!(View, extents) + 8 * axis), true)).collect();
+        let index = self.table_index(&point, &extents, slow);
+        let [cells, shift, mask] =
+            [offset_of!(View, cells), offset_of!(View, shift), offset_of!(View, mask)].map(|at| self.load(view, at));
+        let bytes = self.b.ins().ishl(index, shift);
+        let address = self.b.ins().iadd(cells, bytes);
+        let word = self.b.ins().uload32(MemFlagsData::new().with_notrap(), address, 0);
+        let (cell, bias) = (self.b.ins().band(word, mask), self.word(CELL_BIAS.into()));
+        let unsolved = self.b.ins().icmp(IntCC::UnsignedLessThan, cell, bias);
+        self.jump_if(unsolved, slow);
+        Some(self.b.ins().isub(cell, bias))
+    }
+
+    /// `grundy`, `wins` or `loses` of one part: a load, if it is in a table.
+    pub(super) fn query(
+        &mut self,
+        expr: &Expr,
+        role: Role,
+        part: &Expr,
+        game: &GameSignature,
+        arguments: &[Expr],
+    ) -> Place {
+        let places = self.values(arguments);
+        let (answer, slow, join) = (self.b.declare_var(I64), self.b.create_block(), self.b.create_block());
+        match self.quick_lookup(game, &places, slow) {
+            Some(mut value) => {
+                if role != Role::Grundy {
+                    let holds = self.test(if role == Role::Wins { IntCC::NotEqual } else { IntCC::Equal }, value, 0);
+                    value = self.b.ins().uextend(I64, holds);
+                }
+                self.b.def_var(answer, value);
+                self.b.set_cold_block(slow);
+                self.jump(join);
+            }
+            None => self.jump(slow),
+        }
+        self.b.switch_to_block(slow);
+        let (node, part, arguments, out) =
+            (self.address(expr), self.address(part), self.boxed_array(&places), self.scratch(1));
+        try_helper!(self, query, node, part, arguments, out);
+        let word = self.load(out, 0);
+        self.b.def_var(answer, word);
+        self.enter(join);
+        let word = self.b.use_var(answer);
+        if role == Role::Grundy { Place::Int(Int { word, bounds: Bounds::NATURAL }) } else { Place::Bool(word) }
+    }
+}

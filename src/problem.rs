@@ -1,0 +1,166 @@
+//! What goes wrong, as data: the cause, its places, and the mend.
+
+use std::fmt::Display;
+
+/// The result of anything that can fail with a message for the user.
+pub type Fallible<T> = Result<T, Problem>;
+
+/// A stretch of bytes in one of the loaded sources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub source: SourceId,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SourceId(pub u32);
+
+impl Span {
+    pub fn new(source: SourceId, start: usize, end: usize) -> Self {
+        Self { source, start: start as u32, end: end as u32 }
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// An `assert` or a `prove` met a counter-example.
+    Refuted,
+    /// A mistake in the call, the program or its input.
+    Mistake,
+    /// Memory, time or depth ran out, or a proof was not decided.
+    Limit,
+    Interrupted,
+    /// The reader of the output has gone.
+    OutputClosed,
+    /// Not a fault: the search is moving its stack to the heap. It never leaves the solver.
+    Suspended,
+}
+
+/// Boxed, so that a `Fallible` stays small on the paths where nothing fails.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Details {
+    pub cause: Cause,
+    pub message: String,
+    /// The first label is the main place.
+    pub labels: Vec<(Span, String)>,
+    /// The move or the case during which it happened.
+    pub context: Option<String>,
+    pub help: Option<String>,
+    /// Where the mistake is in a text that the program read.
+    pub excerpt: Option<Excerpt>,
+}
+
+/// A place in data, such as a pasted board, that is not program source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excerpt {
+    pub line_number: usize,
+    pub line: String,
+}
+
+impl std::ops::Deref for Problem {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl Problem {
+    #[cold]
+    pub fn new(cause: Cause, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self(Box::new(Details { cause, message, labels: Vec::new(), context: None, help: None, excerpt: None }))
+    }
+
+    pub fn mistake(message: impl Into<String>) -> Self {
+        Self::new(Cause::Mistake, message)
+    }
+
+    pub fn limit(message: impl Into<String>) -> Self {
+        Self::new(Cause::Limit, message)
+    }
+
+    /// Gives the problem a place, unless an inner expression already has.
+    #[cold]
+    pub fn at(self, span: Span) -> Self {
+        if self.labels.is_empty() { self.label(span, "") } else { self }
+    }
+
+    pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.0.labels.push((span, text.into()));
+        self
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.0.help = Some(text.into());
+        self
+    }
+
+    /// Says what was being done, unless something nearer to the fault already has.
+    pub fn during(mut self, context: impl FnOnce() -> String) -> Self {
+        if self.context.is_none() && self.cause != Cause::Suspended {
+            self.0.context = Some(context());
+        }
+        self
+    }
+
+    pub fn on_line(mut self, line_number: usize, line: &str) -> Self {
+        self.0.excerpt = Some(Excerpt { line_number, line: clip(line, 100) });
+        self
+    }
+
+    /// Forgets the places in `source`, so that the caller's place is shown instead.
+    pub fn outside(mut self, source: SourceId) -> Self {
+        self.0.labels.retain(|(span, _)| span.source != source);
+        self
+    }
+}
+
+impl From<Problem> for Vec<Problem> {
+    fn from(problem: Problem) -> Self {
+        vec![problem]
+    }
+}
+
+/// "1 move", "2 moves".
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    let plural = match noun {
+        _ if count == "1" => noun.to_owned(),
+        "vertex" => "vertices".to_owned(),
+        _ if noun.ends_with('s') => format!("{noun}es"),
+        _ => format!("{noun}s"),
+    };
+    format!("{count} {plural}")
+}
+
+/// At most `width` characters of `text`, with an ellipsis where it was cut.
+pub fn clip(text: &str, width: usize) -> String {
+    match text.char_indices().nth(width) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// The candidate that `name` is most likely a slip for, if any is close.
+pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let length = name.chars().count();
+    let allowed = if length < 3 { 0 } else { length.div_ceil(4) };
+    let lower = name.to_lowercase();
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.chars().count().abs_diff(length) <= allowed && length <= 100)
+        .map(|candidate| (strsim::damerau_levenshtein(&lower, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()
+        .map(|(_, candidate)| candidate)
+}

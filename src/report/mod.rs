@@ -1,0 +1,47 @@
+//! Results and problems as text.
+
+pub mod diagnostic;
+mod layout;
+mod positions;
+mod tables;
+
+use std::io::{self, Write};
+
+use crate::engine::results::{Report, Stats};
+use crate::limits::show_bytes;
+use crate::value::Value;
+pub use layout::Style;
+
+pub fn write_text(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    match report {
+        Report::Print(values) => write_print(values, out),
+        Report::Solve(solution) => positions::write_solution(solution, style, out),
+        Report::Explain(explanation) => positions::write_explanation(explanation, style, out),
+        Report::Table(table) => tables::write_text(table, style, out),
+        Report::Asserted { .. } => Ok(()),
+    }
+}
+
+fn write_print(values: &[Value], out: &mut dyn Write) -> io::Result<()> {
+    for (index, value) in values.iter().enumerate() {
+        let gap = if index == 0 { "" } else { " " };
+        match value {
+            Value::Str(text) => write!(out, "{gap}{}", text.as_str())?,
+            other => write!(out, "{gap}{other}")?,
+        }
+    }
+    writeln!(out)
+}
+
+pub fn write_stats(stats: &Stats, out: &mut dyn Write) -> io::Result<()> {
+    let mut rows = vec![
+        vec!["positions".to_owned(), stats.positions.to_string()],
+        vec!["moves".to_owned(), stats.moves.to_string()],
+        vec!["time".to_owned(), format!("{:.3} s", stats.elapsed.as_secs_f64())],
+        vec!["memory".to_owned(), show_bytes(stats.peak_memory as u128)],
+    ];
+    rows.extend(
+        stats.paths.iter().map(|(game, paths)| vec!["path".to_owned(), format!("{game}: {}", paths.join(", "))]),
+    );
+    layout::write_columns(&rows, "", out)
+}

@@ -1,0 +1,170 @@
+//! Words `solve` and `explain`.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::io::{self, Write};
+
+use itertools::Itertools;
+
+use super::Style;
+use super::layout::{pad_left, write_columns};
+use crate::engine::results::*;
+use crate::problem::counted;
+use crate::value::{Run, brief};
+
+const MAX_TERMS: u64 = 12;
+const MAX_VALUES_SHOWN: usize = 40;
+
+impl fmt::Display for Valuation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Valuation::Grundy(value) => write!(f, "{value}"),
+            Valuation::SuddenWin => f.write_str("win"),
+        }
+    }
+}
+
+fn verdict(outcome: Outcome, style: Style) -> String {
+    match outcome {
+        Outcome::Win => format!("The player to move {}", style.good("wins")),
+        Outcome::Loss => format!("The player to move {}", style.bad("loses")),
+        Outcome::Draw => format!("Best play is a {}", style.bold("draw")),
+    }
+}
+
+pub(super) fn write_solution(solution: &Solution, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", style.bold(&brief(&solution.position)))?;
+    writeln!(out, "  {} (normal play: the last move wins).", verdict(solution.outcome, style))?;
+    let terms = solution.parts.iter().flat_map(|(run, value)| std::iter::repeat_n(value, run.copies as usize));
+    match &solution.valuation {
+        Valuation::SuddenWin => writeln!(out, "  It has no Grundy value: a move wins at once.")?,
+        value if (2..=MAX_TERMS).contains(&solution.position.part_count()) => {
+            writeln!(out, "  Grundy value {value} = {}", terms.format(" xor "))?;
+        }
+        value => writeln!(out, "  Grundy value {value}")?,
+    }
+    write_winning_moves(solution, out)
+}
+
+fn write_winning_moves(solution: &Solution, out: &mut dyn Write) -> io::Result<()> {
+    let listed = solution.winning_moves.len() as u64;
+    if listed == 0 {
+        return Ok(());
+    }
+    writeln!(out, "  {}:", counted(listed + solution.more_moves, "winning move"))?;
+    let is_sum = solution.position.part_count() > 1;
+    let row = |Played { part, action, after }: &Played| {
+        let place = if is_sum { format!("in {}:", brief(part)) } else { String::new() };
+        vec![place, action.to_string(), "->".to_owned(), brief(after)]
+    };
+    write_columns(&solution.winning_moves.iter().map(row).collect::<Vec<_>>(), "    ", out)?;
+    if solution.more_moves > 0 {
+        writeln!(out, "    … and {} more; `winning_moves(P)` lists them all", solution.more_moves)?;
+    }
+    Ok(())
+}
+
+pub(super) fn write_explanation(explanation: &Explanation, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    let Explanation { solution, parts } = explanation;
+    let is_sum = solution.position.only_part().is_none();
+    if is_sum {
+        let size = counted(solution.position.part_count(), "part");
+        writeln!(
+            out,
+            "{} is a sum of {size}. A move is made in just one of them.\n",
+            style.bold(&brief(&solution.position))
+        )?;
+    }
+    for part in parts {
+        write_part(part, style, out)?;
+        writeln!(out)?;
+    }
+    if let (true, Valuation::Grundy(total)) = (is_sum && !parts.is_empty(), &solution.valuation) {
+        write_xor(&solution.parts, *total, style, out)?;
+        writeln!(out)?;
+    }
+    let why = match solution.valuation {
+        Valuation::Grundy(0) => "the value is 0, so no move leads to 0, and the opponent can always move back to it",
+        Valuation::Grundy(_) => "the value is not 0, so some move leads to 0, and from there the opponent loses",
+        Valuation::SuddenWin => "a move wins at once",
+    };
+    writeln!(out, "{} (normal play: the last move wins):\n{why}.", verdict(solution.outcome, style))?;
+    write_winning_moves(solution, out)
+}
+
+fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    let (name, value) = (style.bold(&brief(&explained.part)), &explained.valuation);
+    let (options, more, values) = match &explained.reason {
+        Reason::NimHeap => {
+            return writeln!(
+                out,
+                "{name} can move to every smaller heap, and so to every smaller value: its value is {value}."
+            );
+        }
+        Reason::Options { options, .. } if options.is_empty() => {
+            return writeln!(out, "{name} has no move. Its value is the mex of nothing: 0.");
+        }
+        Reason::Options { options, more, values } => (options, *more, values),
+    };
+    writeln!(out, "{name} has {}:", counted(options.len() as u64 + more, "move"))?;
+    let row = |ValuedMove { action, valuation, terms }: &ValuedMove| {
+        let value = match valuation {
+            Valuation::SuddenWin => "lets the opponent win at once".to_owned(),
+            _ if terms.is_empty() => format!("value {valuation}"),
+            _ => format!("value {valuation} = {}", terms.iter().format(" xor ")),
+        };
+        vec![action.to_string(), "->".to_owned(), brief(&action.result), value]
+    };
+    write_columns(&options.iter().map(row).collect::<Vec<_>>(), "    ", out)?;
+    if more > 0 {
+        writeln!(out, "    … and {more} more")?;
+    }
+    match value {
+        Valuation::SuddenWin => writeln!(out, "  One of them wins at once, so it has no Grundy value."),
+        _ => writeln!(
+            out,
+            "  Its value is the least that no move leads to: mex {{{}}} = {}.",
+            spans(values),
+            style.bold(&value.to_string())
+        ),
+    }
+}
+
+/// `0..5, 7, 9`.
+fn spans(values: &BTreeSet<u64>) -> String {
+    let values: Vec<u64> = values.iter().copied().collect();
+    let mut shown = values.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] if run.len() > 8 => format!("{first}..{last}"),
+        _ => run.iter().join(", "),
+    });
+    shown.by_ref().take(MAX_VALUES_SHOWN).join(", ") + if shown.next().is_some() { ", …" } else { "" }
+}
+
+fn write_xor(parts: &[(Run, Valuation)], total: u64, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    let values: Vec<(&Run, u64)> = parts
+        .iter()
+        .filter_map(|(run, value)| if let Valuation::Grundy(value) = value { Some((run, *value)) } else { None })
+        .collect();
+    let largest = values.iter().map(|(_, value)| *value).max().unwrap_or(0).max(total);
+    let (digits, bits) = (largest.to_string().len(), format!("{largest:b}").len());
+    let row = |name: String, value: u64, note: String| {
+        vec![name, pad_left(&value.to_string(), digits), format!("{value:0bits$b}"), note]
+    };
+    let note = |value: u64| match value ^ total {
+        _ if total == 0 => String::new(),
+        target if target < value => format!("wins by moving to value {target}"),
+        target => style.dim(&format!("would need a move to value {target}")),
+    };
+    let mut rows = Vec::new();
+    for (run, value) in values {
+        match run.copies {
+            copies @ ..=4 => {
+                rows.extend(std::iter::repeat_n(row(brief(&run.part), value, note(value)), copies as usize))
+            }
+            copies => rows.push(row(brief(run), value * (copies & 1), format!("pairs of value {value} cancel"))),
+        }
+    }
+    rows.push(row("xor".to_owned(), total, String::new()));
+    writeln!(out, "The value of a sum is the xor of its parts' values: add them in binary, without carrying.")?;
+    write_columns(&rows, "    ", out)
+}

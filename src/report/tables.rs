@@ -1,0 +1,101 @@
+//! Lays out `table`.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use hashbrown::HashMap;
+use itertools::Itertools;
+
+use super::Style;
+use super::layout::{pad_left, pad_right, width};
+use crate::engine::results::{Cell, Table};
+use crate::value::Value;
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Cell::Value(value) => value.fmt(f),
+            Cell::Special(valuation) => valuation.fmt(f),
+        }
+    }
+}
+
+/// One line of text: a string stands bare unless that would break the row.
+fn shown(cell: &Cell) -> String {
+    match cell {
+        Cell::Value(Value::Str(text)) if !text.as_str().contains(char::is_control) => text.as_str().to_owned(),
+        other => other.to_string(),
+    }
+}
+
+pub(super) fn write_text(table: &Table, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    if table.is_matrix
+        && let Some(matrix) = Matrix::of(table)
+    {
+        return matrix.write(&table.headings, style, out);
+    }
+    let mut widths: Vec<usize> = table.headings.iter().map(|heading| width(heading)).collect();
+    for row in table.rows() {
+        widths.iter_mut().zip(row).for_each(|(widest, cell)| *widest = width(&shown(cell)).max(*widest));
+    }
+    let is_number =
+        |column: usize| matches!(table.cells.get(column), None | Some(Cell::Value(Value::Int(_)) | Cell::Special(_)));
+    let line = |cells: &mut dyn Iterator<Item = String>| {
+        let pad = |(column, text): (usize, String)| if is_number(column) { pad_left } else { pad_right }(&text, widths[column]);
+        cells.enumerate().map(pad).join("  ").trim_end().to_owned()
+    };
+    writeln!(out, "{}", style.bold(&line(&mut table.headings.iter().cloned())))?;
+    writeln!(out, "{}", line(&mut widths.iter().map(|&width| style.rule(width))))?;
+    table.rows().try_for_each(|row| writeln!(out, "{}", line(&mut row.iter().map(shown))))
+}
+
+/// One value over two variables, with a gap where there was no case.
+pub(super) struct Matrix<'a> {
+    pub rows: Vec<&'a Value>,
+    pub columns: Vec<&'a Value>,
+    cells: HashMap<(&'a Value, &'a Value), &'a Cell>,
+}
+
+impl<'a> Matrix<'a> {
+    /// `None` if a case stands twice, or the matrix would be nearly all gaps.
+    pub fn of(table: &'a Table) -> Option<Self> {
+        let entries = || {
+            table.rows().filter_map(|row| match row {
+                [Cell::Value(row), Cell::Value(column), cell] => Some(((row, column), cell)),
+                _ => None,
+            })
+        };
+        let rows: Vec<&Value> = entries().map(|((row, _), _)| row).unique().collect();
+        let mut columns: Vec<&Value> = entries().map(|((_, column), _)| column).unique().collect();
+        let cells: HashMap<_, _> = entries().collect();
+        // Where the first row is short, the order of appearance is not the order that the user wrote.
+        if rows.first().is_some_and(|&first| columns.iter().any(|&column| !cells.contains_key(&(first, column)))) {
+            columns.sort();
+        }
+        let compact = rows.len() * columns.len() <= 1000 + 20 * cells.len();
+        (compact && !cells.is_empty() && cells.len() == entries().count()).then_some(Self { rows, columns, cells })
+    }
+
+    pub fn get(&self, row: &'a Value, column: &'a Value) -> Option<&'a Cell> {
+        self.cells.get(&(row, column)).copied()
+    }
+
+    fn write(&self, headings: &[String], style: Style, out: &mut dyn Write) -> io::Result<()> {
+        let label = |value: &&Value| shown(&Cell::Value((*value).clone()));
+        let corner = format!("{} \\ {}", headings[0], headings[1]);
+        let side = self.rows.iter().map(label).chain([corner.clone()]).map(|text| width(&text)).max().unwrap_or(0);
+        let texts = self.cells.values().map(|cell| shown(cell)).chain(self.columns.iter().map(label));
+        let size = texts.map(|text| width(&text)).max().unwrap_or(0);
+        let line = |head: &str, cells: &mut dyn Iterator<Item = String>| {
+            let cells = cells.map(|text| pad_left(&text, size)).join(" ");
+            format!("{} {} {cells}", pad_left(head, side), style.bar()).trim_end().to_owned()
+        };
+        writeln!(out, "{}", style.bold(&headings[2]))?;
+        writeln!(out, "{}", line(&corner, &mut self.columns.iter().map(label)))?;
+        writeln!(out, "{}", style.rule(side + 2 + self.columns.len() * (size + 1)))?;
+        self.rows.iter().try_for_each(|row| {
+            let mut cells = self.columns.iter().map(|column| self.get(row, column).map_or_else(String::new, shown));
+            writeln!(out, "{}", line(&label(row), &mut cells))
+        })
+    }
+}

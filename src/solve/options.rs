@@ -1,0 +1,81 @@
+//! The options of one position, packed into buffers that are used again for the next.
+
+use std::ops::Range;
+
+use crate::limits::Limits;
+use crate::problem::Fallible;
+
+#[derive(Default)]
+pub struct Options {
+    keys: Vec<u8>,
+    parts: Vec<PackedPart>,
+    /// For each option, where its parts end.
+    ends: Vec<usize>,
+    /// One of the moves wins at once.
+    pub wins: bool,
+}
+
+struct PackedPart {
+    key: Range<usize>,
+    copies: u64,
+    size: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct OptionPart<'a> {
+    pub key: &'a [u8],
+    pub copies: u64,
+    /// A guess at how much play is left in it, by which the search orders its work.
+    pub size: u64,
+}
+
+impl Options {
+    pub fn clear(&mut self) {
+        self.keys.clear();
+        self.parts.clear();
+        self.ends.clear();
+        self.wins = false;
+    }
+
+    /// Adds a part to the option being built. `write` appends its key, and gives its size.
+    #[inline]
+    pub fn add_part(&mut self, copies: u64, write: impl FnOnce(&mut Vec<u8>) -> u64) {
+        let start = self.keys.len();
+        let size = write(&mut self.keys);
+        self.parts.push(PackedPart { key: start..self.keys.len(), copies, size });
+    }
+
+    #[inline]
+    pub fn end_option(&mut self) {
+        self.ends.push(self.parts.len());
+    }
+
+    /// Asks for memory before the buffers double, once they are large.
+    #[inline]
+    pub fn make_room(&self, limits: &Limits) -> Fallible<()> {
+        if self.ends.len() == self.ends.capacity() { limits.reserve(self.parts.len(), 64) } else { Ok(()) }
+    }
+
+    /// Drops the parts that were added after the first `count`.
+    pub fn truncate_parts(&mut self, count: usize) {
+        self.parts.truncate(count);
+    }
+
+    pub fn part_count(&self) -> usize {
+        self.parts.len()
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn parts(&self, option: usize) -> impl ExactSizeIterator<Item = OptionPart<'_>> + Clone {
+        let start = if option == 0 { 0 } else { self.ends[option - 1] };
+        self.parts[start..self.ends[option]].iter().map(|part| OptionPart {
+            key: &self.keys[part.key.clone()],
+            copies: part.copies,
+            size: part.size,
+        })
+    }
+}

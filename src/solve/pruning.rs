@@ -1,0 +1,147 @@
+//! The mex of one position's options: in full, or only as far as a question needs.
+//!
+//! A position has value n exactly when no option has value n and every smaller value is some option's. So one option
+//! of value n settles "not n", and each option need only be asked about the values that are still in doubt (Beling and
+//! Rogalski, "On pruning search trees of impartial games").
+
+use super::search::{Rules, ask_option};
+use super::{Known, Options, Values, Worth};
+use crate::problem::Fallible;
+
+#[derive(Default)]
+pub struct Scratch {
+    pub options: Options,
+    /// Bit v is set if an option has value v.
+    seen: Vec<u64>,
+    pending: Vec<Pending>,
+}
+
+/// An option whose value is not known.
+struct Pending {
+    size: u64,
+    option: usize,
+    /// Bit v is set if it does not have value v; all bits, once it has been valued.
+    ruled_out: u64,
+}
+
+impl Scratch {
+    fn begin(&mut self) {
+        self.seen.clear();
+        self.seen.resize(self.options.len() / 64 + 1, 0);
+        self.pending.clear();
+    }
+
+    /// A value above the number of options cannot affect the mex.
+    fn mark(&mut self, worth: Worth) {
+        if let Worth::Grundy(value) = worth
+            && let Some(word) = self.seen.get_mut((value / 64) as usize)
+        {
+            *word |= 1 << (value % 64);
+        }
+    }
+
+    fn mex(&self) -> u64 {
+        let full = self.seen.iter().take_while(|&&word| word == u64::MAX).count();
+        64 * full as u64 + u64::from(self.seen[full].trailing_ones())
+    }
+
+    fn solved(&self) -> Known {
+        Known::Solved(Worth::Grundy(self.mex()))
+    }
+
+    /// Looks every option up before any is searched, and lines up the rest, smallest first.
+    fn sort_out<R: Rules>(&mut self, rules: &R) {
+        for option in 0..self.options.len() {
+            let (mut known, mut unsolved, mut size, mut ruled_out) = (Worth::ZERO, 0, 0, Values::NONE);
+            for part in self.options.parts(option) {
+                match rules.recall(part.key) {
+                    Known::Solved(worth) => known = known.plus(worth, part.copies),
+                    Known::Unsolved { ruled_out: values, .. } => {
+                        (unsolved, size, ruled_out) = (unsolved + part.copies.min(2), size.max(part.size), values);
+                    }
+                }
+            }
+            match known {
+                Worth::Grundy(shift) if unsolved > 0 => {
+                    let shifted =
+                        Some(ruled_out.shifted(shift)).filter(|&values| unsolved == 1 && values != Values::ALL);
+                    self.pending.push(Pending { size, option, ruled_out: shifted.map_or(0, |values| values.0) });
+                }
+                worth => self.mark(worth),
+            }
+        }
+        self.pending.sort_unstable_by_key(|pending| (pending.size, pending.option));
+    }
+
+    /// Asks the pending options about `asked`, until each value of `sought` has turned up or cannot.
+    fn look_for<R: Rules>(&mut self, rules: &mut R, sought: u64, asked: u64) -> Fallible<()> {
+        for index in 0..self.pending.len() {
+            let Pending { option, ruled_out, .. } = self.pending[index];
+            if sought & !self.seen[0] == 0 {
+                break;
+            }
+            if sought & !self.seen[0] & !ruled_out != 0 {
+                let wanted = asked & !self.seen[0] & !ruled_out;
+                let answer = ask_option(rules, &self.options, option, Values(wanted))?;
+                answer.into_iter().for_each(|worth| self.mark(worth));
+                self.pending[index].ruled_out |= if answer.is_some() { u64::MAX } else { wanted };
+            }
+        }
+        Ok(())
+    }
+
+    fn value_pending<R: Rules>(&mut self, rules: &mut R) -> Fallible<Known> {
+        for index in 0..self.pending.len() {
+            if self.pending[index].ruled_out != u64::MAX {
+                let worth = ask_option(rules, &self.options, self.pending[index].option, Values::ALL)?;
+                worth.into_iter().for_each(|worth| self.mark(worth));
+            }
+        }
+        Ok(self.solved())
+    }
+}
+
+/// The plain twin of [`pruned_mex`].
+pub(super) fn full_mex<R: Rules>(rules: &mut R, scratch: &mut Scratch) -> Fallible<Known> {
+    scratch.begin();
+    for option in 0..scratch.options.len() {
+        let worth = ask_option(rules, &scratch.options, option, Values::ALL)?;
+        worth.into_iter().for_each(|worth| scratch.mark(worth));
+    }
+    Ok(scratch.solved())
+}
+
+/// Finds the value if it is among `wanted`, and otherwise rules all of them out.
+pub(super) fn pruned_mex<R: Rules>(
+    rules: &mut R,
+    scratch: &mut Scratch,
+    wanted: Values,
+    ruled_out: Values,
+) -> Fallible<Known> {
+    scratch.begin();
+    scratch.sort_out(rules);
+    if scratch.pending.is_empty() {
+        return Ok(scratch.solved());
+    }
+    // The value is at most the number of options.
+    let possible = !ruled_out.0 & u64::MAX >> 63usize.saturating_sub(scratch.options.len());
+    if wanted != Values::ALL {
+        scratch.look_for(rules, wanted.0 & possible, wanted.0 & possible)?;
+    }
+    loop {
+        if wanted != Values::ALL && wanted.0 & possible & !scratch.seen[0] == 0 {
+            return Ok(Known::Unsolved {
+                ruled_out: Values((!possible | scratch.seen[0]) & Values::SMALL),
+                open: false,
+            });
+        }
+        let least = scratch.mex();
+        if least >= Values::LIMIT {
+            return scratch.value_pending(rules);
+        }
+        scratch.look_for(rules, 1 << least, 1 << least)?;
+        if scratch.mex() == least {
+            return Ok(scratch.solved());
+        }
+    }
+}

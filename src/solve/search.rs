@@ -1,0 +1,199 @@
+//! Memoised search of any depth.
+//!
+//! The search recurses, since that is fastest, but only so far. Past that it unwinds with `Cause::Suspended`, leaving
+//! the open positions on a trail in the heap, and goes on from the last of them. An open position is simply started
+//! again when its turn comes: by then, what it was waiting for is on record.
+
+use super::pruning::{self, Scratch};
+use super::{Known, Options, Values, Worth};
+use crate::limits::{Limits, with_stack};
+use crate::problem::{Cause, Fallible, Problem};
+
+const MAX_RECURSION: usize = 1000;
+
+/// Positions and their options, with a record of what is known.
+pub trait Rules {
+    fn search(&mut self) -> &mut Search;
+    fn limits(&self) -> &Limits;
+    fn recall(&self, key: &[u8]) -> Known;
+    fn record(&mut self, key: &[u8], known: Known);
+    /// Makes room for a position's record.
+    fn admit(&mut self, key: &[u8]) -> Fallible<()>;
+    /// Values the position by faster means if it can, or else says how to search it.
+    fn approach(&mut self, key: &[u8]) -> Fallible<Approach>;
+    fn expand(&mut self, key: &[u8], options: &mut Options) -> Fallible<()>;
+    /// The error for moves that lead through `keys` and back to the first.
+    fn cycle(&self, keys: &[&[u8]]) -> Problem;
+}
+
+pub enum Approach {
+    Solved(Worth),
+    /// Value every option.
+    Full,
+    /// Skip the options that cannot matter.
+    Pruned,
+}
+
+/// `None` says that the value is not among those wanted.
+pub type Answer = Option<Worth>;
+
+#[derive(Default)]
+pub struct Search {
+    depth: usize,
+    trail: Trail,
+    spare: Vec<Box<Scratch>>,
+}
+
+/// The open positions, outermost first, each with the values that were asked about.
+#[derive(Default)]
+struct Trail {
+    keys: Vec<u8>,
+    lengths: Vec<u32>,
+    wanted: Vec<Values>,
+}
+
+impl Trail {
+    fn push(&mut self, key: &[u8], wanted: Values) {
+        self.keys.extend_from_slice(key);
+        self.lengths.push(key.len() as u32);
+        self.wanted.push(wanted);
+    }
+
+    fn pop(&mut self) {
+        let length = self.lengths.pop().unwrap_or(0);
+        self.keys.truncate(self.keys.len() - length as usize);
+        self.wanted.pop();
+    }
+
+    fn innermost_first(&self) -> impl Iterator<Item = &[u8]> {
+        self.lengths.iter().rev().scan(self.keys.len(), |end, &length| {
+            *end -= length as usize;
+            Some(&self.keys[*end..][..length as usize])
+        })
+    }
+}
+
+impl Search {
+    /// The last few open positions, innermost first: where the search was going.
+    pub fn heading(&self) -> impl Iterator<Item = &[u8]> {
+        self.trail.innermost_first()
+    }
+
+    pub fn open_count(&self) -> usize {
+        self.trail.lengths.len()
+    }
+
+    pub fn take_options(&mut self) -> Box<Scratch> {
+        let mut scratch = self.spare.pop().unwrap_or_default();
+        scratch.options.clear();
+        scratch
+    }
+
+    pub fn return_options(&mut self, scratch: Box<Scratch>) {
+        self.spare.push(scratch);
+    }
+}
+
+/// Runs `work`, which no suspension may cut short: the searches inside it keep to their own part of the trail.
+pub fn uninterrupted<R: Rules, T>(rules: &mut R, work: impl FnOnce(&mut R) -> T) -> T {
+    let depth = std::mem::take(&mut rules.search().depth);
+    let result = with_stack(|| work(rules));
+    rules.search().depth = depth;
+    result
+}
+
+/// The worth of a position, if its value is among `wanted`. Another value may be given too, if it turns up.
+#[inline]
+pub fn ask<R: Rules>(rules: &mut R, key: &[u8], wanted: Values) -> Fallible<Answer> {
+    match rules.recall(key) {
+        Known::Solved(worth) => Ok(Some(worth)),
+        Known::Unsolved { open: true, .. } => Err(cycle_through(rules, key)),
+        Known::Unsolved { ruled_out, .. } if wanted.is_within(ruled_out) => Ok(None),
+        Known::Unsolved { ruled_out, .. } => open(rules, key, wanted, ruled_out),
+    }
+}
+
+/// The same for one option, which may have several parts: the small ones are valued, and the largest is asked about
+/// what is then still wanted (Lemoine and Viennot, "Nimbers are inevitable").
+pub fn ask_option<R: Rules>(rules: &mut R, options: &Options, option: usize, wanted: Values) -> Fallible<Answer> {
+    let parts = options.parts(option);
+    let largest = parts.clone().enumerate().filter(|(_, part)| part.copies & 1 == 1).max_by_key(|(_, part)| part.size);
+    let mut rest = Worth::ZERO;
+    for (_, part) in parts.enumerate().filter(|(index, _)| largest.is_none_or(|(largest, _)| largest != *index)) {
+        rest = rest.plus(ask(rules, part.key, Values::ALL)?.expect("every value is wanted"), part.copies);
+    }
+    match (rest, largest) {
+        (Worth::Grundy(shift), Some((_, part))) => {
+            Ok(ask(rules, part.key, wanted.shifted(shift))?.map(|w| rest.plus(w, 1)))
+        }
+        _ => Ok(Some(rest)),
+    }
+}
+
+fn open<R: Rules>(rules: &mut R, key: &[u8], wanted: Values, ruled_out: Values) -> Fallible<Answer> {
+    rules.admit(key)?;
+    rules.record(key, Known::Unsolved { ruled_out, open: true });
+    rules.search().trail.push(key, wanted);
+    match rules.search().depth {
+        0 => drive(rules),
+        MAX_RECURSION => Err(Problem::new(Cause::Suspended, "")),
+        _ => with_stack(|| settle(rules, key, wanted, ruled_out)),
+    }
+}
+
+/// Works the trail off, down to and with its last position.
+fn drive<R: Rules>(rules: &mut R) -> Fallible<Answer> {
+    let outer = rules.search().open_count() - 1;
+    let mut key = Vec::new();
+    let mut failure = None;
+    while rules.search().open_count() > outer {
+        let trail = &rules.search().trail;
+        key.clear();
+        key.extend_from_slice(trail.innermost_first().next().unwrap_or_default());
+        let wanted = trail.wanted[trail.wanted.len() - 1];
+        let ruled_out =
+            if let Known::Unsolved { ruled_out, .. } = rules.recall(&key) { ruled_out } else { Values::NONE };
+        if failure.is_some() {
+            rules.record(&key, Known::Unsolved { ruled_out, open: false });
+            rules.search().trail.pop();
+            continue;
+        }
+        match settle(rules, &key, wanted, ruled_out) {
+            Ok(answer) if rules.search().open_count() == outer => return Ok(answer),
+            Err(problem) if problem.cause != Cause::Suspended => failure = Some(problem),
+            _ => {}
+        }
+    }
+    Err(failure.expect("only a failure empties the trail without an answer"))
+}
+
+/// Answers for the last position on the trail, and takes it off.
+fn settle<R: Rules>(rules: &mut R, key: &[u8], wanted: Values, ruled_out: Values) -> Fallible<Answer> {
+    rules.limits().poll()?;
+    rules.search().depth += 1;
+    let known = rules.approach(key).and_then(|approach| {
+        if let Approach::Solved(worth) = approach {
+            return Ok(Known::Solved(worth));
+        }
+        let mut scratch = rules.search().take_options();
+        let known = rules.expand(key, &mut scratch.options).and_then(|()| match approach {
+            _ if scratch.options.wins => Ok(Known::Solved(Worth::SuddenWin)),
+            Approach::Full => pruning::full_mex(rules, &mut scratch),
+            _ => pruning::pruned_mex(rules, &mut scratch, wanted, ruled_out),
+        });
+        rules.search().return_options(scratch);
+        known
+    });
+    rules.search().depth -= 1;
+    let known = known?;
+    rules.record(key, known);
+    rules.search().trail.pop();
+    Ok(if let Known::Solved(worth) = known { Some(worth) } else { None })
+}
+
+#[cold]
+fn cycle_through<R: Rules>(rules: &mut R, key: &[u8]) -> Problem {
+    let inner = rules.search().trail.innermost_first().take_while(|open| *open != key).map(<[u8]>::to_vec);
+    let keys: Vec<Vec<u8>> = inner.chain([key.to_vec()]).collect();
+    rules.cycle(&keys.iter().rev().map(Vec::as_slice).collect::<Vec<_>>())
+}

@@ -1,0 +1,242 @@
+//! Lists: a range, packed ints, or any values. The form never shows in a result.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::arithmetic::overflow;
+use super::{Stream, Value, stream};
+use crate::limits::Limits;
+use crate::problem::{Fallible, Problem};
+
+#[derive(Clone, Debug)]
+pub enum List {
+    Range(Arc<Range>),
+    Ints(Arc<Vec<i64>>),
+    Values(Arc<Vec<Value>>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Range {
+    pub start: i64,
+    pub step: i64,
+    pub len: usize,
+}
+
+impl Range {
+    pub fn new(start: i64, end: i64, step: i64, inclusive: bool) -> Fallible<Range> {
+        if step == 0 {
+            return Err(Problem::mistake("a range has the step 0").help("give a step above or below 0"));
+        }
+        let distance = (i128::from(end) - i128::from(start)) * i128::from(step.signum()) - i128::from(!inclusive);
+        let len = if distance < 0 { 0 } else { distance / i128::from(step).abs() + 1 };
+        let len = i64::try_from(len).map_err(|_| overflow("the length of this range"))?;
+        Ok(Range { start, step, len: len as usize })
+    }
+
+    /// The product may wrap on the way, but every member fits.
+    #[inline]
+    pub fn get(self, index: usize) -> i64 {
+        self.start.wrapping_add(self.step.wrapping_mul(index as i64))
+    }
+
+    pub fn position(self, n: i64) -> Option<usize> {
+        let (distance, step) = (i128::from(n) - i128::from(self.start), i128::from(self.step));
+        usize::try_from(distance / step).ok().filter(|&index| distance % step == 0 && index < self.len)
+    }
+}
+
+impl From<Range> for List {
+    fn from(range: Range) -> Self {
+        List::Range(Arc::new(range))
+    }
+}
+
+impl From<Vec<i64>> for List {
+    fn from(ints: Vec<i64>) -> Self {
+        List::Ints(Arc::new(ints))
+    }
+}
+
+impl FromIterator<Value> for List {
+    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
+        let mut builder = ListBuilder::default();
+        items.into_iter().for_each(|item| builder.push_unchecked(item));
+        builder.finish()
+    }
+}
+
+impl List {
+    /// Collects any number of items, within the limits.
+    pub fn collect(items: impl Iterator<Item = Value>, limits: &Limits) -> Fallible<List> {
+        limits.reserve(items.size_hint().0, size_of::<i64>())?;
+        let mut builder = ListBuilder::default();
+        for item in items {
+            builder.push(item, limits)?;
+        }
+        Ok(builder.finish())
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        match self {
+            List::Range(range) => range.len,
+            List::Ints(ints) => ints.len(),
+            List::Values(values) => values.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Value {
+        match self {
+            List::Range(range) => Value::Int(range.get(index)),
+            List::Ints(ints) => Value::Int(ints[index]),
+            List::Values(values) => values[index].clone(),
+        }
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn into_stream(self) -> Stream {
+        stream((0..self.len()).map(move |index| self.get(index)))
+    }
+
+    /// The members of a list of ints, side by side in memory.
+    pub fn ints(&self, limits: &Limits) -> Fallible<Cow<'_, [i64]>> {
+        if let List::Ints(ints) = self {
+            return Ok(Cow::Borrowed(ints));
+        }
+        limits.reserve(self.len(), size_of::<i64>())?;
+        Ok(self.iter().map(|item| item.int()).collect())
+    }
+
+    /// The members `start..end`, cut to fit.
+    pub fn slice(&self, start: usize, end: usize) -> List {
+        let end = end.min(self.len());
+        let start = start.min(end);
+        match self {
+            List::Range(range) => Range { start: range.get(start), step: range.step, len: end - start }.into(),
+            List::Ints(ints) => ints[start..end].to_vec().into(),
+            List::Values(values) => List::Values(Arc::new(values[start..end].to_vec())),
+        }
+    }
+
+    /// This list with `inserted` in the place of the members `start..end`.
+    pub fn splice(&self, start: usize, end: usize, inserted: &[Value], limits: &Limits) -> Fallible<List> {
+        if let (List::Ints(ints), [] | [Value::Int(_)]) = (self, inserted) {
+            let mut spliced = Vec::with_capacity(ints.len() + 1);
+            spliced.extend_from_slice(&ints[..start]);
+            spliced.extend(inserted.iter().map(Value::int));
+            spliced.extend_from_slice(&ints[end..]);
+            return Ok(spliced.into());
+        }
+        List::collect(self.iter().take(start).chain(inserted.iter().cloned()).chain(self.iter().skip(end)), limits)
+    }
+
+    pub fn concat(&self, other: &List, limits: &Limits) -> Fallible<List> {
+        if let (List::Ints(a), List::Ints(b)) = (self, other) {
+            limits.reserve(a.len() + b.len(), size_of::<i64>())?;
+            return Ok([&a[..], &b[..]].concat().into());
+        }
+        List::collect(self.iter().chain(other.iter()), limits)
+    }
+
+    pub fn sorted(&self, limits: &Limits) -> Fallible<List> {
+        if let List::Values(values) = self {
+            limits.reserve(values.len(), size_of::<Value>())?;
+            let mut values = values.to_vec();
+            values.sort_unstable();
+            return Ok(List::Values(Arc::new(values)));
+        }
+        limits.reserve(self.len(), size_of::<i64>())?;
+        let mut ints = self.ints(limits)?.into_owned();
+        ints.sort_unstable();
+        Ok(ints.into())
+    }
+
+    pub fn position(&self, wanted: &Value) -> Option<usize> {
+        match (self, wanted) {
+            (List::Range(range), Value::Int(n)) => range.position(*n),
+            (List::Ints(ints), Value::Int(n)) => ints.iter().position(|item| item == n),
+            (List::Values(values), _) => values.iter().position(|item| item == wanted),
+            _ => None,
+        }
+    }
+}
+
+impl Ord for List {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (List::Ints(a), List::Ints(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
+            (List::Values(a), List::Values(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
+            (List::Ints(a), List::Ints(b)) => a.cmp(b),
+            (List::Values(a), List::Values(b)) => a.cmp(b),
+            // Two members fix a range.
+            (List::Range(a), List::Range(b)) => self.iter().take(2).cmp(other.iter().take(2)).then(a.len.cmp(&b.len)),
+            _ => self.iter().cmp(other.iter()),
+        }
+    }
+}
+
+impl PartialOrd for List {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for List {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for List {}
+
+impl Hash for List {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // A sample of a very long list, which may be a range of 10^18 members.
+        const MAX_HASHED: usize = 1 << 16;
+        self.len().hash(state);
+        (0..self.len()).step_by(self.len() / MAX_HASHED + 1).for_each(|index| self.get(index).hash(state));
+    }
+}
+
+/// Gathers a list, packed if its members are ints.
+#[derive(Default)]
+pub struct ListBuilder {
+    ints: Vec<i64>,
+    values: Vec<Value>,
+}
+
+impl ListBuilder {
+    #[inline]
+    pub fn push(&mut self, item: Value, limits: &Limits) -> Fallible<()> {
+        limits.poll()?;
+        if matches!(item, Value::Int(_)) {
+            limits.grow(&mut self.ints)?
+        } else {
+            limits.grow(&mut self.values)?
+        }
+        self.push_unchecked(item);
+        Ok(())
+    }
+
+    #[inline]
+    fn push_unchecked(&mut self, item: Value) {
+        match item {
+            Value::Int(n) => self.ints.push(n),
+            other => self.values.push(other),
+        }
+    }
+
+    pub fn finish(self) -> List {
+        if self.values.is_empty() { self.ints.into() } else { List::Values(Arc::new(self.values)) }
+    }
+}

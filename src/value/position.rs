@@ -1,0 +1,192 @@
+//! Positions: sums of parts, each a game with its arguments.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::arithmetic::overflow;
+use super::{Type, Value, brief};
+use crate::limits::Limits;
+use crate::problem::{Fallible, Problem};
+
+/// Beyond this many runs, `k * (A + B)` is `k * A + k * B`, so that any k takes constant room.
+const MAX_REPEATED_RUNS: u64 = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GameId(pub u32);
+
+impl GameId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Debug)]
+pub struct GameSignature {
+    pub id: GameId,
+    pub name: Arc<str>,
+    pub parameters: Vec<Parameter>,
+    /// For a built-in game: refuses arguments that have the right types but no meaning.
+    pub validate: Option<fn(&[&Value]) -> Fallible<()>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Arc<str>,
+    pub ty: Type,
+    /// An int that must stay at 0 or above.
+    pub natural: bool,
+}
+
+impl GameSignature {
+    #[inline]
+    pub fn admit(&self, arguments: &[&Value]) -> Fallible<()> {
+        match self.parameters.iter().zip(arguments).find(|(parameter, value)| parameter.natural && value.int() < 0) {
+            Some((parameter, _)) => Err(self.below_zero(parameter, arguments)),
+            None => self.validate.map_or(Ok(()), |validate| validate(arguments)),
+        }
+    }
+
+    #[cold]
+    fn below_zero(&self, parameter: &Parameter, arguments: &[&Value]) -> Problem {
+        let shown = arguments.iter().map(brief).collect::<Vec<_>>().join(", ");
+        let name = &parameter.name;
+        Problem::mistake(format!("`{}({shown})` is not a position: `{name}` is below 0", self.name))
+            .help(format!("guard the move with an `if` before its `->`, or declare `{name}: int` to allow this"))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub game: Arc<GameSignature>,
+    pub arguments: Arc<[Value]>,
+}
+
+impl Part {
+    pub fn new(game: &Arc<GameSignature>, arguments: &[&Value]) -> Fallible<Part> {
+        game.admit(arguments)?;
+        Ok(Part { game: game.clone(), arguments: arguments.iter().map(|&value| value.clone()).collect() })
+    }
+
+    pub fn borrowed(&self) -> smallvec::SmallVec<[&Value; 4]> {
+        self.arguments.iter().collect()
+    }
+}
+
+impl Ord for Part {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self.game.id == other.game.id {
+            return self.arguments.cmp(&other.arguments);
+        }
+        (&self.game.name, self.game.id).cmp(&(&other.game.name, other.game.id))
+    }
+}
+
+impl PartialOrd for Part {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Part {
+    fn eq(&self, other: &Self) -> bool {
+        self.game.id == other.game.id && self.arguments == other.arguments
+    }
+}
+
+impl Eq for Part {}
+
+impl Hash for Part {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.game.id, &self.arguments).hash(state);
+    }
+}
+
+/// One or more equal parts in a row.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Run {
+    pub part: Part,
+    pub copies: u64,
+}
+
+/// Neighbouring runs differ, so two positions with the same parts in the same order are equal.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Position {
+    runs: Arc<[Run]>,
+}
+
+impl From<Part> for Position {
+    fn from(part: Part) -> Self {
+        Position { runs: Arc::new([Run { part, copies: 1 }]) }
+    }
+}
+
+impl Position {
+    pub fn from_runs(runs: impl IntoIterator<Item = Run>) -> Fallible<Position> {
+        let mut merged: Vec<Run> = Vec::new();
+        for run in runs.into_iter().filter(|run| run.copies > 0) {
+            match merged.last_mut() {
+                Some(last) if last.part == run.part => last.copies = copies(last.copies.checked_add(run.copies))?,
+                _ => merged.push(run),
+            }
+        }
+        Ok(Position { runs: merged.into() })
+    }
+
+    pub fn runs(&self) -> &[Run] {
+        &self.runs
+    }
+
+    pub fn part_count(&self) -> u64 {
+        self.runs.iter().fold(0, |count, run| count.saturating_add(run.copies))
+    }
+
+    pub fn only_part(&self) -> Option<&Part> {
+        if let [Run { part, copies: 1 }] = &self.runs[..] { Some(part) } else { None }
+    }
+
+    pub fn sum<'a>(terms: impl IntoIterator<Item = &'a Position>, limits: &Limits) -> Fallible<Position> {
+        let mut runs = Vec::new();
+        for term in terms {
+            limits.reserve(term.runs.len(), 3 * size_of::<Run>())?;
+            runs.extend(term.runs.iter().cloned());
+        }
+        Position::from_runs(runs)
+    }
+
+    pub fn times(&self, count: i64) -> Fallible<Position> {
+        let count = Position::copy_count(count)?;
+        let repeated = count.saturating_mul(self.runs.len() as u64);
+        if self.runs.len() > 1 && repeated <= MAX_REPEATED_RUNS {
+            return Position::from_runs(self.runs.iter().cycle().take(repeated as usize).cloned());
+        }
+        let scale = |run: &Run| Ok(Run { part: run.part.clone(), copies: copies(run.copies.checked_mul(count))? });
+        Position::from_runs(self.runs.iter().map(scale).collect::<Fallible<Vec<_>>>()?)
+    }
+
+    pub fn copy_count(count: i64) -> Fallible<u64> {
+        u64::try_from(count).map_err(|_| {
+            Problem::mistake(format!("there cannot be {count} copies of a position")).help("`k * P` needs k >= 0")
+        })
+    }
+
+    /// The position after one part, the `copy`-th of the `run`-th run, has become `result`.
+    pub fn replacing(&self, run: usize, copy: u64, result: &Position) -> Fallible<Position> {
+        let Run { part, copies } = &self.runs[run];
+        let of = |copies: u64| Run { part: part.clone(), copies };
+        let before = self.runs[..run].iter().cloned().chain([of(copy)]);
+        let after = [of(copies - copy - 1)].into_iter().chain(self.runs[run + 1..].iter().cloned());
+        Position::from_runs(before.chain(result.runs.iter().cloned()).chain(after))
+    }
+
+    /// The same parts in a fixed order, so that reorderings are equal.
+    pub fn sorted(&self) -> Fallible<Position> {
+        let mut runs = self.runs.to_vec();
+        runs.sort_unstable();
+        Position::from_runs(runs)
+    }
+}
+
+fn copies(count: Option<u64>) -> Fallible<u64> {
+    count.filter(|&count| i64::try_from(count).is_ok()).ok_or_else(|| overflow("the number of copies"))
+}
