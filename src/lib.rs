@@ -1,5 +1,6 @@
 //! A language for impartial games.
 
+mod api;
 mod bits;
 mod builtins;
 mod check;
@@ -14,8 +15,11 @@ mod report;
 mod solve;
 mod source;
 mod syntax;
+#[cfg(test)]
+mod twins;
 mod value;
 
+pub use api::{Error, ErrorKind, Runner};
 #[doc(hidden)]
 pub use cli::main;
 

@@ -3,6 +3,7 @@
 //! A watching thread measures the clock and the process, and raises one flag. So a poll is a single load, which
 //! generated code can afford too.
 
+use std::io;
 use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::time::{Duration, Instant};
@@ -123,6 +124,12 @@ impl Limits {
         Ok(())
     }
 
+    /// A writer that fails once the work must stop, since one value may print for ever.
+    pub fn guard<W: io::Write>(&self, writer: W) -> Guarded<'_, W> {
+        // What is written after a limit was met is a last word on it, and is let through.
+        Guarded { writer, limits: Some(self).filter(|limits| limits.poll().is_ok()) }
+    }
+
     pub fn peak_memory(&self) -> usize {
         self.0.fits(0);
         self.0.peak_memory.load(Relaxed)
@@ -171,6 +178,24 @@ impl Limits {
             0 => String::new(),
             positions => format!(", with {} solved", crate::problem::counted(positions, "position")),
         }
+    }
+}
+
+pub struct Guarded<'a, W> {
+    writer: W,
+    limits: Option<&'a Limits>,
+}
+
+impl<W: io::Write> io::Write for Guarded<'_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.limits.is_some_and(|limits| limits.poll().is_err()) {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
     }
 }
 

@@ -113,6 +113,11 @@ impl Problem {
         self
     }
 
+    pub fn with_context(mut self, context: String) -> Self {
+        self.0.context = Some(context);
+        self
+    }
+
     pub fn on_line(mut self, line_number: usize, line: &str) -> Self {
         self.0.excerpt = Some(Excerpt { line_number, line: clip(line, 100) });
         self

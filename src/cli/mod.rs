@@ -18,7 +18,7 @@ use crate::report;
 use crate::source::{Source, Sources};
 use arguments::{Action, Arguments, Options};
 use console::{Console, note};
-use files::Disk;
+pub use files::Disk;
 
 const INTERRUPTED: u8 = 130;
 /// How long work that cannot poll, such as waiting for input, may outlast Ctrl-C.
@@ -98,7 +98,7 @@ impl Invocation {
     fn examples(&mut self, name: Option<&str>) -> Checked<()> {
         let chosen = name.map(examples::find).transpose()?;
         let width = examples::ALL.iter().map(|example| example.name.len()).max().unwrap_or(0);
-        Ok(self.console.write(|out| match chosen {
+        Ok(self.console.write(|_, out| match chosen {
             Some(example) => out.write_all(example.text.as_bytes()),
             None => examples::ALL
                 .iter()

@@ -42,7 +42,7 @@ pub(super) fn read_natural(bytes: &mut &[u8]) -> u64 {
 }
 
 #[inline]
-fn write_int(n: i64, out: &mut Vec<u8>) -> u64 {
+pub(super) fn write_int(n: i64, out: &mut Vec<u8>) -> u64 {
     write_natural((n << 1 ^ n >> 63) as u64, out);
     n.unsigned_abs()
 }

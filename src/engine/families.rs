@@ -142,11 +142,14 @@ impl Machine {
         Some((table, table.index(point?)?))
     }
 
+    /// Gives true if the table has moved.
     #[inline]
-    pub(super) fn set_cell(&mut self, family: usize, index: usize, known: Known) {
-        if self.families[family].table.as_mut().is_some_and(|table| table.set(index, known)) {
+    pub(super) fn set_cell(&mut self, family: usize, index: usize, known: Known) -> bool {
+        let moved = self.families[family].table.as_mut().is_some_and(|table| table.set(index, known));
+        if moved {
             self.publish_view(family);
         }
+        moved
     }
 
     fn publish_view(&self, family: usize) {

@@ -10,6 +10,7 @@ mod queries;
 pub mod results;
 mod searching;
 mod session;
+mod tabled;
 mod tiers;
 
 use std::path::{Path, PathBuf};

@@ -6,26 +6,17 @@ use smallvec::SmallVec;
 use super::Machine;
 use super::codec::{read_int, read_natural};
 use super::families::Path;
-use super::options::{MEX_UNITS, Reductions, tiers_of};
+use super::options::Reductions;
 use crate::builtins::{Outcome, Role, Solver, games};
 use crate::limits::Limits;
-use crate::native::{Exchange, Exit, Runtime, Unit};
+use crate::native::Runtime;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::solve::search::{self, Answer, Approach, Rules, Search};
 use crate::solve::table::Table;
 use crate::solve::{Known, Options, Values, Worth};
-use crate::value::{GameId, Part, Position, Type, Value, brief};
+use crate::value::{GameId, Part, Position, Value, brief};
 
-/// After this many restarts for a missing option, one general pass is cheaper.
-const MAX_MISSES: usize = 32;
 const MAX_CYCLE_SHOWN: usize = 12;
-
-/// How one run of a compiled mex ended.
-enum Attempt {
-    Solved(Worth),
-    Needs(Part),
-    Declined,
-}
 
 impl Machine {
     /// The worth of a position, if its value is among `wanted`.
@@ -40,7 +31,7 @@ impl Machine {
         Ok(self.ask(position, Values::ALL)?.expect("every value is wanted"))
     }
 
-    fn ask_part(&mut self, game: GameId, arguments: &[&Value], wanted: Values) -> Fallible<Answer> {
+    pub(super) fn ask_part(&mut self, game: GameId, arguments: &[&Value], wanted: Values) -> Fallible<Answer> {
         let family = self.family(game, arguments);
         let point = self.point(family, arguments);
         let reduces = !self.program.game(game).reduces.is_empty();
@@ -50,13 +41,7 @@ impl Machine {
         }
         match known(self) {
             Some((_, Known::Solved(worth))) => return Ok(Some(worth)),
-            // Asked in rising order, as most tables are, a position needs no search at all.
-            Some((index, Known::NOTHING))
-                if !reduces && let Attempt::Solved(worth) = self.attempt_mex(family, arguments)? =>
-            {
-                self.families[family].visited += 1;
-                self.count_position();
-                self.set_cell(family, index, Known::Solved(worth));
+            Some((index, Known::NOTHING)) if !reduces && let Some(worth) = self.fill_cell(family, index, arguments)? => {
                 return Ok(Some(worth));
             }
             _ => {}
@@ -90,46 +75,7 @@ impl Machine {
         answer
     }
 
-    /// The position must be inside its family's table.
-    fn attempt_mex(&mut self, family: usize, arguments: &[&Value]) -> Fallible<Attempt> {
-        let id = self.families[family].game;
-        let Some(table) =
-            self.families[family].table.as_ref().filter(|_| !self.careful && !self.program.game(id).calls_solver)
-        else {
-            return Ok(Attempt::Declined);
-        };
-        let (view, shift, largest) = (table.view(), table.shift(), table.largest());
-        let unit = |program: &crate::check::program::Program| Unit::Mex { game: program.game(id).clone(), shift };
-        let Some(code) = self.code(tiers_of(id), MEX_UNITS + shift as usize, unit) else {
-            return Ok(Attempt::Declined);
-        };
-        let (stamps, stamp) = self.stamps.begin(largest);
-        let (stamp_count, stamps, stamp) = (stamps.len(), stamps.as_mut_ptr(), stamp.into());
-        let mut exchange = Exchange { view, stamps, stamp_count, stamp, ..Exchange::default() };
-        let worth = match code.run(self, arguments, &mut exchange) {
-            Ok(Exit::Done) => self.stamps.mex().map(Worth::Grundy),
-            Ok(Exit::SuddenWin) => Some(Worth::SuddenWin),
-            Ok(Exit::MissedPart) => return Ok(self.missing.take().map_or(Attempt::Declined, Attempt::Needs)),
-            Ok(Exit::MissedPoint) => {
-                let mut point = exchange.missed.into_iter();
-                let missed = self.arguments(family, |ty| {
-                    let x = point.next().unwrap_or(0);
-                    if *ty == Type::Bool { (x != 0).into() } else { x.into() }
-                });
-                let part = Part::new(&self.program.game(id).signature, &missed.iter().collect::<SmallVec<[_; 4]>>());
-                return Ok(part.map_or(Attempt::Declined, Attempt::Needs));
-            }
-            Err(problem) if problem.cause != Cause::Mistake => return Err(problem),
-            _ => None,
-        };
-        let paths = &mut self.games[id.index()].paths;
-        paths.add(Path::Compiled);
-        paths.add(Path::Table);
-        self.moves += exchange.moves;
-        Ok(worth.map_or(Attempt::Declined, Attempt::Solved))
-    }
-
-    fn tabled_worth(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth> {
+    pub(super) fn tabled_worth(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth> {
         if game == games::NIM {
             return Some(Worth::Grundy(arguments[0].int() as u64));
         }
@@ -172,7 +118,7 @@ impl Rules for Machine {
         }
         let (family, point) = self.locate(key);
         match self.cell(family, point.as_ref()) {
-            Some((_, index)) => self.set_cell(family, index, known),
+            Some((_, index)) => _ = self.set_cell(family, index, known),
             None => self.store.set(key, known),
         }
     }
@@ -187,31 +133,18 @@ impl Rules for Machine {
     fn approach(&mut self, key: &[u8]) -> Fallible<Approach> {
         let (family, point) = self.locate(key);
         let game = self.families[family].game;
-        if self.cell(family, point.as_ref()).is_none() {
-            let paths = &mut self.games[game.index()].paths;
-            paths.add(Path::Hashed);
-            if self.settings.plain {
-                return Ok(Approach::Full);
-            }
-            paths.add(Path::Pruned);
-            return Ok(Approach::Pruned);
+        let tabled = point.filter(|point| self.cell(family, Some(point)).is_some());
+        let paths = &mut self.games[game.index()].paths;
+        if let Some(point) = tabled {
+            paths.add(Path::Table);
+            return Ok(self.solve_tabled(family, &point)?.map_or(Approach::Full, Approach::Solved));
         }
-        self.games[game.index()].paths.add(Path::Table);
-        let (_, arguments) = self.unpack(key);
-        let arguments: SmallVec<[&Value; 4]> = arguments.iter().collect();
-        for _ in 0..MAX_MISSES {
-            match self.attempt_mex(family, &arguments)? {
-                Attempt::Solved(worth) => return Ok(Approach::Solved(worth)),
-                Attempt::Declined => break,
-                Attempt::Needs(part) => {
-                    self.ask_part(part.game.id, &part.borrowed(), Values::ALL)?;
-                    if self.tabled_worth(part.game.id, &part.borrowed()).is_none() {
-                        break;
-                    }
-                }
-            }
+        paths.add(Path::Hashed);
+        if self.settings.plain {
+            return Ok(Approach::Full);
         }
-        Ok(Approach::Full)
+        paths.add(Path::Pruned);
+        Ok(Approach::Pruned)
     }
 
     fn expand(&mut self, key: &[u8], options: &mut Options) -> Fallible<()> {
@@ -220,6 +153,16 @@ impl Rules for Machine {
         self.build(options, Reductions::All, |this| this.push_options(game, &arguments))?;
         self.moves += options.len() as u64;
         Ok(())
+    }
+
+    fn annotate(&self, problem: Problem) -> Problem {
+        const LONG_LINE: usize = 1000;
+        if problem.cause != Cause::Limit || self.search.open_count() < LONG_LINE {
+            return problem;
+        }
+        let last: Vec<String> = self.search.heading().take(3).map(|key| brief(&self.part_of(key))).collect();
+        let (depth, last) = (self.search.open_count(), last.iter().rev().join(" -> "));
+        problem.with_context(format!("play was {depth} moves deep, at … -> {last}; does it ever end?"))
     }
 
     fn cycle(&self, keys: &[&[u8]]) -> Problem {

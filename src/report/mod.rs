@@ -12,7 +12,32 @@ use crate::limits::show_bytes;
 use crate::value::Value;
 pub use layout::Style;
 
-pub fn write_text(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
+/// Writes the reports of one run.
+#[derive(Default)]
+pub struct Printer {
+    pub style: Style,
+    /// Whether the last report was a block of lines, once there has been one.
+    last_was_block: Option<bool>,
+}
+
+impl Printer {
+    pub fn new(style: Style) -> Self {
+        Self { style, last_was_block: None }
+    }
+
+    pub fn write(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+        if matches!(report, Report::Asserted { .. }) {
+            return Ok(());
+        }
+        let is_block = !matches!(report, Report::Print(_));
+        if self.last_was_block.replace(is_block).is_some_and(|was_block| was_block || is_block) {
+            writeln!(out)?;
+        }
+        write_text(report, self.style, out)
+    }
+}
+
+fn write_text(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
     match report {
         Report::Print(values) => write_print(values, out),
         Report::Solve(solution) => positions::write_solution(solution, style, out),

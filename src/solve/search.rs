@@ -24,6 +24,8 @@ pub trait Rules {
     fn expand(&mut self, key: &[u8], options: &mut Options) -> Fallible<()>;
     /// The error for moves that lead through `keys` and back to the first.
     fn cycle(&self, keys: &[&[u8]]) -> Problem;
+    /// Adds to a problem what the trail can tell about it.
+    fn annotate(&self, problem: Problem) -> Problem;
 }
 
 pub enum Approach {
@@ -74,9 +76,14 @@ impl Trail {
 }
 
 impl Search {
-    /// The last few open positions, innermost first: where the search was going.
+    /// The open positions, innermost first: where the search was going.
     pub fn heading(&self) -> impl Iterator<Item = &[u8]> {
         self.trail.innermost_first()
+    }
+
+    /// Puts a position that is already marked as open on the trail.
+    pub fn adopt(&mut self, key: &[u8]) {
+        self.trail.push(key, Values::ALL);
     }
 
     pub fn open_count(&self) -> usize {
@@ -141,30 +148,47 @@ fn open<R: Rules>(rules: &mut R, key: &[u8], wanted: Values, ruled_out: Values) 
     }
 }
 
-/// Works the trail off, down to and with its last position.
+/// Works the trail off, down to and with its last position. After a failure, it closes all that is open.
 fn drive<R: Rules>(rules: &mut R) -> Fallible<Answer> {
     let outer = rules.search().open_count() - 1;
     let mut key = Vec::new();
-    let mut failure = None;
-    while rules.search().open_count() > outer {
-        let trail = &rules.search().trail;
-        key.clear();
-        key.extend_from_slice(trail.innermost_first().next().unwrap_or_default());
-        let wanted = trail.wanted[trail.wanted.len() - 1];
-        let ruled_out =
-            if let Known::Unsolved { ruled_out, .. } = rules.recall(&key) { ruled_out } else { Values::NONE };
-        if failure.is_some() {
-            rules.record(&key, Known::Unsolved { ruled_out, open: false });
-            rules.search().trail.pop();
-            continue;
-        }
+    let failure = loop {
+        let (wanted, ruled_out) = last_open(rules, &mut key);
         match settle(rules, &key, wanted, ruled_out) {
             Ok(answer) if rules.search().open_count() == outer => return Ok(answer),
-            Err(problem) if problem.cause != Cause::Suspended => failure = Some(problem),
+            Err(problem) if problem.cause != Cause::Suspended => break problem,
             _ => {}
         }
+    };
+    let failure = rules.annotate(failure);
+    while rules.search().open_count() > outer {
+        let (_, ruled_out) = last_open(rules, &mut key);
+        rules.record(&key, Known::Unsolved { ruled_out, open: false });
+        rules.search().trail.pop();
     }
-    Err(failure.expect("only a failure empties the trail without an answer"))
+    Err(failure)
+}
+
+/// From inside a search, solves the positions that were adopted after the first `level`.
+pub fn work_down_to<R: Rules>(rules: &mut R, level: usize) -> Fallible<()> {
+    let mut key = Vec::new();
+    while rules.search().open_count() > level {
+        if rules.search().depth >= MAX_RECURSION {
+            return Err(Problem::new(Cause::Suspended, ""));
+        }
+        let (wanted, ruled_out) = last_open(rules, &mut key);
+        with_stack(|| settle(rules, &key, wanted, ruled_out))?;
+    }
+    Ok(())
+}
+
+/// Copies the trail's last key, and gives what is wanted of it and what is ruled out.
+fn last_open<R: Rules>(rules: &mut R, key: &mut Vec<u8>) -> (Values, Values) {
+    let trail = &rules.search().trail;
+    key.clear();
+    key.extend_from_slice(trail.innermost_first().next().unwrap_or_default());
+    let wanted = trail.wanted[trail.wanted.len() - 1];
+    (wanted, if let Known::Unsolved { ruled_out, .. } = rules.recall(key) { ruled_out } else { Values::NONE })
 }
 
 /// Answers for the last position on the trail, and takes it off.

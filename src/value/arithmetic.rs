@@ -20,26 +20,8 @@ pub enum IntOp {
 }
 
 impl IntOp {
-    const SYMBOLS: [(&str, IntOp); 11] = [
-        ("+", IntOp::Add),
-        ("-", IntOp::Subtract),
-        ("*", IntOp::Multiply),
-        ("/", IntOp::Divide),
-        ("%", IntOp::Remainder),
-        ("**", IntOp::Power),
-        ("&", IntOp::And),
-        ("|", IntOp::Or),
-        ("xor", IntOp::Xor),
-        ("<<", IntOp::ShiftLeft),
-        (">>", IntOp::ShiftRight),
-    ];
-
-    pub fn from_symbol(symbol: &str) -> Option<IntOp> {
-        Self::SYMBOLS.iter().find(|(known, _)| *known == symbol).map(|&(_, op)| op)
-    }
-
     pub fn symbol(self) -> &'static str {
-        Self::SYMBOLS[self as usize].0
+        ["+", "-", "*", "/", "%", "**", "&", "|", "xor", "<<", ">>"][self as usize]
     }
 
     #[inline]

@@ -1,0 +1,135 @@
+//! Running gamelang programs from Rust.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::cli::Disk;
+use crate::engine::results::Report;
+use crate::engine::{Override, Session, Settings, Sink};
+use crate::limits::Limits;
+use crate::problem::{Cause, Fallible, Problem};
+use crate::report::{Printer, Style, diagnostic};
+use crate::source::Source;
+
+/// Runs programs, as `gamelang run` does.
+///
+/// ```
+/// let program = "let n = 3; print grundy(Octal(\"0.77\", n))";
+/// assert_eq!(gamelang::Runner::new().set("n", "11").run(program)?, "6\n");
+/// # Ok::<(), gamelang::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Runner {
+    pub(crate) settings: Settings,
+    overrides: Vec<Override>,
+    max_memory: Option<u64>,
+    timeout: Option<Duration>,
+}
+
+impl Runner {
+    /// A runner with the command's defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Replaces the right side of the program's `let name`, as `--set` does.
+    pub fn set(mut self, name: &str, expression: &str) -> Self {
+        self.overrides.push(Override { name: name.to_owned(), value: expression.to_owned() });
+        self
+    }
+
+    /// Uses the reference interpreter and plain search alone, as `--plain` does.
+    pub fn plain(mut self, plain: bool) -> Self {
+        self.settings.plain = plain;
+        self
+    }
+
+    /// Stops a run once the whole process holds this many bytes.
+    pub fn max_memory(mut self, bytes: u64) -> Self {
+        self.max_memory = Some(bytes);
+        self
+    }
+
+    /// Stops a run after this long.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// Runs a program and gives what it prints. Its paths are relative to the working folder.
+    pub fn run(&self, program: &str) -> Result<String, Error> {
+        crate::on_large_stack(|| {
+            let limits = Limits::new(self.max_memory, self.timeout);
+            let mut session = Session::new(self.settings, limits.clone(), Box::new(Disk::new(&limits)));
+            let mut capture = Capture { bytes: Vec::new(), printer: Printer::default(), limits };
+            let result = session.run_file(Source::inline("program", program), &self.overrides, &mut capture);
+            let output = String::from_utf8_lossy(&capture.bytes).into_owned();
+            let Err(problems) = result else { return Ok(output) };
+            let render = |problem| diagnostic::render(problem, &session.machine.sources, Style::default());
+            Err(Error { kind: ErrorKind::of(&problems[0]), message: problems.iter().map(render).collect(), output })
+        })
+    }
+}
+
+struct Capture {
+    bytes: Vec<u8>,
+    printer: Printer,
+    limits: Limits,
+}
+
+impl Sink for Capture {
+    fn report(&mut self, report: Report) -> Fallible<()> {
+        let written = self.printer.write(&report, &mut self.limits.guard(&mut self.bytes));
+        written.or_else(|_| self.limits.poll())
+    }
+}
+
+/// Why a run stopped early. Its `Display` is the report that the command would show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    output: String,
+}
+
+/// The kinds of [`Error`], which match the command's exit statuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An `assert` or a `prove` met a counter-example (status 1).
+    Refuted,
+    /// There is a mistake in the program or its input (status 2).
+    Invalid,
+    /// A limit was reached (status 3).
+    Limit,
+}
+
+impl ErrorKind {
+    fn of(problem: &Problem) -> Self {
+        match problem.cause {
+            Cause::Refuted => ErrorKind::Refuted,
+            Cause::Limit | Cause::Interrupted => ErrorKind::Limit,
+            _ => ErrorKind::Invalid,
+        }
+    }
+}
+
+impl Error {
+    /// What kind of error this is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// What the program had printed before it stopped.
+    pub fn output(&self) -> &str {
+        &self.output
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
