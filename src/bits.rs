@@ -69,3 +69,57 @@ impl Mask {
         })
     }
 }
+
+/// Any number of bits, with the unused ones of the last word at 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Bits {
+    pub words: Vec<u64>,
+}
+
+impl Bits {
+    pub fn zeros(len: usize) -> Bits {
+        Bits { words: vec![0; len.div_ceil(64)] }
+    }
+
+    pub fn full(len: usize) -> Bits {
+        let mut words = vec![u64::MAX; len / 64];
+        words.extend((!len.is_multiple_of(64)).then(|| (1 << (len % 64)) - 1));
+        Bits { words }
+    }
+
+    pub fn of(len: usize, ones: impl IntoIterator<Item = usize>) -> Bits {
+        let mut bits = Bits::zeros(len);
+        ones.into_iter().for_each(|bit| bits.set(bit, true));
+        bits
+    }
+
+    #[inline]
+    pub fn get(&self, bit: usize) -> bool {
+        self.words[bit / 64] >> (bit % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub fn set(&mut self, bit: usize, on: bool) {
+        self.words[bit / 64] = self.words[bit / 64] & !(1 << (bit % 64)) | u64::from(on) << (bit % 64);
+    }
+
+    pub fn count(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    pub fn combine(&mut self, op: SetOp, other: &Bits) {
+        self.words.iter_mut().zip(&other.words).for_each(|(a, &b)| *a = op.on_words(*a, b));
+    }
+
+    /// The first 1 at or after `bit`.
+    pub fn next_one(&self, bit: usize) -> Option<usize> {
+        let first = self.words.get(bit / 64)? & u64::MAX << (bit % 64);
+        let later = self.words[bit / 64 + 1..].iter().copied();
+        let (index, word) = (bit / 64..).zip([first].into_iter().chain(later)).find(|&(_, word)| word != 0)?;
+        Some(64 * index + word.trailing_zeros() as usize)
+    }
+
+    pub fn ones(&self) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors(self.next_one(0), |&bit| self.next_one(bit + 1))
+    }
+}

@@ -2,11 +2,13 @@
 
 mod api;
 mod bits;
+mod board;
 mod builtins;
 mod check;
 mod cli;
 mod engine;
 mod eval;
+mod graph;
 mod limits;
 mod native;
 mod numbers;

@@ -50,7 +50,8 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(stream((0..len).map(move |index| Value::tuple(lists.iter().map(|list| list.get(index)).collect()))))
     }),
     builtin("list(xs: [T]) -> [T]", "the members of a collection, as a list", |c| Ok(c.list(0)?.into())),
-    builtin("set(xs: [T]) -> {T}", "the members as a set", |c| Ok(Set::from_list(&c.list(0)?, c.limits())?.into())),
+    builtin("set(xs: [T]) -> {T}", "the members as a set", |c| Ok(Set::from_list(&c.list(0)?, c.limits())?.into()))
+        .role(Role::SetOf),
     builtin("subset(a: {T}, b: {T}) -> bool", "whether every member of a is in b", |c| {
         let (a, b) = (c.value(0).set(), c.value(1).set());
         Ok((a.len() <= b.len() && a.combine(SetOp::Difference, b, c.limits())?.len() == 0).into())

@@ -1,9 +1,11 @@
 //! The built-in functions, one file a topic. Each is declared once, with its signature, its line of help and its
 //! implementation; the checker, the REPL and the reference page all read these tables.
 
+mod boards;
 mod choices;
 pub mod folds;
 pub mod games;
+mod graphs;
 mod ints;
 mod lists;
 mod nimbers;
@@ -32,6 +34,8 @@ pub const TOPICS: &[(&str, &[Builtin])] = &[
     ("Choices", choices::BUILTINS),
     ("Text", text::BUILTINS),
     ("Operators", operators::BUILTINS),
+    ("Boards", boards::BUILTINS),
+    ("Graphs", graphs::BUILTINS),
 ];
 
 /// What a built-in may ask of the running program.
@@ -78,6 +82,7 @@ pub enum Role {
     Indices,
     Index,
     Member,
+    SetOf,
     Zero,
     Sum,
     /// `k * P`.

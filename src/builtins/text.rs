@@ -5,13 +5,13 @@ use std::fmt::Write;
 use super::{Builtin, Call, builtin};
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem, clip};
-use crate::value::Value;
 use crate::value::arithmetic::overflow;
+use crate::value::{Value, drawn};
 
 pub const BUILTINS: &[Builtin] = &[
     builtin("str(x: T) -> str", "x as `print` shows it", |c| match c.value(0) {
         text @ Value::Str(_) => Ok(text.clone()),
-        other => Ok(written(other, c.limits())?.as_str().into()),
+        other => Ok(drawn(other).map_or_else(|| written(other, c.limits()), Ok)?.as_str().into()),
     }),
     builtin("join(strs: [str], separator: str = \"\") -> str", "the strings as one, with separator between", |c| {
         let separator = c.optional(1).map_or("", |separator| separator.text().as_str());

@@ -54,6 +54,9 @@ pub struct Options {
     /// Use the reference interpreter and plain search: no native code, kernel, theorem or `reduce`
     #[arg(long, global = true)]
     pub plain: bool,
+    /// Test each `reduce` against plain search, on small positions
+    #[arg(long, global = true)]
+    pub verify: bool,
     /// Tell positions, moves, time, memory and the path taken
     #[arg(long, global = true)]
     pub stats: bool,

@@ -41,7 +41,9 @@ impl Console {
         written.and(self.out.flush()).or_else(|error| match error.kind() {
             ErrorKind::BrokenPipe => Err(Problem::new(Cause::OutputClosed, "the output was closed")),
             ErrorKind::TimedOut => self.limits.poll(),
-            kind => Err(Problem::mistake(format!("cannot write the output: {kind}")).help("check that the disk has room")),
+            kind => {
+                Err(Problem::mistake(format!("cannot write the output: {kind}")).help("check that the disk has room"))
+            }
         })
     }
 

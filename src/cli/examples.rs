@@ -26,7 +26,15 @@ pub const ALL: &[Example] = examples![
     "fibonacci_nim",
     "mock_turtles",
     "contest",
+    "cram",
+    "node_kayles",
+    "queens",
+    "green_hackenbush",
+    "tokens",
 ];
+
+/// The files that examples read.
+pub const DATA: &[(&str, &str)] = &[("tokens.txt", include_str!("../../examples/tokens.txt"))];
 
 impl Example {
     /// The first line of its opening comment.

@@ -13,11 +13,13 @@ pub struct Disk {
     pub limits: Limits,
     /// The program itself came from standard input.
     pub stdin_taken: bool,
+    /// The program is a bundled example, whose data files are bundled too.
+    bundled: bool,
 }
 
 impl Disk {
     pub fn new(limits: &Limits) -> Self {
-        Self { limits: limits.clone(), stdin_taken: false }
+        Self { limits: limits.clone(), stdin_taken: false, bundled: false }
     }
 
     /// In pieces, so that an endless file meets the limits.
@@ -39,6 +41,7 @@ impl Disk {
     pub fn program(&mut self, path: &Path, note: &mut dyn FnMut(&str)) -> Fallible<Source> {
         if let Some(example) = examples::named_by(path).filter(|_| !path.exists()) {
             note(&format!("there is no file `{}` here, so this is the bundled example", path.display()));
+            self.bundled = true;
             return Ok(Source::inline(&format!("{}.game", example.name), example.text));
         }
         let text = self.read(path)?;
@@ -58,6 +61,10 @@ pub fn display_name(path: &Path) -> String {
 
 impl Files for Disk {
     fn read(&mut self, path: &Path) -> Fallible<String> {
+        if let Some((_, text)) = examples::DATA.iter().find(|(name, _)| self.bundled && path == *name && !path.exists())
+        {
+            return Ok((*text).to_owned());
+        }
         let bytes = if path != Path::new("-") {
             self.read_all(std::fs::File::open(path).map_err(|error| unreadable(path, &error))?, path)?
         } else if self.stdin_taken {

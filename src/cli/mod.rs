@@ -114,9 +114,22 @@ impl Invocation {
     ) -> u8 {
         let mut disk = Disk::new(&self.limits);
         let source = file.map(|file| disk.program(file, &mut note)).transpose();
-        let settings = Settings { plain: self.options.plain, count_moves: self.options.stats, ..Settings::default() };
+        let settings = Settings {
+            plain: self.options.plain,
+            count_moves: self.options.stats,
+            verify: self.options.verify,
+            ..Settings::default()
+        };
         let mut session = Session::new(settings, self.limits.clone(), Box::new(disk));
-        let result = source.map_err(Vec::from).and_then(|source| work(self, &mut session, source));
+        let mut result = source.map_err(Vec::from).and_then(|source| work(self, &mut session, source));
+        // A wrong `reduce` may be why an `assert` failed.
+        if self.options.verify && result.as_ref().err().is_none_or(|problems| problems[0].cause == Cause::Refuted) {
+            match session.machine.verify() {
+                Ok(games) if games.is_empty() => note("no `reduce` was used, so there is nothing to verify"),
+                Ok(games) => games.iter().for_each(|verified| note(&report::describe_verified(verified))),
+                Err(problem) => result = Err(result.err().into_iter().flatten().chain([problem]).collect()),
+            }
+        }
         let status = self.conclude(result, &session.machine.sources);
         if self.options.stats {
             let _ = report::write_stats(&session.machine.stats(), &mut std::io::stderr());

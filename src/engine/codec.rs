@@ -2,9 +2,14 @@
 //!
 //! The bytes carry no tags, since a game's signature gives the types. No value's bytes start another's.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
+use crate::bits::{Bits, Mask};
+use crate::board::{Board, Small};
 use crate::check::program::Program;
+use crate::graph::{Frame, Graph, Index};
 use crate::value::{GameId, List, Part, Position, Run, Set, Type, Value};
 
 /// A longer collection is packed as a number, since it may be a range that no memory could hold.
@@ -16,6 +21,9 @@ const MAX_PACKED_MEMBERS: usize = 1 << 12;
 pub(super) struct Codec {
     numbers: HashMap<(Type, Value), u64>,
     shared: Vec<Value>,
+    frame_numbers: HashMap<Arc<Frame>, u64>,
+    frames: Vec<Arc<Frame>>,
+    last_frame: Option<(Arc<Frame>, u64)>,
 }
 
 #[inline]
@@ -53,6 +61,54 @@ pub(super) fn read_int(bytes: &mut &[u8]) -> i64 {
     (folded >> 1) as i64 ^ -((folded & 1) as i64)
 }
 
+/// The low `count` bytes. Writing all sixteen and cutting back is faster than a copy of varying length.
+#[inline]
+fn write_mask(mask: u128, count: usize, out: &mut Vec<u8>) {
+    out.extend_from_slice(&mask.to_le_bytes());
+    out.truncate(out.len() - 16 + count);
+}
+
+fn read_mask(bytes: &mut &[u8], count: usize) -> u128 {
+    bytes.split_off(..count).unwrap_or_default().iter().rev().fold(0, |mask, &byte| mask << 8 | u128::from(byte))
+}
+
+fn write_bits(bits: &Bits, out: &mut Vec<u8>) {
+    out.extend(bits.words.iter().flat_map(|word| word.to_le_bytes()));
+}
+
+fn read_bits(bytes: &mut &[u8], len: usize) -> Bits {
+    Bits { words: (0..len.div_ceil(64)).map(|_| read_mask(bytes, 8) as u64).collect() }
+}
+
+#[inline]
+fn write_board(board: &Board, out: &mut Vec<u8>) -> u64 {
+    let (rows, cols) = board.size();
+    write_natural(rows as u64, out);
+    write_natural(cols as u64, out);
+    match board.form() {
+        itertools::Either::Left(small) => write_mask(small.cells, small.byte_count(), out),
+        itertools::Either::Right(large) => write_bits(&large.cells, out),
+    }
+    board.weight()
+}
+
+fn read_board(bytes: &mut &[u8]) -> Board {
+    let (rows, cols) = (read_natural(bytes) as usize, read_natural(bytes) as usize);
+    match Small::empty(rows, cols) {
+        Some(empty) => Small { cells: read_mask(bytes, empty.byte_count()), ..empty }.into(),
+        None => Board::large(rows, cols, read_bits(bytes, rows * cols)),
+    }
+}
+
+fn write_pairs(pairs: &[(impl Into<i64> + Copy, impl Into<i64> + Copy)], out: &mut Vec<u8>) {
+    write_natural(pairs.len() as u64, out);
+    pairs.iter().flat_map(|&(u, v)| [u.into(), v.into()]).for_each(|end| write_natural(end as u64, out));
+}
+
+fn read_pairs<T>(bytes: &mut &[u8], end: fn(u64) -> T) -> Vec<(T, T)> {
+    (0..read_natural(bytes)).map(|_| (end(read_natural(bytes)), end(read_natural(bytes)))).collect()
+}
+
 impl Codec {
     /// Appends `value`, and gives its size: a guess at how much play it holds.
     pub fn write(&mut self, value: &Value, ty: &Type, out: &mut Vec<u8>) -> u64 {
@@ -66,6 +122,8 @@ impl Codec {
                 text.as_str().len() as u64
             }
             Value::List(_) | Value::Set(_) => self.write_collection(value, ty, out),
+            Value::Board(board) => write_board(board, out),
+            Value::Graph(graph) => self.write_graph(graph, out),
             Value::Position(position) => {
                 write_natural(position.runs().len() as u64, out);
                 position.runs().iter().fold(0, |size: u64, Run { part, copies }| {
@@ -83,6 +141,21 @@ impl Codec {
     }
 
     fn write_collection(&mut self, value: &Value, ty: &Type, out: &mut Vec<u8>) -> u64 {
+        // Heaps below 64 take a byte each, which is worth a loop without branches.
+        if let Value::List(List::Ints(ints)) = value
+            && ints.len() < 32
+        {
+            let mut bytes = [ints.len() as u8; 32];
+            let (any, sum) = bytes[1..].iter_mut().zip(ints.iter()).fold((0, 0u64), |(any, sum), (byte, &n)| {
+                *byte = (n << 1) as u8;
+                (any | n as u64, sum.wrapping_add(n as u64))
+            });
+            if any < 64 {
+                out.extend_from_slice(&bytes);
+                out.truncate(out.len() - 31 + ints.len());
+                return sum;
+            }
+        }
         let len = value.len();
         write_natural(len as u64, out);
         match value {
@@ -90,13 +163,58 @@ impl Codec {
                 self.write_shared(value, ty, out);
                 len as u64
             }
-            // Heaps below 64 take a byte each, which is worth a loop without branches.
-            Value::List(List::Ints(ints)) if ints.iter().fold(0, |any, n| any | n) as u64 >> 6 == 0 => {
-                out.extend(ints.iter().map(|&n| 2 * n as u8));
-                ints.iter().sum::<i64>() as u64
-            }
             _ => value.items().fold(0, |size, item| size.saturating_add(self.write(&item, &ty.inner()[0], out))),
         }
+    }
+
+    /// A graph starts with 0 or 1 if its edges are spelled out, undirected or directed. Otherwise that number tells its
+    /// frame, and whether it is more than a mask.
+    #[inline]
+    fn write_graph(&mut self, graph: &Graph, out: &mut Vec<u8>) -> u64 {
+        let frame = graph.frame();
+        if frame.transient {
+            write_natural(frame.directed.into(), out);
+            write_natural(graph.len() as u64, out);
+            graph.vertices().for_each(|vertex| write_natural(vertex as u64, out));
+            write_pairs(&graph.edges().collect::<Vec<_>>(), out);
+            return graph.len() as u64;
+        }
+        let number = match &self.last_frame {
+            Some((last, number)) if Arc::ptr_eq(last, frame) => *number,
+            _ => self.number_frame(frame),
+        };
+        write_natural(2 + 2 * number + u64::from(matches!(graph, Graph::General(_))), out);
+        match graph {
+            Graph::Small { alive, .. } => write_mask(alive.get(), frame.len().div_ceil(8), out),
+            Graph::General(subgraph) => {
+                write_bits(&subgraph.alive, out);
+                write_pairs(&subgraph.cut, out);
+            }
+        }
+        graph.len() as u64
+    }
+
+    fn number_frame(&mut self, frame: &Arc<Frame>) -> u64 {
+        let number = *self.frame_numbers.entry(frame.clone()).or_insert_with(|| {
+            self.frames.push(frame.clone());
+            self.frames.len() as u64 - 1
+        });
+        self.last_frame = Some((frame.clone(), number));
+        number
+    }
+
+    fn read_graph(&self, bytes: &mut &[u8]) -> Graph {
+        let form = read_natural(bytes) as usize;
+        if form < 2 {
+            let vertices: Vec<i64> = (0..read_natural(bytes)).map(|_| read_natural(bytes) as i64).collect();
+            return Graph::transient(form == 1, vertices.into_iter(), &read_pairs(bytes, |end| end as i64));
+        }
+        let frame = self.frames[form / 2 - 1].clone();
+        if form.is_multiple_of(2) {
+            return Graph::Small { alive: Mask::from(read_mask(bytes, frame.len().div_ceil(8))), frame };
+        }
+        let alive = read_bits(bytes, frame.len());
+        Graph::within(frame, alive, read_pairs(bytes, |end| end as Index))
     }
 
     fn write_shared(&mut self, value: &Value, ty: &Type, out: &mut Vec<u8>) {
@@ -128,6 +246,8 @@ impl Codec {
                 };
                 if matches!(ty, Type::Set(_)) { Set::from_sorted(list).into() } else { list.into() }
             }
+            Type::Board => read_board(bytes).into(),
+            Type::Graph => self.read_graph(bytes).into(),
             Type::Position => {
                 let runs = (0..read_natural(bytes)).map(|_| {
                     let game = program.game(GameId(read_natural(bytes) as u32)).signature.clone();

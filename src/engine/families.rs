@@ -48,6 +48,7 @@ pub(super) struct Family {
     pub table: Option<Table>,
     /// How many of its positions have been taken up.
     pub visited: u64,
+    pub large_values: bool,
 }
 
 /// A way of solving, for `--stats`.
@@ -115,7 +116,7 @@ impl Machine {
         let family = state.families.get(&Borrowed(&fixed)).copied().unwrap_or_else(|| {
             let (fixed, table) = (Borrowed(&fixed).to_owned(), state.tabled.then(|| Table::new(state.varying.len())));
             state.families.insert(fixed.clone(), self.families.len());
-            self.families.push(Family { game, fixed, table, visited: 0 });
+            self.families.push(Family { game, fixed, table, visited: 0, large_values: false });
             self.families.len() - 1
         });
         *state.last_family.insert(family)

@@ -12,6 +12,7 @@ use super::families::{Family, GameState};
 use super::options::Building;
 use super::results::Stats;
 use super::tiers::{FunctionState, Jit};
+use super::verify::Roots;
 use super::{Files, Settings};
 use crate::builtins::Context;
 use crate::check::program::{FunctionId, GlobalId, Program};
@@ -53,6 +54,7 @@ pub struct Machine {
     pub(super) careful: bool,
     /// The parts whose rules are waiting for an answer from the solver, outside any search.
     pub(super) consulting: HashSet<Part>,
+    pub(super) roots: Roots,
     /// The cells of all tables.
     pub(super) table_cells: u64,
     pub(super) positions: u64,
@@ -105,6 +107,7 @@ impl Machine {
             missing: None,
             careful: false,
             consulting: HashSet::new(),
+            roots: Roots::default(),
             table_cells: 0,
             positions: 0,
             moves: 0,

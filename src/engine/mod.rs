@@ -12,6 +12,7 @@ mod searching;
 mod session;
 mod tabled;
 mod tiers;
+mod verify;
 
 use std::path::{Path, PathBuf};
 
@@ -26,6 +27,8 @@ pub struct Settings {
     /// The reference interpreter and plain search, with no shortcut of any kind.
     pub plain: bool,
     pub count_moves: bool,
+    /// Note what `reduce` is asked about, for `Machine::verify`.
+    pub verify: bool,
     /// How many steps a function or game is interpreted before it is compiled.
     pub warm_up: u64,
 }
@@ -33,7 +36,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         // Compiling takes about as long as this many steps.
-        Self { plain: false, count_moves: false, warm_up: 4000 }
+        Self { plain: false, count_moves: false, verify: false, warm_up: 4000 }
     }
 }
 

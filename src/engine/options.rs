@@ -60,6 +60,9 @@ impl Machine {
 
     #[inline]
     pub(super) fn push_part(&mut self, game: GameId, arguments: &[&Value], copies: u64) -> Fallible<()> {
+        if self.settings.verify && !self.program.game(game).reduces.is_empty() && self.building.chain.is_empty() {
+            self.note_root(game, arguments)?;
+        }
         let Building { reductions, chain, .. } = &self.building;
         if !self.program.game(game).reduces.is_empty() && *reductions != Reductions::None && !chain.contains(&game) {
             self.building.chain.push(game);
@@ -113,7 +116,7 @@ impl Machine {
         match self.interpret(tiers_of(id), arguments, game.slots, |run| run.reduction(&game, exact_only)) {
             None => self.push_reduction(id, arguments, copies),
             Some(reduced) => {
-                reduced?.map_or(Ok(false), |position| self.push_position(&position, copies).map(|()| true))
+                reduced?.map_or(Ok(false), |(_, position)| self.push_position(&position, copies).map(|()| true))
             }
         }
     }

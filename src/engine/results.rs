@@ -126,3 +126,13 @@ pub struct Stats {
     /// Each game that was solved, with the ways in which it was.
     pub paths: Vec<(String, Vec<&'static str>)>,
 }
+
+/// What `--verify` found to hold for a game.
+#[derive(Debug)]
+pub struct Verified {
+    pub game: String,
+    pub checked: u64,
+    pub budget: u64,
+    /// Every reachable position was checked.
+    pub complete: bool,
+}

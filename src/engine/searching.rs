@@ -16,6 +16,8 @@ use crate::solve::table::Table;
 use crate::solve::{Known, Options, Values, Worth};
 use crate::value::{GameId, Part, Position, Value, brief};
 
+/// Cram and Node Kayles stay below this, and gain most by pruning; Chomp passes it at once, and gains nothing.
+const LARGE_VALUE: u64 = 16;
 const MAX_CYCLE_SHOWN: usize = 12;
 
 impl Machine {
@@ -41,7 +43,9 @@ impl Machine {
         }
         match known(self) {
             Some((_, Known::Solved(worth))) => return Ok(Some(worth)),
-            Some((index, Known::NOTHING)) if !reduces && let Some(worth) = self.fill_cell(family, index, arguments)? => {
+            Some((index, Known::NOTHING))
+                if !reduces && let Some(worth) = self.fill_cell(family, index, arguments)? =>
+            {
                 return Ok(Some(worth));
             }
             _ => {}
@@ -117,6 +121,7 @@ impl Rules for Machine {
             self.count_position();
         }
         let (family, point) = self.locate(key);
+        self.families[family].large_values |= matches!(known, Known::Solved(Worth::Grundy(LARGE_VALUE..)));
         match self.cell(family, point.as_ref()) {
             Some((_, index)) => _ = self.set_cell(family, index, known),
             None => self.store.set(key, known),
@@ -144,7 +149,7 @@ impl Rules for Machine {
             return Ok(Approach::Full);
         }
         paths.add(Path::Pruned);
-        Ok(Approach::Pruned)
+        Ok(Approach::Pruned { large_values: self.families[family].large_values })
     }
 
     fn expand(&mut self, key: &[u8], options: &mut Options) -> Fallible<()> {

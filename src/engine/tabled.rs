@@ -62,9 +62,13 @@ impl Machine {
     #[inline]
     fn mex_for(&mut self, family: usize) -> Option<Mex> {
         let id = self.families[family].game;
-        let table = self.families[family].table.as_ref().filter(|_| !self.careful && !self.program.game(id).calls_solver)?;
+        let table =
+            self.families[family].table.as_ref().filter(|_| !self.careful && !self.program.game(id).calls_solver)?;
         let (view, shift) = (table.view(), table.shift());
-        let code = self.code(tiers_of(id), MEX_UNITS + shift as usize, |program| Unit::Mex { game: program.game(id).clone(), shift })?;
+        let code = self.code(tiers_of(id), MEX_UNITS + shift as usize, |program| Unit::Mex {
+            game: program.game(id).clone(),
+            shift,
+        })?;
         let paths = &mut self.games[id.index()].paths;
         paths.add(Path::Compiled);
         paths.add(Path::Table);
@@ -74,8 +78,10 @@ impl Machine {
     /// The position must be inside the table, which must not have moved.
     #[inline]
     fn attempt(&mut self, mex: &mut Mex, arguments: &[&Value]) -> Fallible<Attempt> {
-        let (stamps, stamp) = self.stamps.begin(self.families[mex.family].table.as_ref().map_or(0, |table| table.largest()));
-        (mex.exchange.stamp_count, mex.exchange.stamps, mex.exchange.stamp) = (stamps.len(), stamps.as_mut_ptr(), stamp.into());
+        let (stamps, stamp) =
+            self.stamps.begin(self.families[mex.family].table.as_ref().map_or(0, |table| table.largest()));
+        (mex.exchange.stamp_count, mex.exchange.stamps, mex.exchange.stamp) =
+            (stamps.len(), stamps.as_mut_ptr(), stamp.into());
         Ok(match mex.code.run(self, arguments, &mut mex.exchange) {
             Ok(Exit::Done) => {
                 self.moves += mex.exchange.moves;
@@ -117,7 +123,8 @@ impl Machine {
                         self.descend(mex, &missed)?;
                         continue;
                     }
-                    Part::new(&game.signature, &self.arguments_at(family, &missed).iter().collect::<SmallVec<[_; 4]>>()).ok()
+                    Part::new(&game.signature, &self.arguments_at(family, &missed).iter().collect::<SmallVec<[_; 4]>>())
+                        .ok()
                 }
             };
             let Some(part) = needed else { break };

@@ -57,12 +57,12 @@ impl<H: Host> Interpreter<'_, H> {
         })
     }
 
-    /// The result of the first `reduce` that applies.
-    pub fn reduction(&mut self, game: &Game, exact_only: bool) -> Fallible<Option<Position>> {
+    /// The first `reduce` that applies, with its result.
+    pub fn reduction<'g>(&mut self, game: &'g Game, exact_only: bool) -> Fallible<Option<(&'g Rule, Position)>> {
         let mut reduced = None;
         for rule in game.reduces.iter().filter(|rule| rule.exact || !exact_only) {
             let mut take = |this: &mut Self| {
-                reduced = Some(this.result(game, rule, "reduce")?);
+                reduced = Some((rule, this.result(game, rule, "reduce")?));
                 Ok(Break(()))
             };
             let flow = self.for_each(&rule.clauses, &mut take);

@@ -287,6 +287,14 @@ impl Codegen<'_> {
         {
             return self.query(expr, role, part, game, arguments);
         }
+        if let (Role::SetOf, [Some(list)]) = (role, arguments)
+            && let Kind::List(members) = &*list.kind
+        {
+            let members = self.values(members);
+            let (node, array, out) = (self.address(list), self.boxed_array(&members), self.value_slot());
+            try_helper!(self, make_set, node, array, out);
+            return Place::Boxed(out, None);
+        }
         let places = self.optional_values(arguments);
         let of_ints = arguments
             .first()

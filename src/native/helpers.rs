@@ -13,7 +13,7 @@ use crate::check::program::{Expr, Kind, Pattern};
 use crate::eval::require_length;
 use crate::problem::{Fallible, Problem};
 use crate::solve::Worth;
-use crate::value::{GameSignature, List, Part, Position, Value};
+use crate::value::{GameSignature, List, Part, Position, Set, Value};
 
 /// What `peek_part` and `peek_position` give in the place of a value.
 pub const PEEK_MISSED: i64 = -1;
@@ -96,6 +96,15 @@ pub extern "C" fn apply(active: &mut Activation, expr: &Expr, arguments: *const 
 pub extern "C" fn make_tuple(fields: *const &Value, len: usize, out: &mut Value) -> Flag {
     *out = Value::tuple(slice(fields, len).iter().map(|&field| field.clone()).collect());
     Flag::Yes
+}
+
+/// The set of the list literal `expr`, which for small naturals needs no list.
+pub extern "C" fn make_set(active: &mut Activation, expr: &Expr, members: *const &Value, out: &mut Value) -> Flag {
+    let Kind::List(written) = &*expr.kind else { unreachable!("only a literal is made so") };
+    let members = slice(members, written.len()).iter().map(|&member| member.clone());
+    let set =
+        Set::small(members.clone()).map_or_else(|| Set::from_list(&members.collect(), active.runtime.limits()), Ok);
+    active.done(set.map(|set| *out = set.into()), expr)
 }
 
 pub extern "C" fn field(tuple: &Value, index: usize, out: &mut Value) -> Flag {

@@ -7,9 +7,10 @@ mod tables;
 
 use std::io::{self, Write};
 
-use crate::engine::results::{Report, Stats};
+use crate::engine::results::{Report, Stats, Verified};
 use crate::limits::show_bytes;
-use crate::value::Value;
+use crate::problem::counted;
+use crate::value::{Value, drawn};
 pub use layout::Style;
 
 /// Writes the reports of one run.
@@ -48,14 +49,29 @@ fn write_text(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<
 }
 
 fn write_print(values: &[Value], out: &mut dyn Write) -> io::Result<()> {
-    for (index, value) in values.iter().enumerate() {
+    let pictures: Vec<Option<String>> = values.iter().map(drawn).collect();
+    let bare = |value: &Value| if let Value::Str(text) = value { text.as_str().to_owned() } else { value.to_string() };
+    if pictures.iter().flatten().any(|picture| picture.contains('\n')) {
+        let cells = pictures.into_iter().zip(values).map(|(picture, value)| picture.unwrap_or_else(|| bare(value)));
+        return layout::write_columns(&[cells.collect()], "", out);
+    }
+    for (index, (value, picture)) in values.iter().zip(pictures).enumerate() {
         let gap = if index == 0 { "" } else { " " };
-        match value {
-            Value::Str(text) => write!(out, "{gap}{}", text.as_str())?,
-            other => write!(out, "{gap}{other}")?,
+        match (value, picture) {
+            (_, Some(picture)) => write!(out, "{gap}{picture}")?,
+            (Value::Str(text), _) => write!(out, "{gap}{}", text.as_str())?,
+            (other, _) => write!(out, "{gap}{other}")?,
         }
     }
     writeln!(out)
+}
+
+pub fn describe_verified(Verified { game, checked, budget, complete }: &Verified) -> String {
+    let reach = if *complete { "every reachable one, within" } else { "the small reachable ones that fit" };
+    format!(
+        "`reduce` in `{game}` agrees with plain search on {}: {reach} a budget of {budget} moves",
+        counted(checked, "position")
+    )
 }
 
 pub fn write_stats(stats: &Stats, out: &mut dyn Write) -> io::Result<()> {

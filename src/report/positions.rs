@@ -10,9 +10,10 @@ use super::Style;
 use super::layout::{pad_left, write_columns};
 use crate::engine::results::*;
 use crate::problem::counted;
-use crate::value::{Run, brief};
+use crate::value::{Part, Position, Run, Value, brief};
 
 const MAX_TERMS: u64 = 12;
+const MAX_PICTURES: u64 = 24;
 const MAX_VALUES_SHOWN: usize = 40;
 
 impl fmt::Display for Valuation {
@@ -55,13 +56,35 @@ fn write_winning_moves(solution: &Solution, out: &mut dyn Write) -> io::Result<(
     let is_sum = solution.position.part_count() > 1;
     let row = |Played { part, action, after }: &Played| {
         let place = if is_sum { format!("in {}:", brief(part)) } else { String::new() };
-        vec![place, action.to_string(), "->".to_owned(), brief(after)]
+        match marked_board(part, &action.result) {
+            Some(picture) if listed <= MAX_PICTURES => {
+                vec![place, action.to_string(), "->".to_owned(), picture + "\n "]
+            }
+            _ => vec![place, action.to_string(), "->".to_owned(), brief(after)],
+        }
     };
     write_columns(&solution.winning_moves.iter().map(row).collect::<Vec<_>>(), "    ", out)?;
     if solution.more_moves > 0 {
         writeln!(out, "    … and {} more; `winning_moves(P)` lists them all", solution.more_moves)?;
     }
     Ok(())
+}
+
+/// Where a move changes just a part's one board: that board, with `x` for a cell that went and `+` for one that came.
+pub(super) fn marked_board(part: &Part, result: &Position) -> Option<String> {
+    let ([Value::Board(before)], [Value::Board(after)]) = (&part.arguments[..], &result.only_part()?.arguments[..])
+    else {
+        return None;
+    };
+    let mark = |cell| match (before.contains(cell), after.contains(cell)) {
+        (true, true) => '#',
+        (true, false) => 'x',
+        (false, true) => '+',
+        (false, false) => '.',
+    };
+    let (rows, cols) = before.size();
+    (after.size() == (rows, cols) && rows <= 30 && cols <= 100 && result.only_part()?.game.id == part.game.id)
+        .then(|| before.draw(mark).join("\n"))
 }
 
 pub(super) fn write_explanation(explanation: &Explanation, style: Style, out: &mut dyn Write) -> io::Result<()> {

@@ -11,6 +11,10 @@ use crate::problem::Fallible;
 #[derive(Default)]
 pub struct Scratch {
     pub options: Options,
+    /// The position, while this waits for the next question about it.
+    pub(super) key: Vec<u8>,
+    /// See [`Approach::Pruned`](super::search::Approach::Pruned).
+    pub(super) large_values: bool,
     /// Bit v is set if an option has value v.
     seen: Vec<u64>,
     pending: Vec<Pending>,
@@ -25,10 +29,12 @@ struct Pending {
 }
 
 impl Scratch {
-    fn begin(&mut self) {
+    /// Starts on freshly listed options.
+    pub(super) fn begin(&mut self) {
         self.seen.clear();
         self.seen.resize(self.options.len() / 64 + 1, 0);
         self.pending.clear();
+        self.pending.extend((0..self.options.len()).map(|option| Pending { size: 0, option, ruled_out: 0 }));
     }
 
     /// A value above the number of options cannot affect the mex.
@@ -49,11 +55,12 @@ impl Scratch {
         Known::Solved(Worth::Grundy(self.mex()))
     }
 
-    /// Looks every option up before any is searched, and lines up the rest, smallest first.
+    /// Looks the pending options up before any is searched, and lines up those that are left, smallest first.
     fn sort_out<R: Rules>(&mut self, rules: &R) {
-        for option in 0..self.options.len() {
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.retain_mut(|pending| {
             let (mut known, mut unsolved, mut size, mut ruled_out) = (Worth::ZERO, 0, 0, Values::NONE);
-            for part in self.options.parts(option) {
+            for part in self.options.parts(pending.option) {
                 match rules.recall(part.key) {
                     Known::Solved(worth) => known = known.plus(worth, part.copies),
                     Known::Unsolved { ruled_out: values, .. } => {
@@ -61,16 +68,18 @@ impl Scratch {
                     }
                 }
             }
-            match known {
-                Worth::Grundy(shift) if unsolved > 0 => {
-                    let shifted =
-                        Some(ruled_out.shifted(shift)).filter(|&values| unsolved == 1 && values != Values::ALL);
-                    self.pending.push(Pending { size, option, ruled_out: shifted.map_or(0, |values| values.0) });
-                }
-                worth => self.mark(worth),
-            }
-        }
-        self.pending.sort_unstable_by_key(|pending| (pending.size, pending.option));
+            let Some(Worth::Grundy(shift)) = Some(known).filter(|_| unsolved > 0) else {
+                self.mark(known);
+                return false;
+            };
+            let shifted = Some(ruled_out.shifted(shift)).filter(|&values| unsolved == 1 && values != Values::ALL);
+            pending.ruled_out |= shifted.map_or(0, |values| values.0);
+            // A position that has been searched before is cheaper to search again.
+            pending.size = if ruled_out == Values::NONE { size } else { size - size / 8 };
+            true
+        });
+        pending.sort_unstable_by_key(|pending| (pending.size, pending.option));
+        self.pending = pending;
     }
 
     /// Asks the pending options about `asked`, until each value of `sought` has turned up or cannot.
@@ -103,7 +112,6 @@ impl Scratch {
 
 /// The plain twin of [`pruned_mex`].
 pub(super) fn full_mex<R: Rules>(rules: &mut R, scratch: &mut Scratch) -> Fallible<Known> {
-    scratch.begin();
     for option in 0..scratch.options.len() {
         let worth = ask_option(rules, &scratch.options, option, Values::ALL)?;
         worth.into_iter().for_each(|worth| scratch.mark(worth));
@@ -118,7 +126,6 @@ pub(super) fn pruned_mex<R: Rules>(
     wanted: Values,
     ruled_out: Values,
 ) -> Fallible<Known> {
-    scratch.begin();
     scratch.sort_out(rules);
     if scratch.pending.is_empty() {
         return Ok(scratch.solved());
@@ -136,7 +143,7 @@ pub(super) fn pruned_mex<R: Rules>(
             });
         }
         let least = scratch.mex();
-        if least >= Values::LIMIT {
+        if least >= Values::LIMIT || (wanted == Values::ALL && scratch.large_values) {
             return scratch.value_pending(rules);
         }
         scratch.look_for(rules, 1 << least, 1 << least)?;

@@ -10,6 +10,8 @@ use crate::limits::{Limits, with_stack};
 use crate::problem::{Cause, Fallible, Problem};
 
 const MAX_RECURSION: usize = 1000;
+const MAX_UNFINISHED: usize = 1 << 14;
+const MAX_UNFINISHED_PARTS: usize = 256;
 
 /// Positions and their options, with a record of what is known.
 pub trait Rules {
@@ -32,8 +34,11 @@ pub enum Approach {
     Solved(Worth),
     /// Value every option.
     Full,
-    /// Skip the options that cannot matter.
-    Pruned,
+    /// Skip the options that cannot matter. That finds a value by ruling out the smaller ones in turn; so in a game with
+    /// `large_values`, an exact value is cheaper by the values of all options.
+    Pruned {
+        large_values: bool,
+    },
 }
 
 /// `None` says that the value is not among those wanted.
@@ -44,6 +49,8 @@ pub struct Search {
     depth: usize,
     trail: Trail,
     spare: Vec<Box<Scratch>>,
+    /// The work on positions that are not yet solved, by a hash of their keys: most are soon asked about again.
+    unfinished: Vec<Option<Box<Scratch>>>,
 }
 
 /// The open positions, outermost first, each with the values that were asked about.
@@ -94,6 +101,21 @@ impl Search {
         let mut scratch = self.spare.pop().unwrap_or_default();
         scratch.options.clear();
         scratch
+    }
+
+    fn place_of(&mut self, key: &[u8]) -> &mut Option<Box<Scratch>> {
+        self.unfinished.resize_with(MAX_UNFINISHED, || None);
+        let hash = key
+            .iter()
+            .fold(0u64, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23));
+        &mut self.unfinished[hash as usize % MAX_UNFINISHED]
+    }
+
+    fn put_aside(&mut self, key: &[u8], mut scratch: Box<Scratch>) {
+        scratch.key.clear();
+        scratch.key.extend_from_slice(key);
+        let evicted = self.place_of(key).replace(scratch);
+        self.spare.extend(evicted);
     }
 
     pub fn return_options(&mut self, scratch: Box<Scratch>) {
@@ -195,24 +217,50 @@ fn last_open<R: Rules>(rules: &mut R, key: &mut Vec<u8>) -> (Values, Values) {
 fn settle<R: Rules>(rules: &mut R, key: &[u8], wanted: Values, ruled_out: Values) -> Fallible<Answer> {
     rules.limits().poll()?;
     rules.search().depth += 1;
-    let known = rules.approach(key).and_then(|approach| {
-        if let Approach::Solved(worth) = approach {
-            return Ok(Known::Solved(worth));
-        }
-        let mut scratch = rules.search().take_options();
-        let known = rules.expand(key, &mut scratch.options).and_then(|()| match approach {
-            _ if scratch.options.wins => Ok(Known::Solved(Worth::SuddenWin)),
-            Approach::Full => pruning::full_mex(rules, &mut scratch),
-            _ => pruning::pruned_mex(rules, &mut scratch, wanted, ruled_out),
-        });
-        rules.search().return_options(scratch);
-        known
+    let known = rules.approach(key).and_then(|approach| match approach {
+        Approach::Solved(worth) => Ok(Known::Solved(worth)),
+        _ => search_options(rules, key, approach, wanted, ruled_out),
     });
     rules.search().depth -= 1;
     let known = known?;
     rules.record(key, known);
     rules.search().trail.pop();
     Ok(if let Known::Solved(worth) = known { Some(worth) } else { None })
+}
+
+fn search_options<R: Rules>(
+    rules: &mut R,
+    key: &[u8],
+    approach: Approach,
+    wanted: Values,
+    ruled_out: Values,
+) -> Fallible<Known> {
+    let asked_before = ruled_out != Values::NONE;
+    let resumed = asked_before.then(|| rules.search().place_of(key).take_if(|scratch| scratch.key == key)).flatten();
+    let mut scratch = match resumed {
+        Some(scratch) => scratch,
+        None => {
+            let mut scratch = rules.search().take_options();
+            rules.expand(key, &mut scratch.options)?;
+            scratch.begin();
+            scratch
+        }
+    };
+    let known = match approach {
+        _ if scratch.options.wins => Ok(Known::Solved(Worth::SuddenWin)),
+        Approach::Pruned { large_values } => {
+            scratch.large_values = large_values;
+            pruning::pruned_mex(rules, &mut scratch, wanted, ruled_out)
+        }
+        _ => pruning::full_mex(rules, &mut scratch),
+    };
+    match known {
+        Ok(Known::Unsolved { .. }) if scratch.options.part_count() <= MAX_UNFINISHED_PARTS => {
+            rules.search().put_aside(key, scratch)
+        }
+        _ => rules.search().return_options(scratch),
+    }
+    known
 }
 
 #[cold]

@@ -10,7 +10,8 @@ fn random_expressions_give_the_same_results_and_errors() {
         let mut generator = Generator::new(seed, &["x", "y"], seed % 3 == 0);
         let body = format!("({}, {}, {})", generator.int(3), generator.bool(2), generator.list(2));
         let top = if seed % 6 == 0 { "9223372036854775807" } else { "40" };
-        let program = format!("{HELPERS}fn f(x, y) = {body}\nprint f(x, y) for x in [3, 0, 7, -5, {top}] for y in [2, 1, 9, -1]");
+        let program =
+            format!("{HELPERS}fn f(x, y) = {body}\nprint f(x, y) for x in [3, 0, 7, -5, {top}] for y in [2, 1, 9, -1]");
         if let Err(error) = agreed(&program) {
             assert!(error.to_string().contains("in the case"), "the program must be well typed:\n{program}\n{error}");
             failures += 1;

@@ -30,13 +30,24 @@ impl Generator {
     pub fn int(&mut self, depth: u32) -> String {
         let Some(d) = depth.checked_sub(1) else {
             return match self.random.u8(..8) {
-                0 if self.extreme => self.pick(&["9223372036854775807", "(-9223372036854775807 - 1)", "4294967296", "2147483647", "63", "64"]).into(),
+                0 if self.extreme => self
+                    .pick(&[
+                        "9223372036854775807",
+                        "(-9223372036854775807 - 1)",
+                        "4294967296",
+                        "2147483647",
+                        "63",
+                        "64",
+                    ])
+                    .into(),
                 0..3 => format!("({})", self.random.i64(-2..8)),
                 _ => self.ints[self.random.usize(..self.ints.len())].clone(),
             };
         };
         match self.random.u8(..16) {
-            0..5 => format!("({} {} {})", self.int(d), self.pick(&["+", "-", "*", "xor", "&", "|", "+", "-"]), self.int(d)),
+            0..5 => {
+                format!("({} {} {})", self.int(d), self.pick(&["+", "-", "*", "xor", "&", "|", "+", "-"]), self.int(d))
+            }
             5 => format!("({} {} {})", self.int(d), self.pick(&["/", "%", ">>", "<<", "**"]), self.int(0)),
             6 | 7 => format!("({} {} {})", self.int(d), self.pick(&["/", "%", ">>"]), self.random.u8(1..12)),
             8 => format!("{}({}, {})", self.pick(&["min", "max", "gcd"]), self.int(d), self.int(d)),
@@ -48,7 +59,9 @@ impl Generator {
             }
             12 => format!("({} ++ [1, 5])[{} % 3]", self.list(d), self.int(0)),
             13 => format!("{}({})", self.pick(&["len", "sum", "nim_sum", "mex"]), self.list(d)),
-            14 => format!("{}({}, default = {})", self.pick(&["min", "max", "first", "last"]), self.list(d), self.int(0)),
+            14 => {
+                format!("{}({}, default = {})", self.pick(&["min", "max", "first", "last"]), self.list(d), self.int(0))
+            }
             _ => format!("twice({})", self.int(d)),
         }
     }
@@ -75,7 +88,13 @@ impl Generator {
         match self.random.u8(..if depth == 0 { 3 } else { 8 }) {
             0 => format!("[{}, {}]", self.int(d), self.int(0)),
             1 => format!("({} % 4 {} {} % 9)", self.int(0), self.pick(&["..", "..<"]), self.int(d)),
-            2 => format!("({} % 9 {} {} % 9 by {})", self.int(0), self.pick(&["..", "..<"]), self.int(0), self.pick(&["2", "-1", "-3", "1 + 1"])),
+            2 => format!(
+                "({} % 9 {} {} % 9 by {})",
+                self.int(0),
+                self.pick(&["..", "..<"]),
+                self.int(0),
+                self.pick(&["2", "-1", "-3", "1 + 1"])
+            ),
             3 => format!("{}({})", self.pick(&["sort", "reverse", "indices"]), self.list(d)),
             4 => format!("[a - b for [a, b] in subsets({}[..3], 2)]", self.list(d)),
             _ => {

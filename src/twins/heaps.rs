@@ -6,7 +6,8 @@ use super::{agreed, agreed_output};
 /// A rule's clauses, and the parts of its result as pairs of arguments.
 fn random_rule(generator: &mut Generator, guarded: bool) -> (String, Vec<String>) {
     generator.ints.truncate(2);
-    let amounts = generator.pick(&["1..a", "1..min(a, 3)", "[1, 3, 4]", "1..isqrt(a)", "a..1 by -2", "divisors(a + 1)"]);
+    let amounts =
+        generator.pick(&["1..a", "1..min(a, 3)", "[1, 3, 4]", "1..isqrt(a)", "a..1 by -2", "divisors(a + 1)"]);
     generator.ints.push("k".to_owned());
     let guard = if guarded { "if k <= a" } else { "" };
     let condition = generator.pick(&["true", "k % 2 == 1", "(a xor k) % 3 != 0", "b < k or a % 2 == 0"]);
@@ -34,8 +35,14 @@ fn random_game(seed: u64, guarded: bool) -> String {
             result = format!("{} * {game}((a - k) / 2, b)", parts.len());
         }
         let nim = generator.pick(&["0", "0", "b * 50", "k % 3"]);
-        moves += &format!("  move {clauses} -> {result}{}\n", if nim == "0" { String::new() } else { format!(" + Nim({nim})") });
-        values.push(format!("[{}{nim} {clauses}]", parts.iter().map(|part| format!("naive({part}) xor ")).collect::<String>()));
+        moves += &format!(
+            "  move {clauses} -> {result}{}\n",
+            if nim == "0" { String::new() } else { format!(" + Nim({nim})") }
+        );
+        values.push(format!(
+            "[{}{nim} {clauses}]",
+            parts.iter().map(|part| format!("naive({part}) xor ")).collect::<String>()
+        ));
     }
     let values = values.join(" ++ ");
     format!(

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use itertools::Itertools;
 
 use super::{Part, Position, Run, Value};
+use crate::graph::Graph;
 
 /// More copies than this are written `k * P`.
 const MAX_WRITTEN_COPIES: u64 = 16;
@@ -21,8 +22,49 @@ impl Display for Value {
             Value::List(list) => write!(f, "[{}]", list.iter().format(", ")),
             Value::Set(set) => write!(f, "{{{}}}", set.iter().format(", ")),
             Value::Position(position) => position.fmt(f),
+            Value::Board(board) => match board.size() {
+                (rows, cols) if rows * cols == 0 => write!(f, "board({rows}, {cols})"),
+                _ => write!(f, "board(\"{}\")", board.lines().format("/")),
+            },
+            Value::Graph(graph) => write_graph(f, graph),
         }
     }
+}
+
+fn lone_vertices(graph: &Graph) -> impl Iterator<Item = i64> {
+    let joined: hashbrown::HashSet<i64> = graph.edges().flat_map(|(u, v)| [u, v]).collect();
+    graph.vertices().filter(move |vertex| !joined.contains(vertex))
+}
+
+/// Each edge, and then each vertex that has none.
+fn listed(graph: &Graph, line: &str) -> impl Iterator<Item = String> {
+    let link = if graph.is_directed() { "->" } else { line };
+    graph
+        .edges()
+        .map(move |(u, v)| format!("{u}{link}{v}"))
+        .chain(lone_vertices(graph).map(|vertex| vertex.to_string()))
+}
+
+fn write_graph(f: &mut Formatter, graph: &Graph) -> fmt::Result {
+    let (name, edges) =
+        (if graph.is_directed() { "digraph" } else { "graph" }, graph.edges().map(Value::from).format(", "));
+    if lone_vertices(graph).next().is_none() {
+        write!(f, "{name}([{edges}])")
+    } else if graph.vertices().eq(0..graph.len() as i64) {
+        write!(f, "{name}({}, [{edges}])", graph.len())
+    } else {
+        write!(f, "{name}(\"{name} {{ {} }}\")", listed(graph, "--").format("; "))
+    }
+}
+
+/// The picture of a value that `print` draws rather than writes.
+pub fn drawn(value: &Value) -> Option<String> {
+    match value {
+        Value::Board(board) => Some(board.lines().join("\n")),
+        Value::Graph(graph) => Some(listed(graph, "-").join(" ")),
+        _ => None,
+    }
+    .filter(|picture| !picture.trim().is_empty())
 }
 
 fn write_quoted(f: &mut Formatter, text: &str) -> fmt::Result {

@@ -15,13 +15,15 @@ use std::sync::Arc;
 use smallbox::SmallBox;
 use smallbox::space::S16;
 
-pub use display::brief;
+pub use display::{brief, drawn};
 pub use list::{List, ListBuilder, Range};
 pub use position::{GameId, GameSignature, Parameter, Part, Position, Run};
 pub use set::Set;
 pub use text::Text;
 pub use types::Type;
 
+use crate::board::Board;
+use crate::graph::Graph;
 use crate::limits::Limits;
 use crate::problem::Fallible;
 
@@ -60,6 +62,8 @@ pub enum Value {
     List(List),
     Set(Set),
     Position(Position),
+    Board(Board),
+    Graph(Graph),
 }
 
 /// The checker has made sure of every type, so asking for another is a bug in gamelang.
@@ -84,7 +88,9 @@ macro_rules! accessors {
     )*};
 }
 
-accessors!(text: Str(Text), list: List(List), set: Set(Set), position: Position(Position));
+accessors!(text: Str(Text), list: List(List), set: Set(Set), position: Position(Position), board: Board(Board), graph: Graph(Graph));
+
+const _: () = assert!(size_of::<Value>() == 32, "every variant must fit three words");
 
 impl Value {
     pub const INT_TAG: u64 = 0;
@@ -137,6 +143,8 @@ impl Value {
             Value::List(list) => list.len(),
             Value::Set(set) => set.len(),
             Value::Str(text) => text.len(),
+            Value::Board(board) => board.len(),
+            Value::Graph(graph) => graph.len(),
             other => other.is_not("collection"),
         }
     }
@@ -155,6 +163,8 @@ impl Value {
             Value::List(list) => list.clone().into_stream(),
             Value::Set(set) => set.clone().into_stream(),
             Value::Str(text) => text.clone().into_stream(),
+            Value::Board(board) => stream(board.cells().map(Value::from)),
+            Value::Graph(graph) => stream(graph.vertices().map(Value::from)),
             other => other.is_not("collection"),
         }
     }
@@ -177,6 +187,12 @@ impl From<i64> for Value {
 impl From<usize> for Value {
     fn from(n: usize) -> Self {
         Value::Int(n as i64)
+    }
+}
+
+impl From<(i64, i64)> for Value {
+    fn from((a, b): (i64, i64)) -> Self {
+        Value::Pair(a, b)
     }
 }
 
@@ -209,6 +225,8 @@ impl Ord for Value {
             (Value::List(a), Value::List(b)) => a.cmp(b),
             (Value::Set(a), Value::Set(b)) => a.cmp(b),
             (Value::Position(a), Value::Position(b)) => a.cmp(b),
+            (Value::Board(a), Value::Board(b)) => a.cmp(b),
+            (Value::Graph(a), Value::Graph(b)) => a.cmp(b),
             _ => other.is_not("value of the same type"),
         }
     }
@@ -243,6 +261,8 @@ impl Hash for Value {
             Value::List(list) => list.hash(state),
             Value::Set(set) => set.hash(state),
             Value::Position(position) => position.hash(state),
+            Value::Board(board) => board.hash(state),
+            Value::Graph(graph) => graph.hash(state),
         }
     }
 }

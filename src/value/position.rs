@@ -141,6 +141,10 @@ impl Position {
         self.runs.iter().fold(0, |count, run| count.saturating_add(run.copies))
     }
 
+    pub fn is_win(&self) -> bool {
+        false
+    }
+
     pub fn only_part(&self) -> Option<&Part> {
         if let [Run { part, copies: 1 }] = &self.runs[..] { Some(part) } else { None }
     }

@@ -1,4 +1,4 @@
-//! Sets: a bit mask for small naturals, or a sorted list. The form never shows in a result.
+//! Sets: a bit mask for small naturals or the cells of a small board, or a sorted list. The form never shows in a result.
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -7,6 +7,7 @@ use itertools::{EitherOrBoth, Itertools};
 
 use super::{List, Stream, Value, stream};
 use crate::bits::{Mask, SetOp};
+use crate::board::Board;
 use crate::limits::Limits;
 use crate::problem::Fallible;
 
@@ -14,14 +15,16 @@ use crate::problem::Fallible;
 pub enum Set {
     /// Naturals below 128. The empty set of any type has this form too.
     Small(Mask),
+    /// The cells of a small board.
+    Cells { rows: u8, cols: u8, cells: Mask },
     /// Ascending, without repeats.
     Sorted(List),
 }
 
 impl Set {
     pub fn from_list(list: &List, limits: &Limits) -> Fallible<Set> {
-        if let Some(mask) = small_mask(list) {
-            return Ok(Set::Small(mask));
+        if let Some(small) = Set::small(list.iter()) {
+            return Ok(small);
         }
         match list {
             List::Range(range) if range.step > 0 => Ok(Set::Sorted(list.clone())),
@@ -29,14 +32,23 @@ impl Set {
         }
     }
 
+    /// `None` unless all members are naturals below 128.
+    #[inline]
+    pub fn small(mut members: impl Iterator<Item = Value>) -> Option<Set> {
+        let add = |mask: Mask, member: Value| {
+            if let Value::Int(n @ 0..128) = member { Some(mask.with(n as usize)) } else { None }
+        };
+        members.try_fold(Mask::EMPTY, add).map(Set::Small)
+    }
+
     /// From members that already ascend.
     pub fn from_sorted(list: List) -> Set {
-        small_mask(&list).map_or(Set::Sorted(list), Set::Small)
+        Set::small(list.iter()).unwrap_or(Set::Sorted(list))
     }
 
     pub fn len(&self) -> usize {
         match self {
-            Set::Small(mask) => mask.len(),
+            Set::Small(mask) | Set::Cells { cells: mask, .. } => mask.len(),
             Set::Sorted(list) => list.len(),
         }
     }
@@ -45,6 +57,7 @@ impl Set {
         match (self, member) {
             (Set::Small(mask), Value::Int(n)) => usize::try_from(*n).is_ok_and(|n| mask.contains(n)),
             (Set::Small(_), _) => false,
+            (&Set::Cells { rows, cols, cells }, _) => Board::Small { rows, cols, cells }.contains(member.pair()),
             (Set::Sorted(List::Ints(ints)), _) => ints.binary_search(&member.int()).is_ok(),
             (Set::Sorted(List::Values(values)), _) => values.binary_search(member).is_ok(),
             (Set::Sorted(range), _) => range.position(member).is_some(),
@@ -54,6 +67,7 @@ impl Set {
     pub fn into_stream(self) -> Stream {
         match self {
             Set::Small(mask) => stream(mask.ones().map(Value::from)),
+            Set::Cells { rows, cols, cells } => Value::Board(Board::Small { rows, cols, cells }).items(),
             Set::Sorted(list) => list.into_stream(),
         }
     }
@@ -80,13 +94,6 @@ impl Set {
         };
         Ok(Set::from_sorted(members))
     }
-}
-
-fn small_mask(list: &List) -> Option<Mask> {
-    list.iter().try_fold(Mask::EMPTY, |mask, member| match member {
-        Value::Int(n @ 0..128) => Some(mask.with(n as usize)),
-        _ => None,
-    })
 }
 
 impl Ord for Set {

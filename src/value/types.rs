@@ -11,6 +11,8 @@ pub enum Type {
     Bool,
     Str,
     Position,
+    Board,
+    Graph,
     Tuple(Arc<[Type]>),
     List(Arc<Type>),
     Set(Arc<Type>),
@@ -19,8 +21,14 @@ pub enum Type {
 }
 
 impl Type {
-    pub const NAMED: [(&str, Type); 4] =
-        [("int", Type::Int), ("bool", Type::Bool), ("str", Type::Str), ("position", Type::Position)];
+    pub const NAMED: [(&str, Type); 6] = [
+        ("int", Type::Int),
+        ("bool", Type::Bool),
+        ("str", Type::Str),
+        ("position", Type::Position),
+        ("board", Type::Board),
+        ("graph", Type::Graph),
+    ];
 
     pub fn named(name: &str) -> Option<Type> {
         Self::NAMED.into_iter().find(|(known, _)| *known == name).map(|(_, ty)| ty)
@@ -38,6 +46,8 @@ impl Type {
     pub fn item(&self) -> Option<Type> {
         match self {
             Type::List(item) | Type::Set(item) => Some((**item).clone()),
+            Type::Board => Some(Type::Tuple([Type::Int, Type::Int].into())),
+            Type::Graph => Some(Type::Int),
             Type::Str | Type::Unknown => Some(self.clone()),
             _ => None,
         }

@@ -37,7 +37,8 @@ fn imports_and_reads_are_relative_to_their_file_and_bring_no_commands() {
 
 #[test]
 fn files_that_are_no_programs_are_refused() {
-    let folder = folder_with(&[("empty.game", b" \n"), ("binary.game", b"\x7fELF\x01\0\0\0\0\0"), ("old.game", b"# caf\xe9")]);
+    let folder =
+        folder_with(&[("empty.game", b" \n"), ("binary.game", b"\x7fELF\x01\0\0\0\0\0"), ("old.game", b"# caf\xe9")]);
     let names = ["empty.game", "binary.game", "old.game", "emty.game", "."];
     let runs = names.map(|name| gamelang_in(folder.path(), &["run", name], ""));
     assert!(runs.iter().all(|run| run.status == 2));
@@ -79,12 +80,16 @@ fn stats_tell_the_path() {
 fn a_closed_pipe_ends_a_run_quietly_and_ctrl_c_with_130() {
     for interrupt in [false, true] {
         let program = if interrupt { "print 1 print count(k < 0 for k in 0..10 ** 18)" } else { "print 1..10 ** 18" };
-        let mut child = command(".".as_ref(), &["eval", program]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command(".".as_ref(), &["eval", program]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
         if interrupt {
             std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
         }
         let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), output.stderr.is_empty()), (Some(if interrupt { 130 } else { 0 }), !interrupt));
+        assert_eq!(
+            (output.status.code(), output.stderr.is_empty()),
+            (Some(if interrupt { 130 } else { 0 }), !interrupt)
+        );
     }
 }

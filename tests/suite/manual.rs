@@ -25,7 +25,9 @@ fn the_examples_print_what_the_pages_show() {
             let run = gamelang(&["run", "-"], &program);
             let printed = run.out[printed_before.len()..].trim_start_matches('\n');
             match blocks.get(index + 1) {
-                Some(&("output", expected)) => assert_eq!((printed, run.status), (expected, 0), "{path:?}\n{}", run.err),
+                Some(&("output", expected)) => {
+                    assert_eq!((printed, run.status), (expected, 0), "{path:?}\n{}", run.err)
+                }
                 Some(&("error", expected)) => assert_eq!(run.err, expected, "{path:?}"),
                 _ => assert_eq!(run.status, 0, "{path:?}\n{code}\n{}", run.err),
             }

@@ -1,0 +1,312 @@
+//! Reads a grid as people draw or paste it: for `board(text)`, `lights(text)` and `gamelang lights`.
+
+use itertools::Itertools;
+
+use crate::problem::{Fallible, Problem, clip, counted};
+
+const ON: [&str; 14] = ["#", "*", "■", "█", "●", "◼", "▪", "★", "💡", "🟨", "🟡", "true", "on", "yes"];
+const OFF: [&str; 11] = [".", "-", "□", "░", "○", "◻", "▫", "☆", "·", "false", "off"];
+/// People use these both ways round, so each is read only by contrast with a symbol that is clear.
+const UNCLEAR: [&str; 6] = ["x", "o", "⬛", "⬜", "⚫", "⚪"];
+const GAP: &str = "_";
+
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    /// The states that a cell can have.
+    pub states: u32,
+    /// The symbol for "on", if the user has said.
+    pub on: Option<&'a str>,
+    /// Whether to skip titles, and to fold one long line into a square.
+    pub guess: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub rows: usize,
+    pub cols: usize,
+    /// In reading order; `None` is a gap.
+    pub cells: Vec<Option<u32>>,
+    /// What was guessed.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    number: usize,
+    text: &'a str,
+}
+
+struct Row<'a> {
+    line: Line<'a>,
+    /// An empty one is a blank field between two separators.
+    symbols: Vec<&'a str>,
+}
+
+impl Line<'_> {
+    fn refuse(self, message: String, help: &str) -> Problem {
+        Problem::mistake(message).on_line(self.number, self.text).help(help)
+    }
+}
+
+fn is_among(symbol: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| known.eq_ignore_ascii_case(symbol))
+}
+
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || "\"'[](){}\u{feff}\u{200b}\u{fe0f}".contains(c)
+}
+
+fn is_separator(c: char) -> bool {
+    ",;|\t│，".contains(c)
+}
+
+pub fn read(text: &str, reading: Reading) -> Fallible<Grid> {
+    let mut notes = Vec::new();
+    let mut lines = content_lines(text);
+    if reading.guess {
+        drop_titles(&mut lines, reading, &mut notes);
+    }
+    let mut rows = split_rows(&lines, reading)?;
+    drop_blank_columns(&mut rows);
+    if reading.guess {
+        drop_size_line(&mut rows, reading, &mut notes);
+    }
+    let mut size = (rows.len(), check_lengths(&rows)?);
+    let side = size.1.isqrt();
+    if reading.guess && size.0 == 1 && side > 1 && side * side == size.1 {
+        notes.push(format!("one line of {} symbols is read as a square of {side} by {side}", size.1));
+        size = (side, side);
+    }
+    Ok(Grid { rows: size.0, cols: size.1, cells: states_of(&rows, reading)?, notes })
+}
+
+/// Without blank lines, fences, borders, and the rule under a Markdown table's header.
+fn content_lines(text: &str) -> Vec<Line<'_>> {
+    let mut lines: Vec<Line> = Vec::new();
+    for (index, text) in text.lines().enumerate() {
+        let is_ruled = |marks: &str| text.chars().all(|c| marks.contains(c) || c.is_whitespace());
+        let under_header =
+            lines.last().is_some_and(|above| above.text.contains('|')) && text.contains('|') && text.contains("--");
+        let is_border = (is_ruled("+-=") && text.contains("+-")) || is_ruled("─┌┐└┘├┤┬┴┼");
+        let is_blank = text.chars().all(|c| is_padding(c) || is_separator(c));
+        if !(is_blank || is_border || (under_header && is_ruled("|-:")) || text.trim_start().starts_with("```")) {
+            lines.push(Line { number: index + 1, text });
+        }
+    }
+    lines
+}
+
+fn drop_titles(lines: &mut Vec<Line>, reading: Reading, notes: &mut Vec<String>) {
+    let is_symbol =
+        |text: &str| [&ON[..], &OFF, &UNCLEAR].iter().any(|known| is_among(text, known)) || reading.on == Some(text);
+    let is_word = |word: &str| !is_symbol(word) && !characters(word).all(is_symbol);
+    let is_title = |line: &Line| line.text.split(|c: char| !c.is_alphabetic()).any(is_word);
+    // With `--on`, any letters may be cells; a title then shows by having more kinds of them than a board can.
+    let is_title = |line: &Line| {
+        is_title(line)
+            && (reading.on.is_none() || line.text.chars().filter(|c| c.is_alphanumeric()).unique().count() > 2)
+    };
+    let Some((first, last)) = lines.iter().positions(|line| !is_title(line)).minmax().into_option() else { return };
+    let below = lines.split_off(last + 1);
+    for title in lines.drain(..first).chain(below) {
+        notes.push(format!("line {} is taken for a title, not a row: {}", title.number, clip(title.text.trim(), 60)));
+    }
+}
+
+/// A contest's first line: the size of the board that follows.
+fn drop_size_line(rows: &mut Vec<Row>, reading: Reading, notes: &mut Vec<String>) {
+    let [first, second, ..] = &rows[..] else { return };
+    let given: Vec<Option<usize>> = first
+        .line
+        .text
+        .split([' ', '\t', ',', '×'])
+        .filter(|word| !word.is_empty())
+        .map(|word| word.parse().ok())
+        .collect();
+    let (height, width) = (rows.len() - 1, second.symbols.len());
+    let could_be_row =
+        first.symbols.len() == width && first.symbols.iter().all(|s| s.parse().is_ok_and(|n: u32| n < reading.states));
+    if !could_be_row && (given == [Some(height), Some(width)] || (given == [Some(height)] && height == width)) {
+        notes.push(format!("line {} is taken for the board's size", first.line.number));
+        rows.remove(0);
+    }
+}
+
+fn characters(text: &str) -> impl Iterator<Item = &str> {
+    text.char_indices().filter(|&(_, c)| !is_padding(c)).map(|(at, c)| &text[at..at + c.len_utf8()])
+}
+
+fn split_rows<'a>(lines: &[Line<'a>], reading: Reading) -> Fallible<Vec<Row<'a>>> {
+    let has_cells = |text: &str| text.chars().any(|c| !is_padding(c) && !is_separator(c));
+    let mut rows = Vec::new();
+    for &line in lines {
+        // On a single line, a bar or a semicolon parts rows if there is more than one cell between two of them.
+        let holds_rows = |mark: char| {
+            lines.len() == 1 && line.text.split(mark).any(|piece| characters(piece).count() > 1 && !is_word(piece))
+        };
+        let mut marks = vec!['/', ']', '}'];
+        marks.extend(
+            ['|', ';']
+                .into_iter()
+                .filter(|&mark| line.text.contains(mark) && (holds_rows(mark) || line.text.contains('['))),
+        );
+        let pieces: Vec<&str> = line.text.split(&marks[..]).filter(|piece| has_cells(piece)).collect();
+        let in_brackets = line.text.contains(['[', ']', '{', '}']);
+        for piece in &pieces {
+            let piece = if in_brackets { piece.trim_matches(|c| is_padding(c) || is_separator(c)) } else { piece };
+            let fields = fields(piece);
+            let is_one_cell = |field: &&str| {
+                characters(field).count() <= 1
+                    || is_word(field)
+                    || (reading.states > 10 && field.parse::<u32>().is_ok())
+            };
+            let filled = || fields.iter().filter(|field| !field.is_empty());
+            if filled().count() == 1 && !is_word(piece) {
+                rows.push(Row { line, symbols: filled().flat_map(|field| characters(field)).collect() });
+            } else if fields.iter().all(is_one_cell) {
+                rows.push(Row { line, symbols: fields });
+            } else if lines.len() == 1
+                && pieces.len() == 1
+                && filled().map(|field| characters(field).count()).all_equal()
+            {
+                rows.extend(filled().map(|field| Row { line, symbols: characters(field).collect() }));
+            } else if reading.guess
+                && rows.is_empty()
+                && filled().all(|field| field.parse::<u32>().is_ok())
+                && fields.len() == 2
+            {
+                rows.push(Row { line, symbols: fields });
+            } else {
+                let field = clip(fields.iter().find(|field| !is_one_cell(field)).unwrap_or(&piece), 20);
+                return Err(line.refuse(
+                    format!("`{field}` is not one cell"),
+                    "put a space between all the cells of a row, or between none",
+                ));
+            }
+        }
+    }
+    Ok(rows)
+}
+
+fn is_word(field: &str) -> bool {
+    let field = field.trim_matches(is_padding);
+    field.len() > 1 && field.is_ascii() && (is_among(field, &ON) || is_among(field, &OFF))
+}
+
+fn fields(row: &str) -> Vec<&str> {
+    let fields: Vec<&str> = match row.trim_matches(' ').contains(is_separator) {
+        true => row
+            .split(is_separator)
+            .flat_map(|field| {
+                let mut words = field.split(is_padding).filter(|word| !word.is_empty());
+                [words.next().unwrap_or("")].into_iter().chain(words)
+            })
+            .collect(),
+        false => row.split(is_padding).filter(|word| !word.is_empty()).collect(),
+    };
+    // Spreadsheets and NumPy write whole numbers as `1.0` or `1.`.
+    let whole = |field: &'_ str| {
+        field
+            .split_once('.')
+            .filter(|(whole, rest)| whole.parse::<u32>().is_ok() && rest.bytes().all(|b| b == b'0'))
+            .map(|(whole, _)| whole.len())
+    };
+    if fields.len() > 1 && fields.iter().all(|field| field.is_empty() || whole(field).is_some()) {
+        return fields.into_iter().map(|field| &field[..whole(field).unwrap_or(0)]).collect();
+    }
+    fields
+}
+
+/// Margins that every row has, and blanks at a row's end, are not cells.
+fn drop_blank_columns(rows: &mut [Row]) {
+    let margin =
+        rows.iter().map(|row| row.symbols.iter().take_while(|symbol| symbol.is_empty()).count()).min().unwrap_or(0);
+    for row in rows {
+        row.symbols.drain(..margin);
+        row.symbols.truncate(row.symbols.iter().rposition(|symbol| !symbol.is_empty()).map_or(0, |last| last + 1));
+    }
+}
+
+fn check_lengths(rows: &[Row]) -> Fallible<usize> {
+    let counts = rows.iter().map(|row| row.symbols.len()).counts();
+    let usual = rows.iter().rev().map(|row| row.symbols.len()).max_by_key(|length| counts[length]).unwrap_or(0);
+    match rows.iter().position(|row| row.symbols.len() != usual) {
+        None => Ok(usual),
+        Some(index) => Err(rows[index].line.refuse(
+            format!(
+                "row {} has {}, but the others have {usual}",
+                index + 1,
+                counted(rows[index].symbols.len(), "cell")
+            ),
+            "all rows must be equally long; write `_` where there is no cell",
+        )),
+    }
+}
+
+fn states_of(rows: &[Row], reading: Reading) -> Fallible<Vec<Option<u32>>> {
+    let mut kinds: Vec<(&str, Line)> = Vec::new();
+    for (symbol, line) in rows.iter().flat_map(|row| row.symbols.iter().map(|&symbol| (symbol, row.line))) {
+        if symbol != GAP && kinds.len() < 1000 && !kinds.iter().any(|(known, _)| known.eq_ignore_ascii_case(symbol)) {
+            kinds.push((symbol, line));
+        }
+    }
+    let clear = |symbol: &str| match reading.on {
+        _ if symbol.is_empty() => None,
+        Some(on) => Some(on.eq_ignore_ascii_case(symbol).into()),
+        None if is_among(symbol, &ON) || is_among(symbol, &OFF) => Some(is_among(symbol, &ON).into()),
+        None => symbol.parse::<u32>().ok(),
+    };
+    let (known, unknown): (Vec<_>, Vec<_>) = kinds.iter().partition(|(symbol, _)| clear(symbol).is_some());
+    if let Some(on) = reading.on
+        && let [(a, _), (b, line), ..] = known.iter().filter(|(symbol, _)| clear(symbol) == Some(0)).collect_vec()[..]
+    {
+        return Err(line.refuse(
+            format!("`{on}` is on, but both `{a}` and `{b}` are left for off"),
+            "use two symbols, and name one of them",
+        ));
+    }
+    let contrast =
+        known.iter().filter_map(|(symbol, _)| clear(symbol)).all_equal_value().ok().filter(|&state| state < 2);
+    let by_contrast = match unknown[..] {
+        [] => 0,
+        [(symbol, _)]
+            if let Some(other) = contrast
+                && is_among(symbol, &UNCLEAR) =>
+        {
+            1 - other
+        }
+        _ => return Err(unreadable(&unknown, reading)),
+    };
+    let mut cells = Vec::new();
+    for row in rows {
+        for &symbol in &row.symbols {
+            let state = (symbol != GAP).then(|| clear(symbol).unwrap_or(by_contrast));
+            if let Some(state) = state.filter(|&state| state >= reading.states) {
+                let how = if reading.guess {
+                    format!("`--states {}`", u64::from(state) + 1)
+                } else {
+                    format!("`lights` with `states = {}`", u64::from(state) + 1)
+                };
+                let message = format!("a cell is {state}, but the states run from 0 to {}", reading.states - 1);
+                return Err(row.line.refuse(message, &format!("for more states, use {how}")));
+            }
+            cells.push(state);
+        }
+    }
+    Ok(cells)
+}
+
+fn unreadable(unknown: &[(&str, Line)], reading: Reading) -> Problem {
+    const SYMBOLS: &str = "a digit is a state, `#` and `*` are on, `.` is off, and `_` is a gap";
+    if let Some((_, line)) = unknown.iter().find(|(symbol, _)| symbol.is_empty()) {
+        return line.refuse("a cell is blank".to_owned(), SYMBOLS);
+    }
+    let (first, line) = unknown.iter().find(|(symbol, _)| !is_among(symbol, &UNCLEAR)).unwrap_or(&unknown[0]);
+    let options = unknown.iter().take(2).map(|(symbol, _)| format!("`--on {symbol}`")).join(" or ");
+    let help = if reading.guess {
+        format!("say which symbol is on, with {options}; otherwise {SYMBOLS}")
+    } else {
+        SYMBOLS.to_owned()
+    };
+    line.refuse(format!("it is not clear whether `{}` is on or off", clip(first, 20)), &help)
+}

@@ -1,0 +1,258 @@
+//! `--verify`: holds each `reduce` against plain search.
+//!
+//! Random games are played out from the positions that the program asked about. Their ends are small, so plain search
+//! starts there and works back for as long as the budget lasts.
+
+use std::ops::ControlFlow::Continue;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Machine;
+use super::results::{Valuation, Verified};
+use crate::builtins::games;
+use crate::limits::with_stack;
+use crate::problem::{Cause, Fallible, Problem, counted};
+use crate::solve::Worth;
+use crate::value::{GameId, Part, Position, Value, brief};
+
+/// The moves that plain search may make for each game.
+const BUDGET: u64 = 1_000_000;
+const MAX_ROOTS: usize = 64;
+const PLAYOUTS: usize = 64;
+
+/// The positions of each game that `reduce` was asked about.
+#[derive(Default)]
+pub(super) struct Roots(std::collections::BTreeMap<GameId, Vec<Part>>);
+
+/// A game tree, as an index. Equal trees have one index.
+type Tree = usize;
+
+#[derive(Clone, Copy)]
+struct Solved {
+    worth: Worth,
+    /// Only where an exact reduction needs it.
+    tree: Tree,
+    /// The moves in the longest play.
+    height: u64,
+}
+
+#[derive(Default)]
+struct PlainSearch {
+    budget: u64,
+    with_trees: bool,
+    /// `None` while a part is being searched.
+    parts: HashMap<Part, Option<Solved>>,
+    /// The parts in the order in which they were solved.
+    order: Vec<Part>,
+    trees: Vec<Vec<Tree>>,
+    tree_of: HashMap<Vec<Tree>, Tree>,
+    sums: HashMap<(Tree, Tree), Tree>,
+}
+
+/// The budget has run out, or play goes round in a cycle.
+fn out_of_reach() -> Problem {
+    Problem::new(Cause::Suspended, "")
+}
+
+fn within_reach<T>(result: Fallible<T>) -> Fallible<Option<T>> {
+    result.map(Some).or_else(|problem| if problem.cause == Cause::Suspended { Ok(None) } else { Err(problem) })
+}
+
+impl PlainSearch {
+    fn spend(&mut self) -> Fallible<()> {
+        self.budget = self.budget.checked_sub(1).ok_or_else(out_of_reach)?;
+        Ok(())
+    }
+
+    fn tree(&mut self, mut options: Vec<Tree>) -> Tree {
+        options.sort_unstable();
+        options.dedup();
+        *self.tree_of.entry(options).or_insert_with_key(|options| {
+            self.trees.push(options.clone());
+            self.trees.len() - 1
+        })
+    }
+
+    fn add(&mut self, a: Tree, b: Tree) -> Fallible<Tree> {
+        let (a, b) = (a.min(b), a.max(b));
+        if let Some(known) = (a == 0).then_some(b).or_else(|| self.sums.get(&(a, b)).copied()) {
+            return Ok(known);
+        }
+        let pairs: Vec<_> =
+            self.trees[a].iter().map(|&x| (x, b)).chain(self.trees[b].iter().map(|&y| (a, y))).collect();
+        let options = pairs
+            .into_iter()
+            .map(|(x, y)| self.spend().and_then(|()| with_stack(|| self.add(x, y))))
+            .collect::<Fallible<_>>()?;
+        let sum = self.tree(options);
+        Ok(*self.sums.entry((a, b)).or_insert(sum))
+    }
+
+    fn position(&mut self, machine: &mut Machine, position: &Position) -> Fallible<Solved> {
+        let mut sum = Solved { worth: Worth::ZERO, tree: 0, height: 0 };
+        for run in position.runs() {
+            let part = with_stack(|| self.part(machine, &run.part))?;
+            sum.worth = sum.worth.plus(part.worth, run.copies);
+            sum.height = sum.height.saturating_add(part.height.saturating_mul(run.copies));
+            for _ in 0..if self.with_trees && part.tree != 0 { run.copies } else { 0 } {
+                sum.tree = self.add(sum.tree, part.tree)?;
+            }
+        }
+        Ok(sum)
+    }
+
+    fn part(&mut self, machine: &mut Machine, part: &Part) -> Fallible<Solved> {
+        if part.game.id == games::NIM && !self.with_trees {
+            let heap = part.arguments[0].int() as u64;
+            return Ok(Solved { worth: Worth::Grundy(heap), tree: 0, height: heap });
+        }
+        if let Some(known) = self.parts.get(part) {
+            return known.ok_or_else(out_of_reach);
+        }
+        self.parts.insert(part.clone(), None);
+        let (mut options, mut wins) = (Vec::new(), false);
+        let _ = machine.each_move(part, &mut |machine, action| {
+            self.spend()?;
+            if action.result.is_win() {
+                wins = true
+            } else {
+                options.push(self.position(machine, &action.result)?)
+            }
+            Ok(Continue(()))
+        })?;
+        let values: HashSet<u64> = options
+            .iter()
+            .filter_map(|o| if let Worth::Grundy(value) = o.worth { Some(value) } else { None })
+            .collect();
+        let solved = Solved {
+            worth: if wins {
+                Worth::SuddenWin
+            } else {
+                Worth::Grundy((0..).take_while(|value| values.contains(value)).count() as u64)
+            },
+            tree: self.tree(options.iter().map(|option| option.tree).collect()),
+            height: options.iter().map(|option| option.height.saturating_add(1)).max().unwrap_or(0),
+        };
+        self.parts.insert(part.clone(), Some(solved));
+        self.order.push(part.clone());
+        Ok(solved)
+    }
+}
+
+impl Machine {
+    #[cold]
+    pub(super) fn note_root(&mut self, game: GameId, arguments: &[&Value]) -> Fallible<()> {
+        let roots = self.roots.0.entry(game).or_default();
+        if roots.is_empty() || self.search.open_count() == 0 {
+            // The first few and the last, which in a table is the largest.
+            roots.truncate(MAX_ROOTS - 1);
+            roots.push(Part::new(&self.program.game(game).signature, arguments)?);
+        }
+        Ok(())
+    }
+
+    /// Checks the games that have been asked about since the last time.
+    pub fn verify(&mut self) -> Fallible<Vec<Verified>> {
+        std::mem::take(&mut self.roots).0.into_iter().map(|(game, roots)| self.verify_game(game, &roots)).collect()
+    }
+
+    fn verify_game(&mut self, id: GameId, roots: &[Part]) -> Fallible<Verified> {
+        let game = self.program.game(id).clone();
+        let mut plain = PlainSearch {
+            budget: BUDGET,
+            with_trees: game.reduces.iter().any(|rule| rule.exact),
+            ..Default::default()
+        };
+        plain.tree(Vec::new());
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut plays = Vec::new();
+        for root in roots.iter().rev().cycle().take(PLAYOUTS) {
+            plays.push(self.playout(root, &mut random)?);
+        }
+        let (mut checked, mut next, mut smallest): (_, _, Option<((u64, usize), Problem)>) = (0, 0, None);
+        let mut complete = true;
+        // One step back from the end of every play, then another.
+        while let ends @ [_, ..] = &plays.iter_mut().filter_map(Vec::pop).collect::<Vec<Part>>()[..] {
+            for end in ends {
+                complete &= within_reach(plain.part(self, end))?.is_some();
+                while let Some(part) = plain.order.get(next).cloned() {
+                    next += 1;
+                    if let Some(Some(broken)) = within_reach(self.check_reduction(&mut plain, id, &part))? {
+                        checked += 1;
+                        smallest = smallest.into_iter().chain(broken).min_by_key(|(size, _)| *size);
+                    }
+                }
+            }
+            if plain.budget == 0 {
+                break;
+            }
+        }
+        match smallest {
+            Some((_, problem)) => Err(problem
+                .with_context(format!("it is the smallest that does, of {}", counted(checked, "checked position")))),
+            None => Ok(Verified {
+                game: game.signature.name.to_string(),
+                checked,
+                budget: BUDGET,
+                complete: complete && plain.budget > 0,
+            }),
+        }
+    }
+
+    /// `None` if no `reduce` applies; otherwise the broken promise, if it is one, with the size of its position.
+    fn check_reduction(
+        &mut self,
+        plain: &mut PlainSearch,
+        id: GameId,
+        part: &Part,
+    ) -> Fallible<Option<Option<((u64, usize), Problem)>>> {
+        let (game, mut applied) = (self.program.game(id).clone(), None);
+        for exact_only in [false, true].into_iter().filter(|_| part.game.id == id) {
+            let Some((rule, reduced)) = self.interpreter(&part.borrowed(), game.slots).reduction(&game, exact_only)?
+            else {
+                continue;
+            };
+            let (before, after) = (plain.part(self, part)?, plain.position(self, &reduced)?);
+            let (shown, result) = (brief(part), brief(&reduced));
+            let (message, help) = if before.worth != after.worth {
+                let [was, is] = [before.worth, after.worth].map(Valuation::from);
+                (
+                    format!("{shown} has the value {was}, but it reduces to {result}, which has {is}"),
+                    "mend the rule, or guard it with an `if`",
+                )
+            } else if rule.exact && before.tree != after.tree {
+                (
+                    format!("{shown} reduces to {result}, which has its value but not its game tree"),
+                    "write `reduce` without `exact`",
+                )
+            } else {
+                applied = Some(None);
+                continue;
+            };
+            let problem =
+                Problem::new(Cause::Refuted, format!("a `reduce` breaks its promise: {message}")).at(rule.result.span);
+            return Ok(Some(Some(((before.height, shown.len()), problem.help(help)))));
+        }
+        Ok(applied)
+    }
+
+    /// The parts met in a random play, which follows one part of each sum.
+    fn playout(&mut self, root: &Part, random: &mut fastrand::Rng) -> Fallible<Vec<Part>> {
+        const MAX_MOVES: u64 = 50_000;
+        let (mut play, mut moves) = (vec![root.clone()], 0);
+        while moves < MAX_MOVES {
+            let (mut chosen, mut seen) = (None, 0);
+            let _ = self.each_move(&play[play.len() - 1].clone(), &mut |_, action| {
+                for run in action.result.runs() {
+                    seen += 1;
+                    chosen = if random.u64(..seen) == 0 { Some(run.part.clone()) } else { chosen.take() };
+                }
+                moves += 1;
+                Ok(if moves < MAX_MOVES { Continue(()) } else { std::ops::ControlFlow::Break(()) })
+            })?;
+            let Some(part) = chosen else { break };
+            play.push(part);
+        }
+        Ok(play)
+    }
+}
