@@ -9,7 +9,7 @@ use crate::engine::{Override, Session, Settings, Sink};
 use crate::limits::Limits;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::report::{Printer, Style, diagnostic};
-use crate::source::Source;
+use crate::source::{Source, Sources};
 
 /// Runs programs, as `gamelang run` does.
 ///
@@ -115,6 +115,12 @@ impl ErrorKind {
 }
 
 impl Error {
+    /// For a problem that has no source.
+    pub(crate) fn of(problem: Problem) -> Self {
+        let message = diagnostic::render(&problem, &Sources::default(), Style::default());
+        Self { kind: ErrorKind::of(&problem), message, output: String::new() }
+    }
+
     /// What kind of error this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -111,6 +111,16 @@ impl Bits {
         self.words.iter_mut().zip(&other.words).for_each(|(a, &b)| *a = op.on_words(*a, b));
     }
 
+    /// Joins in `words`, moved `by` places up; what falls off the end is lost. For a union or a symmetric difference.
+    #[inline]
+    pub fn combine_shifted(&mut self, op: SetOp, words: &[u64], by: usize) {
+        let (target, bits) = (&mut self.words[by / 64..], by % 64);
+        target.iter_mut().zip(words).for_each(|(word, low)| *word = op.on_words(*word, low << bits));
+        if bits > 0 && !target.is_empty() {
+            target[1..].iter_mut().zip(words).for_each(|(word, high)| *word = op.on_words(*word, high >> (64 - bits)));
+        }
+    }
+
     /// The first 1 at or after `bit`.
     pub fn next_one(&self, bit: usize) -> Option<usize> {
         let first = self.words.get(bit / 64)? & u64::MAX << (bit % 64);

@@ -9,9 +9,12 @@ mod cli;
 mod engine;
 mod eval;
 mod graph;
+mod lights;
+mod lights_out;
 mod limits;
 mod native;
 mod numbers;
+mod pebbles;
 mod problem;
 mod report;
 mod solve;
@@ -24,6 +27,7 @@ mod value;
 pub use api::{Error, ErrorKind, Runner};
 #[doc(hidden)]
 pub use cli::main;
+pub use lights_out::{LightsOut, Presses};
 
 /// Runs `work` on a thread with room for the parser, which cannot grow its stack as the later stages do.
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {

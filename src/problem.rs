@@ -123,6 +123,11 @@ impl Problem {
         self
     }
 
+    pub fn without_excerpt(mut self) -> Self {
+        self.0.excerpt = None;
+        self
+    }
+
     /// Forgets the places in `source`, so that the caller's place is shown instead.
     pub fn outside(mut self, source: SourceId) -> Self {
         self.0.labels.retain(|(span, _)| span.source != source);

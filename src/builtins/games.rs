@@ -8,6 +8,7 @@ pub const RULES: &str = include_str!("games.game");
 /// The rules are the first source that is loaded.
 pub const SOURCE: SourceId = SourceId(0);
 pub const NIM: GameId = GameId(0);
+pub const DROP_OR_HOP: GameId = GameId(3);
 
 pub struct BuiltinGame {
     pub name: &'static str,
@@ -34,6 +35,12 @@ pub const GAMES: &[BuiltinGame] = &[
         signature: "Octal(code: str, n)",
         help: "a heap of an octal game, such as `\"0.137\"`, `\"4.07\"` or, with digits that repeat, `\"4.[3]\"`",
         validate: Some(|arguments| OctalCode::parse(arguments[0].text().as_str()).map(drop)),
+    },
+    BuiltinGame {
+        name: "DropOrHop",
+        signature: "DropOrHop(p: pebbles)",
+        help: "drop a pebble on a vertex with room, or hop one along an edge; valued by the board's structure",
+        validate: None,
     },
 ];
 

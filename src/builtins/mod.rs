@@ -7,9 +7,11 @@ pub mod folds;
 pub mod games;
 mod graphs;
 mod ints;
+pub mod lights;
 mod lists;
 mod nimbers;
 mod operators;
+mod pebbles;
 mod positions;
 pub mod signature;
 mod text;
@@ -36,6 +38,9 @@ pub const TOPICS: &[(&str, &[Builtin])] = &[
     ("Operators", operators::BUILTINS),
     ("Boards", boards::BUILTINS),
     ("Graphs", graphs::BUILTINS),
+    ("Making Lights Out puzzles", lights::MAKERS),
+    ("Lights Out", lights::BUILTINS),
+    ("Pebbles", pebbles::BUILTINS),
 ];
 
 /// What a built-in may ask of the running program.

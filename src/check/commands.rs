@@ -56,6 +56,7 @@ impl Checker<'_> {
             Verb::Print | Verb::Table | Verb::Show => {}
             Verb::Assert | Verb::Prove => self.require(subject, &Type::Bool, &role),
             Verb::Pattern | Verb::Plot if subject.ty.is_scalar() => {}
+            Verb::Solve | Verb::Explain | Verb::Play if subject.ty == Type::Lights => {}
             _ => self.require(subject, &Type::Position, &role),
         }
     }

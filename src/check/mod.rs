@@ -131,6 +131,7 @@ fn conversion(found: &Type, wanted: &Type) -> String {
         (Type::Position, Type::Int) => "`grundy(P)` is a position's value".into(),
         (Type::Position, Type::Bool) => "ask `wins(P)` or `loses(P)`".into(),
         (Type::List(item), Type::Position) if **item == Type::Position => "add the positions up with `sum(…)`".into(),
+        (Type::Pebbles, Type::Position) => "write `DropOrHop(p)` for the built-in game".into(),
         (_, Type::Position) => "a position is a game with its arguments, as in `Nim(3)`".into(),
         (Type::Set(_) | Type::Str, Type::List(_)) => "`list(…)` makes a list of it".into(),
         (Type::List(_), Type::Set(_)) => "`set(…)` makes a set of it".into(),

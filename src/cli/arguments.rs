@@ -41,6 +41,8 @@ pub enum Action {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
+    /// Solve a pasted Lights Out board
+    Lights(super::lights::LightsArguments),
     /// List the bundled examples, or print one
     Examples { name: Option<String> },
 }

@@ -31,6 +31,20 @@ pub const ALL: &[Example] = examples![
     "queens",
     "green_hackenbush",
     "tokens",
+    "lights_2x2",
+    "lights_classic",
+    "lights_three_states",
+    "lights_cube",
+    "lights_sphere",
+    "lights_merlin",
+    "lights_nullity",
+    "lights_all_on",
+    "pebbles_row",
+    "pebbles_grid",
+    "pebbles_three_colours",
+    "pebbles_v_type",
+    "pebbles_capacities",
+    "pebbles_variant",
 ];
 
 /// The files that examples read.

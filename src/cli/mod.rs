@@ -4,6 +4,7 @@ mod arguments;
 mod console;
 mod examples;
 mod files;
+mod lights;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -77,6 +78,11 @@ impl Invocation {
                 session.run(plan, &mut this.console)
             }),
             Action::Check { files } => self.check(&files),
+            Action::Lights(arguments) => {
+                let mut sources = Sources::default();
+                let result = lights::solve(arguments, &self.limits, &mut sources, &mut self.console);
+                self.conclude(result.map_err(Vec::from), &sources)
+            }
             Action::Examples { name } => {
                 let result = self.examples(name.as_deref());
                 self.conclude(result, &Sources::default())

@@ -10,6 +10,8 @@ use crate::bits::{Bits, Mask};
 use crate::board::{Board, Small};
 use crate::check::program::Program;
 use crate::graph::{Frame, Graph, Index};
+use crate::lights::{Digits, Lights, Wiring};
+use crate::pebbles::{Pebbles, Table};
 use crate::value::{GameId, List, Part, Position, Run, Set, Type, Value};
 
 /// A longer collection is packed as a number, since it may be a range that no memory could hold.
@@ -21,9 +23,59 @@ const MAX_PACKED_MEMBERS: usize = 1 << 12;
 pub(super) struct Codec {
     numbers: HashMap<(Type, Value), u64>,
     shared: Vec<Value>,
-    frame_numbers: HashMap<Arc<Frame>, u64>,
-    frames: Vec<Arc<Frame>>,
-    last_frame: Option<(Arc<Frame>, u64)>,
+    frames: Numbering<Frame>,
+    wirings: Numbering<Wiring>,
+    tables: Numbering<Table>,
+}
+
+/// Numbers for the structures that many positions share.
+struct Numbering<T> {
+    numbers: HashMap<Arc<T>, u64>,
+    items: Vec<Arc<T>>,
+    /// Nearly always, the next one asked about is this very one.
+    last: Option<(Arc<T>, u64)>,
+}
+
+impl<T> Default for Numbering<T> {
+    fn default() -> Self {
+        Self { numbers: HashMap::new(), items: Vec::new(), last: None }
+    }
+}
+
+impl<T: std::hash::Hash + Eq> Numbering<T> {
+    #[inline]
+    fn number(&mut self, item: &Arc<T>) -> u64 {
+        if let Some((_, number)) = self.last.as_ref().filter(|(last, _)| Arc::ptr_eq(last, item)) {
+            return *number;
+        }
+        let number = *self.numbers.entry(item.clone()).or_insert_with(|| {
+            self.items.push(item.clone());
+            self.items.len() as u64 - 1
+        });
+        self.last.insert((item.clone(), number)).1
+    }
+
+    fn read(&self, bytes: &mut &[u8]) -> Arc<T> {
+        self.items[read_natural(bytes) as usize].clone()
+    }
+}
+
+/// Small counts, a bit each if none can be above 1.
+fn write_counts(counts: impl Iterator<Item = u32>, binary: bool, out: &mut Vec<u8>) {
+    for (index, count) in counts.enumerate() {
+        match out.last_mut() {
+            Some(byte) if binary && index % 8 > 0 => *byte |= (count as u8) << (index % 8),
+            _ => write_natural(count.into(), out),
+        }
+    }
+}
+
+fn read_counts(bytes: &mut &[u8], len: usize, binary: bool) -> Vec<u32> {
+    if !binary {
+        return (0..len).map(|_| read_natural(bytes) as u32).collect();
+    }
+    let packed = bytes.split_off(..len.div_ceil(8)).unwrap_or_default();
+    (0..len).map(|index| u32::from(packed[index / 8] >> (index % 8) & 1)).collect()
 }
 
 #[inline]
@@ -124,6 +176,19 @@ impl Codec {
             Value::List(_) | Value::Set(_) => self.write_collection(value, ty, out),
             Value::Board(board) => write_board(board, out),
             Value::Graph(graph) => self.write_graph(graph, out),
+            Value::Lights(Lights { wiring, values }) => {
+                write_natural(self.wirings.number(wiring), out);
+                write_counts(values.iter(), wiring.states == 2, out);
+                values.total()
+            }
+            Value::Pebbles(pebbles) => {
+                write_natural(self.tables.number(&pebbles.table), out);
+                write_counts(pebbles.counts.iter().copied(), pebbles.table.is_binary(), out);
+                pebbles
+                    .drops()
+                    .map(|vertex| u64::from(pebbles.holes(vertex)) * u64::from(vertex + 1))
+                    .fold(0, u64::saturating_add)
+            }
             Value::Position(position) => {
                 write_natural(position.runs().len() as u64, out);
                 position.runs().iter().fold(0, |size: u64, Run { part, copies }| {
@@ -179,10 +244,7 @@ impl Codec {
             write_pairs(&graph.edges().collect::<Vec<_>>(), out);
             return graph.len() as u64;
         }
-        let number = match &self.last_frame {
-            Some((last, number)) if Arc::ptr_eq(last, frame) => *number,
-            _ => self.number_frame(frame),
-        };
+        let number = self.frames.number(frame);
         write_natural(2 + 2 * number + u64::from(matches!(graph, Graph::General(_))), out);
         match graph {
             Graph::Small { alive, .. } => write_mask(alive.get(), frame.len().div_ceil(8), out),
@@ -194,22 +256,13 @@ impl Codec {
         graph.len() as u64
     }
 
-    fn number_frame(&mut self, frame: &Arc<Frame>) -> u64 {
-        let number = *self.frame_numbers.entry(frame.clone()).or_insert_with(|| {
-            self.frames.push(frame.clone());
-            self.frames.len() as u64 - 1
-        });
-        self.last_frame = Some((frame.clone(), number));
-        number
-    }
-
     fn read_graph(&self, bytes: &mut &[u8]) -> Graph {
         let form = read_natural(bytes) as usize;
         if form < 2 {
             let vertices: Vec<i64> = (0..read_natural(bytes)).map(|_| read_natural(bytes) as i64).collect();
             return Graph::transient(form == 1, vertices.into_iter(), &read_pairs(bytes, |end| end as i64));
         }
-        let frame = self.frames[form / 2 - 1].clone();
+        let frame = self.frames.items[form / 2 - 1].clone();
         if form.is_multiple_of(2) {
             return Graph::Small { alive: Mask::from(read_mask(bytes, frame.len().div_ceil(8))), frame };
         }
@@ -248,6 +301,18 @@ impl Codec {
             }
             Type::Board => read_board(bytes).into(),
             Type::Graph => self.read_graph(bytes).into(),
+            Type::Lights => {
+                let wiring = self.wirings.read(bytes);
+                Lights {
+                    values: Digits::new(wiring.states, read_counts(bytes, wiring.lights, wiring.states == 2)).into(),
+                    wiring,
+                }
+                .into()
+            }
+            Type::Pebbles => {
+                let table = self.tables.read(bytes);
+                Pebbles { counts: read_counts(bytes, table.len(), table.is_binary()).into(), table }.into()
+            }
             Type::Position => {
                 let runs = (0..read_natural(bytes)).map(|_| {
                     let game = program.game(GameId(read_natural(bytes) as u32)).signature.clone();

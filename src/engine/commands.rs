@@ -2,12 +2,13 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::results::{Cell, Report, Table, Valuation};
+use super::results::{Cell, LightsExplanation, LightsSolution, Report, Table, Valuation};
 use super::{Machine, Sink};
 use crate::builtins::Role;
 use crate::builtins::folds::Fold;
 use crate::check::program::{Clause, Command, Expr, Kind};
 use crate::eval::{Interpreter, describe_variables};
+use crate::lights::chasing::chasing;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::syntax::ast::Verb;
 use crate::value::{List, Value, brief};
@@ -21,7 +22,11 @@ impl Machine {
             Verb::Assert => self.assert(command, sink),
             verb => self.each_case(command, &mut |run, values| match verb {
                 Verb::Print => sink.report(Report::Print(values)),
-                _ => values.into_iter().try_for_each(|value| sink.report(run.host.examine(verb, value)?)),
+                _ => values.into_iter().try_for_each(|value| {
+                    let report = run.host.examine(verb, value)?;
+                    let shortfall = report.shortfall();
+                    sink.report(report).and(shortfall)
+                }),
             }),
         };
         result.map_err(|problem| problem.at(command.span))
@@ -31,6 +36,13 @@ impl Machine {
         Ok(match (verb, &subject) {
             (Verb::Solve, Value::Position(position)) => Report::Solve(self.solution(position)?),
             (Verb::Explain, Value::Position(position)) => Report::Explain(self.explanation(position)?),
+            (Verb::Solve, Value::Lights(lights)) => {
+                Report::SolveLights(LightsSolution::of(lights.clone(), &self.limits)?)
+            }
+            (Verb::Explain, Value::Lights(lights)) => Report::ExplainLights(LightsExplanation {
+                chasing: chasing(lights, &self.limits)?,
+                solution: LightsSolution::of(lights.clone(), &self.limits)?,
+            }),
             _ => Report::Print(vec![subject]),
         })
     }

@@ -59,6 +59,9 @@ impl Machine {
         if part.game.id == games::NIM && part.arguments[0].int() > MAX_LISTED_NIM_HEAP {
             return Ok(Reason::NimHeap);
         }
+        if part.game.id == games::DROP_OR_HOP && !self.settings.plain {
+            return part.arguments[0].pebbles().report(&self.limits).map(Reason::Board);
+        }
         let (mut options, mut more, mut values) = (Vec::new(), 0, BTreeSet::new());
         let _ = self.each_move(part, &mut |this, action| {
             let valuation = this.valuation(&action.result)?;

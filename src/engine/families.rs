@@ -16,8 +16,8 @@ use super::{Machine, Settings};
 use crate::builtins::games;
 use crate::check::program::Game;
 use crate::problem::Fallible;
-use crate::solve::Known;
 use crate::solve::table::{MAX_AXES, Table, View};
+use crate::solve::{Known, Worth};
 use crate::value::{GameId, Part, Value};
 
 /// A table may have this many cells before it has shown any use, since untouched pages cost nothing.
@@ -48,7 +48,28 @@ pub(super) struct Family {
     pub table: Option<Table>,
     /// How many of its positions have been taken up.
     pub visited: u64,
-    pub large_values: bool,
+    pub spread: Spread,
+}
+
+/// How large a family's values are. Those of Cram and Node Kayles are nearly all below 8, and they gain most by pruning;
+/// those of Chomp soon are not, and it loses by it.
+#[derive(Default)]
+pub(super) struct Spread {
+    solved: u64,
+    large: u64,
+}
+
+impl Spread {
+    pub fn note(&mut self, known: Known) {
+        if let Known::Solved(Worth::Grundy(value)) = known {
+            self.solved += 1;
+            self.large += u64::from(value >= 10);
+        }
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.large > 16 + self.solved / 32
+    }
 }
 
 /// A way of solving, for `--stats`.
@@ -59,13 +80,25 @@ pub(super) enum Path {
     Table,
     Hashed,
     Pruned,
+    Theorem,
+    Misere,
+    Retrograde,
 }
 
 #[derive(Default)]
 pub(super) struct Paths(u32);
 
 impl Paths {
-    const NAMES: [&str; 5] = ["interpreter", "native code", "dense table", "hash table", "pruned search"];
+    const NAMES: [&str; 8] = [
+        "interpreter",
+        "native code",
+        "dense table",
+        "hash table",
+        "pruned search",
+        "board theorems",
+        "whole-position search",
+        "retrograde analysis",
+    ];
 
     #[inline]
     pub fn add(&mut self, path: Path) {
@@ -116,7 +149,7 @@ impl Machine {
         let family = state.families.get(&Borrowed(&fixed)).copied().unwrap_or_else(|| {
             let (fixed, table) = (Borrowed(&fixed).to_owned(), state.tabled.then(|| Table::new(state.varying.len())));
             state.families.insert(fixed.clone(), self.families.len());
-            self.families.push(Family { game, fixed, table, visited: 0, large_values: false });
+            self.families.push(Family { game, fixed, table, visited: 0, spread: Spread::default() });
             self.families.len() - 1
         });
         *state.last_family.insert(family)

@@ -10,7 +10,8 @@ use crate::builtins::games;
 use crate::eval::{Flow, Move};
 use crate::native::{Exchange, Exit, Unit};
 use crate::problem::{Cause, Fallible, Problem};
-use crate::solve::Options;
+use crate::solve::search::Rules;
+use crate::solve::{Known, Options, Worth};
 use crate::value::{GameId, Part, Position, Value, brief};
 
 /// The indexes of a game's units among its tiers.
@@ -34,6 +35,8 @@ pub(super) struct Building {
     reductions: Reductions,
     /// The games that have been reduced on the way to the present part.
     chain: Vec<GameId>,
+    /// An option that is on record with this value ends the listing, and is then taken from here.
+    witness: Option<u64>,
 }
 
 pub(super) fn tiers_of(game: GameId) -> impl Fn(&mut Machine) -> &mut Tiers {
@@ -43,15 +46,19 @@ pub(super) fn tiers_of(game: GameId) -> impl Fn(&mut Machine) -> &mut Tiers {
 impl Machine {
     /// Has `work` add to `options`. Rules may call the solver, so this nests.
     #[inline]
-    pub(super) fn build(
+    pub(super) fn build<T>(
         &mut self,
         options: &mut Options,
         reductions: Reductions,
-        work: impl FnOnce(&mut Self) -> Fallible<()>,
-    ) -> Fallible<()> {
+        work: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<T> {
         let reductions = if self.settings.plain { Reductions::None } else { reductions };
-        let inner =
-            Building { options: std::mem::take(options), reductions, chain: std::mem::take(&mut self.spare_chain) };
+        let inner = Building {
+            options: std::mem::take(options),
+            reductions,
+            chain: std::mem::take(&mut self.spare_chain),
+            witness: None,
+        };
         let outer = std::mem::replace(&mut self.building, inner);
         let result = work(self);
         Building { options: *options, chain: self.spare_chain, .. } = std::mem::replace(&mut self.building, outer);
@@ -97,7 +104,31 @@ impl Machine {
     #[inline]
     pub(super) fn finish_option(&mut self) -> Fallible<()> {
         self.building.options.end_option();
+        if let Some(witness) = self.building.witness {
+            let options = &self.building.options;
+            let worth =
+                options.parts(options.len() - 1).try_fold(Worth::ZERO, |sum, part| match self.recall(part.key) {
+                    Known::Solved(worth) => Some(sum.plus(worth, part.copies)),
+                    Known::Unsolved { .. } => None,
+                });
+            if worth == Some(Worth::Grundy(witness)) {
+                self.building.witness = None;
+                return Err(Problem::new(Cause::Suspended, ""));
+            }
+        }
         self.building.options.make_room(&self.limits)
+    }
+
+    /// Gives false if it stopped at an option that is on record with the value `witness`.
+    pub(super) fn push_options_until(
+        &mut self,
+        id: GameId,
+        arguments: &[&Value],
+        witness: Option<u64>,
+    ) -> Fallible<bool> {
+        self.building.witness = witness;
+        let listed = self.push_options(id, arguments);
+        if self.building.witness == witness { listed.map(|()| true) } else { Ok(false) }
     }
 
     /// Gives false if no `reduce` applies.

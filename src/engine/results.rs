@@ -5,6 +5,11 @@ use std::time::Duration;
 
 pub use crate::builtins::Outcome;
 pub use crate::eval::Move;
+use crate::lights::chasing::Chasing;
+use crate::lights::{Lights, Minimum, Verdict};
+use crate::limits::Limits;
+use crate::pebbles::PartReport;
+use crate::problem::Fallible;
 use crate::solve::Worth;
 use crate::value::{Part, Position, Run, Value};
 
@@ -14,10 +19,49 @@ pub enum Report {
     Solve(Solution),
     Explain(Explanation),
     Table(Table),
+    SolveLights(LightsSolution),
+    ExplainLights(LightsExplanation),
     /// An `assert` has held.
     Asserted {
         claim: String,
     },
+}
+
+impl Report {
+    /// The error that follows a result which falls short of what was asked.
+    pub fn shortfall(&self) -> Fallible<()> {
+        match self {
+            Report::SolveLights(solution) | Report::ExplainLights(LightsExplanation { solution, .. }) => {
+                match &solution.verdict {
+                    Verdict::Solvable(minimum) if !minimum.is_proved() => {
+                        Err(crate::builtins::lights::unproved(minimum))
+                    }
+                    _ => Ok(()),
+                }
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct LightsSolution {
+    pub lights: Lights,
+    pub verdict: Verdict<Minimum>,
+    /// Their product is the number of solutions, if there are any.
+    pub orders: Vec<u32>,
+}
+
+impl LightsSolution {
+    pub fn of(lights: Lights, limits: &Limits) -> Fallible<Self> {
+        Ok(Self { orders: lights.orders(limits)?, verdict: lights.fewest(limits)?, lights })
+    }
+}
+
+#[derive(Debug)]
+pub struct LightsExplanation {
+    pub solution: LightsSolution,
+    pub chasing: Option<Chasing>,
 }
 
 /// What a position is worth in a sum.
@@ -76,6 +120,8 @@ pub struct PartExplanation {
 pub enum Reason {
     /// A Nim heap too large to list.
     NimHeap,
+    /// Drop-or-Hop, by the structure of its board.
+    Board(Vec<PartReport>),
     Options {
         options: Vec<ValuedMove>,
         /// The options that are not listed.

@@ -16,8 +16,6 @@ use crate::solve::table::Table;
 use crate::solve::{Known, Options, Values, Worth};
 use crate::value::{GameId, Part, Position, Value, brief};
 
-/// Cram and Node Kayles stay below this, and gain most by pruning; Chomp passes it at once, and gains nothing.
-const LARGE_VALUE: u64 = 16;
 const MAX_CYCLE_SHOWN: usize = 12;
 
 impl Machine {
@@ -121,7 +119,7 @@ impl Rules for Machine {
             self.count_position();
         }
         let (family, point) = self.locate(key);
-        self.families[family].large_values |= matches!(known, Known::Solved(Worth::Grundy(LARGE_VALUE..)));
+        self.families[family].spread.note(known);
         match self.cell(family, point.as_ref()) {
             Some((_, index)) => _ = self.set_cell(family, index, known),
             None => self.store.set(key, known),
@@ -138,6 +136,10 @@ impl Rules for Machine {
     fn approach(&mut self, key: &[u8]) -> Fallible<Approach> {
         let (family, point) = self.locate(key);
         let game = self.families[family].game;
+        if game == games::DROP_OR_HOP && !self.settings.plain {
+            self.games[game.index()].paths.add(Path::Theorem);
+            return Ok(Approach::Solved(Worth::Grundy(self.unpack(key).1[0].pebbles().value(&self.limits)?)));
+        }
         let tabled = point.filter(|point| self.cell(family, Some(point)).is_some());
         let paths = &mut self.games[game.index()].paths;
         if let Some(point) = tabled {
@@ -149,15 +151,16 @@ impl Rules for Machine {
             return Ok(Approach::Full);
         }
         paths.add(Path::Pruned);
-        Ok(Approach::Pruned { large_values: self.families[family].large_values })
+        Ok(Approach::Pruned { large_values: self.families[family].spread.is_large() })
     }
 
-    fn expand(&mut self, key: &[u8], options: &mut Options) -> Fallible<()> {
+    fn expand(&mut self, key: &[u8], options: &mut Options, witness: Option<u64>) -> Fallible<bool> {
         let (family, arguments) = self.unpack(key);
         let (game, arguments) = (self.families[family].game, arguments.iter().collect::<SmallVec<[_; 4]>>());
-        self.build(options, Reductions::All, |this| this.push_options(game, &arguments))?;
+        let complete =
+            self.build(options, Reductions::All, |this| this.push_options_until(game, &arguments, witness))?;
         self.moves += options.len() as u64;
-        Ok(())
+        Ok(complete)
     }
 
     fn annotate(&self, problem: Problem) -> Problem {

@@ -2,6 +2,8 @@
 
 pub mod diagnostic;
 mod layout;
+pub mod lights;
+mod pebbles;
 mod positions;
 mod tables;
 
@@ -44,6 +46,8 @@ fn write_text(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<
         Report::Solve(solution) => positions::write_solution(solution, style, out),
         Report::Explain(explanation) => positions::write_explanation(explanation, style, out),
         Report::Table(table) => tables::write_text(table, style, out),
+        Report::SolveLights(solution) => lights::write_solution(solution, style, out),
+        Report::ExplainLights(explanation) => lights::write_explanation(explanation, style, out),
         Report::Asserted { .. } => Ok(()),
     }
 }

@@ -124,6 +124,10 @@ fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) ->
                 "{name} can move to every smaller heap, and so to every smaller value: its value is {value}."
             );
         }
+        Reason::Board(parts) => {
+            writeln!(out, "{name} has the value {value}. A hole is room for a pebble.")?;
+            return super::pebbles::write_parts(parts, out);
+        }
         Reason::Options { options, .. } if options.is_empty() => {
             return writeln!(out, "{name} has no move. Its value is the mex of nothing: 0.");
         }

@@ -60,6 +60,10 @@ impl Values {
         if value < Self::LIMIT { Values(1 << value) } else { Values::ALL }
     }
 
+    fn single(self) -> Option<u64> {
+        self.0.is_power_of_two().then(|| self.0.ilog2().into())
+    }
+
     fn is_within(self, other: Values) -> bool {
         self.0 & !other.0 == 0
     }

@@ -11,10 +11,6 @@ use crate::problem::Fallible;
 #[derive(Default)]
 pub struct Scratch {
     pub options: Options,
-    /// The position, while this waits for the next question about it.
-    pub(super) key: Vec<u8>,
-    /// See [`Approach::Pruned`](super::search::Approach::Pruned).
-    pub(super) large_values: bool,
     /// Bit v is set if an option has value v.
     seen: Vec<u64>,
     pending: Vec<Pending>,
@@ -29,12 +25,10 @@ struct Pending {
 }
 
 impl Scratch {
-    /// Starts on freshly listed options.
-    pub(super) fn begin(&mut self) {
+    fn begin(&mut self) {
         self.seen.clear();
         self.seen.resize(self.options.len() / 64 + 1, 0);
         self.pending.clear();
-        self.pending.extend((0..self.options.len()).map(|option| Pending { size: 0, option, ruled_out: 0 }));
     }
 
     /// A value above the number of options cannot affect the mex.
@@ -55,12 +49,11 @@ impl Scratch {
         Known::Solved(Worth::Grundy(self.mex()))
     }
 
-    /// Looks the pending options up before any is searched, and lines up those that are left, smallest first.
+    /// Looks every option up before any is searched, and lines up the rest, smallest first.
     fn sort_out<R: Rules>(&mut self, rules: &R) {
-        let mut pending = std::mem::take(&mut self.pending);
-        pending.retain_mut(|pending| {
+        for option in 0..self.options.len() {
             let (mut known, mut unsolved, mut size, mut ruled_out) = (Worth::ZERO, 0, 0, Values::NONE);
-            for part in self.options.parts(pending.option) {
+            for part in self.options.parts(option) {
                 match rules.recall(part.key) {
                     Known::Solved(worth) => known = known.plus(worth, part.copies),
                     Known::Unsolved { ruled_out: values, .. } => {
@@ -68,18 +61,18 @@ impl Scratch {
                     }
                 }
             }
-            let Some(Worth::Grundy(shift)) = Some(known).filter(|_| unsolved > 0) else {
-                self.mark(known);
-                return false;
-            };
-            let shifted = Some(ruled_out.shifted(shift)).filter(|&values| unsolved == 1 && values != Values::ALL);
-            pending.ruled_out |= shifted.map_or(0, |values| values.0);
-            // A position that has been searched before is cheaper to search again.
-            pending.size = if ruled_out == Values::NONE { size } else { size - size / 8 };
-            true
-        });
-        pending.sort_unstable_by_key(|pending| (pending.size, pending.option));
-        self.pending = pending;
+            match known {
+                Worth::Grundy(shift) if unsolved > 0 => {
+                    let shifted =
+                        Some(ruled_out.shifted(shift)).filter(|&values| unsolved == 1 && values != Values::ALL);
+                    // A position that has been searched before is cheaper to search again.
+                    let size = if ruled_out == Values::NONE { size } else { size - size / 8 };
+                    self.pending.push(Pending { size, option, ruled_out: shifted.map_or(0, |values| values.0) });
+                }
+                worth => self.mark(worth),
+            }
+        }
+        self.pending.sort_unstable_by_key(|pending| (pending.size, pending.option));
     }
 
     /// Asks the pending options about `asked`, until each value of `sought` has turned up or cannot.
@@ -112,6 +105,7 @@ impl Scratch {
 
 /// The plain twin of [`pruned_mex`].
 pub(super) fn full_mex<R: Rules>(rules: &mut R, scratch: &mut Scratch) -> Fallible<Known> {
+    scratch.begin();
     for option in 0..scratch.options.len() {
         let worth = ask_option(rules, &scratch.options, option, Values::ALL)?;
         worth.into_iter().for_each(|worth| scratch.mark(worth));
@@ -126,6 +120,7 @@ pub(super) fn pruned_mex<R: Rules>(
     wanted: Values,
     ruled_out: Values,
 ) -> Fallible<Known> {
+    scratch.begin();
     scratch.sort_out(rules);
     if scratch.pending.is_empty() {
         return Ok(scratch.solved());
@@ -143,7 +138,7 @@ pub(super) fn pruned_mex<R: Rules>(
             });
         }
         let least = scratch.mex();
-        if least >= Values::LIMIT || (wanted == Values::ALL && scratch.large_values) {
+        if least >= Values::LIMIT {
             return scratch.value_pending(rules);
         }
         scratch.look_for(rules, 1 << least, 1 << least)?;

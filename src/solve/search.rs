@@ -10,8 +10,6 @@ use crate::limits::{Limits, with_stack};
 use crate::problem::{Cause, Fallible, Problem};
 
 const MAX_RECURSION: usize = 1000;
-const MAX_UNFINISHED: usize = 1 << 14;
-const MAX_UNFINISHED_PARTS: usize = 256;
 
 /// Positions and their options, with a record of what is known.
 pub trait Rules {
@@ -23,7 +21,8 @@ pub trait Rules {
     fn admit(&mut self, key: &[u8]) -> Fallible<()>;
     /// Values the position by faster means if it can, or else says how to search it.
     fn approach(&mut self, key: &[u8]) -> Fallible<Approach>;
-    fn expand(&mut self, key: &[u8], options: &mut Options) -> Fallible<()>;
+    /// Lists the options. It may stop at one that is on record with the value `witness`, and then gives false.
+    fn expand(&mut self, key: &[u8], options: &mut Options, witness: Option<u64>) -> Fallible<bool>;
     /// The error for moves that lead through `keys` and back to the first.
     fn cycle(&self, keys: &[&[u8]]) -> Problem;
     /// Adds to a problem what the trail can tell about it.
@@ -49,8 +48,6 @@ pub struct Search {
     depth: usize,
     trail: Trail,
     spare: Vec<Box<Scratch>>,
-    /// The work on positions that are not yet solved, by a hash of their keys: most are soon asked about again.
-    unfinished: Vec<Option<Box<Scratch>>>,
 }
 
 /// The open positions, outermost first, each with the values that were asked about.
@@ -101,21 +98,6 @@ impl Search {
         let mut scratch = self.spare.pop().unwrap_or_default();
         scratch.options.clear();
         scratch
-    }
-
-    fn place_of(&mut self, key: &[u8]) -> &mut Option<Box<Scratch>> {
-        self.unfinished.resize_with(MAX_UNFINISHED, || None);
-        let hash = key
-            .iter()
-            .fold(0u64, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23));
-        &mut self.unfinished[hash as usize % MAX_UNFINISHED]
-    }
-
-    fn put_aside(&mut self, key: &[u8], mut scratch: Box<Scratch>) {
-        scratch.key.clear();
-        scratch.key.extend_from_slice(key);
-        let evicted = self.place_of(key).replace(scratch);
-        self.spare.extend(evicted);
     }
 
     pub fn return_options(&mut self, scratch: Box<Scratch>) {
@@ -235,31 +217,16 @@ fn search_options<R: Rules>(
     wanted: Values,
     ruled_out: Values,
 ) -> Fallible<Known> {
-    let asked_before = ruled_out != Values::NONE;
-    let resumed = asked_before.then(|| rules.search().place_of(key).take_if(|scratch| scratch.key == key)).flatten();
-    let mut scratch = match resumed {
-        Some(scratch) => scratch,
-        None => {
-            let mut scratch = rules.search().take_options();
-            rules.expand(key, &mut scratch.options)?;
-            scratch.begin();
-            scratch
-        }
+    let seeks_exact_value = rules.search().trail.wanted[0] == Values::ALL;
+    let prunes = matches!(approach, Approach::Pruned { large_values } if !large_values || !(seeks_exact_value || wanted == Values::ALL));
+    let mut scratch = rules.search().take_options();
+    let known = match rules.expand(key, &mut scratch.options, wanted.single().filter(|_| prunes))? {
+        false => Ok(Known::Unsolved { ruled_out: Values(ruled_out.0 | wanted.0), open: false }),
+        true if scratch.options.wins => Ok(Known::Solved(Worth::SuddenWin)),
+        true if prunes => pruning::pruned_mex(rules, &mut scratch, wanted, ruled_out),
+        true => pruning::full_mex(rules, &mut scratch),
     };
-    let known = match approach {
-        _ if scratch.options.wins => Ok(Known::Solved(Worth::SuddenWin)),
-        Approach::Pruned { large_values } => {
-            scratch.large_values = large_values;
-            pruning::pruned_mex(rules, &mut scratch, wanted, ruled_out)
-        }
-        _ => pruning::full_mex(rules, &mut scratch),
-    };
-    match known {
-        Ok(Known::Unsolved { .. }) if scratch.options.part_count() <= MAX_UNFINISHED_PARTS => {
-            rules.search().put_aside(key, scratch)
-        }
-        _ => rules.search().return_options(scratch),
-    }
+    rules.search().return_options(scratch);
     known
 }
 

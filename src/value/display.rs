@@ -6,6 +6,8 @@ use itertools::Itertools;
 
 use super::{Part, Position, Run, Value};
 use crate::graph::Graph;
+use crate::lights::{Digits, Goal, Layout, Lights, PLUS};
+use crate::pebbles::Pebbles;
 
 /// More copies than this are written `k * P`.
 const MAX_WRITTEN_COPIES: u64 = 16;
@@ -27,6 +29,8 @@ impl Display for Value {
                 _ => write!(f, "board(\"{}\")", board.lines().format("/")),
             },
             Value::Graph(graph) => write_graph(f, graph),
+            Value::Lights(lights) => write_lights(f, lights),
+            Value::Pebbles(pebbles) => write_pebbles(f, pebbles),
         }
     }
 }
@@ -57,11 +61,85 @@ fn write_graph(f: &mut Formatter, graph: &Graph) -> fmt::Result {
     }
 }
 
+/// Lights, presses or weights, on their grid or in a row. Two states are `.` and `#`.
+pub fn draw_digits(layout: Option<&Layout>, digits: &Digits) -> String {
+    let size = (digits.states() - 1).to_string().len();
+    let symbol = |light: Option<usize>| match light.map(|light| digits.get(light)) {
+        None => format!("{:>size$}", "_"),
+        Some(0) => format!("{:>size$}", "."),
+        Some(_) if digits.states() == 2 => "#".to_owned(),
+        Some(digit) => format!("{digit:size$}"),
+    };
+    let row =
+        |layout: &Layout, row: i64| (0..layout.cols as i64).map(|col| symbol(layout.light_at((row, col)))).join(" ");
+    match layout {
+        Some(layout) => (0..layout.rows as i64).map(|index| row(layout, index)).join("\n"),
+        None => (0..digits.len()).map(Some).map(symbol).join(" "),
+    }
+}
+
+fn write_lights(f: &mut Formatter, Lights { wiring, values }: &Lights) -> fmt::Result {
+    match wiring.layout().filter(|layout| layout.len() > 0) {
+        Some(layout) => {
+            let gap = if wiring.states > 10 { " " } else { "" };
+            let symbol = |cell| layout.light_at(cell).map_or("_".to_owned(), |light| values.get(light).to_string());
+            let row = |row| (0..layout.cols as i64).map(move |col| symbol((row, col))).format(gap);
+            write!(f, "lights(\"{}\"", (0..layout.rows as i64).map(row).format("/"))?;
+            f.write_str(if layout.wrap { ", wrap = true" } else { "" })?;
+            if layout.shape != PLUS {
+                write!(f, ", shape = {}", layout.shape.iter().copied().collect::<Value>())?;
+            }
+        }
+        None => {
+            let buttons = (0..wiring.buttons()).map(|button| wiring.reach(button).into_iter().collect::<Value>());
+            write!(f, "lights([{}], buttons = [{}]", values.iter().format(", "), buttons.format(", "))?;
+        }
+    }
+    if wiring.states != 2 {
+        write!(f, ", states = {}", wiring.states)?;
+    }
+    match &wiring.goal {
+        Goal::All(0) => f.write_str(")"),
+        Goal::All(state) => write!(f, ", goal = {state})"),
+        Goal::Each(states) => write!(f, ", goal = [{}])", states.iter().format(", ")),
+    }
+}
+
+fn write_pebbles(f: &mut Formatter, Pebbles { table, counts }: &Pebbles) -> fmt::Result {
+    let values = counts.iter().format(", ");
+    match table.grid_width() {
+        Some(width) if width == table.len() && counts.iter().all(|&count| count < 10) => {
+            let symbols = counts.iter().map(|&count| char::from_digit(count, 10).filter(|_| count > 0).unwrap_or('.'));
+            write!(f, "pebbles(\"{}\"", symbols.format(""))?;
+        }
+        Some(width) => write!(f, "pebbles(directed(grid({}, {width})), [{values}]", table.len() / width)?,
+        None => {
+            let edges = table.successors.pairs().format_with(", ", |(u, v), f| f(&format_args!("({u}, {v})")));
+            write!(f, "pebbles(digraph({}, [{edges}]), [{values}]", table.len())?;
+        }
+    }
+    match table.capacity.iter().all_equal_value() {
+        Ok(1) | Err(itertools::AllEqualValueError(None)) => f.write_str(")"),
+        Ok(all) => write!(f, ", capacity = {all})"),
+        Err(_) => write!(f, ", capacity = [{}])", table.capacity.iter().format(", ")),
+    }
+}
+
 /// The picture of a value that `print` draws rather than writes.
 pub fn drawn(value: &Value) -> Option<String> {
     match value {
         Value::Board(board) => Some(board.lines().join("\n")),
         Value::Graph(graph) => Some(listed(graph, "-").join(" ")),
+        Value::Lights(lights) => Some(draw_digits(lights.wiring.layout(), &lights.values)),
+        Value::Pebbles(pebbles) => pebbles.table.grid_width().map(|width| {
+            let size = pebbles.counts.iter().max().map_or(1, |most| most.to_string().len());
+            let symbol = |&count: &u32| if count == 0 { format!("{:>size$}", ".") } else { format!("{count:size$}") };
+            pebbles
+                .counts
+                .chunks(width)
+                .map(|row| row.iter().map(symbol).join(if size > 1 { " " } else { "" }))
+                .join("\n")
+        }),
         _ => None,
     }
     .filter(|picture| !picture.trim().is_empty())

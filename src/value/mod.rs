@@ -15,7 +15,7 @@ use std::sync::Arc;
 use smallbox::SmallBox;
 use smallbox::space::S16;
 
-pub use display::{brief, drawn};
+pub use display::{brief, draw_digits, drawn};
 pub use list::{List, ListBuilder, Range};
 pub use position::{GameId, GameSignature, Parameter, Part, Position, Run};
 pub use set::Set;
@@ -24,7 +24,9 @@ pub use types::Type;
 
 use crate::board::Board;
 use crate::graph::Graph;
+use crate::lights::Lights;
 use crate::limits::Limits;
+use crate::pebbles::Pebbles;
 use crate::problem::Fallible;
 
 /// Values one at a time. Small iterators stay inline, so that a loop in a move allocates nothing.
@@ -64,6 +66,8 @@ pub enum Value {
     Position(Position),
     Board(Board),
     Graph(Graph),
+    Lights(Lights),
+    Pebbles(Pebbles),
 }
 
 /// The checker has made sure of every type, so asking for another is a bug in gamelang.
@@ -88,7 +92,7 @@ macro_rules! accessors {
     )*};
 }
 
-accessors!(text: Str(Text), list: List(List), set: Set(Set), position: Position(Position), board: Board(Board), graph: Graph(Graph));
+accessors!(text: Str(Text), list: List(List), set: Set(Set), position: Position(Position), board: Board(Board), graph: Graph(Graph), lights: Lights(Lights), pebbles: Pebbles(Pebbles));
 
 const _: () = assert!(size_of::<Value>() == 32, "every variant must fit three words");
 
@@ -227,6 +231,8 @@ impl Ord for Value {
             (Value::Position(a), Value::Position(b)) => a.cmp(b),
             (Value::Board(a), Value::Board(b)) => a.cmp(b),
             (Value::Graph(a), Value::Graph(b)) => a.cmp(b),
+            (Value::Lights(a), Value::Lights(b)) => a.cmp(b),
+            (Value::Pebbles(a), Value::Pebbles(b)) => a.cmp(b),
             _ => other.is_not("value of the same type"),
         }
     }
@@ -263,6 +269,8 @@ impl Hash for Value {
             Value::Position(position) => position.hash(state),
             Value::Board(board) => board.hash(state),
             Value::Graph(graph) => graph.hash(state),
+            Value::Lights(lights) => lights.values.hash(state),
+            Value::Pebbles(pebbles) => pebbles.counts.hash(state),
         }
     }
 }

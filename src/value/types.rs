@@ -13,6 +13,8 @@ pub enum Type {
     Position,
     Board,
     Graph,
+    Lights,
+    Pebbles,
     Tuple(Arc<[Type]>),
     List(Arc<Type>),
     Set(Arc<Type>),
@@ -21,13 +23,15 @@ pub enum Type {
 }
 
 impl Type {
-    pub const NAMED: [(&str, Type); 6] = [
+    pub const NAMED: [(&str, Type); 8] = [
         ("int", Type::Int),
         ("bool", Type::Bool),
         ("str", Type::Str),
         ("position", Type::Position),
         ("board", Type::Board),
         ("graph", Type::Graph),
+        ("lights", Type::Lights),
+        ("pebbles", Type::Pebbles),
     ];
 
     pub fn named(name: &str) -> Option<Type> {

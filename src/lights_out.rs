@@ -1,0 +1,90 @@
+//! Lights Out for Rust programs.
+
+use itertools::Either;
+
+use crate::board::text::{self, Reading};
+use crate::builtins::lights::{Setup, checked_states, unproved, wiring_of};
+use crate::lights::{Digits, Goal, Layout, Lights, Verdict, Wiring};
+use crate::limits::Limits;
+use crate::{Error, value::Value};
+
+/// A Lights Out puzzle whose goal is all lights off. Lights and buttons are numbered from 0, in reading order.
+///
+/// ```
+/// use gamelang::LightsOut;
+///
+/// let puzzle = LightsOut::parse("10/00", 2)?;
+/// let presses = puzzle.shortest_solution()?.expect("it is solvable");
+/// assert_eq!(presses.iter().collect::<Vec<_>>(), [1, 1, 1, 0]);
+/// assert!(LightsOut::parse("10", 2)?.any_solution()?.is_none());
+/// # Ok::<(), gamelang::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LightsOut(Lights);
+
+/// How often to press each button.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Presses(Digits);
+
+impl Presses {
+    /// The count for each button in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.0.iter()
+    }
+
+    /// The presses in all.
+    pub fn total(&self) -> u64 {
+        self.0.total()
+    }
+}
+
+impl LightsOut {
+    /// A rectangle of two-state lights, all on.
+    pub fn rectangle(rows: usize, cols: usize) -> Result<Self, Error> {
+        let count = rows.saturating_mul(cols);
+        Limits::default().reserve(count / 8, 5).map_err(Error::of)?;
+        let wiring = Wiring::new(Either::Left(Layout::rectangle(rows, cols)), count, 2, Goal::All(0));
+        Ok(Self(Lights::new(wiring, Digits::filled(count, 2, 1))))
+    }
+
+    /// A drawn puzzle, as the language's `lights(text)` reads it.
+    pub fn parse(text: &str, states: u32) -> Result<Self, Error> {
+        let setup = Self::setup(states)?;
+        let grid = text::read(text, Reading { states, on: None, guess: false });
+        grid.and_then(|grid| setup.drawn(&grid)).map(Self).map_err(Error::of)
+    }
+
+    /// Any wiring: each light's state, and the lights that each button reaches.
+    pub fn wired(values: &[u32], buttons: &[Vec<usize>], states: u32) -> Result<Self, Error> {
+        let values: Value = values.iter().map(|&value| i64::from(value)).collect();
+        let buttons: Value = buttons.iter().map(|lights| lights.iter().copied().collect::<Value>()).collect();
+        wiring_of(Self::setup(states)?, &values, &buttons).map(Self).map_err(Error::of)
+    }
+
+    fn setup(states: u32) -> Result<Setup<'static>, Error> {
+        Ok(Setup { states: checked_states(states.into()).map_err(Error::of)?, goal: None, wrap: false, shape: None })
+    }
+
+    /// A random solvable puzzle on the same wiring.
+    pub fn scramble(&self, seed: u64) -> Self {
+        Self(self.0.scrambled(seed))
+    }
+
+    /// Some solution, or `None` if there is none.
+    pub fn any_solution(&self) -> Result<Option<Presses>, Error> {
+        match self.0.any_solution(&Limits::default()).map_err(Error::of)? {
+            Verdict::Solvable(presses) => Ok(Some(Presses(presses))),
+            Verdict::Unsolvable(_) => Ok(None),
+        }
+    }
+
+    /// A solution with the fewest presses, or `None` if there is none. Where that cannot be proved within some seconds,
+    /// the error is of the kind [`Limit`](crate::ErrorKind::Limit).
+    pub fn shortest_solution(&self) -> Result<Option<Presses>, Error> {
+        match self.0.fewest(&Limits::default()).map_err(Error::of)? {
+            Verdict::Solvable(minimum) if minimum.is_proved() => Ok(Some(Presses(minimum.presses))),
+            Verdict::Solvable(minimum) => Err(Error::of(unproved(&minimum))),
+            Verdict::Unsolvable(_) => Ok(None),
+        }
+    }
+}
