@@ -1,15 +1,17 @@
 //! Running gamelang programs from Rust.
 
 use std::fmt;
+use std::path::Path;
 use std::time::Duration;
 
 use crate::cli::Disk;
 use crate::engine::results::Report;
-use crate::engine::{Override, Session, Settings, Sink};
+use crate::engine::{Machine, Override, Session, Settings, Sink};
 use crate::limits::Limits;
 use crate::problem::{Cause, Fallible, Problem};
-use crate::report::{Printer, Style, diagnostic};
+use crate::report::{Format, Printer, Style, diagnostic};
 use crate::source::{Source, Sources};
+use crate::value::Value;
 
 /// Runs programs, as `gamelang run` does.
 ///
@@ -22,6 +24,7 @@ use crate::source::{Source, Sources};
 pub struct Runner {
     pub(crate) settings: Settings,
     overrides: Vec<Override>,
+    format: Format,
     max_memory: Option<u64>,
     timeout: Option<Duration>,
 }
@@ -44,6 +47,12 @@ impl Runner {
         self
     }
 
+    /// Gives the results as JSON Lines, as `--format json` does.
+    pub fn json(mut self, json: bool) -> Self {
+        self.format = if json { Format::Json } else { Format::Text };
+        self
+    }
+
     /// Stops a run once the whole process holds this many bytes.
     pub fn max_memory(mut self, bytes: u64) -> Self {
         self.max_memory = Some(bytes);
@@ -61,7 +70,8 @@ impl Runner {
         crate::on_large_stack(|| {
             let limits = Limits::new(self.max_memory, self.timeout);
             let mut session = Session::new(self.settings, limits.clone(), Box::new(Disk::new(&limits)));
-            let mut capture = Capture { bytes: Vec::new(), printer: Printer::default(), limits };
+            let mut capture =
+                Capture { bytes: Vec::new(), printer: Printer::new(Style::default(), self.format), limits };
             let result = session.run_file(Source::inline("program", program), &self.overrides, &mut capture);
             let output = String::from_utf8_lossy(&capture.bytes).into_owned();
             let Err(problems) = result else { return Ok(output) };
@@ -81,6 +91,14 @@ impl Sink for Capture {
     fn report(&mut self, report: Report) -> Fallible<()> {
         let written = self.printer.write(&report, &mut self.limits.guard(&mut self.bytes));
         written.or_else(|_| self.limits.poll())
+    }
+
+    fn export(&mut self, report: Report, path: &Path) -> Fallible<()> {
+        crate::cli::export(&report, path, &self.printer, &self.limits)
+    }
+
+    fn play(&mut self, _: &mut Machine, _: &Value) -> Fallible<()> {
+        Err(Problem::mistake("`play` needs someone at a terminal").help("run this program with the `gamelang` command"))
     }
 }
 

@@ -8,6 +8,7 @@ mod check;
 mod cli;
 mod engine;
 mod eval;
+mod extension;
 mod graph;
 mod lights;
 mod lights_out;

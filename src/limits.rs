@@ -130,6 +130,11 @@ impl Limits {
         Guarded { writer, limits: Some(self).filter(|limits| limits.poll().is_ok()) }
     }
 
+    /// Whether over half of the memory is in use.
+    pub fn is_short_of_memory(&self) -> bool {
+        !self.0.fits((self.0.memory_cap() / 2).into())
+    }
+
     pub fn peak_memory(&self) -> usize {
         self.0.fits(0);
         self.0.peak_memory.load(Relaxed)

@@ -42,6 +42,18 @@ pub enum Cause {
     Suspended,
 }
 
+impl Cause {
+    pub fn exit_status(self) -> u8 {
+        match self {
+            Cause::OutputClosed => 0,
+            Cause::Refuted => 1,
+            Cause::Mistake | Cause::Suspended => 2,
+            Cause::Limit => 3,
+            Cause::Interrupted => 130,
+        }
+    }
+}
+
 /// Boxed, so that a `Fallible` stays small on the paths where nothing fails.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem(Box<Details>);

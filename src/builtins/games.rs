@@ -9,6 +9,7 @@ pub const RULES: &str = include_str!("games.game");
 pub const SOURCE: SourceId = SourceId(0);
 pub const NIM: GameId = GameId(0);
 pub const DROP_OR_HOP: GameId = GameId(3);
+pub const DRAW: GameId = GameId(4);
 
 pub struct BuiltinGame {
     pub name: &'static str,

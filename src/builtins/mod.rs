@@ -89,6 +89,9 @@ pub enum Role {
     Member,
     SetOf,
     Zero,
+    Win,
+    /// The checker makes this a part of its built-in game.
+    Draw,
     Sum,
     /// `k * P`.
     Copies,

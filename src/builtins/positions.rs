@@ -19,10 +19,22 @@ pub trait Solver {
     fn options(&mut self, position: &Position) -> Fallible<List>;
     fn winning_moves(&mut self, position: &Position) -> Fallible<List>;
     fn reachable(&mut self, position: &Position) -> Fallible<List>;
+    fn genus(&mut self, position: &Position) -> Fallible<String>;
+    fn remoteness(&mut self, position: &Position) -> Fallible<i64>;
+    fn shortest(&mut self, position: &Position) -> Fallible<List>;
 }
 
 pub const BUILTINS: &[Builtin] = &[
     builtin("zero -> position", "the sum of no parts", |_| Ok(Position::default().into())).role(Role::Zero),
+    builtin("win -> position", "as a move's result: the mover wins at once, whatever else is in the sum", |_| {
+        Ok(Position::win().into())
+    })
+    .role(Role::Win),
+    builtin("draw -> position", "a position that never ends, for ties", |_| unreachable!("the checker replaces it"))
+        .role(Role::Draw),
+    builtin("misere(p: position) -> position", "p, but the player with no move wins", |c| {
+        c.position(0).misere().map(Value::from)
+    }),
     builtin("grundy(p: position) -> int", "the Grundy value", |c| ask(c, |s, p| s.grundy(p))).role(Role::Grundy),
     builtin("wins(p: position) -> bool", "whether the player to move wins", |c| ends_in(c, Outcome::Win))
         .role(Role::Wins),
@@ -34,12 +46,26 @@ pub const BUILTINS: &[Builtin] = &[
         ask(c, |s, p| s.options(p))
     })
     .role(Role::Query),
-    builtin("winning_moves(p: position) -> [position]", "the options that the next player loses", |c| {
-        ask(c, |s, p| s.winning_moves(p))
-    })
+    builtin(
+        "winning_moves(p: position) -> [position]",
+        "the options that the next player loses; where play can circle, those that make progress",
+        |c| ask(c, |s, p| s.winning_moves(p)),
+    )
     .role(Role::Query),
     builtin("reachable(p: position) -> [position]", "p and all that can follow it, reorderings counted once", |c| {
         ask(c, |s, p| s.reachable(p))
+    })
+    .role(Role::Query),
+    builtin("genus(p: position) -> str", "the genus, such as `4^146`", |c| {
+        ask(c, |s, p| s.genus(p).map(|genus| Value::from(&*genus)))
+    })
+    .role(Role::Query),
+    builtin("remoteness(p: position) -> int", "the moves left when the winner hurries and the loser delays", |c| {
+        ask(c, |s, p| s.remoteness(p))
+    })
+    .role(Role::Query),
+    builtin("shortest(p: position) -> [position]", "the position after each move of a shortest play to the end", |c| {
+        ask(c, |s, p| s.shortest(p))
     })
     .role(Role::Query),
     builtin("parts(p: position) -> [position]", "the parts of a sum, in order", |c| {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::program::*;
 use super::{Checker, facts};
 use crate::builtins::folds::Fold;
+use crate::extension::Extension;
 use crate::problem::{Problem, Span};
 use crate::syntax::ast::{self, Verb};
 use crate::value::{List, Type};
@@ -18,7 +19,15 @@ impl Checker<'_> {
         for clause in &written.cases {
             cases.extend(self.clauses(std::slice::from_ref(clause)).0);
         }
-        let variables = self.variables_from(0).collect();
+        let variables: Vec<Variable> = self.variables_from(0).collect();
+        if verb == Verb::Plot
+            && !((1..=2).contains(&variables.len()) && variables.iter().all(|v| v.ty.join(&Type::Int).is_some()))
+        {
+            let problem = Problem::mistake("`plot` needs one or two variables that are ints").at(span);
+            self.problems.push(
+                problem.help("write `plot G(n) for n in 0..100`, or `plot G(a, b) for a in 0..50 for b in 0..50`"),
+            );
+        }
         let mut subjects: Vec<Expr> = written.subjects.iter().map(|subject| self.expr(subject)).collect();
         subjects.iter().for_each(|subject| self.check_subject(verb, subject));
         let first_failure = (verb == Verb::Assert).then(|| self.first_failure(&cases, &subjects[0], span));
@@ -43,10 +52,36 @@ impl Checker<'_> {
             let help = "give a range, as in `for n in 0..100`, or use `prove`";
             refuse(names[0].span, format!("`{word}` cannot run over all naturals"), help);
         }
-        if let Some((_, place)) =
-            command.destination.as_ref().filter(|_| !matches!(verb, Verb::Table | Verb::Plot | Verb::Dag))
-        {
-            refuse(*place, format!("`{word}` cannot write to a file"), "only `table`, `plot` and `dag` take `to`");
+        use Extension::*;
+        let allowed: &[Extension] = match verb {
+            Verb::Table => &[Csv, Json, Txt],
+            Verb::Plot => &[Svg, Png, Csv, Json, Txt],
+            Verb::Dag => &[Svg, Dot, Csv, Json, Txt],
+            _ => &[],
+        };
+        match &command.destination {
+            Some((_, place)) if allowed.is_empty() => {
+                refuse(*place, format!("`{word}` cannot write to a file"), "only `table`, `plot` and `dag` take `to`")
+            }
+            Some((path, place))
+                if !Extension::of(path.as_ref()).is_some_and(|extension| allowed.contains(&extension)) =>
+            {
+                let known =
+                    allowed.iter().map(|extension| format!(".{}", extension.name())).collect::<Vec<_>>().join(", ");
+                refuse(
+                    *place,
+                    format!("`{word}` does not write this kind of file"),
+                    &format!("end the name in one of {known}"),
+                );
+            }
+            Some((_, place)) if verb == Verb::Dag && !command.cases.is_empty() => {
+                refuse(
+                    *place,
+                    "each case would overwrite this file".to_owned(),
+                    "write a `dag` for each position, with a file of its own",
+                );
+            }
+            _ => {}
         }
     }
 

@@ -183,12 +183,14 @@ impl Checker<'_> {
             unreachable!("a name is declared once")
         };
         self.begin_body(signature.parameters.iter().map(|parameter| (parameter.name.clone(), parameter.ty.clone())));
+        *self.has_endless_play |= loopy && name.span.source != games::SOURCE;
         let (mut ends, mut moves, mut reduces) = (Vec::new(), Vec::new(), Vec::new());
         for rule in rules {
             match rule {
                 GameRule::End(condition) => ends.push(self.condition(condition)),
                 GameRule::Move { label, clauses, result } => {
                     let label = label.as_ref().map(|label| label.text.clone());
+                    self.places_for_win = branches(result);
                     moves.push(Rule { label, ..self.rule(clauses, result, "a move's result") });
                 }
                 GameRule::Reduce { exact, clauses, result } => {
@@ -211,4 +213,17 @@ impl Checker<'_> {
         self.locals.truncate(outer);
         Rule { label: None, exact: false, clauses, variables, result }
     }
+}
+
+/// The places of the expressions that can be the whole value of `expr`.
+fn branches(expr: &ast::Expr) -> Vec<Span> {
+    let (mut pending, mut found) = (vec![expr], Vec::new());
+    while let Some(expr) = pending.pop() {
+        match &*expr.kind {
+            ast::ExprKind::If(_, then, otherwise) => pending.extend([then, otherwise]),
+            ast::ExprKind::Let(_, _, body) => pending.push(body),
+            _ => found.push(expr.span),
+        }
+    }
+    found
 }

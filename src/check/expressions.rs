@@ -2,7 +2,7 @@
 
 use super::program::{Expr, Kind};
 use super::{Checker, conversion};
-use crate::builtins::{self, folds::Fold};
+use crate::builtins::{self, Role, folds::Fold, games};
 use crate::limits::with_stack;
 use crate::problem::{Problem, Span, closest};
 use crate::syntax::ast::{self, ExprKind, Operator};
@@ -100,6 +100,18 @@ impl Checker<'_> {
         }
         let overloads = builtins::overloads(name);
         if let Some(constant) = overloads.iter().find(|overload| overload.signature.is_constant) {
+            match constant.builtin.role {
+                Role::Draw if let Some(draw) = &self.games[games::DRAW.index()] => {
+                    let part = Kind::Part(draw.signature.clone(), Vec::new());
+                    *self.has_endless_play = true;
+                    return self.node(part, Type::Position, span);
+                }
+                Role::Win if !self.places_for_win.contains(&span) => {
+                    let problem = Problem::mistake("`win` stands only as a move's whole result, or a branch of it");
+                    return self.fail(problem.help("write `move if condition -> win`"), span);
+                }
+                _ => {}
+            }
             let ty = constant.signature.result.instance(&[const { Type::Unknown }; 3]);
             return self.node(Kind::Builtin(constant.builtin, Vec::new()), ty, span);
         }

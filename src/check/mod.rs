@@ -38,12 +38,24 @@ pub enum Callable {
     Game(Arc<GameSignature>),
 }
 
+impl Callable {
+    /// Differs between any two definitions.
+    pub fn identity(&self) -> (bool, usize) {
+        match self {
+            Callable::Function { id, .. } => (false, id.0),
+            Callable::Game(game) => (true, game.id.index()),
+        }
+    }
+}
+
 /// Adds the declarations to `program` and `scope`, and gives what is to be run. After a mistake, both are unusable.
 pub fn check(program: &mut Program, scope: &mut Scope, statements: &[Statement]) -> Result<Vec<Step>, Vec<Problem>> {
     let mut checker = Checker {
         functions: program.functions.drain(..).map(Some).collect(),
         games: program.games.drain(..).map(Some).collect(),
         global_types: &mut program.global_types,
+        has_endless_play: &mut program.has_endless_play,
+        places_for_win: Vec::new(),
         scope,
         locals: Vec::new(),
         slots: 0,
@@ -75,12 +87,15 @@ struct Checker<'a> {
     functions: Vec<Option<Arc<Function>>>,
     games: Vec<Option<Arc<Game>>>,
     global_types: &'a mut Vec<Type>,
+    has_endless_play: &'a mut bool,
     scope: &'a mut Scope,
     /// The variables in scope; the index is the slot.
     locals: Vec<(Arc<str>, Type)>,
     /// The most slots that the body being checked has needed.
     slots: usize,
     problems: Vec<Problem>,
+    /// The branches of the move's result that is being checked.
+    places_for_win: Vec<Span>,
     /// A recursive function's result may still be unknown, so no unknown is taken for an int yet.
     drafting: bool,
 }

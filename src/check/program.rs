@@ -27,6 +27,8 @@ pub struct Program {
     pub functions: Vec<Arc<Function>>,
     pub games: Vec<Arc<Game>>,
     pub global_types: Vec<Type>,
+    /// The user has written a `loopy game`, or `draw`.
+    pub has_endless_play: bool,
 }
 
 #[derive(Debug)]

@@ -6,16 +6,19 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 
 use crate::engine::Override;
+use crate::report::Format;
 
 const EXIT_STATUSES: &str = "Exit status: 0 done; 1 an `assert` or `prove` was refuted; 2 an error in the call, program \
 or input; 3 a limit was reached, or `prove` could not decide; 130 interrupted.";
 
 /// A language for impartial games: Grundy values and winning moves from a few lines of rules
+///
+/// With no command, the REPL starts.
 #[derive(Debug, Parser)]
 #[command(name = "gamelang", version, after_help = EXIT_STATUSES)]
 pub struct Arguments {
     #[command(subcommand)]
-    pub action: Action,
+    pub action: Option<Action>,
     #[command(flatten)]
     pub options: Options,
 }
@@ -41,10 +44,28 @@ pub enum Action {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
+    /// Start the REPL, with a file loaded
+    Repl { file: Option<PathBuf> },
+    /// Play a file's last `position` against the perfect player
+    Play {
+        file: PathBuf,
+        /// Let the machine move first
+        #[arg(long)]
+        second: bool,
+    },
+    /// Show the moves from a file's last `position`
+    Dag {
+        file: PathBuf,
+        /// Write a .svg, .dot, .json, .csv or .txt file
+        #[arg(long, value_name = "FILE")]
+        to: Option<String>,
+    },
     /// Solve a pasted Lights Out board
     Lights(super::lights::LightsArguments),
     /// List the bundled examples, or print one
     Examples { name: Option<String> },
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Debug, Args)]
@@ -53,6 +74,9 @@ pub struct Options {
     /// Replace the right side of a `let`
     #[arg(long = "set", global = true, value_name = "NAME=EXPR", value_parser = parse_override)]
     pub overrides: Vec<Override>,
+    /// How results are written
+    #[arg(long, global = true, value_enum, default_value_t)]
+    pub format: Format,
     /// Use the reference interpreter and plain search: no native code, kernel, theorem or `reduce`
     #[arg(long, global = true)]
     pub plain: bool,

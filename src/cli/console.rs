@@ -1,23 +1,34 @@
 //! Standard output for results, and standard error for everything else.
 
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::path::Path;
 
-use crate::engine::Sink;
+use super::input::{Input, Line};
+use super::progress::Progress;
 use crate::engine::results::Report;
+use crate::engine::{Machine, Sink};
 use crate::limits::Limits;
 use crate::problem::{Cause, Fallible, Problem};
-use crate::report::{Printer, Style, diagnostic};
+use crate::report::{Format, Printer, Style, diagnostic, json};
 use crate::source::Sources;
+use crate::value::Value;
 
 pub struct Console {
     out: BufWriter<io::Stdout>,
     limits: Limits,
-    pub printer: Printer,
+    printer: Printer,
+    progress: Progress,
+    /// Set up when it is first needed, since that touches the terminal.
+    input: Option<Input>,
+    pub machine_starts: bool,
 }
 
 pub fn style_of(stream: &impl IsTerminal) -> Style {
     let terminal = stream.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-    Style { terminal, colour: terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) }
+    let columns = terminal_size::terminal_size()
+        .filter(|_| terminal)
+        .map_or(Style::default().columns, |(width, _)| width.0.into());
+    Style { terminal, columns, colour: terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) }
 }
 
 /// Standard error may be closed too, and then there is no one to tell.
@@ -30,15 +41,45 @@ pub fn note(text: &str) {
 }
 
 impl Console {
-    pub fn new(limits: &Limits) -> Self {
-        let printer = Printer::new(style_of(&io::stdout()));
-        Self { out: BufWriter::with_capacity(1 << 16, io::stdout()), limits: limits.clone(), printer }
+    pub fn new(limits: &Limits, format: Format) -> Self {
+        let (printer, progress) =
+            (Printer::new(style_of(&io::stdout()), format), Progress::start(limits, style_of(&io::stderr()).terminal));
+        Self {
+            out: BufWriter::with_capacity(1 << 16, io::stdout()),
+            limits: limits.clone(),
+            printer,
+            progress,
+            input: None,
+            machine_starts: false,
+        }
+    }
+
+    pub fn input(&mut self) -> &mut Input {
+        self.input.get_or_insert_with(|| Input::new(self.printer.style.colour))
+    }
+
+    /// The limits' clock starts again with the answer.
+    pub fn read_line(&mut self, prompt: &str) -> Line {
+        self.printer.start_afresh();
+        let line = self.progress.clone().aside(|| self.input().line(prompt));
+        self.limits.restart();
+        line
+    }
+
+    pub fn note(&self, text: &str) {
+        self.progress.aside(|| note(text));
+    }
+
+    /// Clears the progress line for good.
+    pub fn finish(&self) {
+        self.progress.set_busy(false);
     }
 
     /// Writes one result, which is out before anything else is worked on.
     pub fn write(&mut self, write: impl FnOnce(&mut Printer, &mut dyn Write) -> io::Result<()>) -> Fallible<()> {
-        let written = write(&mut self.printer, &mut self.limits.guard(&mut self.out));
-        written.and(self.out.flush()).or_else(|error| match error.kind() {
+        let shares_screen = self.printer.style.terminal;
+        let work = || write(&mut self.printer, &mut self.limits.guard(&mut self.out)).and(self.out.flush());
+        if shares_screen { self.progress.aside(work) } else { work() }.or_else(|error| match error.kind() {
             ErrorKind::BrokenPipe => Err(Problem::new(Cause::OutputClosed, "the output was closed")),
             ErrorKind::TimedOut => self.limits.poll(),
             kind => {
@@ -49,13 +90,39 @@ impl Console {
 
     pub fn show_problems(&mut self, problems: &[Problem], sources: &Sources) {
         for problem in problems.iter().filter(|problem| problem.cause != Cause::OutputClosed) {
-            tell(&diagnostic::render(problem, sources, style_of(&io::stderr())));
+            self.progress.aside(|| tell(&diagnostic::render(problem, sources, style_of(&io::stderr()))));
+            if self.printer.format == Format::Json {
+                // The error has been told, whether or not this can be written.
+                let _ = self.write(|_, out| json::write_problem(problem, sources, out));
+            }
         }
     }
 }
 
 impl Sink for Console {
     fn report(&mut self, report: Report) -> Fallible<()> {
+        self.printer.admit(&report)?;
         self.write(|printer, out| printer.write(&report, out))
+    }
+
+    fn export(&mut self, report: Report, path: &Path) -> Fallible<()> {
+        super::files::export(&report, path, &self.printer, &self.limits)?;
+        let name = path.display().to_string();
+        let is_cut = matches!(&report, Report::Dag(dag) if dag.is_cut());
+        self.note(&format!("wrote {name}{}", if is_cut { ", cut to the nearest positions" } else { "" }));
+        if self.printer.format == Format::Json {
+            self.write(|_, out| json::write_written(report.command(), &name, out))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn play(&mut self, machine: &mut Machine, subject: &Value) -> Fallible<()> {
+        if self.printer.format != Format::Text {
+            return Err(
+                Problem::mistake("`play` is a conversation, and has no other format than text").help("drop `--format`")
+            );
+        }
+        self.play_subject(machine, subject)
     }
 }

@@ -45,6 +45,12 @@ pub const ALL: &[Example] = examples![
     "pebbles_v_type",
     "pebbles_capacities",
     "pebbles_variant",
+    "misere_nim",
+    "misere_kayles",
+    "treblecross",
+    "epstein",
+    "lit_only",
+    "domineering",
 ];
 
 /// The files that examples read.

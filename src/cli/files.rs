@@ -1,12 +1,15 @@
 //! Reading files and standard input.
 
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::examples;
 use crate::engine::Files;
+use crate::engine::results::Report;
+use crate::extension::Extension;
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem, closest};
+use crate::report::Printer;
 use crate::source::{self, Source};
 
 pub struct Disk {
@@ -81,6 +84,41 @@ impl Files for Disk {
     }
 }
 
+pub fn export(report: &Report, path: &Path, printer: &Printer, limits: &Limits) -> Fallible<()> {
+    let extension = Extension::of(path).expect("the checker allows only known extensions");
+    write_atomically(path, |out| printer.write_file(report, extension, &mut limits.guard(out)))
+        .or_else(|problem| limits.poll().and(Err(problem)))
+}
+
+/// Writes beside the file and then renames, so that a failure never damages what was there.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Fallible<()> {
+    // Through a link, it is the link's target that is meant.
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let attempt = || {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut out = io::BufWriter::new(builder.prefix(".gamelang").tempfile_in(folder_of(&target))?);
+        write(&mut out)?;
+        let file = out.into_inner()?;
+        target.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+        file.as_file().sync_all()?;
+        file.persist(&target).map(drop).map_err(io::Error::from)
+    };
+    attempt().map_err(|error: io::Error| {
+        let help = if error.kind() == ErrorKind::NotFound {
+            "make its folder first"
+        } else {
+            "check the folder's permissions, and that the disk has room"
+        };
+        Problem::mistake(format!("cannot write `{}`: {}", path.display(), error.kind())).help(help)
+    })
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 fn unreadable(path: &Path, error: &io::Error) -> Problem {
     let name = display_name(path);
     match error.kind() {
@@ -94,7 +132,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Problem {
 }
 
 fn similar_file(path: &Path) -> Option<PathBuf> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     let names: Vec<String> =
         folder.read_dir().ok()?.take(10_000).filter_map(|entry| entry.ok()?.file_name().into_string().ok()).collect();
     let wanted = path.file_name()?.to_str()?;

@@ -4,24 +4,28 @@ mod arguments;
 mod console;
 mod examples;
 mod files;
+mod input;
 mod lights;
+mod play;
+mod progress;
+mod repl;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::engine::{self, Checked, Ran, Session, Settings};
 use crate::limits::Limits;
-use crate::problem::{Cause, Problem};
+use crate::problem::Cause;
 use crate::report;
 use crate::source::{Source, Sources};
+use crate::syntax::ast::Verb;
 use arguments::{Action, Arguments, Options};
 use console::{Console, note};
-pub use files::Disk;
+pub use files::{Disk, export};
 
-const INTERRUPTED: u8 = 130;
 /// How long work that cannot poll, such as waiting for input, may outlast Ctrl-C.
 const GRACE: Duration = Duration::from_millis(300);
 
@@ -29,28 +33,24 @@ const GRACE: Duration = Duration::from_millis(300);
 pub fn main() -> ExitCode {
     let Arguments { action, options } = Arguments::parse();
     let limits = Limits::new(options.max_memory, options.timeout);
+    let action = action.unwrap_or(Action::Repl { file: None });
+    let lives_on = matches!(action, Action::Repl { .. }) && std::io::IsTerminal::is_terminal(&std::io::stdin());
     let interrupted = limits.clone();
     // Without a handler, Ctrl-C still ends the process.
     let _ = ctrlc::set_handler(move || {
         interrupted.interrupt();
-        std::thread::sleep(GRACE);
-        std::process::exit(INTERRUPTED.into());
+        if !lives_on {
+            std::thread::sleep(GRACE);
+            std::process::exit(Cause::Interrupted.exit_status().into());
+        }
     });
     let status = crate::on_large_stack(move || {
-        let mut invocation = Invocation { console: Console::new(&limits), limits, options };
-        invocation.perform(action)
+        let mut invocation = Invocation { console: Console::new(&limits, options.format), limits, options };
+        let status = invocation.perform(action);
+        invocation.console.finish();
+        status
     });
     ExitCode::from(status)
-}
-
-fn exit_status(problems: &[Problem]) -> u8 {
-    match problems.first().map(|problem| problem.cause) {
-        None | Some(Cause::OutputClosed) => 0,
-        Some(Cause::Refuted) => 1,
-        Some(Cause::Mistake | Cause::Suspended) => 2,
-        Some(Cause::Limit) => 3,
-        Some(Cause::Interrupted) => INTERRUPTED,
-    }
 }
 
 struct Invocation {
@@ -77,6 +77,18 @@ impl Invocation {
                 let plan = session.check(&statements)?;
                 session.run(plan, &mut this.console)
             }),
+            Action::Repl { file } => repl::run(self, file),
+            Action::Play { file, second } => {
+                self.console.machine_starts = second;
+                self.on_last_position(Verb::Play, &file, None)
+            }
+            Action::Dag { file, to } => self.on_last_position(Verb::Dag, &file, to),
+            Action::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "gamelang", &mut script);
+                let result = self.console.write(|_, out| out.write_all(&script));
+                self.conclude(result.map_err(Vec::from), &Sources::default())
+            }
             Action::Check { files } => self.check(&files),
             Action::Lights(arguments) => {
                 let mut sources = Sources::default();
@@ -88,6 +100,18 @@ impl Invocation {
                 self.conclude(result, &Sources::default())
             }
         }
+    }
+
+    fn on_last_position(&mut self, verb: Verb, file: &Path, destination: Option<String>) -> u8 {
+        self.with_session(Some(file), |this, session, source| {
+            session.run_on_last_position(
+                verb,
+                source.expect("there is a file"),
+                &this.options.overrides,
+                destination,
+                &mut this.console,
+            )
+        })
     }
 
     fn check(&mut self, files: &[PathBuf]) -> u8 {
@@ -120,34 +144,51 @@ impl Invocation {
     ) -> u8 {
         let mut disk = Disk::new(&self.limits);
         let source = file.map(|file| disk.program(file, &mut note)).transpose();
-        let settings = Settings {
-            plain: self.options.plain,
-            count_moves: self.options.stats,
-            verify: self.options.verify,
-            ..Settings::default()
-        };
-        let mut session = Session::new(settings, self.limits.clone(), Box::new(disk));
-        let mut result = source.map_err(Vec::from).and_then(|source| work(self, &mut session, source));
-        // A wrong `reduce` may be why an `assert` failed.
-        if self.options.verify && result.as_ref().err().is_none_or(|problems| problems[0].cause == Cause::Refuted) {
-            match session.machine.verify() {
-                Ok(games) if games.is_empty() => note("no `reduce` was used, so there is nothing to verify"),
-                Ok(games) => games.iter().for_each(|verified| note(&report::describe_verified(verified))),
-                Err(problem) => result = Err(result.err().into_iter().flatten().chain([problem]).collect()),
-            }
+        let mut session = self.session(disk);
+        let result = source.map_err(Vec::from).and_then(|source| work(self, &mut session, source));
+        let has_run = session.machine.stats().positions > 0;
+        if self.options.verify && has_run && result.is_ok() && !session.machine.has_reduced() {
+            self.console.note("no `reduce` was used, so there is nothing to verify");
         }
+        let result = self.verified(&mut session, result);
         let status = self.conclude(result, &session.machine.sources);
+        self.finish(session);
+        status
+    }
+
+    fn session(&self, disk: Disk) -> Session {
+        let Options { plain, stats, verify, .. } = self.options;
+        Session::new(
+            Settings { plain, count_moves: stats, verify, ..Settings::default() },
+            self.limits.clone(),
+            Box::new(disk),
+        )
+    }
+
+    /// Under `--verify`, tests what has been reduced. A wrong `reduce` may be why an `assert` failed.
+    fn verified(&mut self, session: &mut Session, result: Checked<()>) -> Checked<()> {
+        if result.as_ref().is_err_and(|problems| problems[0].cause != Cause::Refuted) {
+            return result;
+        }
+        match session.machine.verify() {
+            Ok(games) => games.iter().for_each(|verified| self.console.note(&report::describe_verified(verified))),
+            Err(problem) => return Err(result.err().into_iter().flatten().chain([problem]).collect()),
+        }
+        result
+    }
+
+    fn finish(&mut self, session: Session) {
         if self.options.stats {
+            self.console.finish();
             let _ = report::write_stats(&session.machine.stats(), &mut std::io::stderr());
         }
         // The process is about to end, which frees millions of positions faster than dropping them would.
         std::mem::forget(session);
-        status
     }
 
     fn conclude(&mut self, result: Checked<()>, sources: &Sources) -> u8 {
         let problems = result.err().unwrap_or_default();
         self.console.show_problems(&problems, sources);
-        exit_status(&problems)
+        problems.first().map_or(0, |problem| problem.cause.exit_status())
     }
 }

@@ -12,7 +12,7 @@ use crate::check::program::Program;
 use crate::graph::{Frame, Graph, Index};
 use crate::lights::{Digits, Lights, Wiring};
 use crate::pebbles::{Pebbles, Table};
-use crate::value::{GameId, List, Part, Position, Run, Set, Type, Value};
+use crate::value::{Ending, GameId, List, Part, Position, Run, Set, Type, Value};
 
 /// A longer collection is packed as a number, since it may be a range that no memory could hold.
 const MAX_PACKED_MEMBERS: usize = 1 << 12;
@@ -190,6 +190,7 @@ impl Codec {
                     .fold(0, u64::saturating_add)
             }
             Value::Position(position) => {
+                out.push(position.ending as u8);
                 write_natural(position.runs().len() as u64, out);
                 position.runs().iter().fold(0, |size: u64, Run { part, copies }| {
                     write_natural(part.game.id.0.into(), out);
@@ -314,6 +315,7 @@ impl Codec {
                 Pebbles { counts: read_counts(bytes, table.len(), table.is_binary()).into(), table }.into()
             }
             Type::Position => {
+                let ending = [Ending::Normal, Ending::Misere, Ending::Win][read_natural(bytes) as usize];
                 let runs = (0..read_natural(bytes)).map(|_| {
                     let game = program.game(GameId(read_natural(bytes) as u32)).signature.clone();
                     let copies = read_natural(bytes);
@@ -321,7 +323,7 @@ impl Codec {
                         game.parameters.iter().map(|parameter| self.read(bytes, &parameter.ty, program)).collect();
                     Run { part: Part { game, arguments }, copies }
                 });
-                Position::from_runs(runs).expect("it was a position when it was packed").into()
+                Position::from_runs(runs).expect("it was a position when it was packed").ending_in(ending).into()
             }
         }
     }

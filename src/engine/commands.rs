@@ -8,17 +8,33 @@ use crate::builtins::Role;
 use crate::builtins::folds::Fold;
 use crate::check::program::{Clause, Command, Expr, Kind};
 use crate::eval::{Interpreter, describe_variables};
+use crate::extension::Extension;
 use crate::lights::chasing::chasing;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::syntax::ast::Verb;
 use crate::value::{List, Value, brief};
+
+/// The positions of a `dag` that can still be read, as a picture and as text, and that another tool can lay out.
+const MAX_DRAWN_POSITIONS: usize = 40;
+const MAX_LISTED_POSITIONS: usize = 60;
+const MAX_EXPORTED_POSITIONS: usize = 500;
 
 type Run<'h> = Interpreter<'h, Machine>;
 
 impl Machine {
     pub(super) fn run_command(&mut self, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
         let result = match command.verb {
-            Verb::Table => self.table(command, sink),
+            Verb::Table | Verb::Plot => self.table(command, sink),
+            Verb::Play => self.each_case(command, &mut |run, values| sink.play(run.host, &values[0])),
+            Verb::Dag => self.each_case(command, &mut |run, values| {
+                let most = match command.destination.as_ref().and_then(|(path, _)| Extension::of(path.as_ref())) {
+                    Some(Extension::Svg) => MAX_DRAWN_POSITIONS,
+                    Some(Extension::Dot | Extension::Json | Extension::Csv) => MAX_EXPORTED_POSITIONS,
+                    _ => MAX_LISTED_POSITIONS,
+                };
+                let dag = run.host.dag(values[0].position(), most)?;
+                run.host.deliver(Report::Dag(dag), command, sink)
+            }),
             Verb::Assert => self.assert(command, sink),
             verb => self.each_case(command, &mut |run, values| match verb {
                 Verb::Print => sink.report(Report::Print(values)),
@@ -32,11 +48,20 @@ impl Machine {
         result.map_err(|problem| problem.at(command.span))
     }
 
+    fn deliver(&self, report: Report, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
+        match &command.destination {
+            Some((path, place)) => sink
+                .export(report, &self.sources.get(place.source).folder.join(path))
+                .map_err(|problem| problem.at(*place)),
+            None => sink.report(report),
+        }
+    }
+
     fn examine(&mut self, verb: Verb, subject: Value) -> Fallible<Report> {
         Ok(match (verb, &subject) {
-            (Verb::Solve, Value::Position(position)) => Report::Solve(self.solution(position)?),
+            (Verb::Solve | Verb::Show, Value::Position(position)) => Report::Solve(self.solution(position)?),
             (Verb::Explain, Value::Position(position)) => Report::Explain(self.explanation(position)?),
-            (Verb::Solve, Value::Lights(lights)) => {
+            (Verb::Solve | Verb::Show, Value::Lights(lights)) => {
                 Report::SolveLights(LightsSolution::of(lights.clone(), &self.limits)?)
             }
             (Verb::Explain, Value::Lights(lights)) => Report::ExplainLights(LightsExplanation {
@@ -57,14 +82,22 @@ impl Machine {
             let values = command.subjects.iter().map(|subject| run.eval(subject)).collect::<Fallible<Vec<_>>>();
             values.and_then(|values| visit(run, values)).map(Continue).map_err(|problem| in_case(problem, command, run))
         };
-        self.interpreter(&[], command.slots).for_each(&command.cases, &mut each).map(drop)
+        let mut run = self.interpreter(&[], command.slots);
+        run.reports_progress = !command.cases.is_empty();
+        let result = run.for_each(&command.cases, &mut each).map(drop);
+        self.limits.set_progress(0, 0);
+        result
     }
 
     fn table(&mut self, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
         // A variable that is asked for by name needs no column of its own.
         let is_subject =
             |slot: usize| command.subjects.iter().any(|s| matches!(*s.kind, Kind::Local(named) if named == slot));
-        let variables: Vec<_> = command.variables.iter().filter(|variable| !is_subject(variable.slot)).collect();
+        let variables: Vec<_> = command
+            .variables
+            .iter()
+            .filter(|variable| command.verb == Verb::Plot || !is_subject(variable.slot))
+            .collect();
         let names = variables.iter().map(|variable| variable.name.to_string());
         let loops = command.cases.iter().filter(|clause| matches!(clause, Clause::For(..))).count();
         let mut table = Table {
@@ -72,8 +105,16 @@ impl Machine {
             variables: variables.len(),
             is_matrix: loops == 2 && variables.len() == 2 && command.subjects.len() == 1,
             cells: Vec::new(),
+            convention: None,
         };
         let filled = self.each_case(command, &mut |run, values| {
+            for value in &values {
+                if let Value::Position(position) = value {
+                    let own = run.host.convention(position);
+                    let all = table.convention.get_or_insert(own);
+                    (all.misere, all.draws) = (all.misere | own.misere, all.draws | own.draws);
+                }
+            }
             let row = values.into_iter().map(|value| run.host.cell_for(value)).collect::<Fallible<Vec<_>>>()?;
             run.host.limits.grow(&mut table.cells)?;
             table
@@ -84,7 +125,15 @@ impl Machine {
         // The rows that were finished in time are worth having.
         let timed_out = self.limits.time_left().is_some_and(|left| left.is_zero());
         if filled.is_ok() || (timed_out && command.destination.is_none() && !table.cells.is_empty()) {
-            sink.report(Report::Table(table))?;
+            if command.verb == Verb::Plot && table.cells.is_empty() {
+                return Err(Problem::mistake("this `plot` has no case to draw")
+                    .help("its range is empty, or its `if` lets nothing through"));
+            }
+            self.deliver(
+                if command.verb == Verb::Plot { Report::Plot(table) } else { Report::Table(table) },
+                command,
+                sink,
+            )?;
         }
         filled
     }

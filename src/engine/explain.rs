@@ -6,12 +6,14 @@ use std::ops::ControlFlow::Continue;
 use itertools::Itertools;
 
 use super::Machine;
+use super::player::played;
 use super::results::*;
 use crate::builtins::{Solver, games};
 use crate::problem::Fallible;
-use crate::value::{Part, Position};
+use crate::value::{Position, Run, brief};
 
 const MAX_LISTED_MOVES: usize = 1000;
+const MAX_LISTED_LONG_MOVES: usize = 20;
 const MAX_LISTED_NIM_HEAP: i64 = 16;
 const MAX_TERMS: u64 = 8;
 
@@ -19,23 +21,28 @@ impl Machine {
     pub(super) fn solution(&mut self, position: &Position) -> Fallible<Solution> {
         let valuation = self.valuation(position)?;
         let mut parts = Vec::new();
-        for run in position.runs() {
+        // In misère play, the parts have no values of their own.
+        for run in position.runs().iter().filter(|_| !position.is_misere()) {
             parts.push((run.clone(), self.valuation(&run.part.clone().into())?));
         }
         let (mut winning_moves, mut more_moves) = (Vec::new(), 0);
-        let _ = self.each_winning_move(position, &mut |_, run, action| {
-            if winning_moves.len() == MAX_LISTED_MOVES {
-                more_moves += 1;
+        let most = if brief(position).ends_with('…') { MAX_LISTED_LONG_MOVES } else { MAX_LISTED_MOVES };
+        let _ = self.each_winning_move(position, &mut |_, run, spell| {
+            if winning_moves.len() == most {
+                more_moves += 1
             } else {
-                let after = position.replacing(run, 0, &action.result)?;
-                winning_moves.push(Played { part: position.runs()[run].part.clone(), action, after });
+                winning_moves.push(played(position, run, spell()?)?)
             }
             Ok(Continue(()))
         })?;
+        let genus = if position.is_misere() { self.find_genus(position)? } else { None };
+        let (convention, outcome) = (self.convention(position), self.outcome(position)?);
         Ok(Solution {
             position: position.clone(),
+            convention,
             valuation,
-            outcome: self.outcome(position)?,
+            genus,
+            outcome,
             parts,
             winning_moves,
             more_moves,
@@ -47,23 +54,36 @@ impl Machine {
         let mut parts = Vec::new();
         for (run, valuation) in solution.parts.iter().unique_by(|(run, _)| &run.part) {
             parts.push(PartExplanation {
-                part: run.part.clone(),
+                part: run.part.clone().into(),
                 valuation: valuation.clone(),
-                reason: self.reason(&run.part)?,
+                reason: self.reason(&run.part.clone().into())?,
+            });
+        }
+        if position.is_misere() {
+            parts.push(PartExplanation {
+                part: position.clone(),
+                valuation: solution.valuation.clone(),
+                reason: self.reason(position)?,
             });
         }
         Ok(Explanation { solution, parts })
     }
 
-    fn reason(&mut self, part: &Part) -> Fallible<Reason> {
-        if part.game.id == games::NIM && part.arguments[0].int() > MAX_LISTED_NIM_HEAP {
-            return Ok(Reason::NimHeap);
-        }
-        if part.game.id == games::DROP_OR_HOP && !self.settings.plain {
-            return part.arguments[0].pebbles().report(&self.limits).map(Reason::Board);
+    /// `position` is one part, or a whole misère position.
+    fn reason(&mut self, position: &Position) -> Fallible<Reason> {
+        let is_large_heap =
+            |run: &Run| run.part.game.id == games::NIM && run.part.arguments[0].int() > MAX_LISTED_NIM_HEAP;
+        match position.only_part() {
+            _ if position.is_misere() && self.by_bouton(position).is_none() => {}
+            _ if position.runs().iter().any(is_large_heap) => return Ok(Reason::NimHeap),
+            Some(part) if part.game.id == games::DROP_OR_HOP && !self.settings.plain => {
+                return part.arguments[0].pebbles().report(&self.limits).map(Reason::Board);
+            }
+            _ => {}
         }
         let (mut options, mut more, mut values) = (Vec::new(), 0, BTreeSet::new());
-        let _ = self.each_move(part, &mut |this, action| {
+        let _ = self.each_move_of(position, &mut |this, run, action| {
+            let action = Move { result: position.replacing(run, 0, &action.result)?, ..action };
             let valuation = this.valuation(&action.result)?;
             if let Valuation::Grundy(value) = valuation {
                 values.insert(value);
@@ -73,7 +93,12 @@ impl Machine {
                 return Ok(Continue(()));
             }
             let mut terms = Vec::new();
-            for run in action.result.runs().iter().filter(|_| (2..=MAX_TERMS).contains(&action.result.part_count())) {
+            for run in action
+                .result
+                .runs()
+                .iter()
+                .filter(|_| !position.is_misere() && (2..=MAX_TERMS).contains(&action.result.part_count()))
+            {
                 terms.extend(std::iter::repeat_n(this.valuation(&run.part.clone().into())?, run.copies as usize));
             }
             options.push(ValuedMove { action, valuation, terms });

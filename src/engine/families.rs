@@ -16,6 +16,7 @@ use super::{Machine, Settings};
 use crate::builtins::games;
 use crate::check::program::Game;
 use crate::problem::Fallible;
+use crate::solve::search::Approach;
 use crate::solve::table::{MAX_AXES, Table, View};
 use crate::solve::{Known, Worth};
 use crate::value::{GameId, Part, Value};
@@ -34,6 +35,8 @@ pub(super) struct GameState {
     pub tiers: Tiers,
     /// The slots of the parameters that moves change.
     pub varying: Vec<usize>,
+    /// Play from it might reach a loopy game, so it is left to retrograde analysis.
+    pub may_draw: bool,
     tabled: bool,
     families: HashMap<Box<[Value]>, usize>,
     last_family: Option<usize>,
@@ -57,6 +60,8 @@ pub(super) struct Family {
 pub(super) struct Spread {
     solved: u64,
     large: u64,
+    /// The positions that have been searched in full, to find out.
+    sampled: u64,
 }
 
 impl Spread {
@@ -67,8 +72,15 @@ impl Spread {
         }
     }
 
-    pub fn is_large(&self) -> bool {
-        self.large > 16 + self.solved / 32
+    pub fn approach(&mut self, seeks_exact_value: bool) -> Approach {
+        const SAMPLE: u64 = 2000;
+        let large_values = self.large > 16 + self.solved / 32;
+        self.sampled += u64::from(seeks_exact_value);
+        match self.sampled {
+            ..SAMPLE if seeks_exact_value => Approach::Full,
+            SAMPLE if seeks_exact_value && !large_values => Approach::Reconsider,
+            _ => Approach::Pruned { large_values },
+        }
     }
 }
 
@@ -81,7 +93,7 @@ pub(super) enum Path {
     Hashed,
     Pruned,
     Theorem,
-    Misere,
+    WholePositions,
     Retrograde,
 }
 
@@ -123,7 +135,16 @@ impl GameState {
             && varying.iter().all(|&slot| game.signature.parameters[slot].ty.is_scalar());
         let shared_view = (tabled && varying.len() == game.fixed.len()).then(|| Rc::new(Cell::new(View::EMPTY)));
         let (tiers, paths) = Default::default();
-        Self { tiers, varying, tabled, families: HashMap::new(), last_family: None, shared_view, paths }
+        Self {
+            tiers,
+            varying,
+            may_draw: false,
+            tabled,
+            families: HashMap::new(),
+            last_family: None,
+            shared_view,
+            paths,
+        }
     }
 }
 
@@ -225,6 +246,32 @@ impl Machine {
     pub(super) fn unpack(&self, mut key: &[u8]) -> (usize, Arguments) {
         let family = read_natural(&mut key) as usize;
         (family, self.arguments(family, |ty| self.codec.read(&mut key, ty, &self.program)))
+    }
+
+    pub(super) fn game_of(&self, mut key: &[u8]) -> GameId {
+        self.families[read_natural(&mut key) as usize].game
+    }
+
+    /// Frees the tables of a game that has been defined anew.
+    pub(super) fn forget(&mut self, game: GameId) {
+        for family in 0..self.families.len() {
+            if let Family { game: own, table: Some(table), visited, .. } = &mut self.families[family]
+                && *own == game
+            {
+                self.table_cells -= table.len();
+                (*table, *visited) = (Table::new(self.games[game.index()].varying.len()), 0);
+                self.publish_view(family);
+            }
+        }
+    }
+
+    /// After a limit was met: frees what is on record if that is why, so that there is room for the next question.
+    pub fn shed_memory(&mut self) {
+        if self.limits.is_short_of_memory() {
+            (0..self.games.len()).for_each(|game| self.forget(GameId(game as u32)));
+            (self.store, self.search, self.webs) = Default::default();
+            self.functions.iter_mut().for_each(|function| function.results = HashMap::new());
+        }
     }
 
     pub(super) fn part_of(&self, key: &[u8]) -> Part {

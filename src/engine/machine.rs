@@ -13,6 +13,7 @@ use super::options::Building;
 use super::results::Stats;
 use super::tiers::{FunctionState, Jit};
 use super::verify::Roots;
+use super::webs::Webs;
 use super::{Files, Settings};
 use crate::builtins::Context;
 use crate::check::program::{FunctionId, GlobalId, Program};
@@ -33,7 +34,7 @@ pub struct Machine {
     pub settings: Settings,
     pub(super) files: Box<dyn Files>,
     /// A file is read once, so that evaluation has no effects.
-    texts: HashMap<PathBuf, Value>,
+    pub(super) texts: HashMap<PathBuf, Value>,
     pub(super) globals: Vec<Option<Value>>,
     pub(super) functions: Vec<FunctionState>,
     pub(super) games: Vec<GameState>,
@@ -45,6 +46,7 @@ pub struct Machine {
     pub(super) codec: Codec,
     pub(super) store: Store,
     pub(super) search: Search,
+    pub(super) webs: Webs,
     pub(super) stamps: Stamps,
     pub(super) building: Building,
     pub(super) spare_chain: Vec<GameId>,
@@ -101,6 +103,7 @@ impl Machine {
             codec: Codec::default(),
             store: Store::default(),
             search: Search::default(),
+            webs: Webs::default(),
             stamps: Stamps::default(),
             building: Building::default(),
             spare_chain: Vec::new(),
@@ -122,6 +125,8 @@ impl Machine {
         for game in &self.program.games[self.games.len()..] {
             self.games.push(GameState::new(game, self.settings));
         }
+        let may_draw = super::endings::games_that_may_draw(&self.program);
+        self.games.iter_mut().zip(may_draw).for_each(|(state, may_draw)| state.may_draw = may_draw);
     }
 
     pub(super) fn count_position(&mut self) {

@@ -2,17 +2,23 @@
 
 mod codec;
 mod commands;
+mod dag;
+mod endings;
 mod explain;
 mod families;
 mod machine;
 mod options;
+mod player;
 mod queries;
+mod redefinition;
 pub mod results;
 mod searching;
 mod session;
 mod tabled;
 mod tiers;
 mod verify;
+mod webs;
+mod winning;
 
 use std::path::{Path, PathBuf};
 
@@ -20,6 +26,7 @@ pub use machine::Machine;
 pub use session::{Checked, Override, Ran, Session, declarations};
 
 use crate::problem::Fallible;
+use crate::value::Value;
 use results::Report;
 
 #[derive(Clone, Copy, Debug)]
@@ -50,4 +57,8 @@ pub trait Files {
 
 pub trait Sink {
     fn report(&mut self, report: Report) -> Fallible<()>;
+    /// Writes a result to a file, in the format that its extension names.
+    fn export(&mut self, report: Report, path: &Path) -> Fallible<()>;
+    /// Lets the user play a position, or a Lights Out puzzle.
+    fn play(&mut self, machine: &mut Machine, subject: &Value) -> Fallible<()>;
 }

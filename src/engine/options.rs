@@ -92,7 +92,14 @@ impl Machine {
         Ok(())
     }
 
+    /// Adds the result of a rule.
     pub(super) fn push_position(&mut self, position: &Position, copies: u64) -> Fallible<()> {
+        position.refuse_misere("a rule cannot lead to")?;
+        self.building.options.wins |= position.is_win();
+        self.push_runs(position, copies)
+    }
+
+    pub(super) fn push_runs(&mut self, position: &Position, copies: u64) -> Fallible<()> {
         for run in position.runs() {
             // Past this, only the parity of a count can matter.
             let product = run.copies.checked_mul(copies).unwrap_or(u64::MAX - 1 + (run.copies & copies & 1));
@@ -181,6 +188,7 @@ impl Machine {
         let (game, arguments) = (self.program.game(part.game.id).clone(), part.borrowed());
         let listed = self.consulting(part.game.id, &arguments, |this| {
             this.interpreter(&arguments, game.slots).moves(&game, &mut |run, rule, result| {
+                result.refuse_misere("a rule cannot lead to").map_err(|problem| problem.at(rule.result.span))?;
                 let action = run.current_move(rule, result);
                 let was_waiting = game.calls_solver && run.host.consulting.remove(part);
                 let flow = visit(run.host, action);
@@ -193,7 +201,7 @@ impl Machine {
 
     /// Runs a part's rules where no search marks the part as open, and catches them asking about it.
     #[inline]
-    fn consulting<T>(
+    pub(super) fn consulting<T>(
         &mut self,
         id: GameId,
         arguments: &[&Value],

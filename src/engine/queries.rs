@@ -9,22 +9,13 @@ use super::results::Valuation;
 use crate::builtins::{Outcome, Solver, games};
 use crate::eval::{Flow, Move};
 use crate::problem::{Fallible, Problem};
-use crate::solve::search::Answer;
 use crate::solve::{Values, Worth};
-use crate::value::{List, ListBuilder, Part, Position, Value, brief};
+use crate::value::{List, ListBuilder, Position, Value, brief};
 
 /// Takes the index of the run that is moved in, and the move.
 pub(super) type Visit<'a> = &'a mut dyn FnMut(&mut Machine, usize, Move) -> Flow;
 
-pub(super) fn outcome_of(answer: Answer) -> Outcome {
-    if answer == Some(Worth::ZERO) { Outcome::Loss } else { Outcome::Win }
-}
-
 impl Machine {
-    pub(super) fn valuation(&mut self, position: &Position) -> Fallible<Valuation> {
-        self.worth(position).map(Valuation::from)
-    }
-
     /// Visits the moves of each run once.
     pub(super) fn each_move_of(&mut self, position: &Position, visit: Visit) -> Flow {
         for (index, run) in position.runs().iter().enumerate() {
@@ -33,53 +24,6 @@ impl Machine {
             }
         }
         Ok(Continue(()))
-    }
-
-    /// Visits the winning moves of each run once. A move wins if it gives its part the value of all the others.
-    pub(super) fn each_winning_move(&mut self, position: &Position, visit: Visit) -> Flow {
-        if self.outcome(position)? != Outcome::Win {
-            return Ok(Continue(()));
-        }
-        for (index, others) in self.worth_of_others(position)?.into_iter().enumerate() {
-            let part = &position.runs()[index].part;
-            let flow = match others {
-                Worth::Grundy(target) if part.game.id == games::NIM => match nim_move(part, target)? {
-                    Some(action) => visit(self, index, action)?,
-                    None => Continue(()),
-                },
-                Worth::Grundy(target) => self.each_move(part, &mut |this, action| {
-                    let wins = this.ask(&action.result, Values::only(target))? == Some(others);
-                    if wins { visit(this, index, action) } else { Ok(Continue(())) }
-                })?,
-                Worth::SuddenWin => Continue(()),
-            };
-            if flow.is_break() {
-                return Ok(flow);
-            }
-        }
-        Ok(Continue(()))
-    }
-
-    /// For each run, the worth of the position without one of its parts.
-    fn worth_of_others(&mut self, position: &Position) -> Fallible<Vec<Worth>> {
-        if position.only_part().is_some() {
-            return Ok(vec![Worth::ZERO]);
-        }
-        let runs = position.runs();
-        let worths = runs.iter().map(|run| self.worth(&run.part.clone().into())).collect::<Fallible<Vec<_>>>()?;
-        let mut others = vec![Worth::ZERO; runs.len()];
-        for backwards in [false, true] {
-            let mut passed = Worth::ZERO;
-            for index in (0..runs.len()).map(|step| if backwards { runs.len() - 1 - step } else { step }) {
-                others[index] = others[index].plus(passed, 1);
-                passed = passed.plus(worths[index], runs[index].copies);
-            }
-        }
-        let with_own_copies = |index: usize| match runs[index].copies {
-            1 => others[index],
-            copies => others[index].plus(worths[index], copies - 1),
-        };
-        Ok((0..runs.len()).map(with_own_copies).collect())
     }
 
     /// The position after each move that `source` visits, for each copy of the part in turn.
@@ -106,28 +50,47 @@ impl Machine {
     }
 }
 
-/// The move that leaves `target` stones in a Nim heap.
-fn nim_move(heap: &Part, target: u64) -> Fallible<Option<Move>> {
-    let (size, target) = (heap.arguments[0].int(), target as i64);
-    let result = Part::new(&heap.game, &[&Value::Int(target)])?.into();
-    Ok((target < size).then(|| Move {
-        label: Some("take".into()),
-        variables: vec![("k".into(), (size - target).into())],
-        result,
-    }))
-}
-
 impl Solver for Machine {
     fn grundy(&mut self, position: &Position) -> Fallible<i64> {
         match self.valuation(position)? {
             Valuation::Grundy(value) => Ok(value as i64),
             Valuation::SuddenWin => Err(Problem::mistake(format!("{} has no Grundy value", brief(position)))
                 .help("it has a move that wins at once, whatever is added to it; ask `wins(P)` instead")),
+            Valuation::Infinite(_) => {
+                Err(Problem::mistake(format!("{} has no Grundy value: play may go on for ever", brief(position)))
+                    .help("ask `wins(P)`, `loses(P)` or `draws(P)`; `solve` and `table` show its infinite value"))
+            }
         }
     }
 
     fn outcome(&mut self, position: &Position) -> Fallible<Outcome> {
-        self.ask(position, Values::only(0)).map(outcome_of)
+        if !position.is_misere() && !self.may_draw(position) {
+            return Ok(if self.ask(position, Values::only(0))? == Some(Worth::ZERO) {
+                Outcome::Loss
+            } else {
+                Outcome::Win
+            });
+        }
+        Ok(match self.valuation(position)? {
+            Valuation::Grundy(0) => Outcome::Loss,
+            Valuation::Infinite(options) if !options.contains(&0) => Outcome::Draw,
+            _ => Outcome::Win,
+        })
+    }
+
+    fn genus(&mut self, position: &Position) -> Fallible<String> {
+        self.find_genus(position)?.ok_or_else(|| {
+            Problem::mistake(format!("{} has no genus: its play can go round in a cycle", brief(position)))
+                .help("ask `wins(misere(P))` instead")
+        })
+    }
+
+    fn remoteness(&mut self, position: &Position) -> Fallible<i64> {
+        self.find_remoteness(position)
+    }
+
+    fn shortest(&mut self, position: &Position) -> Fallible<List> {
+        self.find_shortest(position)
     }
 
     fn options(&mut self, position: &Position) -> Fallible<List> {
@@ -138,7 +101,9 @@ impl Solver for Machine {
     }
 
     fn winning_moves(&mut self, position: &Position) -> Fallible<List> {
-        self.positions_after(position, Self::each_winning_move)
+        self.positions_after(position, |this, position, visit| {
+            this.each_winning_move(position, &mut |this, run, spell| visit(this, run, spell()?))
+        })
     }
 
     fn reachable(&mut self, position: &Position) -> Fallible<List> {

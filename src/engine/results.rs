@@ -10,7 +10,7 @@ use crate::lights::{Lights, Minimum, Verdict};
 use crate::limits::Limits;
 use crate::pebbles::PartReport;
 use crate::problem::Fallible;
-use crate::solve::Worth;
+pub use crate::solve::smith::Valuation;
 use crate::value::{Part, Position, Run, Value};
 
 #[derive(Debug)]
@@ -19,6 +19,9 @@ pub enum Report {
     Solve(Solution),
     Explain(Explanation),
     Table(Table),
+    /// One or two variables, and a value.
+    Plot(Table),
+    Dag(Dag),
     SolveLights(LightsSolution),
     ExplainLights(LightsExplanation),
     /// An `assert` has held.
@@ -28,6 +31,18 @@ pub enum Report {
 }
 
 impl Report {
+    pub fn command(&self) -> &'static str {
+        match self {
+            Report::Print(_) => "print",
+            Report::Solve(_) | Report::SolveLights(_) => "solve",
+            Report::Explain(_) | Report::ExplainLights(_) => "explain",
+            Report::Table(_) => "table",
+            Report::Plot(_) => "plot",
+            Report::Dag(_) => "dag",
+            Report::Asserted { .. } => "assert",
+        }
+    }
+
     /// The error that follows a result which falls short of what was asked.
     pub fn shortfall(&self) -> Fallible<()> {
         match self {
@@ -64,27 +79,19 @@ pub struct LightsExplanation {
     pub chasing: Option<Chasing>,
 }
 
-/// What a position is worth in a sum.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Valuation {
-    Grundy(u64),
-    /// It has a move that wins at once, and so no Grundy value.
-    SuddenWin,
-}
-
-impl From<Worth> for Valuation {
-    fn from(worth: Worth) -> Self {
-        match worth {
-            Worth::Grundy(value) => Valuation::Grundy(value),
-            Worth::SuddenWin => Valuation::SuddenWin,
-        }
-    }
+/// The rules by which a result was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Convention {
+    pub misere: bool,
+    pub draws: bool,
 }
 
 #[derive(Debug)]
 pub struct Solution {
     pub position: Position,
+    pub convention: Convention,
     pub valuation: Valuation,
+    pub genus: Option<String>,
     pub outcome: Outcome,
     pub parts: Vec<(Run, Valuation)>,
     /// Equal parts in a row have the same moves, which are listed once.
@@ -96,6 +103,8 @@ pub struct Solution {
 /// A move in one part of a sum.
 #[derive(Clone, Debug)]
 pub struct Played {
+    /// The index of the run that holds the part.
+    pub run: usize,
     pub part: Part,
     pub action: Move,
     /// The whole position after it.
@@ -111,14 +120,15 @@ pub struct Explanation {
 
 #[derive(Debug)]
 pub struct PartExplanation {
-    pub part: Part,
+    /// One part, or a whole misère position.
+    pub part: Position,
     pub valuation: Valuation,
     pub reason: Reason,
 }
 
 #[derive(Debug)]
 pub enum Reason {
-    /// A Nim heap too large to list.
+    /// Nim, with a heap too large to list.
     NimHeap,
     /// Drop-or-Hop, by the structure of its board.
     Board(Vec<PartReport>),
@@ -146,6 +156,8 @@ pub struct Table {
     pub variables: usize,
     /// One value over two `for`s.
     pub is_matrix: bool,
+    /// That of its positions, if it has any.
+    pub convention: Option<Convention>,
     /// Row by row.
     pub cells: Vec<Cell>,
 }
@@ -181,4 +193,34 @@ pub struct Verified {
     pub budget: u64,
     /// Every reachable position was checked.
     pub complete: bool,
+}
+
+#[derive(Debug)]
+pub struct Dag {
+    pub convention: Convention,
+    /// The first is where play starts.
+    pub nodes: Vec<DagNode>,
+}
+
+#[derive(Debug)]
+pub struct DagNode {
+    pub position: Position,
+    pub valuation: Valuation,
+    pub outcome: Outcome,
+    pub edges: Vec<DagEdge>,
+    /// Some of its moves are left out.
+    pub is_cut: bool,
+}
+
+#[derive(Debug)]
+pub struct DagEdge {
+    pub to: usize,
+    pub label: String,
+    pub wins: bool,
+}
+
+impl Dag {
+    pub fn is_cut(&self) -> bool {
+        self.nodes.iter().any(|node| node.is_cut)
+    }
 }

@@ -16,6 +16,8 @@ use crate::solve::table::Table;
 use crate::solve::{Known, Options, Values, Worth};
 use crate::value::{GameId, Part, Position, Value, brief};
 
+/// A limit that is met this many moves deep suggests a game that grows without end.
+pub(super) const LONG_LINE: usize = 1000;
 const MAX_CYCLE_SHOWN: usize = 12;
 
 impl Machine {
@@ -23,7 +25,7 @@ impl Machine {
     pub(super) fn ask(&mut self, position: &Position, wanted: Values) -> Fallible<Answer> {
         match position.only_part() {
             Some(part) => self.ask_part(part.game.id, &part.borrowed(), wanted),
-            None => self.ask_sum(wanted, &|this| this.push_position(position, 1)),
+            None => self.ask_sum(wanted, &|this| this.push_runs(position, 1)),
         }
     }
 
@@ -75,6 +77,28 @@ impl Machine {
         }
         self.search.return_options(scratch);
         answer
+    }
+
+    /// The error for a cycle of `len` positions, the first of which has a move that may not be on one.
+    pub(super) fn cycle_problem(&self, len: usize, position: &dyn Fn(usize) -> Position) -> Problem {
+        let show = |places: std::ops::Range<usize>| places.map(|index| brief(&position(index))).join(" -> ");
+        let way = match len.checked_sub(MAX_CYCLE_SHOWN) {
+            Some(hidden @ 2..) => format!("{} -> … {hidden} more … -> {}", show(0..8), show(8 + hidden..len)),
+            _ => show(0..len),
+        };
+        let problem =
+            Problem::mistake(format!("play can go round in a cycle: {way} -> {}", show(0..1))).during(String::new);
+        let first = position(0);
+        let Some(game) = first.runs().iter().map(|run| self.program.game(run.part.game.id)).find(|game| !game.loopy)
+        else {
+            return problem;
+        };
+        problem.label(game.name_span, "in this game").help(match game.calls_solver {
+            true => "every move, and every question that a rule asks, must lead nearer to the end",
+            false => {
+                "make every move lead nearer to the end; or declare it a `loopy game`, where endless play is a draw"
+            }
+        })
     }
 
     pub(super) fn tabled_worth(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth> {
@@ -151,7 +175,7 @@ impl Rules for Machine {
             return Ok(Approach::Full);
         }
         paths.add(Path::Pruned);
-        Ok(Approach::Pruned { large_values: self.families[family].spread.is_large() })
+        Ok(self.families[family].spread.approach(self.search.seeks_exact_value()))
     }
 
     fn expand(&mut self, key: &[u8], options: &mut Options, witness: Option<u64>) -> Fallible<bool> {
@@ -164,7 +188,6 @@ impl Rules for Machine {
     }
 
     fn annotate(&self, problem: Problem) -> Problem {
-        const LONG_LINE: usize = 1000;
         if problem.cause != Cause::Limit || self.search.open_count() < LONG_LINE {
             return problem;
         }
@@ -174,22 +197,7 @@ impl Rules for Machine {
     }
 
     fn cycle(&self, keys: &[&[u8]]) -> Problem {
-        let show = |keys: &[&[u8]]| keys.iter().map(|key| brief(&self.part_of(key))).join(" -> ");
-        let way = match keys.len().checked_sub(MAX_CYCLE_SHOWN) {
-            Some(hidden @ 2..) => format!("{} -> … {hidden} more … -> {}", show(&keys[..8]), show(&keys[8 + hidden..])),
-            _ => show(keys),
-        };
-        let game = self.program.game(self.part_of(keys[0]).game.id);
-        let help = match game.calls_solver {
-            true => "every move, and every question that a rule asks, must lead nearer to the end",
-            false => {
-                "make every move lead nearer to the end; or declare it a `loopy game`, where endless play is a draw"
-            }
-        };
-        Problem::mistake(format!("play can go round in a cycle: {way} -> {}", show(&keys[..1])))
-            .label(game.name_span, "in this game")
-            .help(help)
-            .during(String::new)
+        self.cycle_problem(keys.len(), &|index| self.part_of(keys[index]).into())
     }
 }
 
@@ -216,10 +224,19 @@ impl Runtime for Machine {
 
     fn query(&mut self, role: Role, game: GameId, arguments: &[&Value]) -> Fallible<i64> {
         let wanted = if role == Role::Grundy { Values::ALL } else { Values::only(0) };
-        match (role, self.ask_part(game, arguments, wanted)?) {
-            (Role::Grundy, Some(Worth::Grundy(value))) => Ok(value as i64),
-            (Role::Grundy, _) => self.grundy(&Part::new(&self.program.game(game).signature, arguments)?.into()),
-            (_, answer) => Ok(i64::from((super::queries::outcome_of(answer) == Outcome::Win) == (role == Role::Wins))),
+        if !self.games[game.index()].may_draw {
+            match (role, self.ask_part(game, arguments, wanted)?) {
+                (Role::Grundy, Some(Worth::Grundy(value))) => return Ok(value as i64),
+                (Role::Grundy, _) => {}
+                (_, answer) => return Ok(i64::from((answer == Some(Worth::ZERO)) == (role == Role::Loses))),
+            }
+        }
+        let position = Part::new(&self.program.game(game).signature, arguments)?.into();
+        match role {
+            Role::Grundy => self.grundy(&position),
+            _ => {
+                Ok(i64::from(self.outcome(&position)? == if role == Role::Wins { Outcome::Win } else { Outcome::Loss }))
+            }
         }
     }
 }

@@ -9,10 +9,11 @@ use crate::builtins::games;
 use crate::check::program::{Program, Step};
 use crate::check::{self, Scope};
 use crate::limits::Limits;
-use crate::problem::{Problem, Span, closest};
+use crate::problem::{Cause, Problem, Span, closest};
 use crate::source::{MAX_SOURCE_BYTES, Source};
 use crate::syntax::ast::{Command, Declaration, DeclarationKind, Expr, ExprKind, Statement, Verb};
 use crate::syntax::{self, MAX_NESTING};
+use crate::value::Type;
 
 pub type Checked<T> = Result<T, Vec<Problem>>;
 
@@ -26,6 +27,8 @@ pub struct Override {
 pub struct Session {
     pub machine: Machine,
     pub scope: Scope,
+    /// What the REPL has defined, in an order that would do for a file.
+    pub declarations: Vec<Declaration>,
     imported: HashSet<PathBuf>,
 }
 
@@ -36,15 +39,36 @@ pub struct Plan {
     steps: Vec<Step>,
 }
 
+impl Plan {
+    pub(super) fn last_subject_type(&self) -> Option<Type> {
+        match self.steps.last()? {
+            Step::Command(command) if command.verb == Verb::Show => Some(command.subjects[0].ty.clone()),
+            _ => None,
+        }
+    }
+}
+
 impl Session {
     pub fn new(settings: Settings, limits: Limits, files: Box<dyn Files>) -> Self {
-        let mut session =
-            Self { machine: Machine::new(settings, limits, files), scope: Scope::default(), imported: HashSet::new() };
+        let mut session = Self {
+            machine: Machine::new(settings, limits, files),
+            scope: Scope::default(),
+            declarations: Vec::new(),
+            imported: HashSet::new(),
+        };
         let rules = session.parse_file(Source::inline("built-in games", games::RULES));
         let plan = rules.and_then(|rules| session.check(&rules)).expect("the built-in games are right");
         session.machine.extend(plan.program);
         session.scope = plan.scope;
+        session.scope.callables.retain(|name, _| !name.starts_with('_'));
         session
+    }
+
+    /// Files may have changed since the last entry of the REPL.
+    pub fn begin_entry(&mut self) {
+        self.imported.clear();
+        self.machine.texts.clear();
+        self.machine.limits.restart();
     }
 
     /// The statements of a file, with its imports in their places.
@@ -140,11 +164,12 @@ impl Session {
         Ok(Plan { program, scope, steps })
     }
 
-    /// The plan's names take effect only if all of it runs.
+    /// The plan's names take effect if all of it runs, or if Ctrl-C stops it when every `let` has its value.
     pub fn run(&mut self, plan: Plan, sink: &mut dyn Sink) -> Checked<()> {
         let machine = &mut self.machine;
         machine.extend(plan.program);
-        for step in plan.steps {
+        let last_let = plan.steps.iter().rposition(|step| matches!(step, Step::Define { .. }));
+        for (index, step) in plan.steps.into_iter().enumerate() {
             let result = match step {
                 Step::Command(command) => machine.run_command(&command, sink),
                 Step::Define { global, value, slots } => {
@@ -152,10 +177,40 @@ impl Session {
                 }
             };
             machine.release_frames();
-            result?;
+            if let Err(problem) = result {
+                if problem.cause == Cause::Interrupted && Some(index) > last_let {
+                    self.scope = plan.scope;
+                }
+                return Err(problem.into());
+            }
         }
         self.scope = plan.scope;
         Ok(())
+    }
+
+    /// Runs a file's declarations, and then one command on its last `position`.
+    pub fn run_on_last_position(
+        &mut self,
+        verb: Verb,
+        source: Source,
+        overrides: &[Override],
+        destination: Option<String>,
+        sink: &mut dyn Sink,
+    ) -> Checked<()> {
+        let name = source.name.clone();
+        let mut statements = declarations(self.parse_file(source)?);
+        self.apply(overrides, &mut statements)?;
+        let position = positions(&statements).last().ok_or_else(|| {
+            Problem::mistake(format!("`{name}` has no `position`"))
+                .help("add one, as in `position start = Nim(3) + Nim(5)`")
+        })?;
+        let destination = destination.map(|path| {
+            let source = self.machine.sources.add(Source::inline("--to", &path));
+            (path, Span::new(source, 0, self.machine.sources.get(source).text.len()))
+        });
+        statements.push(Statement::Command(Command { destination, ..Command::of(verb, position) }));
+        let plan = self.check(&statements)?;
+        self.run(plan, sink)
     }
 
     /// Runs a file as `gamelang run` does.

@@ -151,6 +151,10 @@ impl Machine {
         Ok(())
     }
 
+    pub fn has_reduced(&self) -> bool {
+        !self.roots.0.is_empty()
+    }
+
     /// Checks the games that have been asked about since the last time.
     pub fn verify(&mut self) -> Fallible<Vec<Verified>> {
         std::mem::take(&mut self.roots).0.into_iter().map(|(game, roots)| self.verify_game(game, &roots)).collect()

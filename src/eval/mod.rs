@@ -29,6 +29,8 @@ pub struct Interpreter<'h, H: Host> {
     pub locals: Vec<Value>,
     /// The loop steps that are left. At 0 the work stops, so that the engine can start it again compiled.
     pub fuel: u64,
+    /// The next `for` is a command's outermost, and tells the limits how far it is.
+    pub reports_progress: bool,
 }
 
 impl<'h, H: Host> Interpreter<'h, H> {
@@ -36,7 +38,7 @@ impl<'h, H: Host> Interpreter<'h, H> {
         let mut locals = Vec::with_capacity(slots);
         locals.extend(arguments.iter().map(|&argument| argument.clone()));
         locals.resize(slots, Value::Int(0));
-        Self { host, locals, fuel: u64::MAX }
+        Self { host, locals, fuel: u64::MAX, reports_progress: false }
     }
 
     #[inline]
@@ -143,7 +145,13 @@ impl<'h, H: Host> Interpreter<'h, H> {
                 self.for_each(rest, body)
             }
             Clause::For(pattern, collection) => {
-                for item in self.stream(collection)? {
+                let reports = std::mem::take(&mut self.reports_progress);
+                let items = self.stream(collection)?;
+                let total = items.size_hint().0 as u64;
+                for (item, done) in items.zip(0..) {
+                    if reports {
+                        self.host.limits().set_progress(done, total);
+                    }
                     self.step()?;
                     if self.bind(pattern, item)? && with_stack(|| self.for_each(rest, body))?.is_break() {
                         return Ok(Break(()));

@@ -287,6 +287,9 @@ pub extern "C" fn peek_part<'a>(active: &mut Activation, expr: &'a Expr, argumen
 
 pub extern "C" fn peek_position(active: &mut Activation, position: &Value) -> i64 {
     let position = position.position();
+    if position.is_win() || position.is_misere() {
+        return PEEK_MISSED;
+    }
     peeked(position.runs().iter().try_fold(Worth::ZERO, |sum, run| {
         Some(sum.plus(active.runtime.peek(run.part.game.id, &run.part.borrowed())?, run.copies))
     }))

@@ -132,6 +132,11 @@ impl Codegen<'_> {
         with_stack(|| match (&*expr.kind, expr.role()) {
             (Kind::Part(game, arguments), _) => self.part(expr, game, arguments, sink),
             (_, Some((Role::Zero, _))) => true,
+            (_, Some((Role::Win, _))) if matches!(sink, Sink::Xor { .. }) => {
+                self.leave(Exit::SuddenWin);
+                self.enter_dead_code();
+                true
+            }
             (_, Some((Role::Sum, terms))) => self.result(terms[0], sink) & self.result(terms[1], sink),
             (_, Some((Role::Copies, operands))) => self.copies(expr, operands[0], operands[1], sink),
             (Kind::If(condition, then, otherwise), _) => {

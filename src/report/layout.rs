@@ -5,11 +5,19 @@ use std::io::{self, Write};
 use unicode_width::UnicodeWidthStr;
 
 /// What the reader's device can show.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Style {
     /// Box drawing is for a terminal.
     pub terminal: bool,
     pub colour: bool,
+    /// How wide a picture may be.
+    pub columns: usize,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { terminal: false, colour: false, columns: 100 }
+    }
 }
 
 impl Style {

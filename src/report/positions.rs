@@ -21,7 +21,15 @@ impl fmt::Display for Valuation {
         match self {
             Valuation::Grundy(value) => write!(f, "{value}"),
             Valuation::SuddenWin => f.write_str("win"),
+            Valuation::Infinite(options) => write!(f, "inf({})", options.iter().format(",")),
         }
+    }
+}
+
+impl fmt::Display for Convention {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if self.misere { "misère play: the last move loses" } else { "normal play: the last move wins" })?;
+        f.write_str(if self.draws { ", and endless play is a draw" } else { "" })
     }
 }
 
@@ -35,10 +43,20 @@ fn verdict(outcome: Outcome, style: Style) -> String {
 
 pub(super) fn write_solution(solution: &Solution, style: Style, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", style.bold(&brief(&solution.position)))?;
-    writeln!(out, "  {} (normal play: the last move wins).", verdict(solution.outcome, style))?;
+    writeln!(out, "  {} ({}).", verdict(solution.outcome, style), solution.convention)?;
     let terms = solution.parts.iter().flat_map(|(run, value)| std::iter::repeat_n(value, run.copies as usize));
     match &solution.valuation {
         Valuation::SuddenWin => writeln!(out, "  It has no Grundy value: a move wins at once.")?,
+        value @ Valuation::Infinite(_) => {
+            writeln!(out, "  Value {value}: infinite, with the finite values of its options.")?
+        }
+        value if solution.convention.misere => {
+            writeln!(
+                out,
+                "  Misère value {value}{}",
+                solution.genus.as_ref().map_or_else(String::new, |genus| format!(", genus {genus}"))
+            )?;
+        }
         value if (2..=MAX_TERMS).contains(&solution.position.part_count()) => {
             writeln!(out, "  Grundy value {value} = {}", terms.format(" xor "))?;
         }
@@ -52,9 +70,10 @@ fn write_winning_moves(solution: &Solution, out: &mut dyn Write) -> io::Result<(
     if listed == 0 {
         return Ok(());
     }
-    writeln!(out, "  {}:", counted(listed + solution.more_moves, "winning move"))?;
+    let which = if solution.convention.draws { " that cannot lead round in a circle" } else { "" };
+    writeln!(out, "  {}{which}:", counted(listed + solution.more_moves, "winning move"))?;
     let is_sum = solution.position.part_count() > 1;
-    let row = |Played { part, action, after }: &Played| {
+    let row = |Played { part, action, after, .. }: &Played| {
         let place = if is_sum { format!("in {}:", brief(part)) } else { String::new() };
         match marked_board(part, &action.result) {
             Some(picture) if listed <= MAX_PICTURES => {
@@ -89,7 +108,11 @@ pub(super) fn marked_board(part: &Part, result: &Position) -> Option<String> {
 
 pub(super) fn write_explanation(explanation: &Explanation, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let Explanation { solution, parts } = explanation;
-    let is_sum = solution.position.only_part().is_none();
+    let is_sum = solution.position.only_part().is_none() && !solution.convention.misere;
+    if solution.convention.misere {
+        writeln!(out, "In misère play the values of parts do not add, so a position is valued as a whole.")?;
+        writeln!(out, "One with no move is won, and has the value 1.\n")?;
+    }
     if is_sum {
         let size = counted(solution.position.part_count(), "part");
         writeln!(
@@ -110,14 +133,35 @@ pub(super) fn write_explanation(explanation: &Explanation, style: Style, out: &m
         Valuation::Grundy(0) => "the value is 0, so no move leads to 0, and the opponent can always move back to it",
         Valuation::Grundy(_) => "the value is not 0, so some move leads to 0, and from there the opponent loses",
         Valuation::SuddenWin => "a move wins at once",
+        Valuation::Infinite(_) if solution.outcome == Outcome::Win => "the value is infinite, but some move leads to 0",
+        Valuation::Infinite(_) => {
+            "no move leads to 0, but some move keeps the value infinite, and the play going for ever"
+        }
     };
-    writeln!(out, "{} (normal play: the last move wins):\n{why}.", verdict(solution.outcome, style))?;
+    let why = if solution.convention.misere
+        && parts.iter().all(|part| matches!(&part.reason, Reason::Options { options, .. } if options.is_empty()))
+    {
+        "there is no move"
+    } else {
+        why
+    };
+    writeln!(out, "{} ({}):\n{why}.", verdict(solution.outcome, style), solution.convention)?;
+    solution.genus.iter().try_for_each(|genus| writeln!(out, "  Its genus is {genus}."))?;
     write_winning_moves(solution, out)
 }
 
 fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let (name, value) = (style.bold(&brief(&explained.part)), &explained.valuation);
     let (options, more, values) = match &explained.reason {
+        Reason::NimHeap if explained.part.is_misere() => {
+            return writeln!(
+                out,
+                "{name} has a heap above 1, so by Bouton's rule its value is the heaps' xor: {value}."
+            );
+        }
+        Reason::Options { options, .. } if options.is_empty() && explained.part.is_misere() => {
+            return writeln!(out, "{name} has no move.");
+        }
         Reason::NimHeap => {
             return writeln!(
                 out,
@@ -136,6 +180,7 @@ fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) ->
     writeln!(out, "{name} has {}:", counted(options.len() as u64 + more, "move"))?;
     let row = |ValuedMove { action, valuation, terms }: &ValuedMove| {
         let value = match valuation {
+            _ if action.result.is_win() => "wins at once".to_owned(),
             Valuation::SuddenWin => "lets the opponent win at once".to_owned(),
             _ if terms.is_empty() => format!("value {valuation}"),
             _ => format!("value {valuation} = {}", terms.iter().format(" xor ")),
@@ -147,6 +192,10 @@ fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) ->
         writeln!(out, "    … and {more} more")?;
     }
     match value {
+        Valuation::Infinite(_) => writeln!(
+            out,
+            "  The mex of its finite options is not forced: from an infinite one there is no way back to it.\n  So its value is {value}: infinite, with the finite values of its options."
+        ),
         Valuation::SuddenWin => writeln!(out, "  One of them wins at once, so it has no Grundy value."),
         _ => writeln!(
             out,

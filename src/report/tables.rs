@@ -29,6 +29,14 @@ fn shown(cell: &Cell) -> String {
 }
 
 pub(super) fn write_text(table: &Table, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    write_cells(table, style, out)?;
+    match table.convention.filter(|convention| convention.misere || convention.draws) {
+        Some(convention) => writeln!(out, "{}", style.dim(&format!("({convention})"))),
+        None => Ok(()),
+    }
+}
+
+fn write_cells(table: &Table, style: Style, out: &mut dyn Write) -> io::Result<()> {
     if table.is_matrix
         && let Some(matrix) = Matrix::of(table)
     {
@@ -50,7 +58,7 @@ pub(super) fn write_text(table: &Table, style: Style, out: &mut dyn Write) -> io
 }
 
 /// One value over two variables, with a gap where there was no case.
-pub(super) struct Matrix<'a> {
+struct Matrix<'a> {
     pub rows: Vec<&'a Value>,
     pub columns: Vec<&'a Value>,
     cells: HashMap<(&'a Value, &'a Value), &'a Cell>,

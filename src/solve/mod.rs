@@ -1,11 +1,14 @@
 //! Grundy values of anything that has positions and options. A position is a string of bytes here: this layer knows
 //! nothing of the language.
 
+pub mod measures;
 mod options;
 mod pruning;
 pub mod search;
+pub mod smith;
 mod store;
 pub mod table;
+pub mod web;
 
 pub use options::Options;
 pub use store::Store;

@@ -38,6 +38,8 @@ pub enum Approach {
     Pruned {
         large_values: bool,
     },
+    /// The open positions were being searched in full, and it has turned out that pruning pays: start again from the first.
+    Reconsider,
 }
 
 /// `None` says that the value is not among those wanted.
@@ -48,6 +50,7 @@ pub struct Search {
     depth: usize,
     trail: Trail,
     spare: Vec<Box<Scratch>>,
+    starts_again: bool,
 }
 
 /// The open positions, outermost first, each with the values that were asked about.
@@ -88,6 +91,11 @@ impl Search {
     /// Puts a position that is already marked as open on the trail.
     pub fn adopt(&mut self, key: &[u8]) {
         self.trail.push(key, Values::ALL);
+    }
+
+    /// Whether the outermost question is for a value, rather than an outcome.
+    pub fn seeks_exact_value(&self) -> bool {
+        self.trail.wanted.first() == Some(&Values::ALL)
     }
 
     pub fn open_count(&self) -> usize {
@@ -161,16 +169,22 @@ fn drive<R: Rules>(rules: &mut R) -> Fallible<Answer> {
         match settle(rules, &key, wanted, ruled_out) {
             Ok(answer) if rules.search().open_count() == outer => return Ok(answer),
             Err(problem) if problem.cause != Cause::Suspended => break problem,
+            _ if std::mem::take(&mut rules.search().starts_again) => close_down_to(rules, outer + 1),
             _ => {}
         }
     };
     let failure = rules.annotate(failure);
-    while rules.search().open_count() > outer {
+    close_down_to(rules, outer);
+    Err(failure)
+}
+
+fn close_down_to<R: Rules>(rules: &mut R, level: usize) {
+    let mut key = Vec::new();
+    while rules.search().open_count() > level {
         let (_, ruled_out) = last_open(rules, &mut key);
         rules.record(&key, Known::Unsolved { ruled_out, open: false });
         rules.search().trail.pop();
     }
-    Err(failure)
 }
 
 /// From inside a search, solves the positions that were adopted after the first `level`.
@@ -201,6 +215,10 @@ fn settle<R: Rules>(rules: &mut R, key: &[u8], wanted: Values, ruled_out: Values
     rules.search().depth += 1;
     let known = rules.approach(key).and_then(|approach| match approach {
         Approach::Solved(worth) => Ok(Known::Solved(worth)),
+        Approach::Reconsider => {
+            rules.search().starts_again = true;
+            Err(Problem::new(Cause::Suspended, ""))
+        }
         _ => search_options(rules, key, approach, wanted, ruled_out),
     });
     rules.search().depth -= 1;
@@ -217,7 +235,7 @@ fn search_options<R: Rules>(
     wanted: Values,
     ruled_out: Values,
 ) -> Fallible<Known> {
-    let seeks_exact_value = rules.search().trail.wanted[0] == Values::ALL;
+    let seeks_exact_value = rules.search().seeks_exact_value();
     let prunes = matches!(approach, Approach::Pruned { large_values } if !large_values || !(seeks_exact_value || wanted == Values::ALL));
     let mut scratch = rules.search().take_options();
     let known = match rules.expand(key, &mut scratch.options, wanted.single().filter(|_| prunes))? {

@@ -32,13 +32,18 @@ fn padded(key: &[u8]) -> Option<[u64; 2]> {
 }
 
 impl Store {
-    pub fn len(&self) -> usize {
-        self.short.len() + self.long.len()
-    }
-
     #[inline]
     pub fn word(&self, key: &[u8]) -> Option<u64> {
         padded(key).map_or_else(|| self.long.get(key), |short| self.short.get(&short)).copied()
+    }
+
+    /// The key's word, which is `new` if it had none.
+    #[inline]
+    pub fn word_or_insert(&mut self, key: &[u8], new: u64) -> u64 {
+        match padded(key) {
+            Some(short) => *self.short.entry(short).or_insert(new),
+            None => self.long.get(key).copied().unwrap_or_else(|| *self.long.entry(key.into()).or_insert(new)),
+        }
     }
 
     pub fn set_word(&mut self, key: &[u8], word: u64) {

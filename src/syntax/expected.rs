@@ -18,6 +18,11 @@ fn statement_words() -> impl Iterator<Item = &'static str> {
     DECLARATION_WORDS.into_iter().chain(Verb::WORDS.map(|(word, _)| word))
 }
 
+/// Every word with a meaning in the grammar, each once.
+pub fn keywords() -> impl Iterator<Item = &'static str> {
+    itertools::Itertools::unique(statement_words().chain(RESERVED).chain(["end", "reduce", "exact", "by", "to"]))
+}
+
 /// Describes `error`, then starts again at the next statement in the margin, to find independent mistakes too.
 pub(super) fn describe_all(rule: Rule, source: SourceId, text: &str, mut error: Error<Rule>) -> Vec<Problem> {
     let (mut problems, mut base) = (Vec::new(), 0);

@@ -12,6 +12,7 @@ use pest::iterators::{Pair, Pairs};
 
 use crate::problem::{Problem, SourceId, Span};
 use ast::{Command, Expr, Name, Statement, Verb};
+pub use expected::keywords;
 use grammar::{Grammar, Rule};
 
 mod grammar {
@@ -36,6 +37,34 @@ pub fn parse_entry(source: SourceId, text: &str) -> Result<Vec<Statement>, Vec<P
             .map(|subject| vec![Statement::Command(Command::of(Verb::Show, subject))])
             .map_err(|_| problems)
     })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    Complete,
+    /// More text could make it right.
+    Unfinished,
+    Wrong,
+}
+
+pub fn completeness(entry: &str) -> Completeness {
+    let scan = habits::scan(SourceId(0), entry);
+    if let Some(problem) = scan.problems.first() {
+        return if problem.message == habits::UNCLOSED_RAW_STRING {
+            Completeness::Unfinished
+        } else {
+            Completeness::Wrong
+        };
+    }
+    let attempts = [Rule::entry, Rule::lone_expression].map(|rule| Grammar::parse(rule, entry).err());
+    let is_at_end = |error: &pest::error::Error<Rule>| matches!(error.location, pest::error::InputLocation::Pos(at) if at == entry.len());
+    if attempts.iter().any(Option::is_none) {
+        Completeness::Complete
+    } else if attempts.iter().flatten().any(is_at_end) {
+        Completeness::Unfinished
+    } else {
+        Completeness::Wrong
+    }
 }
 
 pub fn parse_expression(source: SourceId, text: &str) -> Result<Expr, Vec<Problem>> {

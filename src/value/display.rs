@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use itertools::Itertools;
 
-use super::{Part, Position, Run, Value};
+use super::{Ending, Part, Position, Run, Value};
 use crate::graph::Graph;
 use crate::lights::{Digits, Goal, Layout, Lights, PLUS};
 use crate::pebbles::Pebbles;
@@ -160,6 +160,10 @@ fn write_quoted(f: &mut Formatter, text: &str) -> fmt::Result {
 
 impl Display for Part {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        // The built-in game behind `draw` has a name that no program can call.
+        if &*self.game.name == "_draw" {
+            return f.write_str("draw");
+        }
         write!(f, "{}({})", self.game.name, self.arguments.iter().format(", "))
     }
 }
@@ -175,7 +179,12 @@ impl Display for Run {
 
 impl Display for Position {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        if self.runs().is_empty() { f.write_str("zero") } else { write!(f, "{}", self.runs().iter().format(" + ")) }
+        match self.ending {
+            Ending::Win => f.write_str("win"),
+            Ending::Misere => write!(f, "misere({})", self.in_normal_play()),
+            Ending::Normal if self.runs().is_empty() => f.write_str("zero"),
+            Ending::Normal => write!(f, "{}", self.runs().iter().format(" + ")),
+        }
     }
 }
 

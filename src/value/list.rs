@@ -87,10 +87,6 @@ impl List {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
     #[inline]
     pub fn get(&self, index: usize) -> Value {
         match self {

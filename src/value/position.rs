@@ -113,11 +113,22 @@ pub struct Run {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
     runs: Arc<[Run]>,
+    pub ending: Ending,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Ending {
+    #[default]
+    Normal,
+    /// The player with no move wins.
+    Misere,
+    /// A move has won at once. There are no parts.
+    Win,
 }
 
 impl From<Part> for Position {
     fn from(part: Part) -> Self {
-        Position { runs: Arc::new([Run { part, copies: 1 }]) }
+        Position { runs: Arc::new([Run { part, copies: 1 }]), ending: Ending::Normal }
     }
 }
 
@@ -130,7 +141,7 @@ impl Position {
                 _ => merged.push(run),
             }
         }
-        Ok(Position { runs: merged.into() })
+        Ok(Position { runs: merged.into(), ending: Ending::Normal })
     }
 
     pub fn runs(&self) -> &[Run] {
@@ -141,8 +152,47 @@ impl Position {
         self.runs.iter().fold(0, |count, run| count.saturating_add(run.copies))
     }
 
+    pub fn win() -> Position {
+        Position::default().ending_in(Ending::Win)
+    }
+
+    pub fn ending_in(self, ending: Ending) -> Position {
+        Position { ending, ..self }
+    }
+
     pub fn is_win(&self) -> bool {
-        false
+        self.ending == Ending::Win
+    }
+
+    pub fn is_misere(&self) -> bool {
+        self.ending == Ending::Misere
+    }
+
+    pub fn misere(&self) -> Fallible<Position> {
+        self.refuse_misere("`misere` cannot be applied to")?;
+        self.refuse_win_under_misere()?;
+        Ok(self.clone().ending_in(Ending::Misere))
+    }
+
+    pub fn in_normal_play(&self) -> Position {
+        self.clone().ending_in(Ending::Normal)
+    }
+
+    #[inline]
+    pub fn refuse_misere(&self, what: &str) -> Fallible<()> {
+        if !self.is_misere() {
+            return Ok(());
+        }
+        Err(Problem::mistake(format!("{what} {}", brief(self)))
+            .help("`misere` is always the whole game, since misère values do not add: write `misere(P + Q)`, and only where you ask"))
+    }
+
+    fn refuse_win_under_misere(&self) -> Fallible<()> {
+        if !self.is_win() {
+            return Ok(());
+        }
+        Err(Problem::mistake("misère play reaches `win`")
+            .help("a move that wins at once has no misère meaning; let it lead to a position with no move"))
     }
 
     pub fn only_part(&self) -> Option<&Part> {
@@ -150,16 +200,22 @@ impl Position {
     }
 
     pub fn sum<'a>(terms: impl IntoIterator<Item = &'a Position>, limits: &Limits) -> Fallible<Position> {
-        let mut runs = Vec::new();
+        let (mut runs, mut won) = (Vec::new(), false);
         for term in terms {
+            term.refuse_misere("nothing can be added to")?;
+            won |= term.is_win();
             limits.reserve(term.runs.len(), 3 * size_of::<Run>())?;
             runs.extend(term.runs.iter().cloned());
         }
-        Position::from_runs(runs)
+        if won { Ok(Position::win()) } else { Position::from_runs(runs) }
     }
 
     pub fn times(&self, count: i64) -> Fallible<Position> {
         let count = Position::copy_count(count)?;
+        self.refuse_misere("there can be no copies of")?;
+        if self.is_win() && count > 0 {
+            return Ok(Position::win());
+        }
         let repeated = count.saturating_mul(self.runs.len() as u64);
         if self.runs.len() > 1 && repeated <= MAX_REPEATED_RUNS {
             return Position::from_runs(self.runs.iter().cycle().take(repeated as usize).cloned());
@@ -176,18 +232,23 @@ impl Position {
 
     /// The position after one part, the `copy`-th of the `run`-th run, has become `result`.
     pub fn replacing(&self, run: usize, copy: u64, result: &Position) -> Fallible<Position> {
+        if self.is_misere() {
+            result.refuse_win_under_misere()?;
+        } else if result.is_win() {
+            return Ok(Position::win());
+        }
         let Run { part, copies } = &self.runs[run];
         let of = |copies: u64| Run { part: part.clone(), copies };
         let before = self.runs[..run].iter().cloned().chain([of(copy)]);
         let after = [of(copies - copy - 1)].into_iter().chain(self.runs[run + 1..].iter().cloned());
-        Position::from_runs(before.chain(result.runs.iter().cloned()).chain(after))
+        Ok(Position::from_runs(before.chain(result.runs.iter().cloned()).chain(after))?.ending_in(self.ending))
     }
 
     /// The same parts in a fixed order, so that reorderings are equal.
     pub fn sorted(&self) -> Fallible<Position> {
         let mut runs = self.runs.to_vec();
         runs.sort_unstable();
-        Position::from_runs(runs)
+        Ok(Position::from_runs(runs)?.ending_in(self.ending))
     }
 }
 

@@ -1,0 +1,88 @@
+//! Entries of the REPL, which may define a name again. Whatever used the old definition is checked and worked out anew,
+//! under new ids, so no stale result can be reached.
+
+use hashbrown::HashMap;
+
+use super::session::Checked;
+use super::{Session, Sink};
+use crate::check::Callable;
+use crate::check::uses::{Symbol, uses};
+use crate::syntax::ast::{Declaration, Statement};
+use crate::value::Type;
+
+impl Session {
+    /// Runs an entry. If it fails, nothing has changed.
+    pub fn enter(&mut self, entry: Vec<Statement>, sink: &mut dyn Sink) -> Checked<()> {
+        let statements = self.with_dependents(entry);
+        let plan = self.check(&statements)?;
+        let before = self.scope.clone();
+        let result = self.run(plan, sink);
+        let took_effect = |declaration: &Declaration| match Symbol::of(declaration) {
+            Symbol::Value(name) => before.values.get(&name) != self.scope.values.get(&name),
+            Symbol::Callable(name) => {
+                before.callables.get(&name).map(Callable::identity)
+                    != self.scope.callables.get(&name).map(Callable::identity)
+            }
+        };
+        let declared = statements
+            .into_iter()
+            .filter_map(|statement| if let Statement::Declare(new) = statement { Some(new) } else { None });
+        for declaration in declared.filter(took_effect).collect::<Vec<_>>() {
+            if let (Symbol::Callable(_), Some(Callable::Game(old))) =
+                (Symbol::of(&declaration), before.callables.get(&declaration.name.text))
+            {
+                self.machine.forget(old.id);
+            }
+            self.declarations.retain(|old| Symbol::of(old) != Symbol::of(&declaration));
+            self.declarations.push(declaration);
+        }
+        result
+    }
+
+    /// The entry, with each earlier declaration that depends on it put in after the last thing that it needs.
+    fn with_dependents(&self, entry: Vec<Statement>) -> Vec<Statement> {
+        let symbol = |statement: &Statement| {
+            if let Statement::Declare(declaration) = statement { Some(Symbol::of(declaration)) } else { None }
+        };
+        let mut places: HashMap<Symbol, usize> =
+            entry.iter().enumerate().filter_map(|(place, new)| Some((symbol(new)?, place))).collect();
+        let kept = self.declarations.iter().filter(|old| !places.is_empty() && !places.contains_key(&Symbol::of(old)));
+        let kept: Vec<_> = kept
+            .map(|old| (Symbol::of(old), Statement::Declare(old.clone())))
+            .map(|(name, old)| (name, uses(&old), old))
+            .collect();
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (name, used, _) in &kept {
+                if let Some(place) = used.iter().filter_map(|(used, _)| places.get(used)).max().copied() {
+                    changed |= places.insert(name.clone(), place) != Some(place);
+                }
+            }
+        }
+        let dependents = kept.into_iter().filter_map(|(name, _, old)| Some((*places.get(&name)?, old)));
+        let mut all: Vec<(usize, Statement)> = entry.into_iter().enumerate().chain(dependents).collect();
+        all.sort_by_key(|(place, _)| *place);
+        all.into_iter().map(|(_, statement)| statement).collect()
+    }
+
+    /// The type of a bare expression, which is not run.
+    pub fn type_of(&self, entry: &[Statement]) -> Checked<Option<Type>> {
+        Ok(self.check(entry)?.last_subject_type())
+    }
+
+    /// The names that statements use and that nothing defines yet.
+    pub fn unknown_names(&self, statements: &[Statement]) -> Vec<Symbol> {
+        let is_known = |symbol: &Symbol| match symbol {
+            _ if !crate::builtins::overloads(symbol.name()).is_empty() => true,
+            _ if statements
+                .iter()
+                .any(|statement| matches!(statement, Statement::Declare(own) if Symbol::of(own) == *symbol)) =>
+            {
+                true
+            }
+            Symbol::Value(name) => self.scope.values.contains_key(name),
+            Symbol::Callable(name) => self.scope.callables.contains_key(name),
+        };
+        statements.iter().flat_map(uses).map(|(symbol, _)| symbol).filter(|symbol| !is_known(symbol)).collect()
+    }
+}

@@ -1,0 +1,218 @@
+//! JSON Lines: one object for each result. `docs/formats.md` lists the fields, which are a promise.
+
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+use super::diagnostic::line_and_column;
+use crate::engine::results::*;
+use crate::lights::{Digits, Verdict};
+use crate::problem::{Cause, Problem};
+use crate::source::Sources;
+use crate::value::Value;
+
+/// An object that is written field by field, so that a huge list is never held twice.
+struct Object<'a>(&'a mut dyn Write);
+
+impl<'a> Object<'a> {
+    fn begin(command: &str, out: &'a mut dyn Write) -> io::Result<Self> {
+        write!(out, "{{\"command\":\"{command}\"")?;
+        Ok(Object(out))
+    }
+
+    fn field(self, name: &str, value: impl Serialize) -> io::Result<Self> {
+        write!(self.0, ",\"{name}\":")?;
+        serde_json::to_writer(&mut *self.0, &value)?;
+        Ok(self)
+    }
+
+    fn fields(self, object: serde_json::Value) -> io::Result<Self> {
+        object.as_object().into_iter().flatten().try_fold(self, |this, (name, value)| this.field(name, value))
+    }
+
+    fn end(self) -> io::Result<()> {
+        writeln!(self.0, "}}")
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, s: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Value::Int(n) => n.serialize(s),
+            Value::Bool(b) => b.serialize(s),
+            Value::Pair(a, b) => (a, b).serialize(s),
+            Value::Tuple(fields) => s.collect_seq(fields.iter()),
+            Value::Str(text) => text.as_str().serialize(s),
+            Value::List(_) | Value::Set(_) => s.collect_seq(self.items()),
+            Value::Position(_) | Value::Board(_) | Value::Graph(_) | Value::Lights(_) | Value::Pebbles(_) => {
+                s.collect_str(self)
+            }
+        }
+    }
+}
+
+impl Serialize for Digits {
+    fn serialize<S: Serializer>(&self, s: S) -> Result<S::Ok, S::Error> {
+        s.collect_seq(self.iter())
+    }
+}
+
+impl Serialize for Valuation {
+    fn serialize<S: Serializer>(&self, s: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Valuation::Grundy(value) => value.serialize(s),
+            Valuation::SuddenWin => "win".serialize(s),
+            Valuation::Infinite(options) => json!({ "infinite": options }).serialize(s),
+        }
+    }
+}
+
+impl Serialize for Cell {
+    fn serialize<S: Serializer>(&self, s: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Cell::Value(value) => value.serialize(s),
+            Cell::Special(valuation) => valuation.serialize(s),
+        }
+    }
+}
+
+fn outcome(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Win => "win",
+        Outcome::Loss => "loss",
+        Outcome::Draw => "draw",
+    }
+}
+
+fn convention(convention: Convention) -> &'static str {
+    match (convention.misere, convention.draws) {
+        (false, false) => "normal",
+        (true, false) => "misere",
+        (false, true) => "loopy",
+        (true, true) => "loopy misere",
+    }
+}
+
+fn of_move(action: &Move) -> serde_json::Value {
+    let variables: serde_json::Map<_, _> =
+        action.variables.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
+    json!({ "text": action.to_string(), "label": action.label.as_deref(), "variables": variables, "result": action.result.to_string() })
+}
+
+fn of_solution(solution: &Solution) -> serde_json::Value {
+    let part = |(run, value): &(crate::value::Run, Valuation)| json!({ "part": run.part.to_string(), "copies": run.copies, "value": value });
+    let winning = |played: &Played| json!({ "part": played.part.to_string(), "move": of_move(&played.action), "after": played.after.to_string() });
+    json!({
+        "kind": "position",
+        "position": solution.position.to_string(),
+        "convention": convention(solution.convention),
+        "outcome": outcome(solution.outcome),
+        "value": solution.valuation,
+        "genus": solution.genus,
+        "parts": solution.parts.iter().map(part).collect::<Vec<_>>(),
+        "winning_moves": solution.winning_moves.iter().map(winning).collect::<Vec<_>>(),
+        "unlisted_winning_moves": solution.more_moves,
+    })
+}
+
+fn of_part(explained: &PartExplanation) -> serde_json::Value {
+    let mut object = json!({ "part": explained.part.to_string(), "value": explained.valuation });
+    match &explained.reason {
+        Reason::NimHeap => object["method"] = json!("nim"),
+        Reason::Options { options, more, .. } => {
+            object["method"] = json!("mex");
+            object["options"] = options
+                .iter()
+                .map(|option| json!({ "move": of_move(&option.action), "value": option.valuation }))
+                .collect();
+            object["unlisted_options"] = json!(more);
+        }
+        Reason::Board(parts) => {
+            let piece = |part: &crate::pebbles::PartReport| {
+                let classes: Vec<_> = part
+                    .classes
+                    .iter()
+                    .map(|(vertices, holes)| json!({ "vertices": vertices, "holes": holes }))
+                    .collect();
+                json!({ "theorem": part.theorem.map(super::pebbles::name), "value": part.value, "classes": classes })
+            };
+            object["method"] = json!("board");
+            object["pieces"] = parts.iter().map(piece).collect();
+        }
+    }
+    object
+}
+
+fn write_lights<'a>(object: Object<'a>, solution: &LightsSolution) -> io::Result<Object<'a>> {
+    let (lights, layout) = (&solution.lights, solution.lights.wiring.layout());
+    let size = json!({ "kind": "lights", "rows": layout.map(|l| l.rows), "cols": layout.map(|l| l.cols), "states": lights.wiring.states });
+    let object = object.fields(size)?.field("values", &*lights.values)?;
+    match &solution.verdict {
+        Verdict::Unsolvable(weights) => object.field("solvable", false)?.field("certificate", weights),
+        Verdict::Solvable(minimum) => {
+            let (total, solutions) = (minimum.presses.total(), super::lights::solution_count(&solution.orders));
+            let fewest = minimum.is_proved().then_some(total);
+            let totals = json!({ "solvable": true, "fewest": fewest, "total": total, "lower_bound": minimum.lower_bound, "solutions": solutions });
+            object.fields(totals)?.field("presses", &minimum.presses)
+        }
+    }
+}
+
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let object = Object::begin(report.command(), out)?;
+    match report {
+        Report::Print(values) => object.field("values", values),
+        Report::Asserted { claim } => object.field("claim", claim)?.field("holds", true),
+        Report::Solve(solution) => object.fields(of_solution(solution)),
+        Report::Explain(Explanation { solution, parts }) => {
+            object.fields(of_solution(solution))?.field("explained", parts.iter().map(of_part).collect::<Vec<_>>())
+        }
+        Report::SolveLights(solution) => write_lights(object, solution),
+        Report::ExplainLights(LightsExplanation { solution, chasing }) => {
+            let table = chasing.as_ref().map(|chasing| json!({ "table": chasing.table, "whole": chasing.is_whole, "left_over": chasing.left_over }));
+            write_lights(object, solution)?.field("chasing", table)
+        }
+        Report::Table(table) | Report::Plot(table) => {
+            let head = json!({ "columns": table.headings, "variables": table.variables, "convention": table.convention.map(convention) });
+            object.fields(head)?.field("rows", table.rows().collect::<Vec<_>>())
+        }
+        Report::Dag(dag) => {
+            let node = |node: &DagNode| {
+                let moves: Vec<_> = node.edges.iter().map(|edge| json!({ "to": edge.to, "text": edge.label, "winning": edge.wins })).collect();
+                json!({ "position": node.position.to_string(), "value": node.valuation, "outcome": outcome(node.outcome), "moves": moves, "cut": node.is_cut })
+            };
+            let nodes: Vec<_> = dag.nodes.iter().map(node).collect();
+            object.fields(json!({ "convention": convention(dag.convention), "cut": dag.is_cut(), "nodes": nodes }))
+        }
+    }?
+    .end()
+}
+
+pub fn write_problem(problem: &Problem, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
+    let kind = match problem.cause {
+        Cause::Refuted => "refuted",
+        Cause::Limit => "limit",
+        Cause::Interrupted => "interrupted",
+        _ => "invalid",
+    };
+    let place = |(span, label): &(crate::problem::Span, String)| {
+        let (line, column) = line_and_column(sources, *span);
+        json!({ "file": sources.get(span.source).name, "line": line, "column": column, "label": label })
+    };
+    let context = problem.context.as_ref().filter(|context| !context.is_empty());
+    let fields = json!({
+        "kind": kind,
+        "status": problem.cause.exit_status(),
+        "message": problem.message,
+        "context": context,
+        "data_line": problem.excerpt.as_ref().map(|excerpt| excerpt.line_number),
+        "help": problem.help,
+        "places": problem.labels.iter().map(place).collect::<Vec<_>>(),
+    });
+    Object::begin("error", out)?.fields(fields)?.end()
+}
+
+pub fn write_written(command: &str, path: &str, out: &mut dyn Write) -> io::Result<()> {
+    Object::begin(command, out)?.field("written", path)?.end()
+}

@@ -1,0 +1,110 @@
+//! The help texts, and the page of built-ins, all from the tables that the checker reads.
+
+use itertools::Itertools;
+
+use crate::builtins::{self, Builtin, TOPICS, games::GAMES};
+
+pub const INTRODUCTION: &str = "Type definitions, commands or expressions. A bare position or puzzle is solved.
+
+  game Heap(n) { move take for k in 1..min(n, 3) -> Heap(n - k) }
+  Heap(10) + Nim(2)
+  table Heap(n) for n in 0..12
+  play Heap(21)
+
+Defining a name again updates all that uses it. Tab completes, and Ctrl-C stops a computation.";
+
+const KEYWORDS: [(&str, &str, &str); 18] = [
+    ("game", "game Name(n, xs: [int]) { rules }", "a game; its rules are `move`, `end if` and `reduce`"),
+    ("loopy", "loopy game Name(n) { rules }", "a game whose play may go round in a cycle, which is a draw"),
+    ("move", "move label for k in 1..n if condition -> position", "one move for each way through the clauses"),
+    ("end", "end if condition", "then the position has no move"),
+    (
+        "reduce",
+        "reduce [exact] clauses -> position",
+        "a cheaper position with the same value, or with `exact` the same game tree",
+    ),
+    ("let", "let name = value", "a constant; `--set name=…` replaces its right side"),
+    ("position", "position name = P", "a `let` that `run`, `play` and `dag` pick up by themselves"),
+    ("fn", "fn name(n, xs: [int]) = value", "a function; a parameter without a type is an int"),
+    ("import", "import \"rules.game\"", "the declarations of another file"),
+    ("for", "for pattern in collection", "a clause of a move, a comprehension or a command; `a..b` includes b"),
+    ("print", "print a, b", "the values on one line"),
+    ("solve", "solve P", "the winner, the value and the winning moves; for lights, the fewest presses"),
+    ("explain", "explain P", "every option with its value, and how the result follows"),
+    ("table", "table a, b for n in … [to \"file.csv\"]", "one row a case; a position shows its value"),
+    ("assert", "assert condition for n in …", "stops at the first case that fails"),
+    ("plot", "plot P for n in … [to \"file.svg\"]", "a scatter of one variable, or a heat map of two"),
+    ("dag", "dag P [to \"file.svg\"]", "the graph of moves"),
+    ("play", "play P", "a game against the perfect player; for lights, the puzzle with hints"),
+];
+
+/// What there is to say about a name: each use, with a line of help.
+pub fn entries(name: &str) -> impl Iterator<Item = String> {
+    let keywords = KEYWORDS
+        .into_iter()
+        .chain(GAMES.iter().map(|game| (game.name, game.signature, game.help)))
+        .filter(move |(known, ..)| *known == name);
+    let functions =
+        builtins::overloads(name).iter().map(move |overload| (name, overload.builtin.signature, overload.builtin.help));
+    keywords
+        .map(|(_, usage, help)| (usage, help))
+        .chain(functions.map(|(_, usage, help)| (usage, help)))
+        .filter(|(_, help)| !help.is_empty())
+        .map(|(usage, help)| format!("{usage}\n    {help}"))
+}
+
+fn is_operator(builtin: &Builtin) -> bool {
+    builtins::signature::Signature::parse(builtin.signature).is_operator()
+}
+
+/// The names of all built-ins, by topic.
+pub fn index() -> String {
+    let line = |topic: &str, names: Vec<&str>| {
+        format!("{topic}:\n{}", names.chunks(8).map(|names| format!("  {}", names.join(" "))).join("\n"))
+    };
+    let names = |builtins: &[Builtin]| {
+        builtins
+            .iter()
+            .filter(|b| !is_operator(b))
+            .filter_map(|b| b.signature.split(['(', ' ']).next())
+            .unique()
+            .collect_vec()
+    };
+    let topics =
+        TOPICS.iter().map(|(topic, builtins)| (*topic, names(builtins))).filter(|(_, names)| !names.is_empty());
+    let fixed = [
+        ("Keywords", KEYWORDS.map(|(name, ..)| name).to_vec()),
+        ("Games", GAMES.iter().map(|game| game.name).collect()),
+    ];
+    fixed.into_iter().chain(topics).map(|(topic, names)| line(topic, names)).join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/builtins.md");
+    const MARK: &str = "<!-- The rest is written by `UPDATE_DOCS=1 cargo test`, from src/builtins. -->\n";
+
+    #[test]
+    fn the_manual_lists_every_built_in() {
+        let table = |topic: &str, rows: Vec<(&str, &str)>| {
+            let rows = rows
+                .iter()
+                .filter(|(_, help)| !help.is_empty())
+                .map(|(usage, help)| format!("| `{}` | {help} |\n", usage.replace('|', "\\|")));
+            format!("\n## {topic}\n\n| | |\n| --- | --- |\n{}", rows.format(""))
+        };
+        let topics = TOPICS
+            .iter()
+            .map(|(topic, builtins)| table(topic, builtins.iter().map(|b| (b.signature, b.help)).collect()));
+        let tables = table("Games", GAMES.iter().map(|game| (game.signature, game.help)).collect())
+            + &topics.collect::<String>();
+        let page = std::fs::read_to_string(PAGE).unwrap();
+        let expected = format!("{}{MARK}{tables}", page.split(MARK).next().unwrap());
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            return std::fs::write(PAGE, expected).unwrap();
+        }
+        assert_eq!(page, expected);
+    }
+}
