@@ -120,6 +120,23 @@ fn write_mask(mask: u128, count: usize, out: &mut Vec<u8>) {
     out.truncate(out.len() - 16 + count);
 }
 
+/// A few heaps below 64 take a byte each, and are packed in registers.
+#[inline(always)]
+fn write_small_heaps(heaps: &[i64], out: &mut Vec<u8>) -> Option<u64> {
+    let (low, high) = (heaps.len() < 16).then(|| heaps.split_at(heaps.len().min(7)))?;
+    let pack = |heaps: &[i64], any: u64| {
+        heaps.iter().rev().fold((0u64, any), |(word, any), &n| ((word << 8).wrapping_add(n as u64), any | n as u64))
+    };
+    let (low, any) = pack(low, 0);
+    let (high, any) = pack(high, any);
+    (any < 64).then(|| {
+        write_mask(u128::from(low << 9 | heaps.len() as u64) | u128::from(high << 1) << 64, heaps.len() + 1, out);
+        // The sum of the bytes.
+        let lanes = 0x00ff_00ff_00ff_00ff;
+        (((low + high) & lanes) + ((low + high) >> 8 & lanes)).wrapping_mul(0x0001_0001_0001_0001) >> 48
+    })
+}
+
 fn read_mask(bytes: &mut &[u8], count: usize) -> u128 {
     bytes.split_off(..count).unwrap_or_default().iter().rev().fold(0, |mask, &byte| mask << 8 | u128::from(byte))
 }
@@ -163,7 +180,16 @@ fn read_pairs<T>(bytes: &mut &[u8], end: fn(u64) -> T) -> Vec<(T, T)> {
 
 impl Codec {
     /// Appends `value`, and gives its size: a guess at how much play it holds.
+    #[inline(always)]
     pub fn write(&mut self, value: &Value, ty: &Type, out: &mut Vec<u8>) -> u64 {
+        match value {
+            Value::Int(n) => write_int(*n, out),
+            Value::List(List::Ints(ints)) if let Some(size) = write_small_heaps(ints, out) => size,
+            _ => self.write_any(value, ty, out),
+        }
+    }
+
+    fn write_any(&mut self, value: &Value, ty: &Type, out: &mut Vec<u8>) -> u64 {
         match value {
             Value::Int(_) | Value::Bool(_) => write_int(value.scalar(), out),
             Value::Pair(a, b) => write_int(*a, out).saturating_add(write_int(*b, out)),
@@ -207,21 +233,6 @@ impl Codec {
     }
 
     fn write_collection(&mut self, value: &Value, ty: &Type, out: &mut Vec<u8>) -> u64 {
-        // Heaps below 64 take a byte each, which is worth a loop without branches.
-        if let Value::List(List::Ints(ints)) = value
-            && ints.len() < 32
-        {
-            let mut bytes = [ints.len() as u8; 32];
-            let (any, sum) = bytes[1..].iter_mut().zip(ints.iter()).fold((0, 0u64), |(any, sum), (byte, &n)| {
-                *byte = (n << 1) as u8;
-                (any | n as u64, sum.wrapping_add(n as u64))
-            });
-            if any < 64 {
-                out.extend_from_slice(&bytes);
-                out.truncate(out.len() - 31 + ints.len());
-                return sum;
-            }
-        }
         let len = value.len();
         write_natural(len as u64, out);
         match value {

@@ -149,7 +149,7 @@ impl GameState {
 }
 
 impl Machine {
-    #[inline]
+    #[inline(always)]
     pub(super) fn family(&mut self, game: GameId, arguments: &[&Value]) -> usize {
         let state = &self.games[game.index()];
         match state.last_family {

@@ -65,31 +65,41 @@ impl Machine {
         result
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_part(&mut self, game: GameId, arguments: &[&Value], copies: u64) -> Fallible<()> {
-        if self.settings.verify && !self.program.game(game).reduces.is_empty() && self.building.chain.is_empty() {
+        if self.program.game(game).reduces.is_empty() || !self.try_reducing(game, arguments, copies)? {
+            self.pack_part(game, arguments, copies);
+        }
+        Ok(())
+    }
+
+    /// Gives true if it has added the parts of a reduction.
+    fn try_reducing(&mut self, game: GameId, arguments: &[&Value], copies: u64) -> Fallible<bool> {
+        if self.settings.verify && self.building.chain.is_empty() {
             self.note_root(game, arguments)?;
         }
         let Building { reductions, chain, .. } = &self.building;
-        if !self.program.game(game).reduces.is_empty() && *reductions != Reductions::None && !chain.contains(&game) {
-            self.building.chain.push(game);
-            let reduced = self.consulting(game, arguments, |this| this.push_reduction(game, arguments, copies));
-            self.building.chain.pop();
-            if reduced? {
-                return Ok(());
-            }
+        if *reductions == Reductions::None || chain.contains(&game) {
+            return Ok(false);
         }
+        self.building.chain.push(game);
+        let reduced = self.consulting(game, arguments, |this| this.push_reduction(game, arguments, copies));
+        self.building.chain.pop();
+        reduced
+    }
+
+    #[inline(always)]
+    fn pack_part(&mut self, game: GameId, arguments: &[&Value], copies: u64) {
         let family = self.family(game, arguments);
         let parameters = &self.program.game(game).signature.parameters;
         self.building.options.add_part(copies, |key| {
             write_natural(family as u64, key);
-            let sizes = self.games[game.index()]
-                .varying
-                .iter()
-                .map(|&slot| self.codec.write(arguments[slot], &parameters[slot].ty, key));
-            sizes.fold(0, u64::saturating_add)
+            let mut size: u64 = 0;
+            for &slot in &self.games[game.index()].varying {
+                size = size.saturating_add(self.codec.write(arguments[slot], &parameters[slot].ty, key));
+            }
+            size
         });
-        Ok(())
     }
 
     /// Adds the result of a rule.

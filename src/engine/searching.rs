@@ -101,6 +101,12 @@ impl Machine {
         })
     }
 
+    #[inline(never)]
+    fn recall_tabled(&self, key: &[u8]) -> Option<Known> {
+        let (family, point) = self.locate(key);
+        self.cell(family, point.as_ref()).map(|(table, index)| table.get(index))
+    }
+
     pub(super) fn tabled_worth(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth> {
         if game == games::NIM {
             return Some(Worth::Grundy(arguments[0].int() as u64));
@@ -122,7 +128,7 @@ impl Rules for Machine {
         &self.limits
     }
 
-    #[inline]
+    #[inline(always)]
     fn recall(&self, key: &[u8]) -> Known {
         let mut rest = key;
         let family = &self.families[read_natural(&mut rest) as usize];
@@ -130,10 +136,9 @@ impl Rules for Machine {
             return Known::Solved(Worth::Grundy(read_int(&mut rest) as u64));
         }
         if family.table.is_some()
-            && let (family, point) = self.locate(key)
-            && let Some((table, index)) = self.cell(family, point.as_ref())
+            && let Some(known) = self.recall_tabled(key)
         {
-            return table.get(index);
+            return known;
         }
         self.store.get(key)
     }
@@ -183,6 +188,9 @@ impl Rules for Machine {
         let (game, arguments) = (self.families[family].game, arguments.iter().collect::<SmallVec<[_; 4]>>());
         let complete =
             self.build(options, Reductions::All, |this| this.push_options_until(game, &arguments, witness))?;
+        if witness.is_none() {
+            self.store.touch(options.keys());
+        }
         self.moves += options.len() as u64;
         Ok(complete)
     }

@@ -49,6 +49,11 @@ type Term<'a> = (&'a [u8], u64);
 fn write_key(terms: &mut [Term], out: &mut Vec<u8>) {
     terms.sort_unstable();
     out.clear();
+    append_key(terms, out);
+}
+
+#[inline(always)]
+fn append_key(terms: &[Term], out: &mut Vec<u8>) {
     write_natural(terms.chunk_by(|a, b| a.0 == b.0).count() as u64, out);
     for equal in terms.chunk_by(|a, b| a.0 == b.0) {
         write_natural(equal.iter().fold(0, |copies: u64, term| copies.saturating_add(term.1)), out);
@@ -70,12 +75,14 @@ pub(super) struct Weaving<'m> {
     machine: &'m mut Machine,
     weave: Weave,
     options: Options,
+    /// The keys that one part's moves lead to.
+    targets: Options,
     key: Vec<u8>,
 }
 
 impl<'m> Weaving<'m> {
     pub fn new(machine: &'m mut Machine, weave: Weave) -> Self {
-        Self { machine, weave, options: Options::default(), key: Vec::new() }
+        Self { machine, weave, options: Options::default(), targets: Options::default(), key: Vec::new() }
     }
 
     /// Leaves the key of a sum in `self.key`. Finished parts are dropped.
@@ -111,12 +118,25 @@ impl<'m> Weaving<'m> {
             Path::WholePositions
         });
         let (strict, wins) = (!self.machine.program.game(game).loopy, options.wins);
+        self.targets.clear();
         for option in (0..options.len()).filter(|_| !wins) {
+            if let (&[(_, 1)], Some(part)) = (terms, options.only_part(option)) {
+                self.targets.add_part(1, |key| {
+                    append_key(&[(part, 1)], key);
+                    0
+                });
+                continue;
+            }
             let others =
                 terms.iter().enumerate().map(|(index, &(key, copies))| (key, copies - u64::from(index == moved)));
             self.name(others.chain(options.parts(option).map(|part| (part.key, part.copies))))?;
-            web.link(&self.key, strict);
+            self.targets.add_part(1, |key| {
+                key.extend_from_slice(&self.key);
+                0
+            });
         }
+        web.touch(self.targets.keys());
+        self.targets.keys().for_each(|key| web.link(key, strict));
         self.options = options;
         Ok(!wins)
     }

@@ -69,6 +69,8 @@ pub(super) struct Codegen<'a> {
     pub table: Option<OwnTable>,
     /// Loops and calls so far: a loop without either in it may go without a poll.
     pub slow_steps: usize,
+    /// Loop counters, each with a length that it stays below.
+    pub indexes: Vec<(Word, Word)>,
     exits: Vec<(Exit, Block)>,
 }
 
@@ -105,6 +107,7 @@ impl<'a> Codegen<'a> {
             repeats: true,
             table: None,
             slow_steps: 0,
+            indexes: Vec::new(),
             exits: Vec::new(),
         };
         this.unit(unit, arguments);

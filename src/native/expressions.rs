@@ -77,6 +77,16 @@ impl Codegen<'_> {
             Kind::Compare(..) | Kind::Not(_) | Kind::And(..) | Kind::Or(..) => {
                 self.choose(expr, &Type::Bool, |this, yes| Place::Bool(this.word(yes.into())))
             }
+            // A branch on data is often mispredicted, so one between two cheap and safe ints is a select.
+            Kind::If(condition, then, otherwise)
+                if expr.ty == Type::Int && self.is_harmless(then) && self.is_harmless(otherwise) =>
+            {
+                let (holds, then, otherwise) = (self.int(condition), self.int(then), self.int(otherwise));
+                Place::Int(Int {
+                    word: self.b.ins().select(holds.word, then.word, otherwise.word),
+                    bounds: then.bounds.hull(otherwise.bounds),
+                })
+            }
             Kind::If(condition, then, otherwise) => {
                 self.choose(condition, &expr.ty, |this, yes| this.value(if yes { then } else { otherwise }))
             }
@@ -107,6 +117,24 @@ impl Codegen<'_> {
                 self.apply(expr, arguments)
             }
         }
+    }
+
+    /// Whether an int takes a few instructions, and cannot fail.
+    fn is_harmless(&self, expr: &Expr) -> bool {
+        match (&*expr.kind, expr.role()) {
+            (Kind::Constant(_) | Kind::Local(_) | Kind::Global(_), _) => expr.ty == Type::Int,
+            (_, Some((Role::Min | Role::Max, operands))) => {
+                expr.size() < 10 && operands.iter().all(|operand| self.is_harmless(operand))
+            }
+            (_, Some((Role::Index, operands))) => self.is_known_index(operands[0], operands[1]),
+            _ => false,
+        }
+    }
+
+    /// Whether `index` is the variable of a loop over the indices of `list`, a list of ints.
+    fn is_known_index(&self, list: &Expr, index: &Expr) -> bool {
+        let (Kind::Local(list), Kind::Local(index)) = (&*list.kind, &*index.kind) else { return false };
+        matches!((&self.locals[*list], &self.locals[*index]), (Some(Place::Boxed(_, Some(list))), Some(Place::Int(index))) if self.indexes.contains(&(index.word, list.len.word)))
     }
 
     fn known(&mut self, value: &Value) -> Place {
@@ -311,7 +339,9 @@ impl Codegen<'_> {
             (Role::Index, [Some(list), Some(Place::Int(index))]) if of_ints => {
                 let list = self.int_list(list);
                 let outside = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index.word, list.len.word);
-                self.refuse_call(outside, expr, &places);
+                if !self.indexes.contains(&(index.word, list.len.word)) {
+                    self.refuse_call(outside, expr, &places);
+                }
                 Place::Int(self.member(list, index.word))
             }
             _ => {

@@ -37,10 +37,11 @@ pub struct IntBuffer {
     storage: Vec<i64>,
 }
 
-/// A list of ints, for inline indexing. `data` is null for a range.
+/// A list of ints, for inline indexing: member i is `data[i & mask] + start + i * step`.
 #[repr(C)]
 pub struct ListView {
     pub data: *const i64,
+    pub mask: i64,
     pub len: usize,
     pub start: i64,
     pub step: i64,
@@ -161,13 +162,13 @@ pub extern "C" fn member(list: &Value, index: usize, out: &mut Value) -> Flag {
 }
 
 pub extern "C" fn view(list: &Value, out: &mut ListView) -> Flag {
-    let (data, start, step) = match list.list() {
-        List::Ints(ints) => (ints.as_ptr(), 0, 0),
-        List::Range(range) => (std::ptr::null(), range.start, range.step),
+    let (data, mask, start, step): (*const i64, _, _, _) = match list.list() {
+        List::Ints(ints) => (ints.as_ptr(), -1, 0, 0),
+        List::Range(range) => (&0, 0, range.start, range.step),
         // A list of ints has this form only when it is empty.
-        List::Values(_) => (std::ptr::null(), 0, 0),
+        List::Values(_) => (&0, 0, 0, 0),
     };
-    *out = ListView { data, len: list.len(), start, step };
+    *out = ListView { data, mask, len: list.len(), start, step };
     Flag::Yes
 }
 
@@ -189,8 +190,11 @@ pub extern "C" fn finish_buffer(buffer: &mut IntBuffer, len: usize, out: &mut Va
     } else if let Value::List(List::Ints(earlier)) = out
         && let Some(unshared) = Arc::get_mut(earlier)
     {
-        unshared.clear();
-        unshared.extend_from_slice(&buffer.storage[..len]);
+        // The list takes the buffer's memory, and leaves it its own.
+        std::mem::swap(unshared, &mut buffer.storage);
+        unshared.truncate(len);
+        buffer.storage.resize(buffer.storage.len().max(len), 0);
+        (buffer.data, buffer.capacity) = (buffer.storage.as_mut_ptr() as usize, buffer.storage.len());
     } else {
         *out = List::from(buffer.storage[..len].to_vec()).into();
     }

@@ -16,8 +16,8 @@ use crate::check::program::Expr;
 pub(super) struct IntList {
     data: Word,
     pub len: Int,
-    /// The `ListView`, if the list may be a range.
-    range: Option<Word>,
+    /// The mask, start and step of the `ListView`, if the list may be a range.
+    range: Option<[Word; 3]>,
     members: Bounds,
 }
 
@@ -36,7 +36,9 @@ impl Codegen<'_> {
         let (list, view) = (self.boxed(list), self.scratch(size_of::<ListView>() / 8));
         helper!(self, view, list, view);
         let len = Int { word: self.load(view, offset_of!(ListView, len)), bounds: Bounds::NATURAL };
-        IntList { data: self.load(view, offset_of!(ListView, data)), len, range: Some(view), members: Bounds::ANY }
+        let range = [offset_of!(ListView, mask), offset_of!(ListView, start), offset_of!(ListView, step)]
+            .map(|at| self.load(view, at));
+        IntList { data: self.load(view, offset_of!(ListView, data)), len, range: Some(range), members: Bounds::ANY }
     }
 
     /// `ints` must outlive the code.
@@ -45,25 +47,17 @@ impl Codegen<'_> {
         IntList { data: self.address(ints.as_ptr()), len: self.constant(ints.len() as i64), range: None, members }
     }
 
-    /// The index must be in range.
+    /// The index must be in range. A range is read from a zero, to which its start and steps are added.
     pub(super) fn member(&mut self, list: IntList, index: Word) -> Int {
-        let (member, join) = (self.b.declare_var(I64), self.b.create_block());
-        if let Some(view) = list.range {
-            let is_range = self.test(IntCC::Equal, list.data, 0);
-            self.rarely(is_range, |this| {
-                let (start, step) =
-                    (this.load(view, offset_of!(ListView, start)), this.load(view, offset_of!(ListView, step)));
-                let distance = this.b.ins().imul(step, index);
-                let word = this.b.ins().iadd(start, distance);
-                this.b.def_var(member, word);
-                this.jump(join);
-            });
+        let place = list.range.map_or(index, |[mask, ..]| self.b.ins().band(index, mask));
+        let address = self.element(list.data, place);
+        let mut word = self.load(address, 0);
+        if let Some([_, start, step]) = list.range {
+            let distance = self.b.ins().imul(step, index);
+            let of_range = self.b.ins().iadd(start, distance);
+            word = self.b.ins().iadd(word, of_range);
         }
-        let address = self.element(list.data, index);
-        let word = self.load(address, 0);
-        self.b.def_var(member, word);
-        self.enter(join);
-        Int { word: self.b.use_var(member), bounds: list.members }
+        Int { word, bounds: list.members }
     }
 
     fn element(&mut self, data: Word, index: Word) -> Word {

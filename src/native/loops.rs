@@ -142,7 +142,10 @@ impl<'a> Codegen<'a> {
         let (done, zero, one) = (self.b.create_block(), self.constant(0), self.word(1));
         self.jump_unless(len.word, done);
         let last = Int { word: self.b.ins().isub(len.word, one), bounds: Bounds::new(0, len.bounds.high.max(1) - 1) };
-        self.count(zero, last, 1, collection, body);
+        self.count(zero, last, 1, collection, &mut |this, index| {
+            this.indexes.push((index.word, len.word));
+            body(this, index);
+        });
         self.enter(done);
     }
 

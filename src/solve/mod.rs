@@ -5,6 +5,7 @@ pub mod measures;
 mod options;
 mod pruning;
 pub mod search;
+mod slots;
 pub mod smith;
 mod store;
 pub mod table;

@@ -38,7 +38,7 @@ impl Options {
     }
 
     /// Adds a part to the option being built. `write` appends its key, and gives its size.
-    #[inline]
+    #[inline(always)]
     pub fn add_part(&mut self, copies: u64, write: impl FnOnce(&mut Vec<u8>) -> u64) {
         let start = self.keys.len();
         let size = write(&mut self.keys);
@@ -63,6 +63,19 @@ impl Options {
 
     pub fn part_count(&self) -> usize {
         self.parts.len()
+    }
+
+    /// The keys of all parts.
+    #[inline]
+    pub fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        self.parts.iter().map(|part| &self.keys[part.key.clone()])
+    }
+
+    /// The key of an option that is one part.
+    #[inline]
+    pub fn only_part(&self, option: usize) -> Option<&[u8]> {
+        let mut parts = self.parts(option);
+        (parts.len() == 1).then(|| parts.next()).flatten().filter(|part| part.copies == 1).map(|part| part.key)
     }
 
     pub fn len(&self) -> usize {

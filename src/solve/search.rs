@@ -134,7 +134,15 @@ pub fn ask<R: Rules>(rules: &mut R, key: &[u8], wanted: Values) -> Fallible<Answ
 
 /// The same for one option, which may have several parts: the small ones are valued, and the largest is asked about
 /// what is then still wanted (Lemoine and Viennot, "Nimbers are inevitable").
+#[inline]
 pub fn ask_option<R: Rules>(rules: &mut R, options: &Options, option: usize, wanted: Values) -> Fallible<Answer> {
+    match options.only_part(option) {
+        Some(key) => ask(rules, key, wanted),
+        None => ask_sum(rules, options, option, wanted),
+    }
+}
+
+fn ask_sum<R: Rules>(rules: &mut R, options: &Options, option: usize, wanted: Values) -> Fallible<Answer> {
     let parts = options.parts(option);
     let largest = parts.clone().enumerate().filter(|(_, part)| part.copies & 1 == 1).max_by_key(|(_, part)| part.size);
     let mut rest = Worth::ZERO;

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::slots::Slots;
 use super::{Known, Values, Worth};
 use crate::limits::Limits;
 use crate::problem::Fallible;
@@ -13,8 +14,8 @@ const SUDDEN_WIN: u64 = u64::MAX;
 /// No key may be the start of another, since short ones are padded with zeros.
 #[derive(Default)]
 pub struct Store {
-    /// Keys of up to 16 bytes stand in the table itself, at 25 bytes an entry.
-    short: HashMap<[u64; 2], u64>,
+    /// Keys of up to 16 bytes.
+    short: Slots,
     long: HashMap<Box<[u8]>, u64>,
 }
 
@@ -27,6 +28,10 @@ fn padded(key: &[u8]) -> Option<[u64; 2]> {
             let rest = u64::from_le_bytes(*last).checked_shr(8 * (16 - key.len() as u32)).unwrap_or(0);
             Some([u64::from_le_bytes(*first), rest])
         }
+        _ if let (Some(first), Some(last)) = (key.first_chunk(), key.last_chunk()) => Some([
+            u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << (8 * (key.len() - 4)),
+            0,
+        ]),
         _ => Some([word(key), 0]),
     }
 }
@@ -34,21 +39,27 @@ fn padded(key: &[u8]) -> Option<[u64; 2]> {
 impl Store {
     #[inline]
     pub fn word(&self, key: &[u8]) -> Option<u64> {
-        padded(key).map_or_else(|| self.long.get(key), |short| self.short.get(&short)).copied()
+        padded(key).map_or_else(|| self.long.get(key).copied(), |short| self.short.get(short))
+    }
+
+    /// Prepares for looking these keys up.
+    #[inline]
+    pub fn touch<'a>(&self, keys: impl Iterator<Item = &'a [u8]>) {
+        keys.filter_map(padded).for_each(|short| self.short.touch(short));
     }
 
     /// The key's word, which is `new` if it had none.
     #[inline]
     pub fn word_or_insert(&mut self, key: &[u8], new: u64) -> u64 {
         match padded(key) {
-            Some(short) => *self.short.entry(short).or_insert(new),
+            Some(short) => *self.short.entry(short, new),
             None => self.long.get(key).copied().unwrap_or_else(|| *self.long.entry(key.into()).or_insert(new)),
         }
     }
 
     pub fn set_word(&mut self, key: &[u8], word: u64) {
         match padded(key) {
-            Some(short) => drop(self.short.insert(short, word)),
+            Some(short) => *self.short.entry(short, word) = word,
             None if let Some(known) = self.long.get_mut(key) => *known = word,
             None => drop(self.long.insert(key.into(), word)),
         }
@@ -57,9 +68,8 @@ impl Store {
     /// Asks for the memory that the next new key may need.
     #[inline]
     pub fn make_room(&self, limits: &Limits) -> Fallible<()> {
-        let full = |len: usize, capacity: usize| if len == capacity { len } else { 0 };
-        let doubling = full(self.short.len(), self.short.capacity()) + full(self.long.len(), self.long.capacity());
-        limits.reserve(doubling, 58)
+        let long = if self.long.len() == self.long.capacity() { 58 * self.long.len() } else { 0 };
+        limits.reserve(self.short.coming_bytes() + long, 1)
     }
 
     #[inline]

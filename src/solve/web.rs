@@ -82,6 +82,11 @@ impl Web {
         &self.keys[self.nodes[node as usize].key as usize..end]
     }
 
+    /// Prepares for linking to these keys.
+    pub fn touch<'a>(&self, keys: impl Iterator<Item = &'a [u8]>) {
+        self.ids.touch(keys);
+    }
+
     /// Adds an edge from the node that is being woven.
     #[inline]
     pub fn link(&mut self, key: &[u8], strict: bool) {

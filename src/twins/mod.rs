@@ -1,8 +1,10 @@
 //! Seeded property tests that hold each shortcut equal to its plain twin, on random programs.
 
+mod endings;
 mod expressions;
 mod generate;
 mod heaps;
+mod shapes;
 
 use crate::{Error, Runner};
 

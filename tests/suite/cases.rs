@@ -23,8 +23,18 @@ fn check_folder(topic: &str) {
 }
 
 #[test]
-fn core() {
+fn heaps_and_expressions() {
     check_folder("core");
+}
+
+#[test]
+fn boards_graphs_lights_and_pebbles() {
+    ["shapes", "lights", "pebbles"].into_iter().for_each(check_folder);
+}
+
+#[test]
+fn other_endings() {
+    check_folder("endings");
 }
 
 #[test]

@@ -3,7 +3,10 @@
 mod cases;
 mod command_line;
 mod diagnostics;
+mod formats;
 mod manual;
+mod reading;
+mod repl;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

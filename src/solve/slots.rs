@@ -1,0 +1,89 @@
+//! A hash table from two words to one, with the keys in the slots themselves, so that a lookup is one cache miss, which
+//! can be started early. The general-purpose tables cost two, and on a large search those misses are most of the time.
+
+use memmap2::MmapMut;
+
+/// The key with its first word inverted, and the value. Zeroed memory is then empty, since no key starts with all ones.
+type Slot = [u64; 3];
+
+const FIRST_CAPACITY: usize = 1 << 8;
+
+#[derive(Default)]
+pub(super) struct Slots {
+    /// Mapped rather than allocated, so that it can ask for huge pages.
+    memory: Option<MmapMut>,
+    capacity: usize,
+    len: usize,
+}
+
+impl Slots {
+    #[inline]
+    fn slots(&self) -> &[Slot] {
+        self.memory.as_ref().map_or(&[], |memory| bytemuck::cast_slice(memory))
+    }
+
+    #[inline]
+    fn home(&self, [low, high]: [u64; 2]) -> usize {
+        let product = u128::from(low ^ 0x243f_6a88_85a3_08d3) * u128::from(high ^ 0x9e37_79b9_7f4a_7c15);
+        let hash = ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
+        ((u128::from(hash) * self.capacity as u128) >> 64) as usize
+    }
+
+    /// The key's slot, or the empty one where it would go.
+    #[inline]
+    fn find(&self, key: [u64; 2]) -> Option<(usize, &Slot)> {
+        let (slots, mut index) = (self.slots(), self.home(key));
+        loop {
+            let slot = slots.get(index)?;
+            if slot[0] == 0 || (slot[0] ^ !key[0]) | (slot[1] ^ key[1]) == 0 {
+                return Some((index, slot));
+            }
+            index = if index + 1 == slots.len() { 0 } else { index + 1 };
+        }
+    }
+
+    /// Brings a key's slot into the cache. In a tight loop over many keys, the misses overlap.
+    #[inline]
+    pub fn touch(&self, key: [u64; 2]) {
+        std::hint::black_box(self.slots().get(self.home(key)).map(|slot| slot[0] ^ slot[2]));
+    }
+
+    #[inline]
+    pub fn get(&self, key: [u64; 2]) -> Option<u64> {
+        self.find(key).filter(|(_, slot)| slot[0] != 0).map(|(_, slot)| slot[2])
+    }
+
+    /// The bytes of the next table, once this one is so full that a few more keys will need it.
+    pub fn coming_bytes(&self) -> usize {
+        if 4 * (self.len + 64) > 3 * self.capacity { self.next_capacity() * size_of::<Slot>() } else { 0 }
+    }
+
+    fn next_capacity(&self) -> usize {
+        (self.capacity * 8 / 5).max(FIRST_CAPACITY)
+    }
+
+    /// The key's value, which is `new` if it had none.
+    #[inline]
+    pub fn entry(&mut self, key: [u64; 2], new: u64) -> &mut u64 {
+        if 4 * self.len >= 3 * self.capacity {
+            self.grow();
+        }
+        let (index, _) = self.find(key).expect("a table is never full");
+        let slot = &mut bytemuck::cast_slice_mut::<u8, Slot>(self.memory.as_mut().expect("it has grown"))[index];
+        if slot[0] == 0 {
+            *slot = [!key[0], key[1], new];
+            self.len += 1;
+        }
+        &mut slot[2]
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let capacity = self.next_capacity();
+        let memory = MmapMut::map_anon(capacity * size_of::<Slot>()).expect("the limits have left room for this");
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        let old = std::mem::replace(self, Slots { memory: Some(memory), capacity, len: 0 });
+        old.slots().iter().filter(|slot| slot[0] != 0).for_each(|slot| _ = self.entry([!slot[0], slot[1]], slot[2]));
+    }
+}

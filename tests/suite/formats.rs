@@ -1,0 +1,76 @@
+//! Exports with awkward names in them, read back by real parsers.
+
+use std::fs::{read, read_to_string};
+
+use crate::{folder_with, gamelang, gamelang_in};
+
+const AWKWARD: &str = "=\"<b>&amp;\\,取";
+const GAME: &str = r#"let odd = "=\"<b>&amp;\\,取"
+    game 堆(s: str, n) { move 取 for k in 1..n for t in [s] -> 堆(s, n - k) }
+"#;
+
+#[test]
+fn json_lines_hold_every_command_and_the_error() {
+    let commands =
+        "print odd, [1], (true, {2}) solve 堆(odd, 2) explain Nim(1) + draw table n, Nim(n) for n in 0..1 assert true
+        plot Nim(n) for n in 0..1 dag Nim(1) solve lights(2, 2) explain DropOrHop(pebbles(\"..\")) print 1 / 0";
+    let run = gamelang(&["run", "-", "--format", "json"], &format!("{GAME}{commands}"));
+    let objects: Vec<serde_json::Value> = run.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((objects.len(), run.status), (10, 2));
+    assert!(objects[0]["values"][0] == AWKWARD && objects[1]["winning_moves"][0]["move"]["variables"]["t"] == AWKWARD);
+    insta::assert_snapshot!(run.out);
+}
+
+#[test]
+fn files_keep_text_as_text() {
+    let commands = r#"table odd, "a\nb", 堆(odd, n) for n in -0..1 to "t.csv"
+        dag 堆(odd, 2) to "d.dot"   dag 堆(odd, 2) to "d.svg"
+        plot len("<&>") * a * b for a in 0..99 for b in 0..99 to "p.svg"   plot Nim(n) for n in 0..9 to "p.png""#;
+    let folder = folder_with(&[]);
+    assert_eq!(gamelang_in(folder.path(), &["run", "-"], &format!("{GAME}{commands}")).status, 0);
+    let text = |name: &str| read_to_string(folder.path().join(name)).unwrap();
+
+    let rows: Vec<_> = csv::Reader::from_reader(text("t.csv").as_bytes()).into_records().map(Result::unwrap).collect();
+    assert_eq!(rows[1], vec!["1", &format!("'{AWKWARD}"), "a\nb", "1"]);
+    let graphviz_rust::dot_structures::Graph::DiGraph { stmts, .. } = graphviz_rust::parse(&text("d.dot")).unwrap()
+    else {
+        panic!("not directed")
+    };
+    assert_eq!(
+        stmts.iter().filter(|statement| matches!(statement, graphviz_rust::dot_structures::Stmt::Edge(_))).count(),
+        3
+    );
+    for (name, words) in [("d.svg", "<b>&amp;"), ("p.svg", "len(\"<&>\")")] {
+        let svg = text(name);
+        assert!(
+            roxmltree::Document::parse(&svg)
+                .unwrap()
+                .descendants()
+                .any(|node| node.text().is_some_and(|text| text.contains(words)))
+        );
+    }
+    let png = png::Decoder::new(std::io::Cursor::new(read(folder.path().join("p.png")).unwrap())).read_info().unwrap();
+    assert!(png.info().width > 300);
+}
+
+#[test]
+fn a_failed_run_and_an_unknown_extension_damage_no_file() {
+    let folder = folder_with(&[("t.csv", b"old"), ("mine.game", b"old")]);
+    for program in ["table 1 / n for n in -1..1 to \"t.csv\"", "table 1 to \"mine.game\""] {
+        assert_eq!(gamelang_in(folder.path(), &["eval", program], "").status, 2);
+    }
+    let contents: Vec<_> =
+        folder.path().read_dir().unwrap().map(|entry| read(entry.unwrap().path()).unwrap()).collect();
+    assert_eq!(contents, [b"old", b"old"]);
+}
+
+#[test]
+fn rows_line_up_and_fit_b_files() {
+    assert_eq!(gamelang(&["eval", "table Nim(n) for n in 4..5", "--format", "bfile"], "").out, "4 4\n5 5\n");
+    assert_eq!(gamelang(&["eval", "table n, n, n for n in 4..5", "--format", "bfile"], "").status, 2);
+    assert_eq!(
+        gamelang(&["eval", "table 名, 1 for 名 in [\"取石\", \"a\"]"], "").out,
+        "名    1\n----  -\n取石  1\na     1\n"
+    );
+    assert!(gamelang(&["completions", "bash"], "").out.contains("--max-memory"));
+}
