@@ -51,6 +51,10 @@ impl Machine {
             found.push(((run, action), (before.0 == after.0).then_some(after.1 - before.1)));
             Ok(Continue(()))
         })?;
+        // The web stops at a sudden win, and so cannot tell whether another move from there comes back.
+        if found.iter().any(|((_, action), _)| action.result.is_win()) {
+            found.retain(|((_, action), _)| action.result.is_win());
+        }
         for (run, action) in making_progress(found) {
             if visit(self, run, &|| Ok(action.clone()))?.is_break() {
                 return Ok(Break(()));

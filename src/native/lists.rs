@@ -2,9 +2,9 @@
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder};
 use cranelift_frontend::Variable;
 
 use super::codegen::{Codegen, Place, Word, helper, try_helper};
@@ -26,6 +26,8 @@ pub(super) struct IntList {
 pub(super) struct Writer {
     buffer: Word,
     len: Variable,
+    /// The buffer's memory, if there is known to be room for every member.
+    roomy: Option<Word>,
 }
 
 impl Codegen<'_> {
@@ -39,6 +41,12 @@ impl Codegen<'_> {
         let range = [offset_of!(ListView, mask), offset_of!(ListView, start), offset_of!(ListView, step)]
             .map(|at| self.load(view, at));
         IntList { data: self.load(view, offset_of!(ListView, data)), len, range: Some(range), members: Bounds::ANY }
+    }
+
+    /// The same list, in code that has made sure that it is no range.
+    pub(super) fn unless_range(&mut self, list: IntList, otherwise: Block) -> IntList {
+        list.range.into_iter().for_each(|[mask, ..]| self.jump_unless(mask, otherwise));
+        IntList { range: None, ..list }
     }
 
     /// `ints` must outlive the code.
@@ -71,19 +79,36 @@ impl Codegen<'_> {
         self.frame_size.buffers += 1;
         let (len, zero) = (self.b.declare_var(I64), self.word(0));
         self.b.def_var(len, zero);
-        Writer { buffer, len }
+        Writer { buffer, len, roomy: None }
     }
 
-    pub(super) fn push(&mut self, writer: Writer, member: Int, expr: &Expr) {
-        let (len, capacity) = (self.b.use_var(writer.len), self.load(writer.buffer, offset_of!(IntBuffer, capacity)));
-        let (full, roomy) = (self.b.ins().icmp(IntCC::Equal, len, capacity), self.b.create_block());
+    /// Makes room for `count` members at once, so that writing them needs no checks.
+    pub(super) fn reserve(&mut self, writer: Writer, count: Int, expr: &Expr) -> Writer {
+        let head = self.b.create_block();
+        self.enter(head);
+        let capacity = self.load(writer.buffer, offset_of!(IntBuffer, capacity));
+        let short = self.b.ins().icmp(IntCC::UnsignedLessThan, capacity, count.word);
+        self.grow_if(short, writer, expr, head);
+        Writer { roomy: Some(self.load(writer.buffer, offset_of!(IntBuffer, data))), ..writer }
+    }
+
+    fn grow_if(&mut self, full: Word, writer: Writer, expr: &Expr, then: Block) {
         self.rarely(full, |this| {
             let expr = this.address(expr);
             try_helper!(this, grow_buffer, expr, writer.buffer);
-            this.jump(roomy);
+            this.jump(then);
         });
-        self.enter(roomy);
-        let data = self.load(writer.buffer, offset_of!(IntBuffer, data));
+    }
+
+    pub(super) fn push(&mut self, writer: Writer, member: Int, expr: &Expr) {
+        let len = self.b.use_var(writer.len);
+        let data = writer.roomy.unwrap_or_else(|| {
+            let capacity = self.load(writer.buffer, offset_of!(IntBuffer, capacity));
+            let (full, roomy) = (self.b.ins().icmp(IntCC::Equal, len, capacity), self.b.create_block());
+            self.grow_if(full, writer, expr, roomy);
+            self.enter(roomy);
+            self.load(writer.buffer, offset_of!(IntBuffer, data))
+        });
         let address = self.element(data, len);
         self.store(member.word, address, 0);
         let longer = self.offset(len, 1);

@@ -218,12 +218,7 @@ impl<'a> Codegen<'a> {
         let Kind::Loop { fold, clauses, item, default } = &*expr.kind else { unreachable!("only a loop folds") };
         let default = default.as_ref().map(|default| self.value(default));
         if *fold == Fold::Collect && item.ty == Type::Int {
-            let writer = self.begin_list();
-            self.for_each(clauses, &mut |this| {
-                let member = this.int(item);
-                this.push(writer, member, expr);
-            });
-            return self.finish_list(writer);
+            return self.collect_ints(expr, clauses, item);
         }
         if expr.ty.is_scalar() {
             let word = self.scalar_fold(expr, *fold, clauses, item, default);
@@ -250,6 +245,35 @@ impl<'a> Codegen<'a> {
         let out = self.value_slot();
         try_helper!(self, finish_fold, node, index, default, out);
         self.unbox(out, &expr.ty)
+    }
+
+    fn collect_ints(&mut self, expr: &Expr, clauses: &[Clause], item: &Expr) -> Place {
+        let (writer, done) = (self.begin_list(), self.b.create_block());
+        let fill = |this: &mut Self, writer| {
+            this.for_each(clauses, &mut |this| {
+                let member = this.int(item);
+                this.push(writer, member, expr);
+            });
+        };
+        // Mapping a stored list is the heart of many moves, and gets a version of its own with no checks in the loop.
+        if let Some(slot) = mapped_list(clauses, item)
+            && let Some(Place::Boxed(pointer, Some(list))) = self.locals[slot]
+        {
+            let general = self.cold_block();
+            let mut stored = self.unless_range(list, general);
+            stored.len.bounds = Bounds::new(0, MAX_UNPOLLED_STEPS as i64);
+            let too_long = self.test(IntCC::UnsignedGreaterThan, stored.len.word, stored.len.bounds.high);
+            self.jump_if(too_long, general);
+            self.locals[slot] = Some(Place::Boxed(pointer, Some(stored)));
+            let roomy = self.reserve(writer, stored.len, expr);
+            fill(self, roomy);
+            self.locals[slot] = Some(Place::Boxed(pointer, Some(list)));
+            self.jump(done);
+            self.b.switch_to_block(general);
+        }
+        fill(self, writer);
+        self.enter(done);
+        self.finish_list(writer)
     }
 
     fn scalar_fold(
@@ -304,4 +328,15 @@ impl<'a> Codegen<'a> {
         }
         self.b.use_var(result)
     }
+}
+
+/// The local whose members, or indices, are all that a comprehension without inner loops runs over.
+fn mapped_list(clauses: &[Clause], item: &Expr) -> Option<usize> {
+    let [Clause::For(_, collection), rest @ ..] = clauses else { return None };
+    let is_simple = |expr: &Expr| !expr.contains(|kind| matches!(kind, Kind::Loop { .. } | Kind::Call(..)));
+    let simple =
+        is_simple(item) && rest.iter().all(|clause| !matches!(clause, Clause::For(..)) && is_simple(clause.expr()));
+    let list =
+        collection.role().filter(|(role, _)| *role == Role::Indices).map_or(collection, |(_, operands)| operands[0]);
+    if let (Kind::Local(slot), true) = (&*list.kind, simple) { Some(*slot) } else { None }
 }

@@ -33,6 +33,13 @@ fn arithmetic_with_known_bounds_is_exact_at_the_edges() {
 }
 
 #[test]
+fn lists_are_mapped_alike_whether_stored_or_a_range() {
+    let program = "fn f(xs: [int], r) = ([if i < r then xs[i] else min(xs[i], r) for i in indices(xs)], [6 / x for x in xs if x != r])
+        print f(xs, r) for xs in [[], [5], 9..1 by -2, sort(1..40), [3, 1, 2], [2, 0]] for r in [0, 2]";
+    assert!(agreed(program).unwrap_err().output().ends_with("([0, 0], [3])\n"));
+}
+
+#[test]
 fn ranges_end_at_the_edges_of_64_bits() {
     let program = "fn up(a, b) = [k - a for k in a..b by 2] ++ [k - a for k in a..<b]
         fn down(a, b) = [a - k for k in a..b by -3]
