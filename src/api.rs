@@ -93,6 +93,8 @@ impl Sink for Capture {
         written.or_else(|_| self.limits.poll())
     }
 
+    fn note(&mut self, _: &str) {}
+
     fn export(&mut self, report: Report, path: &Path) -> Fallible<()> {
         crate::cli::export(&report, path, &self.printer, &self.limits)
     }

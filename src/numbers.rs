@@ -106,17 +106,14 @@ pub fn nim_product(a: u64, b: u64) -> u64 {
     within(a, b, 64)
 }
 
-/// The `(start, length)` with the least `start + length`, then the least length, such that `values` shows three whole
-/// periods and the periodic part is at least half of it.
-pub fn period<T: PartialEq>(values: &[T]) -> Option<(usize, usize)> {
-    // The Z-function of the reversed list: `agree[p]` values at the end equal those p places before them.
-    let n = values.len();
-    let from_end = |index: usize| &values[n - 1 - index];
-    let mut agree = vec![0; n / 3 + 1];
-    let (mut left, mut right) = (0, 0);
-    for shift in 1..=n / 3 {
+/// For each shift up to `most`, how many values at the end equal those that many places before them: the Z-function of
+/// the reversed list.
+pub fn agreement_from_end<T: PartialEq>(values: &[T], most: usize) -> Vec<usize> {
+    let from_end = |index: usize| &values[values.len() - 1 - index];
+    let (mut agree, mut left, mut right) = (vec![0; most + 1], 0, 0);
+    for shift in 1..=most {
         let mut length = if shift < right { agree[shift - left].min(right - shift) } else { 0 };
-        while shift + length < n && from_end(length) == from_end(shift + length) {
+        while shift + length < values.len() && from_end(length) == from_end(shift + length) {
             length += 1;
         }
         agree[shift] = length;
@@ -124,6 +121,13 @@ pub fn period<T: PartialEq>(values: &[T]) -> Option<(usize, usize)> {
             (left, right) = (shift, shift + length);
         }
     }
+    agree
+}
+
+/// The `(start, length)` with the least `start + length`, then the least length, such that `values` shows three whole
+/// periods and the periodic part is at least half of it.
+pub fn period<T: PartialEq>(values: &[T]) -> Option<(usize, usize)> {
+    let (n, agree) = (values.len(), agreement_from_end(values, values.len() / 3));
     (1..=n / 3)
         .filter(|&length| agree[length] >= 2 * length && 2 * (agree[length] + length) >= n)
         .map(|length| (n - agree[length] - length, length))

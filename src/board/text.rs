@@ -64,8 +64,10 @@ pub fn read(text: &str, reading: Reading) -> Fallible<Grid> {
     let mut notes = Vec::new();
     let mut lines = content_lines(text);
     if reading.guess {
-        drop_titles(&mut lines, reading, &mut notes);
+        drop_assignment(&mut lines);
+        drop_titles(&mut lines, reading, &mut notes)?;
     }
+    refuse_second_board(&lines, text)?;
     let mut rows = split_rows(&lines, reading)?;
     drop_blank_columns(&mut rows);
     if reading.guess {
@@ -96,7 +98,35 @@ fn content_lines(text: &str) -> Vec<Line<'_>> {
     lines
 }
 
-fn drop_titles(lines: &mut Vec<Line>, reading: Reading, notes: &mut Vec<String>) {
+/// Code before an array, as in `board = np.array([[…`.
+fn drop_assignment(lines: &mut Vec<Line>) {
+    let start_of = |line: &Line| {
+        let from = line.text.find('=').map_or(0, |at| at + 1);
+        line.text[from..]
+            .find(['[', '{'])
+            .map(|at| from + at)
+            .filter(|&at| line.text[..at].trim_end().ends_with(['=', '(', ':']))
+    };
+    if let Some((line, start)) = lines.iter_mut().find_map(|line| start_of(line).map(|start| (line, start))) {
+        line.text = &line.text[start..];
+    }
+    lines.retain(|line| !line.text.chars().all(is_padding));
+}
+
+/// Rows may all have blank lines between them; a blank line between some parts two boards.
+fn refuse_second_board(lines: &[Line], text: &str) -> Fallible<()> {
+    let blank: Vec<bool> = text.lines().map(|line| line.trim().is_empty()).collect();
+    let follows_blank = |line: &&Line| blank[line.number - 2];
+    match lines.iter().skip(1).find(follows_blank) {
+        Some(line) if !lines[1..].iter().all(|line| follows_blank(&line)) => Err(line.refuse(
+            "a second board seems to start here".to_owned(),
+            "keep one board in a text, with no blank line inside it",
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn drop_titles(lines: &mut Vec<Line>, reading: Reading, notes: &mut Vec<String>) -> Fallible<()> {
     let is_symbol =
         |text: &str| [&ON[..], &OFF, &UNCLEAR].iter().any(|known| is_among(text, known)) || reading.on == Some(text);
     let is_word = |word: &str| !is_symbol(word) && !characters(word).all(is_symbol);
@@ -106,11 +136,35 @@ fn drop_titles(lines: &mut Vec<Line>, reading: Reading, notes: &mut Vec<String>)
         is_title(line)
             && (reading.on.is_none() || line.text.chars().filter(|c| c.is_alphanumeric()).unique().count() > 2)
     };
-    let Some((first, last)) = lines.iter().positions(|line| !is_title(line)).minmax().into_option() else { return };
+    let Some((first, last)) = lines.iter().positions(|line| !is_title(line)).minmax().into_option() else {
+        return Ok(());
+    };
+    let is_cell = |symbol: &&str| {
+        symbol
+            .parse()
+            .map_or(!symbol.starts_with(char::is_alphabetic) && is_symbol(symbol), |state: u32| state < reading.states)
+    };
+    let width = characters(lines[first].text).filter(|symbol| !symbol.starts_with(is_separator)).count();
     let below = lines.split_off(last + 1);
     for title in lines.drain(..first).chain(below) {
+        // A row with a slip or a remark in it must not vanish.
+        let (text, cells) = (
+            title.text.trim_start_matches("# "),
+            characters(title.text.trim_start_matches("# ")).filter(is_cell).count(),
+        );
+        if cells >= width
+            || (cells + 1 == width
+                && cells > 0
+                && (!text.starts_with(char::is_alphabetic) || text.contains(is_separator)))
+        {
+            return Err(title.refuse(
+                "this line has cells, and also words".to_owned(),
+                "keep a title on a line of its own, without the board's symbols",
+            ));
+        }
         notes.push(format!("line {} is taken for a title, not a row: {}", title.number, clip(title.text.trim(), 60)));
     }
+    Ok(())
 }
 
 /// A contest's first line: the size of the board that follows.
@@ -126,9 +180,12 @@ fn drop_size_line(rows: &mut Vec<Row>, reading: Reading, notes: &mut Vec<String>
     let (height, width) = (rows.len() - 1, second.symbols.len());
     let could_be_row =
         first.symbols.len() == width && first.symbols.iter().all(|s| s.parse().is_ok_and(|n: u32| n < reading.states));
-    if !could_be_row && (given == [Some(height), Some(width)] || (given == [Some(height)] && height == width)) {
+    let is_size = given == [Some(height), Some(width)] || (given == [Some(height)] && height == width);
+    if is_size && !could_be_row {
         notes.push(format!("line {} is taken for the board's size", first.line.number));
         rows.remove(0);
+    } else if is_size {
+        notes.push(format!("line {} is taken for a row; if it is the board's size, delete it", first.line.number));
     }
 }
 

@@ -1,8 +1,8 @@
 //! The built-in games. Their rules are written in gamelang, so they run on every path that a user's rules do.
 
-use super::{Builtin, streamed};
+use super::{Builtin, Role, streamed};
 use crate::problem::{Fallible, Problem, SourceId};
-use crate::value::{GameId, List, Value, brief, stream};
+use crate::value::{GameId, List, Validate, Value, brief, stream};
 
 pub const RULES: &str = include_str!("games.game");
 /// The rules are the first source that is loaded.
@@ -15,7 +15,7 @@ pub struct BuiltinGame {
     pub name: &'static str,
     pub signature: &'static str,
     pub help: &'static str,
-    pub validate: Option<fn(&[&Value]) -> Fallible<()>>,
+    pub validate: Option<Validate>,
 }
 
 pub const GAMES: &[BuiltinGame] = &[
@@ -58,7 +58,22 @@ pub const HELPERS: &[Builtin] = &[streamed(
             move |k: usize| fixed.get(k).copied().unwrap_or_else(|| repeating[(k - fixed.len()) % repeating.len()]);
         Ok(stream((0..=last as usize).filter(move |&k| digit(k) & bit != 0).map(Value::from)))
     },
-)];
+)
+.role(Role::OctalAmounts)];
+
+/// The amounts whose digits have this bit; `None` if digits repeat for ever.
+pub fn finite_amounts(code: &str, bit: i64) -> Option<Vec<i64>> {
+    let parsed = OctalCode::parse(code).ok().filter(|parsed| parsed.repeating.is_empty())?;
+    Some(
+        parsed
+            .fixed()
+            .into_iter()
+            .zip(0..)
+            .filter(|&(digit, _)| i64::from(digit) & bit != 0)
+            .map(|(_, amount)| amount)
+            .collect(),
+    )
+}
 
 fn positive_amounts(amounts: &List) -> Fallible<()> {
     let least = match amounts {

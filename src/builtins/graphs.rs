@@ -13,14 +13,10 @@ const EDGE_BYTES: usize = 64;
 pub const BUILTINS: &[Builtin] = &[
     builtin("graph(edges: [(int, int)]) -> graph", "the graph of these edges and their ends", |c| from_edges(c, false)),
     builtin("graph(n: int, edges: [(int, int)]) -> graph", "the graph on `0..<n`", |c| from_edges(c, false)),
-    builtin("graph(text: str) -> graph", "reads an edge list or DOT", |c| {
-        Ok(text::read(c.str(0), false, c.limits())?.into())
-    }),
+    builtin("graph(text: str) -> graph", "reads an edge list or DOT", |c| from_text(c, false)),
     builtin("digraph(edges: [(int, int)]) -> graph", "the same, with arrows", |c| from_edges(c, true)),
     builtin("digraph(n: int, edges: [(int, int)]) -> graph", "the same, with arrows", |c| from_edges(c, true)),
-    builtin("digraph(text: str) -> graph", "the same, with arrows", |c| {
-        Ok(text::read(c.str(0), true, c.limits())?.into())
-    }),
+    builtin("digraph(text: str) -> graph", "the same, with arrows", |c| from_text(c, true)),
     builtin("graph6(text: str) -> graph", "reads the graph6 format", |c| {
         Ok(text::read_graph6(c.str(0), c.limits())?.into())
     }),
@@ -113,6 +109,12 @@ fn sized<const N: usize>(call: &Call, edges: fn([u128; N]) -> u128, make: fn([us
     }
     call.limits().reserve(edges(sizes.map(|size| size as u128)), EDGE_BYTES)?;
     Ok(make(sizes).into())
+}
+
+fn from_text(call: &mut Call, directed: bool) -> Fallible<Value> {
+    let (graph, note) = text::read(call.str(0), directed, call.limits())?;
+    note.into_iter().for_each(|note| call.context.note(note));
+    Ok(graph.into())
 }
 
 fn from_edges(call: &mut Call, directed: bool) -> Fallible<Value> {

@@ -46,6 +46,8 @@ pub const TOPICS: &[(&str, &[Builtin])] = &[
 /// What a built-in may ask of the running program.
 pub trait Context: Solver {
     fn limits(&self) -> &Limits;
+    /// Tells the user of a guess.
+    fn note(&mut self, text: String);
     /// The text of a file, found from the source that `place` is in.
     fn read(&mut self, path: &str, place: Span) -> Fallible<Value>;
 }
@@ -88,6 +90,7 @@ pub enum Role {
     Index,
     Member,
     SetOf,
+    OctalAmounts,
     Zero,
     Win,
     /// The checker makes this a part of its built-in game.

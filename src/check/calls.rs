@@ -178,12 +178,14 @@ fn mismatch(name: &str, overloads: &[Overload], given: &[Given]) -> Problem {
         return Problem::mistake(format!("`{name}` has no argument `{}`", stray.text)).at(stray.span).help(help);
     }
     let types: Vec<&Type> = given.iter().filter_map(|(_, value)| value.as_ref()).map(|value| &value.ty).collect();
-    let listed =
-        if types.is_empty() { "nothing".to_owned() } else { types.iter().map(|ty| format!("`{ty}`")).join(" and ") };
+    let listed = types.iter().map(|ty| format!("`{ty}`")).join(" and ");
     let help = match (name, &types[..]) {
         ("&", [Type::Bool, _] | [_, Type::Bool]) => "write `and` between conditions".to_owned(),
         ("|", [Type::Bool, _] | [_, Type::Bool]) => "write `or` between conditions".to_owned(),
         ("+", [Type::Str, Type::Str] | [Type::List(_), Type::List(_)]) => "`++` joins lists and strings".to_owned(),
+        (_, [Type::Board, Type::Tuple(_)] | [Type::Graph | Type::Set(_), Type::Int]) if name.len() == 1 => {
+            format!("the right side is a collection: write `a {name} {{x}}`")
+        }
         ("*", [Type::Position, Type::Int]) => "the number of copies comes first: `k * P`".to_owned(),
         ("*", [Type::List(_) | Type::Str, Type::Int]) => "write `repeat(x, n)`, and `join` for a string".to_owned(),
         ("sum", [Type::List(item)]) if **item == Type::Bool => "`count(…)` tells how many are true".to_owned(),
@@ -203,5 +205,10 @@ fn mismatch(name: &str, overloads: &[Overload], given: &[Given]) -> Problem {
         }
         _ => format!("it is {usage}"),
     };
-    Problem::mistake(format!("`{name}` cannot take {listed}")).help(help)
+    Problem::mistake(if types.is_empty() {
+        format!("`{name}` needs arguments")
+    } else {
+        format!("`{name}` cannot take {listed}")
+    })
+    .help(help)
 }

@@ -14,6 +14,11 @@ impl Checker<'_> {
     pub(super) fn command(&mut self, written: &ast::Command) -> Command {
         let ast::Command { verb, span, .. } = *written;
         self.check_form(written);
+        for (index, name) in written.for_all.iter().flatten().enumerate() {
+            if let Some(first) = written.for_all.iter().flatten().take(index).find(|first| first.text == name.text) {
+                self.defined_twice(name, first.span);
+            }
+        }
         self.begin_body(written.for_all.iter().flatten().map(|name| (name.text.clone(), Type::Int)));
         let mut cases = Vec::new();
         for clause in &written.cases {
@@ -27,6 +32,18 @@ impl Checker<'_> {
             self.problems.push(
                 problem.help("write `plot G(n) for n in 0..100`, or `plot G(a, b) for a in 0..50 for b in 0..50`"),
             );
+        }
+        if verb == Verb::Pattern
+            && !((1..=4).contains(&variables.len()) && variables.iter().all(|v| v.ty.join(&Type::Int).is_some()))
+        {
+            let problem = Problem::mistake("`pattern` needs one to four variables that are ints").at(span);
+            self.problems.push(problem.help("write `pattern G(n) for n in 0..1000`"));
+        }
+        if let Some(Clause::For(_, collection)) =
+            cases.iter().find(|clause| verb == Verb::Prove && matches!(clause, Clause::For(..)))
+        {
+            let problem = Problem::mistake("`prove` is about all naturals, not a range").at(collection.span);
+            self.problems.push(problem.help("write `for all n`, with an `if` to narrow it; or `assert` for a range"));
         }
         let mut subjects: Vec<Expr> = written.subjects.iter().map(|subject| self.expr(subject)).collect();
         subjects.iter().for_each(|subject| self.check_subject(verb, subject));

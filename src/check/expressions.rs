@@ -125,7 +125,9 @@ impl Checker<'_> {
             let own = self.locals.iter().map(|(bound, _)| bound).chain(self.scope.values.keys()).map(|known| &**known);
             match closest(name, own.chain(constants.chain(["true", "false"]).map(|known| -> &str { known }))) {
                 Some(guess) => format!("did you mean `{guess}`?"),
-                None => format!("define it with `let {name} = …`, or let it run, as in `for {name} in 1..10`"),
+                None => format!(
+                    "define it with `let {name} = …` or `for {name} in 1..10`; for the text, write `\"{name}\"`"
+                ),
             }
         };
         self.fail(Problem::mistake(format!("unknown name `{name}`")).help(help), span)

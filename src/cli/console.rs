@@ -105,6 +105,10 @@ impl Sink for Console {
         self.write(|printer, out| printer.write(&report, out))
     }
 
+    fn note(&mut self, text: &str) {
+        Console::note(self, text);
+    }
+
     fn export(&mut self, report: Report, path: &Path) -> Fallible<()> {
         super::files::export(&report, path, &self.printer, &self.limits)?;
         let name = path.display().to_string();

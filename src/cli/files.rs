@@ -111,7 +111,12 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::R
         } else {
             "check the folder's permissions, and that the disk has room"
         };
-        Problem::mistake(format!("cannot write `{}`: {}", path.display(), error.kind())).help(help)
+        let cause = if error.kind() == ErrorKind::NotFound {
+            "there is no such folder".to_owned()
+        } else {
+            error.kind().to_string()
+        };
+        Problem::mistake(format!("cannot write `{}`: {cause}", path.display())).help(help)
     })
 }
 

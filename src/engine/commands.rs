@@ -4,8 +4,8 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::results::{Cell, LightsExplanation, LightsSolution, Report, Table, Valuation};
 use super::{Machine, Sink};
-use crate::builtins::Role;
 use crate::builtins::folds::Fold;
+use crate::builtins::{Role, games};
 use crate::check::program::{Clause, Command, Expr, Kind};
 use crate::eval::{Interpreter, describe_variables};
 use crate::extension::Extension;
@@ -35,6 +35,8 @@ impl Machine {
                 let dag = run.host.dag(values[0].position(), most)?;
                 run.host.deliver(Report::Dag(dag), command, sink)
             }),
+            Verb::Prove => self.prove(command).and_then(|proof| sink.report(Report::Proof(proof))),
+            Verb::Pattern => self.pattern(command).and_then(|pattern| sink.report(Report::Pattern(pattern))),
             Verb::Assert => self.assert(command, sink),
             verb => self.each_case(command, &mut |run, values| match verb {
                 Verb::Print => sink.report(Report::Print(values)),
@@ -45,7 +47,7 @@ impl Machine {
                 }),
             }),
         };
-        result.map_err(|problem| problem.at(command.span))
+        result.map_err(|problem| problem.outside(games::SOURCE).at(command.span))
     }
 
     fn deliver(&self, report: Report, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
@@ -106,13 +108,15 @@ impl Machine {
             is_matrix: loops == 2 && variables.len() == 2 && command.subjects.len() == 1,
             cells: Vec::new(),
             convention: None,
+            is_mixed: false,
         };
         let filled = self.each_case(command, &mut |run, values| {
             for value in &values {
                 if let Value::Position(position) = value {
                     let own = run.host.convention(position);
                     let all = table.convention.get_or_insert(own);
-                    (all.misere, all.draws) = (all.misere | own.misere, all.draws | own.draws);
+                    table.is_mixed |= all.misere != own.misere;
+                    all.draws |= own.draws;
                 }
             }
             let row = values.into_iter().map(|value| run.host.cell_for(value)).collect::<Fallible<Vec<_>>>()?;

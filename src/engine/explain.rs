@@ -35,6 +35,16 @@ impl Machine {
             }
             Ok(Continue(()))
         })?;
+        let mut laws = Vec::new();
+        for run in position.runs().iter().filter(|_| !position.is_misere()) {
+            if let Some((theory, proved)) = self.law_for(&run.part, false)? {
+                laws.push(format!("{}: {}", self.theories.all[theory].title(), super::huge::describe(&proved)));
+            }
+        }
+        // The result itself says this.
+        let some_moves_only = std::mem::take(&mut self.left_moves_out);
+        self.notes.retain(|note| !laws.contains(note));
+        let laws = laws.into_iter().unique().collect();
         let genus = if position.is_misere() { self.find_genus(position)? } else { None };
         let (convention, outcome) = (self.convention(position), self.outcome(position)?);
         Ok(Solution {
@@ -46,6 +56,8 @@ impl Machine {
             parts,
             winning_moves,
             more_moves,
+            some_moves_only,
+            laws,
         })
     }
 
@@ -71,6 +83,11 @@ impl Machine {
 
     /// `position` is one part, or a whole misère position.
     fn reason(&mut self, position: &Position) -> Fallible<Reason> {
+        if let Some(part) = position.only_part().filter(|_| !position.is_misere())
+            && let Some((_, proved)) = self.law_for(part, false)?
+        {
+            return Ok(Reason::Law(super::huge::describe(&proved)));
+        }
         let is_large_heap =
             |run: &Run| run.part.game.id == games::NIM && run.part.arguments[0].int() > MAX_LISTED_NIM_HEAP;
         match position.only_part() {

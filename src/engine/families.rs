@@ -52,6 +52,7 @@ pub(super) struct Family {
     /// How many of its positions have been taken up.
     pub visited: u64,
     pub spread: Spread,
+    pub uses_law: bool,
 }
 
 /// How large a family's values are. Those of Cram and Node Kayles are nearly all below 8, and they gain most by pruning;
@@ -95,13 +96,14 @@ pub(super) enum Path {
     Theorem,
     WholePositions,
     Retrograde,
+    Law,
 }
 
 #[derive(Default)]
 pub(super) struct Paths(u32);
 
 impl Paths {
-    const NAMES: [&str; 8] = [
+    const NAMES: [&str; 9] = [
         "interpreter",
         "native code",
         "dense table",
@@ -110,6 +112,7 @@ impl Paths {
         "board theorems",
         "whole-position search",
         "retrograde analysis",
+        "proved law",
     ];
 
     #[inline]
@@ -170,7 +173,7 @@ impl Machine {
         let family = state.families.get(&Borrowed(&fixed)).copied().unwrap_or_else(|| {
             let (fixed, table) = (Borrowed(&fixed).to_owned(), state.tabled.then(|| Table::new(state.varying.len())));
             state.families.insert(fixed.clone(), self.families.len());
-            self.families.push(Family { game, fixed, table, visited: 0, spread: Spread::default() });
+            self.families.push(Family { game, fixed, table, visited: 0, spread: Spread::default(), uses_law: false });
             self.families.len() - 1
         });
         *state.last_family.insert(family)

@@ -11,6 +11,7 @@ use super::codec::Codec;
 use super::families::{Family, GameState};
 use super::options::Building;
 use super::results::Stats;
+use super::theories::Theories;
 use super::tiers::{FunctionState, Jit};
 use super::verify::Roots;
 use super::webs::Webs;
@@ -57,6 +58,13 @@ pub struct Machine {
     /// The parts whose rules are waiting for an answer from the solver, outside any search.
     pub(super) consulting: HashSet<Part>,
     pub(super) roots: Roots,
+    pub(super) theories: Theories,
+    /// A table is being filled to guess a law from, so no law may stand in for it.
+    pub(super) is_guessing: bool,
+    /// A huge position has had more winning moves than were found.
+    pub(super) left_moves_out: bool,
+    /// What the user has not been told yet.
+    pub(super) notes: Vec<String>,
     /// The cells of all tables.
     pub(super) table_cells: u64,
     pub(super) positions: u64,
@@ -111,6 +119,10 @@ impl Machine {
             careful: false,
             consulting: HashSet::new(),
             roots: Roots::default(),
+            theories: Theories::default(),
+            is_guessing: false,
+            left_moves_out: false,
+            notes: Vec::new(),
             table_cells: 0,
             positions: 0,
             moves: 0,
@@ -217,6 +229,12 @@ impl Host for Machine {
 impl Context for Machine {
     fn limits(&self) -> &Limits {
         &self.limits
+    }
+
+    fn note(&mut self, text: String) {
+        if self.notes.last() != Some(&text) {
+            self.notes.push(text);
+        }
     }
 
     fn read(&mut self, path: &str, place: Span) -> Fallible<Value> {

@@ -6,15 +6,18 @@ mod dag;
 mod endings;
 mod explain;
 mod families;
+mod huge;
 mod machine;
 mod options;
 mod player;
+mod proving;
 mod queries;
 mod redefinition;
 pub mod results;
 mod searching;
 mod session;
 mod tabled;
+mod theories;
 mod tiers;
 mod verify;
 mod webs;
@@ -38,12 +41,14 @@ pub struct Settings {
     pub verify: bool,
     /// How many steps a function or game is interpreted before it is compiled.
     pub warm_up: u64,
+    /// How many small cases `prove` searches before it turns to automata.
+    pub searched_cases: usize,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         // Compiling takes about as long as this many steps.
-        Self { plain: false, count_moves: false, verify: false, warm_up: 4000 }
+        Self { plain: false, count_moves: false, verify: false, warm_up: 4000, searched_cases: 2000 }
     }
 }
 
@@ -57,6 +62,8 @@ pub trait Files {
 
 pub trait Sink {
     fn report(&mut self, report: Report) -> Fallible<()>;
+    /// Something to know about the results, which is not one of them.
+    fn note(&mut self, text: &str);
     /// Writes a result to a file, in the format that its extension names.
     fn export(&mut self, report: Report, path: &Path) -> Fallible<()>;
     /// Lets the user play a position, or a Lights Out puzzle.

@@ -118,7 +118,7 @@ impl Machine {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn finish_option(&mut self) -> Fallible<()> {
         self.building.options.end_option();
         if let Some(witness) = self.building.witness {
@@ -175,7 +175,7 @@ impl Machine {
             self.games[id.index()].paths.add(Path::Compiled);
             match code.run(self, arguments, &mut Exchange::default()) {
                 Err(problem) if lacks_context(&problem) => self.building.options.clear(),
-                exit => return exit.map(drop),
+                exit => return exit.map(drop).map_err(|problem| problem.outside(games::SOURCE)),
             }
         }
         let game = self.program.game(id).clone();

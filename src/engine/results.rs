@@ -22,6 +22,8 @@ pub enum Report {
     /// One or two variables, and a value.
     Plot(Table),
     Dag(Dag),
+    Pattern(Pattern),
+    Proof(Proof),
     SolveLights(LightsSolution),
     ExplainLights(LightsExplanation),
     /// An `assert` has held.
@@ -39,6 +41,8 @@ impl Report {
             Report::Table(_) => "table",
             Report::Plot(_) => "plot",
             Report::Dag(_) => "dag",
+            Report::Pattern(_) => "pattern",
+            Report::Proof(_) => "prove",
             Report::Asserted { .. } => "assert",
         }
     }
@@ -98,6 +102,10 @@ pub struct Solution {
     pub winning_moves: Vec<Played>,
     /// The winning moves that are not listed.
     pub more_moves: u64,
+    /// A huge part may have more, which were not counted.
+    pub some_moves_only: bool,
+    /// The proved laws that stood in for search.
+    pub laws: Vec<String>,
 }
 
 /// A move in one part of a sum.
@@ -130,6 +138,7 @@ pub struct PartExplanation {
 pub enum Reason {
     /// Nim, with a heap too large to list.
     NimHeap,
+    Law(String),
     /// Drop-or-Hop, by the structure of its board.
     Board(Vec<PartReport>),
     Options {
@@ -158,6 +167,8 @@ pub struct Table {
     pub is_matrix: bool,
     /// That of its positions, if it has any.
     pub convention: Option<Convention>,
+    /// Some of its positions are misère, and some are not.
+    pub is_mixed: bool,
     /// Row by row.
     pub cells: Vec<Cell>,
 }
@@ -223,4 +234,39 @@ impl Dag {
     pub fn is_cut(&self) -> bool {
         self.nodes.iter().any(|node| node.is_cut)
     }
+}
+
+#[derive(Debug)]
+pub struct Proof {
+    pub claim: String,
+    /// What was checked.
+    pub steps: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Pattern {
+    pub subject: String,
+    pub names: Vec<String>,
+    pub range: String,
+    pub of_truths: bool,
+    pub findings: Vec<Finding>,
+    pub largest: Option<(Vec<i64>, i64)>,
+    /// The lost positions, or the true cases.
+    pub marked: Vec<Vec<i64>>,
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub of_losses: bool,
+    pub description: String,
+    pub formula: Option<String>,
+    pub evidence: Evidence,
+}
+
+#[derive(Debug)]
+pub enum Evidence {
+    /// By what.
+    Proved(String),
+    /// Why it is not proved.
+    Observed(String),
 }

@@ -39,6 +39,11 @@ impl Machine {
         let reduces = !self.program.game(game).reduces.is_empty();
         let known = |this: &Self| this.cell(family, point.as_ref()).map(|(table, index)| (index, table.get(index)));
         if let Some(point) = &point {
+            if self.is_far(family, point)
+                && let Some(answer) = self.answer_by_law(family, point, wanted)?
+            {
+                return Ok(answer);
+            }
             self.claim_cell(family, point)?;
         }
         match known(self) {
@@ -158,7 +163,9 @@ impl Rules for Machine {
     fn admit(&mut self, key: &[u8]) -> Fallible<()> {
         let (family, point) = self.locate(key);
         self.families[family].visited += 1;
-        point.map(|point| self.claim_cell(family, &point)).transpose()?;
+        if let Some(point) = point.filter(|point| !(self.families[family].uses_law && self.is_far(family, point))) {
+            self.claim_cell(family, &point)?;
+        }
         self.store.make_room(&self.limits)
     }
 
@@ -168,6 +175,14 @@ impl Rules for Machine {
         if game == games::DROP_OR_HOP && !self.settings.plain {
             self.games[game.index()].paths.add(Path::Theorem);
             return Ok(Approach::Solved(Worth::Grundy(self.unpack(key).1[0].pebbles().value(&self.limits)?)));
+        }
+        if let Some(point) = point.as_ref().filter(|point| self.is_far(family, point)) {
+            match self.answer_by_law(family, point, Values::ALL)?.flatten() {
+                Some(worth) if self.cell(family, Some(point)).is_none() || Table::can_hold(worth) => {
+                    return Ok(Approach::Solved(worth));
+                }
+                _ => self.check_hope(family, point, key)?,
+            }
         }
         let tabled = point.filter(|point| self.cell(family, Some(point)).is_some());
         let paths = &mut self.games[game.index()].paths;
@@ -186,8 +201,13 @@ impl Rules for Machine {
     fn expand(&mut self, key: &[u8], options: &mut Options, witness: Option<u64>) -> Fallible<bool> {
         let (family, arguments) = self.unpack(key);
         let (game, arguments) = (self.families[family].game, arguments.iter().collect::<SmallVec<[_; 4]>>());
-        let complete =
-            self.build(options, Reductions::All, |this| this.push_options_until(game, &arguments, witness))?;
+        let is_far = self
+            .point(family, &arguments)
+            .is_some_and(|point| self.is_far(family, &point) && self.cell(family, Some(&point)).is_none());
+        options.most = if is_far { super::huge::MAX_FAR_MOVES } else { usize::MAX };
+        let complete = self.build(options, Reductions::All, |this| this.push_options_until(game, &arguments, witness));
+        let complete = complete
+            .map_err(|problem| if options.len() >= options.most { self.too_large(family, key) } else { problem })?;
         if witness.is_none() {
             self.store.touch(options.keys());
         }
@@ -219,6 +239,11 @@ impl Runtime for Machine {
     }
 
     fn end_option(&mut self) -> Fallible<()> {
+        self.finish_option()
+    }
+
+    fn add_option(&mut self, game: GameId, arguments: &[&Value]) -> Fallible<()> {
+        self.push_part(game, arguments, 1)?;
         self.finish_option()
     }
 

@@ -177,6 +177,10 @@ impl Session {
                 }
             };
             machine.release_frames();
+            if std::mem::take(&mut machine.left_moves_out) {
+                sink.note("a huge position may have more winning moves than can be listed, so only some were given");
+            }
+            machine.notes.drain(..).for_each(|note| sink.note(&note));
             if let Err(problem) = result {
                 if problem.cause == Cause::Interrupted && Some(index) > last_let {
                     self.scope = plan.scope;

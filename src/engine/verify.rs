@@ -24,6 +24,9 @@ const PLAYOUTS: usize = 64;
 #[derive(Default)]
 pub(super) struct Roots(std::collections::BTreeMap<GameId, Vec<Part>>);
 
+/// A broken promise, after the size of its position: the length of its play, and of its text.
+type Broken = ((u64, usize), Problem);
+
 /// A game tree, as an index. Equal trees have one index.
 type Tree = usize;
 
@@ -173,7 +176,7 @@ impl Machine {
         for root in roots.iter().rev().cycle().take(PLAYOUTS) {
             plays.push(self.playout(root, &mut random)?);
         }
-        let (mut checked, mut next, mut smallest): (_, _, Option<((u64, usize), Problem)>) = (0, 0, None);
+        let (mut checked, mut next, mut smallest): (_, _, Option<Broken>) = (0, 0, None);
         let mut complete = true;
         // One step back from the end of every play, then another.
         while let ends @ [_, ..] = &plays.iter_mut().filter_map(Vec::pop).collect::<Vec<Part>>()[..] {
@@ -209,7 +212,7 @@ impl Machine {
         plain: &mut PlainSearch,
         id: GameId,
         part: &Part,
-    ) -> Fallible<Option<Option<((u64, usize), Problem)>>> {
+    ) -> Fallible<Option<Option<Broken>>> {
         let (game, mut applied) = (self.program.game(id).clone(), None);
         for exact_only in [false, true].into_iter().filter(|_| part.game.id == id) {
             let Some((rule, reduced)) = self.interpreter(&part.borrowed(), game.slots).reduction(&game, exact_only)?

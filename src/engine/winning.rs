@@ -15,6 +15,8 @@ use crate::value::{Part, Position, Value};
 /// Takes the index of the run that is moved in, and a way to spell the move out, which on a huge board is costly.
 pub(super) type VisitLazily<'a> = &'a mut dyn FnMut(&mut Machine, usize, &dyn Fn() -> Fallible<Move>) -> Flow;
 
+type VisitInPart<'a> = &'a mut dyn FnMut(&mut Machine, &dyn Fn() -> Fallible<Move>) -> Flow;
+
 /// The move that leaves `target` stones in a Nim heap.
 pub fn nim_move(heap: &Part, target: i64) -> Fallible<Move> {
     let variables = vec![("k".into(), (heap.arguments[0].int() - target).into())];
@@ -82,12 +84,17 @@ impl Machine {
         Ok(Continue(()))
     }
 
-    fn moves_to_value(
-        &mut self,
-        part: &Part,
-        target: u64,
-        visit: &mut dyn FnMut(&mut Self, &dyn Fn() -> Fallible<Move>) -> Flow,
-    ) -> Flow {
+    fn moves_to_value(&mut self, part: &Part, target: u64, visit: VisitInPart) -> Flow {
+        if let Some((theory, proved)) = self.law_for(part, target == 0)? {
+            let (moves, more) = self.moves_by_law(part, theory, &proved, target)?;
+            self.left_moves_out |= more;
+            for action in moves {
+                if visit(self, &|| Ok(action.clone()))?.is_break() {
+                    return Ok(Break(()));
+                }
+            }
+            return Ok(Continue(()));
+        }
         match part.game.id {
             games::NIM if (target as i64) < part.arguments[0].int() => visit(self, &|| nim_move(part, target as i64)),
             games::NIM => Ok(Continue(())),
@@ -110,12 +117,7 @@ impl Machine {
         }
     }
 
-    fn misere_moves(
-        &mut self,
-        position: &Position,
-        run: usize,
-        visit: &mut dyn FnMut(&mut Self, &dyn Fn() -> Fallible<Move>) -> Flow,
-    ) -> Flow {
+    fn misere_moves(&mut self, position: &Position, run: usize, visit: VisitInPart) -> Flow {
         let part = &position.runs()[run].part;
         let mut offer =
             |this: &mut Self, action: Move| match this.outcome(&position.replacing(run, 0, &action.result)?)? {

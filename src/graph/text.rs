@@ -33,7 +33,8 @@ pub(super) fn on_line(problem: Problem, text: &str, number: usize) -> Problem {
     problem.on_line(number, text.lines().nth(number - 1).unwrap_or(""))
 }
 
-pub fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<Graph> {
+/// Also says if the first line was taken for a contest's header, where it could be an edge.
+pub fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<(Graph, Option<String>)> {
     limits.reserve(text.len(), 32)?;
     let (written, declared) =
         if dot::is_dot(text) { (dot::read(text, directed, limits)?, 0..0) } else { edge_list(text, directed)? };
@@ -48,7 +49,14 @@ pub fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<Graph> {
             written.vertices.iter().map(number).collect()
         });
     let edges: Vec<Edge> = written.edges.iter().map(|&(u, v)| (numbers[u], numbers[v])).collect();
+    let could_be_edge =
+        !declared.is_empty() && declared.contains(&(edges.len() as i64)) && (1..=64).contains(&edges.len());
+    let note = could_be_edge.then(|| {
+        let (vertices, edges) = (counted(declared.end - declared.start, "vertex"), counted(edges.len(), "edge"));
+        format!("the graph's first line is taken for its size, {vertices} and {edges}; if it is an edge, write it with a comma")
+    });
     Graph::new(directed, numbers.iter().copied().chain(declared), &edges)
+        .map(|graph| (graph, note))
         .map_err(|(place, problem)| on_line(problem, text, written.vertices[written.edges[place].1].1))
 }
 
@@ -99,11 +107,24 @@ fn fields(line: &str) -> Vec<&str> {
     }
 }
 
+/// A line such as `0-1 1-2`, as `print` writes a graph, holds several edges; any other holds one.
+fn edges_on(line: &str) -> Vec<&str> {
+    let is_edge = |word: &str| {
+        word.split_once('-').is_some_and(|(u, v)| natural(u).and(natural(v.trim_start_matches(['-', '>']))).is_some())
+    };
+    if line.split_whitespace().next().is_some_and(is_edge) && !line.contains(['#', '%', '/']) {
+        line.split_whitespace().collect()
+    } else {
+        vec![line]
+    }
+}
+
 /// Also gives the vertices that a contest's first line declares.
 fn edge_list(text: &str, directed: bool) -> Fallible<(Written<'_>, std::ops::Range<i64>)> {
     let refuse = |line: usize, message: String, help: &str| on_line(Problem::mistake(message).help(help), text, line);
+    let rows_of = |(line, number)| edges_on(line).into_iter().map(move |edge| (fields(edge), number));
     let all: Vec<(Vec<&str>, usize)> =
-        text.lines().map(fields).zip(1..).filter(|(fields, _)| !fields.is_empty()).collect();
+        text.lines().zip(1..).flat_map(rows_of).filter(|(fields, _)| !fields.is_empty()).collect();
     let mut rows = &all[..];
     let is_number = |word: &&str| word.parse::<f64>().is_ok() && !word.starts_with(char::is_alphabetic);
     let is_numbered = |rows: &[(Vec<&str>, usize)]| rows.iter().all(|(fields, _)| fields.iter().all(is_number));
@@ -118,7 +139,13 @@ fn edge_list(text: &str, directed: bool) -> Fallible<(Written<'_>, std::ops::Ran
             rows = rest;
         }
     }
-    let declared = contest_vertices(rows).inspect(|_| rows = &rows[1..]).unwrap_or(0..0);
+    // A contest parts its numbers by blanks alone.
+    let is_bare = |&(_, line): &(Vec<&str>, usize)| {
+        text.lines()
+            .nth(line - 1)
+            .is_some_and(|line| !line.split('#').next().unwrap_or("").contains([',', ';', '-', '→', '|']))
+    };
+    let declared = contest_vertices(rows).filter(|_| is_bare(&rows[0])).inspect(|_| rows = &rows[1..]).unwrap_or(0..0);
     let mut written = Written::default();
     let numbered = rows.first().is_some_and(|(fields, _)| fields.iter().any(is_number));
     for (fields, line) in rows {
@@ -141,6 +168,9 @@ fn edge_list(text: &str, directed: bool) -> Fallible<(Written<'_>, std::ops::Ran
                 format!("{} cannot be a vertex", clip(odd, 40)),
                 "vertices are natural numbers, or names",
             ));
+        }
+        if fields[0].ends_with(':') {
+            return Err(refuse(*line, "this looks like a list of neighbours, not an edge".to_owned(), EDGE_HELP));
         }
         written.edges.push((written.vertices.len(), written.vertices.len() + 1));
         written.vertices.extend(fields.iter().map(|&name| (name, *line)));

@@ -43,7 +43,7 @@ impl Codegen<'_> {
     }
 
     fn hoisted(&mut self, expr: &Expr) -> Place {
-        let cell = Arc::new(UnsafeCell::new(Hoisted { ready: 0, value: Value::Int(0) }));
+        let cell = std::rc::Rc::new(UnsafeCell::new(Hoisted { ready: 0, value: Value::Int(0) }));
         let address = self.address(cell.get());
         self.pinned.push(Box::new(cell));
         let (ready, value) = (self.load(address, 0), self.offset(address, std::mem::offset_of!(Hoisted, value)));

@@ -188,8 +188,11 @@ pub extern "C" fn finish_buffer(buffer: &mut IntBuffer, len: usize, out: &mut Va
         ints.shrink_to_fit();
         *out = List::from(ints).into();
     } else if let Value::List(List::Ints(earlier)) = out
-        && let Some(unshared) = Arc::get_mut(earlier)
+        && Arc::strong_count(earlier) == 1
     {
+        std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
+        // SAFETY: no list has a weak pointer, so this is the only one. `Arc::get_mut` would cost a locked instruction.
+        let unshared = unsafe { &mut *Arc::as_ptr(earlier).cast_mut() };
         // The list takes the buffer's memory, and leaves it its own.
         std::mem::swap(unshared, &mut buffer.storage);
         unshared.truncate(len);
@@ -262,6 +265,13 @@ pub extern "C" fn add_part<'a>(
 ) -> Flag {
     let (game, arguments) = part_of(expr, arguments);
     let result = game.admit(arguments).and_then(|()| active.runtime.add_part(game.id, arguments, copies));
+    active.done(result, expr)
+}
+
+/// The same for a part that is a whole option.
+pub extern "C" fn add_option<'a>(active: &mut Activation, expr: &'a Expr, arguments: *const &'a Value) -> Flag {
+    let (game, arguments) = part_of(expr, arguments);
+    let result = game.admit(arguments).and_then(|()| active.runtime.add_option(game.id, arguments));
     active.done(result, expr)
 }
 

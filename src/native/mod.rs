@@ -44,6 +44,8 @@ pub trait Runtime: Host {
     fn add_part(&mut self, game: GameId, arguments: &[&Value], copies: u64) -> Fallible<()>;
     fn add_position(&mut self, position: &Position, copies: u64) -> Fallible<()>;
     fn end_option(&mut self) -> Fallible<()>;
+    /// Adds an option of one part, in one call.
+    fn add_option(&mut self, game: GameId, arguments: &[&Value]) -> Fallible<()>;
     /// The worth of a part if it is on record; if not, the part is noted as the one to solve next. It must not search,
     /// since the caller holds a table's layout.
     fn peek(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth>;
@@ -149,6 +151,7 @@ type Entry =
 pub struct Code {
     entry: Entry,
     frame_size: FrameSize,
+    #[expect(clippy::vec_box, reason = "a frame is taken and put back at every call, and a box moves cheaply")]
     spare_frames: RefCell<Vec<Box<Frame>>>,
     /// Everything that the code has the address of.
     _pinned: Vec<Box<dyn Any>>,

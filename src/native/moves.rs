@@ -59,6 +59,12 @@ impl Codegen<'_> {
         self.unless_ended(game, done);
         for rule in &game.moves {
             self.for_each(&rule.clauses, &mut |this| {
+                if let Kind::Part(_, arguments) = &*rule.result.kind {
+                    let places = this.values(arguments);
+                    let (node, arguments) = (this.address(&rule.result), this.boxed_array(&places));
+                    try_helper!(this, add_option, node, arguments);
+                    return;
+                }
                 let copies = this.constant(1);
                 this.result(&rule.result, Sink::Runtime { copies });
                 let node = this.address(&rule.result);

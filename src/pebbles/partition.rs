@@ -62,9 +62,10 @@ impl Sample {
     fn solve(dag: &Dag, holes: usize, limits: &Limits) -> Fallible<Option<Sample>> {
         let mut ranks = vec![(0..=dag.len() + 1).collect_vec()];
         while ranks.len() < holes {
-            let sums = ranks[ranks.len() - 1]
-                .iter()
-                .scan(0usize, |sum, &rank| Some(*sum = sum.saturating_add(rank)).map(|()| *sum));
+            let sums = ranks[ranks.len() - 1].iter().scan(0usize, |sum, &rank| {
+                *sum = sum.saturating_add(rank);
+                Some(*sum)
+            });
             ranks.push(sums.collect());
         }
         if ranks[holes - 1][dag.len() + 1].saturating_mul(dag.edges().count() / dag.len() + 1) > 2 * MAX_SAMPLE {

@@ -113,12 +113,15 @@ fn of_solution(solution: &Solution) -> serde_json::Value {
         "parts": solution.parts.iter().map(part).collect::<Vec<_>>(),
         "winning_moves": solution.winning_moves.iter().map(winning).collect::<Vec<_>>(),
         "unlisted_winning_moves": solution.more_moves,
+        "some_moves_only": solution.some_moves_only,
+        "laws": solution.laws,
     })
 }
 
 fn of_part(explained: &PartExplanation) -> serde_json::Value {
     let mut object = json!({ "part": explained.part.to_string(), "value": explained.valuation });
     match &explained.reason {
+        Reason::Law(_) => object["method"] = json!("law"),
         Reason::NimHeap => object["method"] = json!("nim"),
         Reason::Options { options, more, .. } => {
             object["method"] = json!("mex");
@@ -174,8 +177,18 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             write_lights(object, solution)?.field("chasing", table)
         }
         Report::Table(table) | Report::Plot(table) => {
-            let head = json!({ "columns": table.headings, "variables": table.variables, "convention": table.convention.map(convention) });
+            let head = json!({ "columns": table.headings, "variables": table.variables, "convention": if table.is_mixed { Some("mixed") } else { table.convention.map(convention) } });
             object.fields(head)?.field("rows", table.rows().collect::<Vec<_>>())
+        }
+        Report::Proof(proof) => object.fields(json!({ "claim": proof.claim, "proved": true, "checked": proof.steps })),
+        Report::Pattern(pattern) => {
+            let law = |finding: &Finding| {
+                let (Evidence::Proved(evidence) | Evidence::Observed(evidence)) = &finding.evidence;
+                let (of, proved) = (if finding.of_losses { "lost" } else { "values" }, matches!(finding.evidence, Evidence::Proved(_)));
+                json!({ "of": of, "description": finding.description, "code": super::laws::definition(pattern, finding), "proved": proved, "evidence": evidence })
+            };
+            let (laws, largest) = (pattern.findings.iter().map(law).collect::<Vec<_>>(), pattern.largest.as_ref().map(|(_, value)| value));
+            object.fields(json!({ "subject": pattern.subject, "range": pattern.range, "laws": laws, "largest": largest }))?.field("marked", &pattern.marked)
         }
         Report::Dag(dag) => {
             let node = |node: &DagNode| {

@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 pub mod json;
+mod laws;
 mod layout;
 pub mod lights;
 mod pebbles;
@@ -103,6 +104,8 @@ fn write_text(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<
         Report::SolveLights(solution) => lights::write_solution(solution, style, out),
         Report::ExplainLights(explanation) => lights::write_explanation(explanation, style, out),
         Report::Plot(table) => Plot::new(table).write_text(style, out),
+        Report::Pattern(pattern) => laws::write_pattern(pattern, style, out),
+        Report::Proof(proof) => laws::write_proof(proof, style, out),
         Report::Dag(dag) => pictures::dag::write_text(dag, style, out),
         Report::Asserted { .. } => Ok(()),
     }

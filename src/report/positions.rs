@@ -62,6 +62,7 @@ pub(super) fn write_solution(solution: &Solution, style: Style, out: &mut dyn Wr
         }
         value => writeln!(out, "  Grundy value {value}")?,
     }
+    solution.laws.iter().try_for_each(|law| writeln!(out, "  {law}"))?;
     write_winning_moves(solution, out)
 }
 
@@ -71,7 +72,12 @@ fn write_winning_moves(solution: &Solution, out: &mut dyn Write) -> io::Result<(
         return Ok(());
     }
     let which = if solution.convention.draws { " that cannot lead round in a circle" } else { "" };
-    writeln!(out, "  {}{which}:", counted(listed + solution.more_moves, "winning move"))?;
+    let count = if solution.some_moves_only {
+        "Some winning moves".to_owned()
+    } else {
+        counted(listed + solution.more_moves, "winning move")
+    };
+    writeln!(out, "  {count}{which}:")?;
     let is_sum = solution.position.part_count() > 1;
     let row = |Played { part, action, after, .. }: &Played| {
         let place = if is_sum { format!("in {}:", brief(part)) } else { String::new() };
@@ -168,6 +174,7 @@ fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) ->
                 "{name} can move to every smaller heap, and so to every smaller value: its value is {value}."
             );
         }
+        Reason::Law(law) => return writeln!(out, "{name} has too many options to list. It is {law}: {value}."),
         Reason::Board(parts) => {
             writeln!(out, "{name} has the value {value}. A hole is room for a pebble.")?;
             return super::pebbles::write_parts(parts, out);

@@ -45,6 +45,25 @@ pub(super) fn write_csv(report: &Report, last_header: &mut Vec<String>, out: &mu
                 Box::new(digits.iter().enumerate().map(|(number, digit)| vec![number.to_string(), digit.to_string()])),
             )
         }
+        Report::Proof(proof) => (
+            strings(&["claim", "proved"]),
+            Box::new([vec![inert(&proof.claim).into_owned(), "true".to_owned()]].into_iter()),
+        ),
+        Report::Pattern(pattern) => {
+            let rows = pattern.findings.iter().map(|finding| {
+                let (code, proved) = (
+                    super::laws::definition(pattern, finding),
+                    matches!(finding.evidence, crate::engine::results::Evidence::Proved(_)),
+                );
+                vec![
+                    inert(&pattern.subject).into_owned(),
+                    finding.description.clone(),
+                    code.unwrap_or_default(),
+                    proved.to_string(),
+                ]
+            });
+            (strings(&["subject", "law", "code", "proved"]), Box::new(rows))
+        }
         Report::Dag(dag) => {
             let name = |index: usize| dag.nodes[index].position.to_string();
             let rows = dag.nodes.iter().enumerate().flat_map(move |(from, node)| {

@@ -13,7 +13,7 @@ pub const INTRODUCTION: &str = "Type definitions, commands or expressions. A bar
 
 Defining a name again updates all that uses it. Tab completes, and Ctrl-C stops a computation.";
 
-const KEYWORDS: [(&str, &str, &str); 18] = [
+const KEYWORDS: [(&str, &str, &str); 20] = [
     ("game", "game Name(n, xs: [int]) { rules }", "a game; its rules are `move`, `end if` and `reduce`"),
     ("loopy", "loopy game Name(n) { rules }", "a game whose play may go round in a cycle, which is a draw"),
     ("move", "move label for k in 1..n if condition -> position", "one move for each way through the clauses"),
@@ -33,6 +33,8 @@ const KEYWORDS: [(&str, &str, &str); 18] = [
     ("explain", "explain P", "every option with its value, and how the result follows"),
     ("table", "table a, b for n in … [to \"file.csv\"]", "one row a case; a position shows its value"),
     ("assert", "assert condition for n in …", "stops at the first case that fails"),
+    ("pattern", "pattern P for n in …", "looks for a law in the values, and tries to prove it"),
+    ("prove", "prove condition for all n", "a proof for all naturals, or the smallest counter-example"),
     ("plot", "plot P for n in … [to \"file.svg\"]", "a scatter of one variable, or a heat map of two"),
     ("dag", "dag P [to \"file.svg\"]", "the graph of moves"),
     ("play", "play P", "a game against the perfect player; for lights, the puzzle with hints"),

@@ -30,6 +30,9 @@ fn shown(cell: &Cell) -> String {
 
 pub(super) fn write_text(table: &Table, style: Style, out: &mut dyn Write) -> io::Result<()> {
     write_cells(table, style, out)?;
+    if table.is_mixed {
+        return writeln!(out, "{}", style.dim("(under `misere` the last move loses, and elsewhere it wins)"));
+    }
     match table.convention.filter(|convention| convention.misere || convention.draws) {
         Some(convention) => writeln!(out, "{}", style.dim(&format!("({convention})"))),
         None => Ok(()),

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use crate::limits::Limits;
-use crate::problem::Fallible;
+use crate::problem::{Fallible, Problem};
 
-#[derive(Default)]
 pub struct Options {
     keys: Vec<u8>,
     parts: Vec<PackedPart>,
@@ -13,6 +12,14 @@ pub struct Options {
     ends: Vec<usize>,
     /// One of the moves wins at once.
     pub wins: bool,
+    /// Listing fails at this many options, which must be a power of two.
+    pub most: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { keys: Vec::new(), parts: Vec::new(), ends: Vec::new(), wins: false, most: usize::MAX }
+    }
 }
 
 struct PackedPart {
@@ -53,7 +60,11 @@ impl Options {
     /// Asks for memory before the buffers double, once they are large.
     #[inline]
     pub fn make_room(&self, limits: &Limits) -> Fallible<()> {
-        if self.ends.len() == self.ends.capacity() { limits.reserve(self.parts.len(), 64) } else { Ok(()) }
+        match self.ends.len() {
+            len if !len.is_power_of_two() => Ok(()),
+            len if len >= self.most => Err(Problem::limit("there are too many moves")),
+            _ => limits.reserve(self.parts.len(), 64),
+        }
     }
 
     /// Drops the parts that were added after the first `count`.

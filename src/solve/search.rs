@@ -49,6 +49,7 @@ pub type Answer = Option<Worth>;
 pub struct Search {
     depth: usize,
     trail: Trail,
+    #[expect(clippy::vec_box, reason = "a box keeps the frames of a deep search small")]
     spare: Vec<Box<Scratch>>,
     starts_again: bool,
 }
@@ -105,6 +106,7 @@ impl Search {
     pub fn take_options(&mut self) -> Box<Scratch> {
         let mut scratch = self.spare.pop().unwrap_or_default();
         scratch.options.clear();
+        scratch.options.most = usize::MAX;
         scratch
     }
 
@@ -122,7 +124,7 @@ pub fn uninterrupted<R: Rules, T>(rules: &mut R, work: impl FnOnce(&mut R) -> T)
 }
 
 /// The worth of a position, if its value is among `wanted`. Another value may be given too, if it turns up.
-#[inline]
+#[inline(always)]
 pub fn ask<R: Rules>(rules: &mut R, key: &[u8], wanted: Values) -> Fallible<Answer> {
     match rules.recall(key) {
         Known::Solved(worth) => Ok(Some(worth)),
@@ -134,7 +136,7 @@ pub fn ask<R: Rules>(rules: &mut R, key: &[u8], wanted: Values) -> Fallible<Answ
 
 /// The same for one option, which may have several parts: the small ones are valued, and the largest is asked about
 /// what is then still wanted (Lemoine and Viennot, "Nimbers are inevitable").
-#[inline]
+#[inline(always)]
 pub fn ask_option<R: Rules>(rules: &mut R, options: &Options, option: usize, wanted: Values) -> Fallible<Answer> {
     match options.only_part(option) {
         Some(key) => ask(rules, key, wanted),
@@ -157,6 +159,7 @@ fn ask_sum<R: Rules>(rules: &mut R, options: &Options, option: usize, wanted: Va
     }
 }
 
+#[inline(never)]
 fn open<R: Rules>(rules: &mut R, key: &[u8], wanted: Values, ruled_out: Values) -> Fallible<Answer> {
     rules.admit(key)?;
     rules.record(key, Known::Unsolved { ruled_out, open: true });

@@ -42,10 +42,14 @@ impl Slots {
         }
     }
 
-    /// Brings a key's slot into the cache. In a tight loop over many keys, the misses overlap.
+    /// Brings the keys' slots into the cache. Their loads are done together, so that the misses overlap.
     #[inline]
-    pub fn touch(&self, key: [u64; 2]) {
-        std::hint::black_box(self.slots().get(self.home(key)).map(|slot| slot[0] ^ slot[2]));
+    pub fn touch(&self, keys: impl Iterator<Item = [u64; 2]>) {
+        let (slots, mut homes) = (self.slots(), arrayvec::ArrayVec::<usize, 128>::new());
+        homes.extend(keys.take(homes.capacity()).map(|key| self.home(key)));
+        std::hint::black_box(
+            homes.iter().filter_map(|&home| slots.get(home)).fold(0, |any, slot| any ^ slot[0] ^ slot[2]),
+        );
     }
 
     #[inline]

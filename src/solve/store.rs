@@ -19,7 +19,7 @@ pub struct Store {
     long: HashMap<Box<[u8]>, u64>,
 }
 
-#[inline]
+#[inline(always)]
 fn padded(key: &[u8]) -> Option<[u64; 2]> {
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
     match (key.first_chunk(), key.last_chunk()) {
@@ -37,7 +37,7 @@ fn padded(key: &[u8]) -> Option<[u64; 2]> {
 }
 
 impl Store {
-    #[inline]
+    #[inline(always)]
     pub fn word(&self, key: &[u8]) -> Option<u64> {
         padded(key).map_or_else(|| self.long.get(key).copied(), |short| self.short.get(short))
     }
@@ -45,7 +45,7 @@ impl Store {
     /// Prepares for looking these keys up.
     #[inline]
     pub fn touch<'a>(&self, keys: impl Iterator<Item = &'a [u8]>) {
-        keys.filter_map(padded).for_each(|short| self.short.touch(short));
+        self.short.touch(keys.filter_map(padded));
     }
 
     /// The key's word, which is `new` if it had none.
@@ -72,7 +72,7 @@ impl Store {
         limits.reserve(self.short.coming_bytes() + long, 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &[u8]) -> Known {
         match self.word(key).unwrap_or(0) {
             SUDDEN_WIN => Known::Solved(Worth::SuddenWin),

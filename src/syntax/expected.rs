@@ -122,6 +122,10 @@ impl Failure<'_> {
             "else" if after_operand && !self.wanted(Rule::kw_then) => {
                 ("this `else` has no `if … then`", "write `if condition then a else b`")
             }
+            "for" | "if" if !after_operand && self.previous().0 == "\"" => (
+                "a clause stands after the file's name",
+                "`to \"file\"` comes last, as in `table f(n) for n in 0..9 to \"f.csv\"`",
+            ),
             "mod" if after_operand => ("`mod` is not an operator here", "write `%`"),
             "." if after_operand => ("there are no methods or fields", "write `len(xs)`, or `t[0]` for a tuple's part"),
             ":" if after_operand && self.wanted(Rule::close_bracket) => {

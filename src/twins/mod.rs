@@ -4,6 +4,7 @@ mod endings;
 mod expressions;
 mod generate;
 mod heaps;
+mod laws;
 mod shapes;
 
 use crate::{Error, Runner};

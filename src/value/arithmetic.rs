@@ -67,9 +67,12 @@ impl IntOp {
     }
 }
 
+/// How the message of every overflow starts.
+pub const OVERFLOW: &str = "overflow";
+
 #[cold]
 pub fn overflow(what: &str) -> Problem {
-    Problem::mistake(format!("overflow: {what} does not fit in 64 bits"))
+    Problem::mistake(format!("{OVERFLOW}: {what} does not fit in 64 bits"))
         .help("ints reach about 9.2 * 10 ** 18; for arithmetic modulo m, use `mul_mod` and `pow_mod`")
 }
 

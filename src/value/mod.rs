@@ -17,7 +17,7 @@ use smallbox::space::S16;
 
 pub use display::{brief, draw_digits, drawn};
 pub use list::{List, ListBuilder, Range};
-pub use position::{Ending, GameId, GameSignature, Parameter, Part, Position, Run};
+pub use position::{Ending, GameId, GameSignature, Parameter, Part, Position, Run, Validate};
 pub use set::Set;
 pub use text::Text;
 pub use types::Type;

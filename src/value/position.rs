@@ -21,13 +21,15 @@ impl GameId {
     }
 }
 
+pub type Validate = fn(&[&Value]) -> Fallible<()>;
+
 #[derive(Debug)]
 pub struct GameSignature {
     pub id: GameId,
     pub name: Arc<str>,
     pub parameters: Vec<Parameter>,
     /// For a built-in game: refuses arguments that have the right types but no meaning.
-    pub validate: Option<fn(&[&Value]) -> Fallible<()>>,
+    pub validate: Option<Validate>,
 }
 
 #[derive(Clone, Debug)]
@@ -52,7 +54,7 @@ impl GameSignature {
         let shown = arguments.iter().map(brief).collect::<Vec<_>>().join(", ");
         let name = &parameter.name;
         Problem::mistake(format!("`{}({shown})` is not a position: `{name}` is below 0", self.name))
-            .help(format!("guard the move with an `if` before its `->`, or declare `{name}: int` to allow this"))
+            .help(format!("in a move, add an `if` before its `->`; a game of your own allows this with `{name}: int`"))
     }
 }
 

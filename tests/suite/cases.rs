@@ -33,8 +33,8 @@ fn boards_graphs_lights_and_pebbles() {
 }
 
 #[test]
-fn other_endings() {
-    check_folder("endings");
+fn other_endings_and_laws() {
+    ["endings", "laws"].into_iter().for_each(check_folder);
 }
 
 #[test]

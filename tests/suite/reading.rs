@@ -28,12 +28,24 @@ fn every_way_to_paste_one_board_gives_nine_presses() {
         "```\nO..\n.OO\n```",
         "true false false\nfalse true true",
         "100 011",
+        "board = np.array([[1, 0, 0],\n [0, 1, 1]])",
+        "int b[2][3] = {{1,0,0},\n{0,1,1}};",
+        "Level 10\n100\n011",
         "a,b,c\n1,0,0\n0,1,1",
     ];
     for board in more {
         assert_eq!(solved(&["-"], board)["values"], serde_json::json!([1, 0, 0, 0, 1, 1]), "{board}");
     }
-    for board in ["1,,0\n1,1,0", "10\nLevel 2\n01", "12\n01", "", "10 01\n11 00"] {
+    for board in [
+        "1,,0\n1,1,0",
+        "10\nLevel 2\n01",
+        "12\n01",
+        "",
+        "10 01\n11 00",
+        "1l1\n011\n110",
+        "101\n011 <- last",
+        "10\n01\n\n11\n00",
+    ] {
         assert_eq!(solved(&["-"], board)["status"], 2, "{board}");
     }
 }
@@ -73,6 +85,9 @@ fn graphs_are_read_from_edge_lists_and_dot() {
         "strict graph G { node [shape=\"}\"]; a -- b:n -- \"c d\" /* x */ ; rankdir = LR }",
         "graph { 1 -- {0 2} }",
         "0-1\n1 - 2",
+        "0-1 1-2",
+        "2 -- 1\n1 -- 0",
+        "2,1\n1,0",
     ];
     for text in path {
         assert_eq!(read(text).out, "0-1 1-2\n", "{text}\n{}", read(text).err);

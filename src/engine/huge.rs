@@ -1,0 +1,216 @@
+//! Positions too large to tabulate: their values and winning moves, by a proved law.
+
+use std::rc::Rc;
+
+use itertools::Itertools;
+
+use super::Machine;
+use super::results::Move;
+use super::theories::Proved;
+use crate::laws::decide::Prover;
+use crate::laws::induction::{Law, Moves};
+use crate::laws::term::{Term, number};
+use crate::problem::{Cause, Fallible, Problem};
+use crate::shape::{Evaluator, MoveShape};
+use crate::solve::search::Answer;
+use crate::solve::{Values, Worth};
+use crate::value::arithmetic::IntOp;
+use crate::value::{Part, Position, Run, Value, brief};
+
+/// A coordinate this far beyond all that has been searched calls for a law.
+pub(super) const FAR: i64 = 100_000;
+/// Without a law, a far position is given up when it has this many moves, or play has gone this deep and barely shrunk it.
+pub(super) const MAX_FAR_MOVES: usize = 1 << 22;
+const HOPELESS_DEPTH: usize = 1 << 16;
+const MAX_MOVES_PER_RULE: usize = 8;
+
+impl Machine {
+    #[inline]
+    pub(super) fn is_far(&self, family: usize, point: &[i64]) -> bool {
+        point.iter().any(|&x| x > FAR && (x - FAR) as u64 / 4 > self.families[family].visited)
+            && point.iter().all(|&x| x >= 0)
+            && !self.is_guessing
+    }
+
+    fn theory_of(&mut self, family: usize) -> usize {
+        let game = self.program.game(self.families[family].game).clone();
+        let mut fixed = self.families[family].fixed.clone().into_iter();
+        self.game_number(
+            &game.signature,
+            game.fixed.iter().map(|&is_fixed| if is_fixed { fixed.next() } else { None }).collect(),
+        )
+    }
+
+    /// The law, or `None` if there is none; only a limit that stops all work is an error.
+    fn law_of(&mut self, family: usize, of_losses: bool) -> Fallible<Option<Rc<Proved>>> {
+        let theory = self.theory_of(family);
+        let Ok(proved) = self.law(theory, of_losses) else { return self.limits.poll().map(|()| None) };
+        let note = format!("{}: {}", self.theories.all[theory].title(), describe(&proved));
+        if !std::mem::replace(&mut self.families[family].uses_law, true) {
+            self.games[self.families[family].game.index()].paths.add(super::families::Path::Law);
+            self.notes.push(note);
+        }
+        Ok(Some(proved))
+    }
+
+    /// The answer for a far position, if a law gives it.
+    #[cold]
+    pub(super) fn answer_by_law(&mut self, family: usize, point: &[i64], wanted: Values) -> Fallible<Option<Answer>> {
+        let mut proved = self.law_of(family, false)?;
+        if proved.is_none() && wanted == Values::only(0) {
+            proved = self.law_of(family, true)?;
+        }
+        let point = point.iter().map(|&x| x.into()).collect_vec();
+        Ok(match proved.as_ref().map(|proved| &proved.law) {
+            None => None,
+            Some(Law::Lost(lost)) => lost.eval(&point).map(|lost| lost.then_some(Worth::ZERO)),
+            Some(Law::Values(law)) => {
+                let value = law.eval(&point).and_then(|value| i64::try_from(value).ok());
+                Some(Some(Worth::Grundy(
+                    value.ok_or_else(|| crate::value::arithmetic::overflow("this Grundy value"))? as u64
+                )))
+            }
+        })
+    }
+
+    /// Gives up on a line of play that would take billions of moves to reach a table.
+    pub(super) fn check_hope(&mut self, family: usize, point: &[i64], key: &[u8]) -> Fallible<()> {
+        if self.search.open_count() != HOPELESS_DEPTH {
+            return Ok(());
+        }
+        let first = self.search.heading().last().map(<[u8]>::to_vec).unwrap_or_else(|| key.to_vec());
+        let size = |point: &[i64]| point.iter().map(|&x| x as f64).sum::<f64>();
+        match self.locate(&first) {
+            (own, Some(start))
+                if own == family
+                    && size(&start) > size(point)
+                    && size(&start) > 30_000.0 * (size(&start) - size(point)) =>
+            {
+                Err(self.too_large(family, &first))
+            }
+            (own, Some(start)) if own == family && size(&start) == size(point) && size(point) > 1e15 => {
+                Err(self.too_large(family, &first))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn too_large(&mut self, family: usize, key: &[u8]) -> Problem {
+        let (theory, part) = (self.theory_of(family), brief(&self.part_of(key)));
+        let reason = self.law(theory, false).err().unwrap_or_else(|| Problem::limit("its law does not reach it"));
+        if reason.cause != Cause::Limit {
+            return reason;
+        }
+        let problem = Problem::limit(format!("{part} is too large to search, and no law has been proved for it"))
+            .with_context(reason.message.clone());
+        let problem = reason.labels.iter().fold(problem, |problem, (place, label)| problem.label(*place, label));
+        problem.help("`pattern` shows what the small values look like; a formula that `prove` accepts is then used")
+    }
+
+    /// The law by which a part is valued, if it is far.
+    pub(super) fn law_for(&mut self, part: &Part, for_outcome: bool) -> Fallible<Option<(usize, Rc<Proved>)>> {
+        let family = self.family(part.game.id, &part.borrowed());
+        if !self.point(family, &part.borrowed()).is_some_and(|point| {
+            self.families[family].uses_law && point.iter().any(|&x| x > FAR) && point.iter().all(|&x| x >= 0)
+        }) {
+            return Ok(None);
+        }
+        let proved = match self.law_of(family, false)? {
+            None if for_outcome => self.law_of(family, true)?,
+            proved => proved,
+        };
+        Ok(proved.map(|proved| (self.theory_of(family), proved)))
+    }
+
+    /// Moves of a far part to the value `target`, and whether there may be more.
+    pub(super) fn moves_by_law(
+        &mut self,
+        part: &Part,
+        theory: usize,
+        proved: &Proved,
+        target: u64,
+    ) -> Fallible<(Vec<Move>, bool)> {
+        let (read, limits) = (self.rules_of(theory)?, self.limits.clone());
+        let constants = &self.theories.all[theory].constants;
+        let own = part
+            .arguments
+            .iter()
+            .zip(constants)
+            .filter(|(_, constant)| constant.is_none())
+            .map(|(argument, _)| number(argument.int()))
+            .collect_vec();
+        let (mut found, mut more) = (Vec::new(), false);
+        for (moves, shape) in read.rules.moves.iter().zip(&read.shapes) {
+            let wins = match (&proved.law, &moves.parts[..]) {
+                (Law::Values(law), _) => moves.value(law).equals(&number(target)),
+                (Law::Lost(lost), [only]) => lost.at(only),
+                (Law::Lost(_), _) => moves.value(&number(0)).equals(&number(0)),
+            };
+            let (guard, wins, mut prover) = (moves.guard.at(&own), wins.at(&own), Prover::new(&limits));
+            let mut choices = match (proved.period, &moves.vars[..]) {
+                (Some((start, period)), &[var])
+                    if let Some(ends) = ends_of(moves, &own, 2 * (start + period), &mut prover)? =>
+                {
+                    let holds = |n: &i128| {
+                        guard.and(&wins).replaced(&mut |term| (*term == Term::Var(var)).then(|| number(*n))).eval(&[])
+                            == Some(true)
+                    };
+                    let hits =
+                        ends.into_iter().filter(holds).take(MAX_MOVES_PER_RULE + 1).map(|n| vec![n]).collect_vec();
+                    more |= !hits.is_empty();
+                    hits
+                }
+                (_, []) if let Some(holds) = guard.and(&wins).eval(&[]) => vec![Vec::new(); holds.into()],
+                _ => prover.least(&guard.and(&wins), &moves.vars, MAX_MOVES_PER_RULE + 1)?,
+            };
+            more |= choices.len() > MAX_MOVES_PER_RULE;
+            choices.truncate(MAX_MOVES_PER_RULE);
+            for choice in choices.into_iter().sorted() {
+                found.push(
+                    spell(shape, &own, &choice).ok_or_else(|| crate::value::arithmetic::overflow("a winning move"))?,
+                );
+            }
+        }
+        Ok((found, more))
+    }
+}
+
+pub(super) fn describe(proved: &Proved) -> String {
+    let formula = proved.guess.formula.as_ref().filter(|formula| formula.len() < 100 && proved.period.is_none());
+    let law = formula.unwrap_or(&proved.guess.description).split(", with exceptions").next().unwrap_or("");
+    let subject = if matches!(proved.law, Law::Lost(_)) { "lost where" } else { "valued by the law" };
+    format!("{subject} {law}, proved by {}", proved.method)
+}
+
+/// The first and last `window` values that a rule's one variable can take. In a periodic game, every value that its
+/// splits give shows up among them; automata for a long period would be far larger.
+fn ends_of(moves: &Moves, own: &[Term], window: usize, prover: &mut Prover) -> Fallible<Option<Vec<i128>>> {
+    let (guard, var, top) = (moves.guard.at(own), moves.vars[0], number(i64::MAX));
+    let mirrored = guard
+        .replaced(&mut |term| (*term == Term::Var(var)).then(|| top.op(IntOp::Subtract, term)))
+        .and(&Term::Var(var).at_most(&top));
+    let (Some(first), Some(from_top)) =
+        (prover.least(&guard, &[var], 1)?.pop(), prover.least(&mirrored, &[var], 1)?.pop())
+    else {
+        return Ok(None);
+    };
+    let (first, last, window) = (first[0], i128::from(i64::MAX) - from_top[0], window as i128);
+    Ok(Some((first..=last.min(first + window)).chain((first + window + 1).max(last - window)..=last).collect()))
+}
+
+fn spell(shape: &MoveShape, own: &[Term], choice: &[i128]) -> Option<Move> {
+    let chosen =
+        |term: &Term| shape.vars.iter().position(|&var| *term == Term::Var(var)).map(|place| number(choice[place]));
+    let eval = |term: &Term| term.at(own).replaced(&mut { chosen }).eval(&[]);
+    let variables =
+        shape.shown.iter().map(|(name, value)| Some((name.clone(), value.value(&eval)?))).collect::<Option<_>>()?;
+    let run = |part: &crate::shape::PartShape| {
+        let arguments = part.arguments.iter().map(|argument| argument.value(&eval)).collect::<Option<Vec<Value>>>()?;
+        Some(Run { part: Part::new(&part.game, &arguments.iter().collect_vec()).ok()?, copies: 1 })
+    };
+    Some(Move {
+        label: shape.label.clone(),
+        variables,
+        result: Position::from_runs(shape.parts.iter().map(run).collect::<Option<Vec<_>>>()?).ok()?,
+    })
+}

@@ -1,0 +1,297 @@
+//! Finds and proves the laws of games, and keeps them. Only a proved law ever stands in for search.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Machine;
+use crate::builtins::{Solver, games};
+use crate::check::program::{Expr, Program};
+use crate::laws::decide::Prover;
+use crate::laws::induction::{Law, Moves, Rules, Verdict};
+use crate::laws::patterns::{self, Guess, Point};
+use crate::laws::term::{Claim, Term, Var, all};
+use crate::problem::{Cause, Fallible, Problem};
+use crate::shape::{Evaluator, Hazard, MoveShape, Reader, Symbolic, unsupported};
+use crate::solve::search;
+use crate::value::{GameSignature, Part, Position, Type, Value};
+
+/// The moves that a table for guessing may cost: about a second.
+const GUESSING_MOVES: f64 = 1e9;
+const MAX_GUESSING_POSITIONS: f64 = 1_100_000.0;
+const MAX_NESTED_THEORIES: usize = 16;
+
+/// A game with some of its arguments fixed, and what is known about it.
+pub(super) struct Theory {
+    pub game: Arc<GameSignature>,
+    pub constants: Vec<Option<Value>>,
+    /// An error says why there are none.
+    rules: Option<Fallible<Rc<ReadRules>>>,
+    /// For the values, and for the lost positions.
+    laws: [Option<Fallible<Rc<Proved>>>; 2],
+}
+
+pub(super) struct ReadRules {
+    pub rules: Rules,
+    pub shapes: Vec<MoveShape>,
+    pub hazards: Vec<Hazard>,
+}
+
+pub(super) struct Proved {
+    pub law: Law,
+    pub guess: Guess,
+    pub method: String,
+    /// The start and length of a period that the periodicity theorem has proved.
+    pub period: Option<(usize, usize)>,
+}
+
+#[derive(Default)]
+pub(super) struct Theories {
+    pub all: Vec<Theory>,
+    numbers: hashbrown::HashMap<(u32, Vec<Option<Value>>), usize>,
+    vars: Var,
+    depth: usize,
+}
+
+pub(super) fn by_induction(prover: &Prover) -> String {
+    format!("induction, with automata of up to {} states", prover.most_states)
+}
+
+impl Theory {
+    pub fn names(&self) -> Vec<String> {
+        self.game
+            .parameters
+            .iter()
+            .zip(&self.constants)
+            .filter(|(_, constant)| constant.is_none())
+            .map(|(parameter, _)| parameter.name.to_string())
+            .collect()
+    }
+
+    pub fn title(&self) -> String {
+        let shown = |(parameter, constant): (&crate::value::Parameter, &Option<Value>)| {
+            constant.as_ref().map_or(parameter.name.to_string(), crate::value::brief)
+        };
+        format!("{}({})", self.game.name, self.game.parameters.iter().zip(&self.constants).map(shown).join(", "))
+    }
+
+    fn position(&self, point: &[i128]) -> Fallible<Position> {
+        let mut unknowns = point.iter().map(|&n| Value::Int(n as i64));
+        let arguments =
+            self.constants.iter().filter_map(|constant| constant.clone().or_else(|| unknowns.next())).collect_vec();
+        Part::new(&self.game, &arguments.iter().collect_vec()).map(Position::from)
+    }
+}
+
+impl Evaluator for Machine {
+    fn program(&self) -> &Program {
+        &self.program
+    }
+
+    fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value> {
+        search::uninterrupted(self, |this| this.interpreter(&locals.iter().collect_vec(), locals.len()).eval(expr))
+    }
+
+    fn game_number(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> usize {
+        let Theories { all, numbers, .. } = &mut self.theories;
+        *numbers.entry((game.id.0, constants.clone())).or_insert_with(|| {
+            all.push(Theory { game: game.clone(), constants, rules: None, laws: [None, None] });
+            all.len() - 1
+        })
+    }
+
+    fn fresh_var(&mut self) -> Var {
+        self.theories.vars += 1;
+        self.theories.vars
+    }
+}
+
+impl Machine {
+    /// Keeps a result, or the reason for none; but not a failure that came from outside, such as Ctrl-C.
+    fn kept<T>(
+        &mut self,
+        slot: impl Fn(&mut Self) -> &mut Option<Fallible<Rc<T>>>,
+        find: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<Rc<T>> {
+        if let Some(known) = slot(self) {
+            return known.clone();
+        }
+        let circular = Problem::limit("the prover cannot read games that lead into each other");
+        if self.theories.depth == MAX_NESTED_THEORIES {
+            return Err(circular);
+        }
+        *slot(self) = Some(Err(circular));
+        self.theories.depth += 1;
+        let found = search::uninterrupted(self, find).map(Rc::new);
+        self.theories.depth -= 1;
+        *slot(self) = self.limits.poll().is_ok().then(|| found.clone());
+        self.limits.poll().and(found)
+    }
+
+    /// Replaces the value of each game by its law.
+    pub(super) fn with_laws(&mut self, claim: &Claim) -> Fallible<Claim> {
+        let mut laws = hashbrown::HashMap::new();
+        for game in claim.games() {
+            laws.insert(game, self.law(game, false)?);
+        }
+        Ok(claim.replaced(&mut |term| match term {
+            Term::Grundy(game, arguments) if let Law::Values(law) = &laws[game].law => Some(law.at(arguments)),
+            _ => None,
+        }))
+    }
+
+    pub(super) fn rules_of(&mut self, number: usize) -> Fallible<Rc<ReadRules>> {
+        self.kept(|this| &mut this.theories.all[number].rules, |this| this.read_rules(number))
+            .map_err(|problem| problem.outside(games::SOURCE))
+    }
+
+    fn read_rules(&mut self, number: usize) -> Fallible<ReadRules> {
+        let theory = &self.theories.all[number];
+        let (game, mut unknowns) = (self.program.game(theory.game.id).clone(), 0..);
+        let argument = |constant: &Option<Value>| {
+            constant.clone().map_or_else(|| Symbolic::Int(Term::Var(unknowns.next().unwrap_or(0))), Symbolic::Known)
+        };
+        let arguments = theory.constants.iter().map(argument).collect();
+        if game
+            .signature
+            .parameters
+            .iter()
+            .zip(&theory.constants)
+            .any(|(parameter, constant)| constant.is_none() && parameter.ty != Type::Int)
+        {
+            return Err(unsupported("a game whose changing parameters are not ints", game.name_span));
+        }
+        let mut reader = Reader::new(self, arguments, game.slots);
+        let (shapes, hazards) = (reader.moves(&game)?, reader.hazards);
+        let mut moves = Vec::new();
+        for shape in &shapes {
+            let (own, foreign): (Vec<_>, Vec<_>) = shape.parts.iter().partition(|part| part.number == number);
+            let mut others = Vec::new();
+            for part in foreign {
+                let law = (part.game.id != games::NIM).then(|| self.law(part.number, false)).transpose()?;
+                others.push(if let Some(Law::Values(law)) = law.as_ref().map(|proved| &proved.law) {
+                    law.at(&part.unknowns)
+                } else {
+                    part.unknowns[0].clone()
+                });
+            }
+            let parts = own.iter().map(|part| part.unknowns.clone()).collect();
+            moves.push(Moves { vars: shape.vars.clone(), guard: self.with_laws(&shape.guard)?, parts, others });
+        }
+        Ok(ReadRules { rules: Rules { parameters: unknowns.start, moves }, shapes, hazards })
+    }
+
+    /// Shows that none of the hazards can happen inside the domain.
+    pub(super) fn rule_out(&mut self, hazards: &[Hazard], domain: &Claim, prover: &mut Prover) -> Fallible<()> {
+        for hazard in hazards {
+            if prover.is_possible(&domain.and(&self.with_laws(&hazard.happens)?))? {
+                return Err(Problem::limit(hazard.what)
+                    .label(hazard.place, "this is in the way")
+                    .outside(games::SOURCE));
+            }
+        }
+        Ok(())
+    }
+
+    /// A proved law of a game's values, or of its lost positions.
+    pub(super) fn law(&mut self, number: usize, of_losses: bool) -> Fallible<Rc<Proved>> {
+        self.kept(
+            |this| &mut this.theories.all[number].laws[usize::from(of_losses)],
+            |this| this.find_law(number, of_losses),
+        )
+    }
+
+    /// Keeps a law that the user has stated and `prove` has proved.
+    pub(super) fn adopt_law(&mut self, number: usize, law: Law, method: String) {
+        let names = self.theories.all[number].names();
+        let (of_losses, formula) = match &law {
+            Law::Values(term) => (false, term.written(&names, 0)),
+            Law::Lost(claim) => (true, claim.written(&names)),
+        };
+        let slot = &mut self.theories.all[number].laws[usize::from(of_losses)];
+        // A formula with a quantifier cannot simply be worked out.
+        if !matches!(slot, Some(Ok(_))) && !formula.contains('…') {
+            let guess =
+                Guess { description: "the formula given to `prove`".to_owned(), formula: Some(formula), term: None };
+            *slot = Some(Ok(Rc::new(Proved { law, guess, method, period: None })));
+        }
+    }
+
+    fn find_law(&mut self, number: usize, of_losses: bool) -> Fallible<Proved> {
+        let (read, limits, everywhere) = (self.rules_of(number)?, self.limits.clone(), all([]));
+        let (rules, names, mut prover) = (&read.rules, self.theories.all[number].names(), Prover::new(&limits));
+        // Only once play is known to end, and to meet no mistake, is it safe to search positions that no one asked about.
+        self.rule_out(&read.hazards, &everywhere, &mut prover)?;
+        rules.descent(&everywhere, &mut prover)?;
+        let heap_game = if of_losses { None } else { rules.take_and_break(&mut prover)? };
+        let (axes, loops) =
+            (names.len().max(1) as f64, rules.moves.iter().map(|moves| moves.vars.len()).max().unwrap_or(0) as f64);
+        let by_moves =
+            (GUESSING_MOVES / rules.moves.len().max(1) as f64).powf(1.0 / (axes + loops)) * (1.0 + loops / 2.0);
+        let widest = by_moves.min(MAX_GUESSING_POSITIONS.powf(1.0 / axes)) as usize;
+        let (mut side, mut reason) = ((400f64.powf(1.0 / axes) as usize + 3).min(widest), String::new());
+        for round in 0.. {
+            let points = self.sample(number, side, of_losses).map_err(|problem| {
+                if problem.cause == Cause::Mistake { Problem::limit(problem.message.clone()) } else { problem }
+            })?;
+            let values = points.iter().map(|point| point.1).collect_vec();
+            if let Some((start, period)) = heap_game.as_ref().and_then(|game| game.proved_period(&values)) {
+                let guess = patterns::periodic(&values, start, period, &names[0]);
+                let law = Law::Values(guess.term.clone().expect("a period is a term"));
+                return Ok(Proved {
+                    law,
+                    guess,
+                    method: "the periodicity theorem of Guy and Smith".to_owned(),
+                    period: Some((start, period)),
+                });
+            }
+            let mut next = 4 * side;
+            let guess = if heap_game.is_some() || (round > 1 && reason.is_empty() && axes > 1.0) {
+                None
+            } else {
+                patterns::guess(&points, &names, of_losses, &limits)?
+            };
+            if let Some((term, guess)) = guess.and_then(|guess| Some((guess.term.clone()?, guess))) {
+                Self::require_defined(&term, &mut prover)?;
+                let law = if of_losses { Law::Lost(patterns::truth_of(&term)) } else { Law::Values(term) };
+                match rules.check(&law, &everywhere, &mut prover)? {
+                    Verdict::Holds => return Ok(Proved { law, guess, method: by_induction(&prover), period: None }),
+                    Verdict::FirstFailsAt(point) => {
+                        reason =
+                            format!("; the best guess ({}) fails at {}", guess.description, point.iter().join(", "));
+                        next = next.max(point.iter().map(|&n| (4 * n).min(widest as i128) as usize).max().unwrap_or(0));
+                    }
+                }
+            }
+            if side >= widest || (heap_game.is_none() && reason.is_empty() && round >= if axes > 1.0 { 0 } else { 2 }) {
+                break;
+            }
+            side = next.min(widest);
+        }
+        Err(Problem::limit(format!("no law that can be proved shows in its positions below {side}{reason}")))
+    }
+
+    /// A guess means what it says wherever its bit operations have natural operands.
+    pub(super) fn require_defined(guess: &Term, prover: &mut Prover) -> Fallible<()> {
+        let defined = all(guess.bit_operands().into_iter().map(|operand| Term::Number(0).at_most(&operand)));
+        if prover.is_possible(&defined.negated())? {
+            Err(Problem::limit("the guess takes bits of a negative number"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The values, or with `of_losses` 1 for each loss, on a box of positions.
+    fn sample(&mut self, number: usize, side: usize, of_losses: bool) -> Fallible<Vec<Point>> {
+        let axes = self.theories.all[number].names().len();
+        let was_guessing = std::mem::replace(&mut self.is_guessing, true);
+        let value = |at: Vec<i128>| {
+            let value = self.grundy(&self.theories.all[number].position(&at)?)?;
+            Ok((at, if of_losses { (value == 0).into() } else { value }))
+        };
+        let points = (0..axes).map(|_| 0..side as i128).multi_cartesian_product().map(value).collect();
+        self.is_guessing = was_guessing;
+        points
+    }
+}

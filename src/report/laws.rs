@@ -1,0 +1,48 @@
+//! Words `pattern` and `prove`.
+
+use std::io::{self, Write};
+
+use itertools::Itertools;
+
+use super::Style;
+use crate::engine::results::{Evidence, Finding, Pattern, Proof};
+use crate::laws::patterns::shown;
+
+pub(super) fn write_proof(proof: &Proof, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}: {}", style.good("proved"), proof.claim)?;
+    proof.steps.iter().try_for_each(|step| writeln!(out, "  {step}"))
+}
+
+/// The law as a function that can be pasted into a program.
+pub(super) fn definition(pattern: &Pattern, finding: &Finding) -> Option<String> {
+    let name = if finding.of_losses { "lost" } else { "law" };
+    finding.formula.as_ref().map(|formula| format!("fn {name}({}) = {formula}", pattern.names.join(", ")))
+}
+
+pub(super) fn write_pattern(pattern: &Pattern, style: Style, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "{}", style.bold(&pattern.subject))?;
+    let place =
+        |at: &Vec<i64>| if let [only] = at[..] { only.to_string() } else { format!("({})", at.iter().format(", ")) };
+    if pattern.findings.iter().all(|finding| finding.of_losses) {
+        writeln!(out, "  No law found for {}.", pattern.range)?;
+        pattern
+            .largest
+            .iter()
+            .try_for_each(|(at, value)| writeln!(out, "  The largest value is {value}, first at {}.", place(at)))?;
+        if !pattern.marked.is_empty() {
+            let which = if pattern.of_truths { "True" } else { "Lost" };
+            writeln!(out, "  {which} ({} in all): {}", pattern.marked.len(), shown(pattern.marked.iter().map(place)))?;
+        }
+    }
+    for finding in &pattern.findings {
+        writeln!(out, "  {}: {}", if finding.of_losses { "Lost positions" } else { "Law" }, finding.description)?;
+        definition(pattern, finding).iter().try_for_each(|definition| writeln!(out, "    {definition}"))?;
+        match &finding.evidence {
+            Evidence::Proved(method) => writeln!(out, "  This is {} by {method}.", style.good("proved"))?,
+            Evidence::Observed(why) => {
+                writeln!(out, "  This is only {}, for {}: {why}.", style.bad("observed"), pattern.range)?
+            }
+        }
+    }
+    Ok(())
+}

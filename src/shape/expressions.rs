@@ -1,0 +1,363 @@
+//! Reads expressions as terms and claims.
+
+use super::{Reader, Symbolic, unsupported};
+use crate::builtins::folds::Fold;
+use crate::builtins::{Role, games};
+use crate::check::program::{Clause, Expr, Kind};
+use crate::laws::term::{Claim, Term, all, any, choose, exists, number};
+use crate::limits::with_stack;
+use crate::problem::{Cause, Fallible, Span};
+use crate::value::arithmetic::{Comparison, IntOp};
+use crate::value::{List, Type, Value};
+
+/// A term is a tree, so a `let` that is used twice doubles it.
+const MAX_TERM_SIZE: usize = 20_000;
+
+fn truth(holds: bool) -> Claim {
+    if holds { all([]) } else { any([]) }
+}
+
+fn extreme(least: bool, a: &Term, b: &Term) -> Term {
+    choose(if least { a.at_most(b) } else { b.at_most(a) }, a.clone(), b.clone())
+}
+
+impl Symbolic {
+    fn claim(&self) -> Option<Claim> {
+        match self {
+            Symbolic::Known(Value::Bool(holds)) => Some(truth(*holds)),
+            Symbolic::Bool(claim) => Some(claim.clone()),
+            _ => None,
+        }
+    }
+
+    fn equals(&self, other: &Symbolic) -> Option<Claim> {
+        match (self, other) {
+            (Symbolic::Known(a), Symbolic::Known(b)) => Some(truth(a == b)),
+            _ if let Some((a, b)) = self.term().zip(other.term()) => Some(a.equals(&b)),
+            _ if let Some((a, b)) = self.claim().zip(other.claim()) => Some(a.same_as(&b)),
+            _ => match (self.members()?, other.members()?) {
+                (a, b) if a.len() != b.len() => Some(truth(false)),
+                (a, b) => a.iter().zip(&b).map(|(a, b)| a.equals(b)).collect::<Option<Vec<_>>>().map(all),
+            },
+        }
+    }
+
+    /// How many variables it mentions, counting repeats.
+    fn size(&self) -> usize {
+        let mut size = 0;
+        let mut count = |_: &Term| {
+            size += 1;
+            None
+        };
+        match self {
+            Symbolic::Int(term) => drop(term.replaced(&mut count)),
+            Symbolic::Bool(claim) => drop(claim.replaced(&mut count)),
+            Symbolic::Several(members) => return members.iter().map(Symbolic::size).sum(),
+            _ => {}
+        }
+        size
+    }
+}
+
+impl Reader<'_> {
+    pub fn term(&mut self, expr: &Expr) -> Fallible<Term> {
+        self.symbolic(expr)?.term().ok_or_else(|| unsupported("this", expr.span))
+    }
+
+    pub fn claim(&mut self, expr: &Expr) -> Fallible<Claim> {
+        self.symbolic(expr)?.claim().ok_or_else(|| unsupported("this", expr.span))
+    }
+
+    /// The value of an expression that depends on no unknown.
+    pub(super) fn constant(&mut self, expr: &Expr) -> Fallible<Option<Value>> {
+        if expr.contains(
+            |kind| matches!(kind, Kind::Local(slot) if !matches!(self.locals[*slot], None | Some(Symbolic::Known(_)))),
+        ) {
+            return Ok(None);
+        }
+        let known = |local: &Option<Symbolic>| {
+            if let Some(Symbolic::Known(value)) = local { value.clone() } else { Value::Int(0) }
+        };
+        // It may stand where it is never reached, so its mistake is not the program's.
+        match self.evaluator.evaluate(expr, self.locals.iter().map(known).collect()) {
+            Err(problem) if problem.cause == Cause::Mistake => {
+                Err(unsupported(&format!("a constant that fails ({})", problem.message), expr.span))
+            }
+            result => result.map(Some),
+        }
+    }
+
+    /// Reads the body of a `let`, or of a call.
+    pub(super) fn inside<T>(&mut self, expr: &Expr, read: fn(&mut Self, &Expr) -> Fallible<T>) -> Fallible<T> {
+        self.scoped(None, |this| match &*expr.kind {
+            Kind::Let(pattern, value, body) => {
+                let value = this.symbolic(value)?;
+                this.bind(pattern, value, expr.span).and_then(|()| read(this, body))
+            }
+            Kind::Call(id, arguments) if !this.evaluator.program().function(*id).recursive => {
+                let function = this.evaluator.program().function(*id).clone();
+                this.locals =
+                    arguments.iter().map(|argument| this.symbolic(argument).map(Some)).collect::<Fallible<_>>()?;
+                this.locals.resize(function.slots, None);
+                read(this, &function.body)
+            }
+            _ => Err(unsupported("a recursive function", expr.span)),
+        })
+    }
+
+    pub(super) fn symbolic(&mut self, expr: &Expr) -> Fallible<Symbolic> {
+        self.step(expr)?;
+        if let Some(value) = self.constant(expr)? {
+            return Ok(Symbolic::Known(value));
+        }
+        let read = with_stack(|| self.unknown(expr))?;
+        if read.size() > MAX_TERM_SIZE { Err(unsupported("so large a formula", expr.span)) } else { Ok(read) }
+    }
+
+    fn unknown(&mut self, expr: &Expr) -> Fallible<Symbolic> {
+        let unreadable = || unsupported("this", expr.span);
+        Ok(match &*expr.kind {
+            Kind::Local(slot) => self.locals[*slot].clone().ok_or_else(unreadable)?,
+            Kind::Arithmetic(op, a, b) => {
+                let (a, b) = (self.term(a)?, self.term(b)?);
+                Symbolic::Int(self.arithmetic(*op, &a, &b, expr.span)?)
+            }
+            Kind::Compare(first, rest) => Symbolic::Bool(self.scoped(None, |this| {
+                let (mut left, mut links) = (this.symbolic(first)?, Vec::new());
+                for (comparison, operand) in rest {
+                    let right = this.symbolic(operand)?;
+                    let link = match comparison {
+                        Comparison::Equal => left.equals(&right),
+                        Comparison::NotEqual => left.equals(&right).map(|equal| equal.negated()),
+                        _ => left.term().zip(right.term()).map(|(a, b)| a.is(*comparison, &b)),
+                    };
+                    links.push(link.ok_or_else(unreadable)?);
+                    this.path.extend(links.last().cloned());
+                    left = right;
+                }
+                Ok(if links.len() == 1 { links.remove(0) } else { all(links) })
+            })?),
+            Kind::Not(inner) => Symbolic::Bool(self.claim(inner)?.negated()),
+            Kind::And(a, b) | Kind::Or(a, b) => {
+                let (first, is_and) = (self.claim(a)?, matches!(*expr.kind, Kind::And(..)));
+                if first.eval(&[]) == Some(!is_and) {
+                    return Ok(Symbolic::Bool(first));
+                }
+                let second =
+                    self.scoped(Some(if is_and { first.clone() } else { first.negated() }), |this| this.claim(b))?;
+                Symbolic::Bool(if is_and { all([first, second]) } else { any([first, second]) })
+            }
+            Kind::If(condition, then, otherwise) => {
+                let condition = self.claim(condition)?;
+                if let Some(holds) = condition.eval(&[]) {
+                    return self.symbolic(if holds { then } else { otherwise });
+                }
+                let a = self.scoped(Some(condition.clone()), |this| this.symbolic(then))?;
+                let b = self.scoped(Some(condition.negated()), |this| this.symbolic(otherwise))?;
+                match (a.term().zip(b.term()), a.claim().zip(b.claim())) {
+                    (Some((a, b)), _) => Symbolic::Int(choose(condition, a, b)),
+                    (_, Some((a, b))) => Symbolic::Bool(any([condition.and(&a), condition.negated().and(&b)])),
+                    _ => return Err(unreadable()),
+                }
+            }
+            Kind::Let(..) | Kind::Call(..) => self.inside(expr, Self::symbolic)?,
+            Kind::Tuple(members) | Kind::List(members) => {
+                Symbolic::Several(members.iter().map(|member| self.symbolic(member)).collect::<Fallible<_>>()?)
+            }
+            Kind::Field(tuple, index) => self.symbolic(tuple)?.members().ok_or_else(unreadable)?.swap_remove(*index),
+            Kind::Loop { fold, clauses, item, default: None } => self.fold(*fold, clauses, item, expr.span)?,
+            Kind::Builtin(..) => self.builtin(expr)?,
+            _ => return Err(unreadable()),
+        })
+    }
+
+    fn arithmetic(&mut self, op: IntOp, a: &Term, b: &Term, place: Span) -> Fallible<Term> {
+        let is_linear = match (op, a.eval(&[]), b.eval(&[])) {
+            (IntOp::Add | IntOp::Subtract, ..) | (IntOp::Multiply, Some(_), _) | (IntOp::Multiply, _, Some(_)) => true,
+            (IntOp::Divide | IntOp::Remainder, _, Some(1..)) | (IntOp::ShiftLeft | IntOp::ShiftRight, _, Some(0..)) => {
+                true
+            }
+            (IntOp::And | IntOp::Or | IntOp::Xor, ..) => {
+                self.hazard(
+                    any([a.below(&number(0)), b.below(&number(0))]),
+                    "an operand of this bit operation can be below 0",
+                    place,
+                );
+                true
+            }
+            _ => false,
+        };
+        if is_linear {
+            Ok(a.op(op, b))
+        } else {
+            Err(unsupported(&format!("`{}` unless it is by a constant: it is not linear", op.symbol()), place))
+        }
+    }
+
+    fn fold(&mut self, fold: Fold, clauses: &[Clause], item: &Expr, place: Span) -> Fallible<Symbolic> {
+        let (outer_path, outer_vars, mut ways) = (self.path.len(), self.vars.len(), Vec::new());
+        self.each_way(clauses, &mut |this| {
+            ways.push((
+                this.vars[outer_vars..].to_vec(),
+                all(this.path[outer_path..].iter().cloned()),
+                this.symbolic(item)?,
+            ));
+            Ok(())
+        })?;
+        if let Fold::Any | Fold::All = fold {
+            let deciding = |(vars, reached, item): &(Vec<_>, Claim, Symbolic)| {
+                item.claim()
+                    .map(|item| exists(vars, reached.and(&if fold == Fold::Any { item } else { item.negated() })))
+            };
+            let found =
+                any(ways.iter().map(deciding).collect::<Option<Vec<_>>>().ok_or_else(|| unsupported("this", place))?);
+            return Ok(Symbolic::Bool(if fold == Fold::Any { found } else { found.negated() }));
+        }
+        if ways.iter().any(|(vars, ..)| !vars.is_empty()) {
+            return Err(unsupported("a sum or a list of varying length", place));
+        }
+        self.combine(fold, ways.into_iter().map(|(_, reached, item)| (reached, item)).collect(), place)
+    }
+
+    /// Each item comes with the condition under which it is there.
+    fn combine(&mut self, fold: Fold, items: Vec<(Claim, Symbolic)>, place: Span) -> Fallible<Symbolic> {
+        let (is_certain, unreadable) =
+            (items.iter().all(|(there, _)| there.eval(&[]) == Some(true)), || unsupported("this", place));
+        let as_term = |item: &Symbolic| {
+            item.term().or_else(|| Some(choose(item.claim()?, number(1), number(0)))).ok_or_else(unreadable)
+        };
+        match fold {
+            Fold::Collect if is_certain => Ok(Symbolic::Several(items.into_iter().map(|(_, item)| item).collect())),
+            Fold::Min | Fold::Max if is_certain => {
+                let terms =
+                    items.iter().map(|(_, item)| item.term().ok_or_else(unreadable)).collect::<Fallible<Vec<_>>>()?;
+                terms
+                    .into_iter()
+                    .take(12)
+                    .reduce(|a, b| extreme(fold == Fold::Min, &a, &b))
+                    .filter(|_| items.len() <= 12)
+                    .map(Symbolic::Int)
+                    .ok_or_else(unreadable)
+            }
+            Fold::Count | Fold::Combine(IntOp::Add | IntOp::Xor) => items
+                .iter()
+                .try_fold(number(0), |sum, (there, item)| {
+                    let term =
+                        if is_certain { as_term(item)? } else { choose(there.clone(), as_term(item)?, number(0)) };
+                    self.arithmetic(if let Fold::Combine(op) = fold { op } else { IntOp::Add }, &sum, &term, place)
+                })
+                .map(Symbolic::Int),
+            _ => Err(unreadable()),
+        }
+    }
+
+    /// The Grundy value of a position.
+    pub fn value(&mut self, position: &Expr) -> Fallible<Term> {
+        let value = |parts: Vec<super::PartShape>| {
+            let of = |part: super::PartShape| {
+                if part.game.id == games::NIM {
+                    part.unknowns[0].clone()
+                } else {
+                    Term::Grundy(part.number, part.unknowns.into())
+                }
+            };
+            parts.into_iter().map(of).fold(number(0), |sum, value| sum.op(IntOp::Xor, &value))
+        };
+        let cases = self.parts(position)?.into_iter().map(|(condition, parts)| (condition, value(parts))).rev();
+        Ok(cases
+            .reduce(|(_, rest), (condition, value)| (condition.clone(), choose(condition, value, rest)))
+            .map_or(number(0), |(_, value)| value))
+    }
+
+    fn builtin(&mut self, expr: &Expr) -> Fallible<Symbolic> {
+        let Kind::Builtin(builtin, _) = &*expr.kind else { unreachable!("only a built-in has a role") };
+        let name = builtin.signature.split('(').next().unwrap_or("");
+        let (written, unreadable) =
+            (expr.kind.children(), || unsupported(&format!("`{name}` of an unknown"), expr.span));
+        match builtin.role {
+            Role::Grundy => return self.value(written[0]).map(Symbolic::Int),
+            Role::Loses => return Ok(Symbolic::Bool(self.value(written[0])?.equals(&number(0)))),
+            Role::Wins => return Ok(Symbolic::Bool(self.value(written[0])?.equals(&number(0)).negated())),
+            _ if written.iter().any(|argument| argument.ty == Type::Position) => return Err(unreadable()),
+            _ => {}
+        }
+        let arguments = written.iter().map(|argument| self.symbolic(argument)).collect::<Fallible<Vec<_>>>()?;
+        let terms: Vec<Option<Term>> = arguments.iter().map(Symbolic::term).collect();
+        let read = match (builtin.role, &arguments[..], &terms[..]) {
+            (Role::Min | Role::Max, _, [Some(a), Some(b)]) => {
+                Some(Symbolic::Int(extreme(builtin.role == Role::Min, a, b)))
+            }
+            (Role::Abs, _, [Some(n)]) => Some(Symbolic::Int(extreme(false, n, &number(0).op(IntOp::Subtract, n)))),
+            (Role::BoolXor, [a, b], _) => a.equals(b).map(|equal| Symbolic::Bool(equal.negated())),
+            (Role::Len, [Symbolic::Several(members)], _) => Some(Symbolic::Known(members.len().into())),
+            (Role::Range { inclusive }, _, [Some(start), Some(end), step @ ..]) => {
+                let step = step
+                    .first()
+                    .map_or(Some(1), |step| i64::try_from(step.as_ref()?.eval(&[])?).ok())
+                    .filter(|&step| step != 0);
+                step.map(|step| Symbolic::Range {
+                    start: start.clone(),
+                    last: end.op(IntOp::Subtract, &number(if inclusive { 0 } else { step.signum() })),
+                    step,
+                })
+            }
+            (Role::Member, [_, Symbolic::Range { start, last, step }], [Some(n), _]) => {
+                let (low, high) = if *step > 0 { (start, last) } else { (last, start) };
+                let on_step =
+                    n.op(IntOp::Subtract, start).op(IntOp::Remainder, &number(step.unsigned_abs())).equals(&number(0));
+                Some(Symbolic::Bool(all([low.at_most(n), n.at_most(high), on_step])))
+            }
+            (Role::Member, [wanted, collection], _) => collection
+                .members()
+                .and_then(|members| members.iter().map(|member| wanted.equals(member)).collect::<Option<Vec<_>>>())
+                .map(any)
+                .map(Symbolic::Bool),
+            (Role::Index, [list, _], [_, Some(index)]) => self.index(list, index, expr.span),
+            // The guards that follow it in the rules of `Octal` keep the amounts within the heap.
+            (Role::OctalAmounts, [Symbolic::Known(code), Symbolic::Known(bit), _], _) => {
+                games::finite_amounts(code.text().as_str(), bit.int())
+                    .map(|amounts| Symbolic::Known(List::from(amounts).into()))
+            }
+            (_, [Symbolic::Several(members)], _) if let crate::builtins::Body::Fold(fold) = builtin.body => {
+                Some(self.combine(fold, members.iter().map(|member| (all([]), member.clone())).collect(), expr.span)?)
+            }
+            _ => None,
+        };
+        read.ok_or_else(unreadable)
+    }
+
+    fn index(&mut self, list: &Symbolic, index: &Term, place: Span) -> Option<Symbolic> {
+        let read = match list {
+            Symbolic::Known(Value::List(List::Ints(ints))) => {
+                (ints.len(), Symbolic::Int(Term::Lookup(ints[..].into(), index.clone().into())))
+            }
+            _ if let Some(fixed) = index.eval(&[]) => {
+                return list.members()?.get(usize::try_from(fixed).ok()?).cloned();
+            }
+            _ => {
+                let members = list.members()?;
+                let at = |place: usize| index.equals(&number(place as u64));
+                let read = match members.iter().map(Symbolic::term).collect::<Option<Vec<_>>>() {
+                    Some(terms) => Symbolic::Int(
+                        terms
+                            .into_iter()
+                            .enumerate()
+                            .rfold(number(0), |rest, (place, term)| choose(at(place), term, rest)),
+                    ),
+                    None => Symbolic::Bool(any(members
+                        .iter()
+                        .enumerate()
+                        .map(|(place, member)| Some(at(place).and(&member.claim()?)))
+                        .collect::<Option<Vec<_>>>()?)),
+                };
+                (members.len(), read)
+            }
+        };
+        self.hazard(
+            any([index.below(&number(0)), number(read.0 as u64).at_most(index)]),
+            "this index can be out of range",
+            place,
+        );
+        Some(read.1)
+    }
+}

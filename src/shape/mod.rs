@@ -1,0 +1,324 @@
+//! Reads typed rules and claims as formulas, by running them on unknowns.
+//!
+//! Whatever depends on no unknown is left to the interpreter. Wherever running could be a mistake, or a formula would not
+//! mean what the program does, a *hazard* is noted; no proof counts until every hazard is shown to be impossible.
+
+mod expressions;
+
+use std::sync::Arc;
+
+use crate::check::program::{Clause, Expr, Game, Kind, Pattern, Program, Rule};
+use crate::laws::term::{Claim, Term, Var, all, number};
+use crate::problem::{Fallible, Problem, Span};
+use crate::value::arithmetic::{Comparison, IntOp};
+use crate::value::{GameSignature, Value};
+
+const MAX_STEPS: usize = 200_000;
+const MAX_UNROLLED: usize = 2000;
+/// A longer constant range is one unknown instead.
+const MAX_UNROLLED_RANGE: usize = 64;
+/// Above every parameter, so that a formula's own variables are never taken for arguments.
+const FIRST_BOUND_VAR: Var = 1 << 10;
+
+pub trait Evaluator {
+    fn program(&self) -> &Program;
+    fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value>;
+    /// The number of a game with these constant arguments, which must be among those that no move changes.
+    fn game_number(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> usize;
+    /// A variable that no formula has used.
+    fn fresh_var(&mut self) -> Var;
+}
+
+#[derive(Clone, Debug)]
+pub enum Symbolic {
+    Known(Value),
+    Int(Term),
+    Bool(Claim),
+    /// A tuple or a list.
+    Several(Vec<Symbolic>),
+    Range {
+        start: Term,
+        last: Term,
+        step: i64,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Hazard {
+    pub happens: Claim,
+    pub what: &'static str,
+    pub place: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct PartShape {
+    pub game: Arc<GameSignature>,
+    pub arguments: Vec<Symbolic>,
+    pub number: usize,
+    /// The arguments that are not among the game's constants.
+    pub unknowns: Vec<Term>,
+}
+
+/// One way through a rule.
+#[derive(Clone, Debug)]
+pub struct MoveShape {
+    pub label: Option<Arc<str>>,
+    pub shown: Vec<(Arc<str>, Symbolic)>,
+    pub vars: Vec<Var>,
+    pub guard: Claim,
+    pub parts: Vec<PartShape>,
+}
+
+pub struct Reader<'a> {
+    evaluator: &'a mut dyn Evaluator,
+    locals: Vec<Option<Symbolic>>,
+    /// What holds wherever the expression in hand is reached.
+    path: Vec<Claim>,
+    /// The unknowns of the loops around it.
+    vars: Vec<Var>,
+    pub hazards: Vec<Hazard>,
+    steps: usize,
+}
+
+pub fn unsupported(what: &str, place: Span) -> Problem {
+    Problem::limit(format!("the prover cannot read {what}")).label(place, "this is in the way")
+}
+
+impl Symbolic {
+    pub fn term(&self) -> Option<Term> {
+        match self {
+            Symbolic::Known(Value::Int(n)) => Some(number(*n)),
+            Symbolic::Int(term) => Some(term.clone()),
+            _ => None,
+        }
+    }
+
+    fn members(&self) -> Option<Vec<Symbolic>> {
+        match self {
+            Symbolic::Several(members) => Some(members.clone()),
+            Symbolic::Known(pair @ Value::Pair(..)) => {
+                Some(vec![Symbolic::Known(pair.field(0)), Symbolic::Known(pair.field(1))])
+            }
+            Symbolic::Known(Value::Tuple(fields)) => Some(fields.iter().cloned().map(Symbolic::Known).collect()),
+            Symbolic::Known(list @ (Value::List(_) | Value::Set(_) | Value::Str(_))) if list.len() <= MAX_UNROLLED => {
+                Some(list.items().map(Symbolic::Known).collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// Its value, given a way to work out terms.
+    pub fn value(&self, eval: &dyn Fn(&Term) -> Option<i128>) -> Option<Value> {
+        match self {
+            Symbolic::Known(value) => Some(value.clone()),
+            Symbolic::Int(term) => i64::try_from(eval(term)?).ok().map(Value::Int),
+            Symbolic::Bool(claim) => {
+                eval(&crate::laws::term::choose(claim.clone(), number(1), number(0))).map(|n| (n == 1).into())
+            }
+            Symbolic::Several(_) | Symbolic::Range { .. } => None,
+        }
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// With `arguments` in the first slots.
+    pub fn new(evaluator: &'a mut dyn Evaluator, arguments: Vec<Symbolic>, slots: usize) -> Self {
+        let mut locals: Vec<_> = arguments.into_iter().map(Some).collect();
+        locals.resize(slots.max(locals.len()), None);
+        Self { evaluator, locals, path: Vec::new(), vars: Vec::new(), hazards: Vec::new(), steps: 0 }
+    }
+
+    pub fn assume(&mut self, claim: Claim) {
+        self.path.push(claim);
+    }
+
+    fn hazard(&mut self, happens: Claim, what: &'static str, place: Span) {
+        if happens.eval(&[]) != Some(false) {
+            self.hazards.push(Hazard { happens: all(self.path.iter().cloned().chain([happens])), what, place });
+        }
+    }
+
+    /// Runs `work`, and then forgets what it assumed and bound.
+    fn scoped<T>(&mut self, assumed: Option<Claim>, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+        let (locals, path, vars) = (self.locals.clone(), self.path.len(), self.vars.len());
+        self.path.extend(assumed);
+        let result = crate::limits::with_stack(|| work(self));
+        self.locals = locals;
+        self.path.truncate(path);
+        self.vars.truncate(vars);
+        result
+    }
+
+    fn bind(&mut self, pattern: &Pattern, value: Symbolic, place: Span) -> Fallible<()> {
+        match pattern {
+            Pattern::Ignore => {}
+            Pattern::Bind(slot) => self.locals[*slot] = Some(value),
+            Pattern::Tuple(inner) | Pattern::List(inner, _)
+                if let Some(members) = value.members().filter(|all| all.len() == inner.len()) =>
+            {
+                inner.iter().zip(members).try_for_each(|(pattern, member)| self.bind(pattern, member, place))?;
+            }
+            _ => return Err(unsupported("this pattern", place)),
+        }
+        Ok(())
+    }
+
+    /// Visits each way through the clauses, with its conditions on the path and its unknowns in `vars`.
+    fn each_way(&mut self, clauses: &[Clause], visit: &mut dyn FnMut(&mut Self) -> Fallible<()>) -> Fallible<()> {
+        let Some((clause, rest)) = clauses.split_first() else { return visit(self) };
+        let (pattern, collection) = match clause {
+            Clause::If(condition) => {
+                let condition = self.claim(condition)?;
+                return if condition.eval(&[]) == Some(false) {
+                    Ok(())
+                } else {
+                    self.scoped(Some(condition), |this| this.each_way(rest, visit))
+                };
+            }
+            Clause::Let(pattern, value) => (pattern, Symbolic::Several(vec![self.symbolic(value)?])),
+            Clause::For(pattern, collection) => (pattern, self.symbolic(collection)?),
+        };
+        let place = clause.expr().span;
+        let range = match &collection {
+            Symbolic::Range { start, last, step } => (start.clone(), last.clone(), *step),
+            Symbolic::Known(Value::List(crate::value::List::Range(range))) if range.len > MAX_UNROLLED_RANGE => {
+                (number(range.start), number(range.get(range.len - 1)), range.step)
+            }
+            _ => {
+                let members = collection.members().ok_or_else(|| unsupported("a loop over this", place))?;
+                return members.into_iter().try_for_each(|member| {
+                    self.scoped(None, |this| {
+                        this.bind(pattern, member, place).and_then(|()| this.each_way(rest, visit))
+                    })
+                });
+            }
+        };
+        let ((start, last, step), var) = (range, FIRST_BOUND_VAR + self.evaluator.fresh_var());
+        let member = match start {
+            Term::Number(0..) if step == 1 => Term::Var(var),
+            _ => start.op(IntOp::Add, &number(step).op(IntOp::Multiply, &Term::Var(var))),
+        };
+        let towards = if step > 0 { Comparison::LessOrEqual } else { Comparison::GreaterOrEqual };
+        self.scoped(Some(start.is(towards, &member).and(&member.is(towards, &last))), |this| {
+            this.vars.push(var);
+            this.bind(pattern, Symbolic::Int(member), place).and_then(|()| this.each_way(rest, visit))
+        })
+    }
+
+    /// Every way to move, in rule order.
+    pub fn moves(&mut self, game: &Game) -> Fallible<Vec<MoveShape>> {
+        if game.loopy {
+            return Err(unsupported("a loopy game", game.name_span));
+        }
+        for condition in &game.ends {
+            let ended = self.claim(condition)?;
+            self.assume(ended.negated());
+        }
+        let mut shapes = Vec::new();
+        for Rule { label, clauses, variables, result, .. } in &game.moves {
+            self.each_way(clauses, &mut |this| {
+                for (condition, parts) in this.parts(result)? {
+                    let shown = variables
+                        .iter()
+                        .filter_map(|variable| Some((variable.name.clone(), this.locals[variable.slot].clone()?)))
+                        .collect();
+                    let guard = all(this.path.iter().cloned().chain([condition]));
+                    shapes.push(MoveShape { label: label.clone(), shown, vars: this.vars.clone(), guard, parts });
+                }
+                Ok(())
+            })?;
+        }
+        Ok(shapes)
+    }
+
+    /// The cases of a position, which exclude each other: each is a condition, and the parts under it.
+    pub fn parts(&mut self, expr: &Expr) -> Fallible<Vec<(Claim, Vec<PartShape>)>> {
+        use crate::builtins::Role;
+        self.step(expr)?;
+        match (&*expr.kind, expr.role()) {
+            (Kind::Part(game, arguments), _) => {
+                let arguments = arguments.iter().map(|argument| self.symbolic(argument)).collect::<Fallible<_>>()?;
+                Ok(vec![(all([]), vec![self.part(game, arguments, expr.span)?])])
+            }
+            (_, Some((Role::Zero, _))) => Ok(vec![(all([]), Vec::new())]),
+            (_, Some((Role::Sum, terms))) => {
+                let sides = itertools::iproduct!(self.parts(terms[0])?, self.parts(terms[1])?);
+                Ok(sides
+                    .map(|((first, left), (second, right))| (first.and(&second), [left, right].concat()))
+                    .take(MAX_UNROLLED + 1)
+                    .collect())
+            }
+            (_, Some((Role::Copies, operands))) => match self.symbolic(operands[0])? {
+                Symbolic::Known(Value::Int(copies @ 0..=8)) => Ok(self
+                    .parts(operands[1])?
+                    .into_iter()
+                    .map(|(condition, parts)| (condition, vec![parts; copies as usize].concat()))
+                    .collect()),
+                _ => Err(unsupported("a number of parts that is not small and fixed", expr.span)),
+            },
+            (Kind::If(condition, then, otherwise), _) => {
+                let (condition, mut cases) = (self.claim(condition)?, Vec::new());
+                for (holds, branch) in [(condition.clone(), then), (condition.negated(), otherwise)] {
+                    if holds.eval(&[]) != Some(false) {
+                        let inner = self.scoped(Some(holds.clone()), |this| this.parts(branch))?;
+                        cases.extend(inner.into_iter().map(|(own, parts)| (holds.and(&own), parts)));
+                    }
+                }
+                Ok(cases)
+            }
+            (Kind::Let(..) | Kind::Call(..), _) => self.inside(expr, Self::parts),
+            _ => match self.constant(expr)? {
+                Some(Value::Position(position))
+                    if !position.is_win() && !position.is_misere() && position.part_count() <= 8 =>
+                {
+                    let each =
+                        position.runs().iter().flat_map(|run| std::iter::repeat_n(&run.part, run.copies as usize));
+                    let parts = each.map(|part| {
+                        self.part(&part.game, part.arguments.iter().cloned().map(Symbolic::Known).collect(), expr.span)
+                    });
+                    Ok(vec![(all([]), parts.collect::<Fallible<_>>()?)])
+                }
+                _ => Err(unsupported("this position: it needs a fixed number of parts, in normal play", expr.span)),
+            },
+        }
+        .and_then(|cases: Vec<_>| {
+            if cases.len() > MAX_UNROLLED { Err(unsupported("so many cases", expr.span)) } else { Ok(cases) }
+        })
+    }
+
+    fn part(&mut self, game: &Arc<GameSignature>, arguments: Vec<Symbolic>, place: Span) -> Fallible<PartShape> {
+        let fixed = self.evaluator.program().game(game.id).fixed.clone();
+        let constant = |(argument, fixed): (&Symbolic, bool)| {
+            if let (Symbolic::Known(value), true) = (argument, fixed) { Some(value.clone()) } else { None }
+        };
+        let constants: Vec<Option<Value>> = arguments.iter().zip(fixed).map(constant).collect();
+        let unknowns = arguments
+            .iter()
+            .zip(&constants)
+            .filter(|(_, constant)| constant.is_none())
+            .map(|(argument, _)| argument.term());
+        let unknowns: Vec<Term> = unknowns
+            .collect::<Option<_>>()
+            .ok_or_else(|| unsupported("a game whose changing parameters are not ints", place))?;
+        let naturals = game
+            .parameters
+            .iter()
+            .zip(&arguments)
+            .filter(|(parameter, _)| parameter.natural)
+            .filter_map(|(_, argument)| argument.term());
+        for argument in itertools::Itertools::dedup(naturals.chain(unknowns.iter().cloned())).collect::<Vec<_>>() {
+            self.hazard(argument.below(&number(0)), "an argument can be below 0", place);
+        }
+        let stand_ins: Vec<Value> =
+            constants.iter().map(|constant| constant.clone().unwrap_or(Value::Int(0))).collect();
+        game.validate
+            .map_or(Ok(()), |validate| validate(&stand_ins.iter().collect::<Vec<_>>()))
+            .map_err(|problem| problem.at(place))?;
+        Ok(PartShape { game: game.clone(), arguments, number: self.evaluator.game_number(game, constants), unknowns })
+    }
+
+    fn step(&mut self, expr: &Expr) -> Fallible<()> {
+        self.steps += 1;
+        if self.steps > MAX_STEPS { Err(unsupported("so large a formula", expr.span)) } else { Ok(()) }
+    }
+}
