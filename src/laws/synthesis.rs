@@ -18,7 +18,9 @@ pub type Point = (Vec<i128>, i64);
 pub(super) fn synthesise(points: &[Point], for_truth: bool, limits: &Limits) -> Fallible<Option<Term>> {
     let mut random = fastrand::Rng::with_seed(0);
     let (zeros, others): (Vec<&Point>, Vec<&Point>) = points.iter().partition(|point| point.1 == 0);
-    let of = |index: usize| [&zeros, &others][usize::from((index % 3 > 0 && !others.is_empty()) || zeros.is_empty())];
+    let of = |index: usize| {
+        [&zeros, &others][usize::from((!index.is_multiple_of(3) && !others.is_empty()) || zeros.is_empty())]
+    };
     let sample: [&Point; SAMPLE] = std::array::from_fn(|index| of(index)[random.usize(..of(index).len())]);
     let conclude = |term: &Term, values: &[i32; SAMPLE]| {
         let fits =
