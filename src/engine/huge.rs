@@ -9,9 +9,9 @@ use super::results::Move;
 use super::theories::Proved;
 use crate::laws::decide::Prover;
 use crate::laws::induction::{Law, Moves};
-use crate::laws::term::{Term, number};
+use crate::laws::term::{Term, any, number};
 use crate::problem::{Cause, Fallible, Problem};
-use crate::shape::{Evaluator, MoveShape};
+use crate::shape::{Evaluator, MoveShape, Symbolic};
 use crate::solve::search::Answer;
 use crate::solve::{Values, Worth};
 use crate::value::arithmetic::IntOp;
@@ -23,6 +23,7 @@ pub(super) const FAR: i64 = 100_000;
 pub(super) const MAX_FAR_MOVES: usize = 1 << 22;
 const HOPELESS_DEPTH: usize = 1 << 16;
 const MAX_MOVES_PER_RULE: usize = 8;
+const MAX_TRIED_WHOLE: i128 = 1 << 14;
 
 impl Machine {
     #[inline]
@@ -149,15 +150,16 @@ impl Machine {
             let (guard, wins, mut prover) = (moves.guard.at(&own), wins.at(&own), Prover::new(&limits));
             let mut choices = match (proved.period, &moves.vars[..]) {
                 (Some((start, period)), &[var])
-                    if let Some(ends) = ends_of(moves, &own, 2 * (start + period), &mut prover)? =>
+                    if let Some(trial) = trial_of(moves, &own, 2 * (start + period), &mut prover)? =>
                 {
+                    let winning = guard.and(&wins);
                     let holds = |n: &i128| {
-                        guard.and(&wins).replaced(&mut |term| (*term == Term::Var(var)).then(|| number(*n))).eval(&[])
+                        winning.replaced(&mut |term| (*term == Term::Var(var)).then(|| number(*n))).eval(&[])
                             == Some(true)
                     };
-                    let hits =
-                        ends.into_iter().filter(holds).take(MAX_MOVES_PER_RULE + 1).map(|n| vec![n]).collect_vec();
-                    more |= !hits.is_empty();
+                    let hits = trial.values.into_iter().filter(holds).take(MAX_MOVES_PER_RULE + 1);
+                    let hits = hits.map(|n| vec![n]).collect_vec();
+                    more |= !trial.is_whole && !hits.is_empty();
                     hits
                 }
                 (_, []) if let Some(holds) = guard.and(&wins).eval(&[]) => vec![Vec::new(); holds.into()],
@@ -182,9 +184,15 @@ pub(super) fn describe(proved: &Proved) -> String {
     format!("{subject} {law}, proved by {}", proved.method)
 }
 
-/// The first and last `window` values that a rule's one variable can take. In a periodic game, every value that its
-/// splits give shows up among them; automata for a long period would be far larger.
-fn ends_of(moves: &Moves, own: &[Term], window: usize, prover: &mut Prover) -> Fallible<Option<Vec<i128>>> {
+/// Values of a rule's one variable, among which is a winning one if there is any.
+struct Trial {
+    values: Vec<i128>,
+    is_whole: bool,
+}
+
+/// All values of a short range, or the first and last `window` of a long one; automata for a long period would be far
+/// larger. The ends are enough only if the rule has no gaps and its heaps change by steady steps: then the middle repeats.
+fn trial_of(moves: &Moves, own: &[Term], window: usize, prover: &mut Prover) -> Fallible<Option<Trial>> {
     let (guard, var, top) = (moves.guard.at(own), moves.vars[0], number(i64::MAX));
     let mirrored = guard
         .replaced(&mut |term| (*term == Term::Var(var)).then(|| top.op(IntOp::Subtract, term)))
@@ -195,15 +203,28 @@ fn ends_of(moves: &Moves, own: &[Term], window: usize, prover: &mut Prover) -> F
         return Ok(None);
     };
     let (first, last, window) = (first[0], i128::from(i64::MAX) - from_top[0], window as i128);
-    Ok(Some((first..=last.min(first + window)).chain((first + window + 1).max(last - window)..=last).collect()))
+    if last - first <= MAX_TRIED_WHOLE.max(2 * window + 1) {
+        return Ok(Some(Trial { values: (first..=last).collect(), is_whole: true }));
+    }
+    let (here, next) = (Term::Var(var), Term::Var(var).op(IntOp::Add, &number(1)));
+    let changes_pace = moves.parts.iter().flatten().chain(&moves.others).map(|heap| {
+        let at = |value: &Term| heap.at(own).replaced(&mut |term| (*term == here).then(|| value.clone()));
+        let first_step = at(&number(first + 1)).op(IntOp::Subtract, &at(&number(first)));
+        at(&next).op(IntOp::Subtract, &at(&here)).equals(&first_step).negated()
+    });
+    let inside = number(first).at_most(&here).and(&here.below(&number(last)));
+    let is_uneven = prover.is_possible(&inside.and(&any(changes_pace.chain([guard.negated()]))))?;
+    let values = (first..=first + window).chain(last - window..=last);
+    Ok((!is_uneven).then(|| Trial { values: values.collect(), is_whole: false }))
 }
 
 fn spell(shape: &MoveShape, own: &[Term], choice: &[i128]) -> Option<Move> {
     let chosen =
         |term: &Term| shape.vars.iter().position(|&var| *term == Term::Var(var)).map(|place| number(choice[place]));
     let eval = |term: &Term| term.at(own).replaced(&mut { chosen }).eval(&[]);
-    let variables =
-        shape.shown.iter().map(|(name, value)| Some((name.clone(), value.value(&eval)?))).collect::<Option<_>>()?;
+    // A tuple or range of unknowns has lost its type, so the result alone describes such a move.
+    let shown = shape.shown.iter().filter(|(_, value)| !matches!(value, Symbolic::Several(_) | Symbolic::Range { .. }));
+    let variables = shown.map(|(name, value)| Some((name.clone(), value.value(&eval)?))).collect::<Option<_>>()?;
     let run = |part: &crate::shape::PartShape| {
         let arguments = part.arguments.iter().map(|argument| argument.value(&eval)).collect::<Option<Vec<Value>>>()?;
         Some(Run { part: Part::new(&part.game, &arguments.iter().collect_vec()).ok()?, copies: 1 })

@@ -85,6 +85,21 @@ fn values_and_moves_by_a_law_are_those_of_search() {
 }
 
 #[test]
+fn a_law_finds_the_winning_moves_of_rules_with_gaps() {
+    let mut random = Rng::with_seed(73);
+    for _ in 0..3 {
+        let gap = random.u8(20..60);
+        for rule in [
+            format!("for c in 1..3 * {gap} if c % {gap} == 0 and c / {gap} <= n -> G(n - c / {gap})"),
+            format!("for c in [{gap}, 20_000, 40_000] if c / 20_000 < n -> G(n - 1 - c / 20_000)"),
+            format!("for p in [(1, n), ({gap}, n)] if p[0] <= n -> G(n - p[0])"),
+        ] {
+            agreed_output(&format!("game G(n) {{ move {rule} }} print winning_moves(G(n)) for n in 100_005..100_008"));
+        }
+    }
+}
+
+#[test]
 fn a_guard_on_the_heap_rules_the_periodicity_theorem_out() {
     let late = "game G(n) { move if n >= 1 -> G(n - 1)  move if n >= 5003 -> G(n - 2) }\n";
     let found = Runner::new()
