@@ -53,6 +53,12 @@ impl Runner {
         self
     }
 
+    /// Uses at most this many threads, as `--threads` does; 0 means one for each core.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.settings.threads = std::num::NonZero::new(threads);
+        self
+    }
+
     /// Stops a run once the whole process holds this many bytes.
     pub fn max_memory(mut self, bytes: u64) -> Self {
         self.max_memory = Some(bytes);

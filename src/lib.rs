@@ -23,6 +23,7 @@ mod shape;
 mod solve;
 mod source;
 mod syntax;
+mod threads;
 #[cfg(test)]
 mod twins;
 mod value;

@@ -145,6 +145,11 @@ impl Limits {
         self.0.total.store(total, Relaxed);
     }
 
+    /// What is done and the total, for generated code to write.
+    pub fn progress_counters(&self) -> [&AtomicU64; 2] {
+        [&self.0.done, &self.0.total]
+    }
+
     pub fn set_positions(&self, positions: u64) {
         self.0.positions.store(positions, Relaxed);
     }

@@ -41,7 +41,7 @@ pub const BUILTINS: &[Builtin] = &[
         let last_two = (0..natural(c)?.min(100)).fold((0u128, 1u128), |(a, b), _| (b, a + b));
         fit(last_two.0, "Fibonacci number")
     }),
-    builtin("primes(n: int) -> [int]", "the primes up to n", primes),
+    builtin("primes(n: int) -> [int]", "the primes up to n", primes).role(Role::Primes),
     builtin("divisors(n: int) -> [int]", "the divisors of n, ascending", |c| {
         Ok(numbers::divisors(c.at_least(0, 1, "the argument")? as u64).into_iter().map(|d| d as i64).collect())
     }),

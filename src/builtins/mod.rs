@@ -81,6 +81,7 @@ pub enum Role {
     Isqrt,
     Popcount,
     BitLength,
+    Primes,
     BoolXor,
     Range {
         inclusive: bool,

@@ -108,6 +108,20 @@ impl Clause {
         let (Clause::For(_, expr) | Clause::If(expr) | Clause::Let(_, expr)) = self;
         expr
     }
+
+    /// The slots that it fills.
+    pub fn bound_slots(&self) -> Vec<Slot> {
+        fn of(pattern: &Pattern) -> Vec<Slot> {
+            match pattern {
+                Pattern::Ignore => Vec::new(),
+                Pattern::Bind(slot) => vec![*slot],
+                Pattern::Tuple(inner) | Pattern::List(inner, _) | Pattern::Game(_, inner) => {
+                    inner.iter().flat_map(of).collect()
+                }
+            }
+        }
+        if let Clause::For(pattern, _) | Clause::Let(pattern, _) = self { of(pattern) } else { Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! The command line's grammar.
 
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -86,6 +87,9 @@ pub struct Options {
     /// Tell positions, moves, time, memory and the path taken
     #[arg(long, global = true)]
     pub stats: bool,
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = parse_threads)]
+    pub threads: Option<NonZero<usize>>,
     /// Stop at this much memory, as in 500M or 8G [default: 3/4 of the machine's]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
     pub max_memory: Option<u64>,
@@ -97,6 +101,10 @@ pub struct Options {
 fn parse_override(text: &str) -> Result<Override, String> {
     let (name, value) = text.split_once('=').ok_or("write NAME=EXPR, as in `--set n=100`")?;
     Ok(Override { name: name.trim().to_owned(), value: value.to_owned() })
+}
+
+fn parse_threads(text: &str) -> Result<NonZero<usize>, String> {
+    text.trim().parse().map_err(|_| "write a whole number from 1 up, as in `--threads 4`".into())
 }
 
 fn parse_size(text: &str) -> Result<u64, String> {

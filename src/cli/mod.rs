@@ -157,9 +157,9 @@ impl Invocation {
     }
 
     fn session(&self, disk: Disk) -> Session {
-        let Options { plain, stats, verify, .. } = self.options;
+        let Options { plain, stats, verify, threads, .. } = self.options;
         Session::new(
-            Settings { plain, count_moves: stats, verify, ..Settings::default() },
+            Settings { plain, count_moves: stats, verify, threads, ..Settings::default() },
             self.limits.clone(),
             Box::new(disk),
         )

@@ -19,7 +19,7 @@ const MAX_DRAWN_POSITIONS: usize = 40;
 const MAX_LISTED_POSITIONS: usize = 60;
 const MAX_EXPORTED_POSITIONS: usize = 500;
 
-type Run<'h> = Interpreter<'h, Machine>;
+pub(super) type Run<'h> = Interpreter<'h, Machine>;
 
 impl Machine {
     pub(super) fn run_command(&mut self, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
@@ -72,23 +72,6 @@ impl Machine {
             }),
             _ => Report::Print(vec![subject]),
         })
-    }
-
-    /// Visits each case with the values of the command's subjects.
-    pub(super) fn each_case(
-        &mut self,
-        command: &Command,
-        visit: &mut dyn FnMut(&mut Run, Vec<Value>) -> Fallible<()>,
-    ) -> Fallible<()> {
-        let mut each = |run: &mut Run| {
-            let values = command.subjects.iter().map(|subject| run.eval(subject)).collect::<Fallible<Vec<_>>>();
-            values.and_then(|values| visit(run, values)).map(Continue).map_err(|problem| in_case(problem, command, run))
-        };
-        let mut run = self.interpreter(&[], command.slots);
-        run.reports_progress = !command.cases.is_empty();
-        let result = run.for_each(&command.cases, &mut each).map(drop);
-        self.limits.set_progress(0, 0);
-        result
     }
 
     fn table(&mut self, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
@@ -176,13 +159,6 @@ impl Machine {
         };
         blame(&mut run, claim, Problem::new(Cause::Refuted, message)).and_then(Err)
     }
-}
-
-fn in_case(problem: Problem, command: &Command, run: &Run) -> Problem {
-    if command.variables.is_empty() || problem.cause == Cause::OutputClosed {
-        return problem;
-    }
-    problem.during(|| format!("in the case {}", describe_variables(&command.variables, &run.locals)))
 }
 
 /// Labels the part of a false claim that makes it so, with the values on both sides.

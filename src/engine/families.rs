@@ -2,7 +2,6 @@
 //! few ints or bools, the family has a dense table, which grows for as long as it is well used; whatever lies outside a
 //! table is hashed.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use arrayvec::ArrayVec;
@@ -10,14 +9,16 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::codec::{read_int, read_natural};
+use super::lookahead::Pace;
 use super::machine::Borrowed;
+use super::sweeping::Sweeper;
 use super::tiers::Tiers;
 use super::{Machine, Settings};
 use crate::builtins::games;
 use crate::check::program::Game;
 use crate::problem::Fallible;
 use crate::solve::search::Approach;
-use crate::solve::table::{MAX_AXES, Table, View};
+use crate::solve::table::{MAX_AXES, Table, Views};
 use crate::solve::{Known, Worth};
 use crate::value::{GameId, Part, Value};
 
@@ -40,7 +41,8 @@ pub(super) struct GameState {
     tabled: bool,
     families: HashMap<Box<[Value]>, usize>,
     last_family: Option<usize>,
-    pub shared_view: Option<Rc<Cell<View>>>,
+    /// Those of its family, if it can only have one.
+    pub shared_views: Option<Rc<Views>>,
     pub paths: Paths,
 }
 
@@ -49,10 +51,25 @@ pub(super) struct Family {
     /// The arguments that no move changes.
     pub fixed: Box<[Value]>,
     pub table: Option<Table>,
-    /// How many of its positions have been taken up.
+    pub views: Rc<Views>,
+    /// How many of its positions have been taken up one by one, and how many by kernels.
     pub visited: u64,
+    pub swept: u64,
+    pub sweeper: Sweeper,
+    pub pace: Pace,
     pub spread: Spread,
     pub uses_law: bool,
+}
+
+impl Family {
+    fn new(game: GameId, fixed: Box<[Value]>, table: Option<Table>, views: Rc<Views>) -> Self {
+        let (sweeper, pace, spread) = Default::default();
+        Self { game, fixed, table, views, visited: 0, swept: 0, sweeper, pace, spread, uses_law: false }
+    }
+
+    pub fn publish_view(&self) {
+        self.table.iter().for_each(|table| self.views.values.set(table.view()));
+    }
 }
 
 /// How large a family's values are. Those of Cram and Node Kayles are nearly all below 8, and they gain most by pruning;
@@ -97,13 +114,18 @@ pub(super) enum Path {
     WholePositions,
     Retrograde,
     Law,
+    Rays,
+    Amounts,
+    Splits,
+    Outcomes,
+    Threads,
 }
 
 #[derive(Default)]
 pub(super) struct Paths(u32);
 
 impl Paths {
-    const NAMES: [&str; 9] = [
+    const NAMES: [&str; 14] = [
         "interpreter",
         "native code",
         "dense table",
@@ -113,6 +135,11 @@ impl Paths {
         "whole-position search",
         "retrograde analysis",
         "proved law",
+        "ray kernel",
+        "fixed-amount kernel",
+        "split kernel",
+        "one bit a position",
+        "threads",
     ];
 
     #[inline]
@@ -136,7 +163,7 @@ impl GameState {
             && game.signature.id != games::NIM
             && (1..=MAX_AXES).contains(&varying.len())
             && varying.iter().all(|&slot| game.signature.parameters[slot].ty.is_scalar());
-        let shared_view = (tabled && varying.len() == game.fixed.len()).then(|| Rc::new(Cell::new(View::EMPTY)));
+        let shared_views = (tabled && varying.len() == game.fixed.len()).then(Rc::default);
         let (tiers, paths) = Default::default();
         Self {
             tiers,
@@ -145,7 +172,7 @@ impl GameState {
             tabled,
             families: HashMap::new(),
             last_family: None,
-            shared_view,
+            shared_views,
             paths,
         }
     }
@@ -173,7 +200,7 @@ impl Machine {
         let family = state.families.get(&Borrowed(&fixed)).copied().unwrap_or_else(|| {
             let (fixed, table) = (Borrowed(&fixed).to_owned(), state.tabled.then(|| Table::new(state.varying.len())));
             state.families.insert(fixed.clone(), self.families.len());
-            self.families.push(Family { game, fixed, table, visited: 0, spread: Spread::default(), uses_law: false });
+            self.families.push(Family::new(game, fixed, table, state.shared_views.clone().unwrap_or_default()));
             self.families.len() - 1
         });
         *state.last_family.insert(family)
@@ -205,34 +232,39 @@ impl Machine {
     pub(super) fn set_cell(&mut self, family: usize, index: usize, known: Known) -> bool {
         let moved = self.families[family].table.as_mut().is_some_and(|table| table.set(index, known));
         if moved {
-            self.publish_view(family);
+            self.families[family].publish_view();
         }
         moved
-    }
-
-    fn publish_view(&self, family: usize) {
-        let Family { game, table, .. } = &self.families[family];
-        if let Some((shared, table)) = self.games[game.index()].shared_view.as_ref().zip(table.as_ref()) {
-            shared.set(table.view());
-        }
     }
 
     /// The index of a point in the family's table, which grows to take it in if that is worth the room.
     #[inline]
     pub(super) fn claim_cell(&mut self, family: usize, point: &Point) -> Fallible<Option<usize>> {
-        let Family { table: Some(table), visited, .. } = &mut self.families[family] else { return Ok(None) };
-        if let Some(index) = table.index(point) {
-            return Ok(Some(index));
+        match self.cell(family, Some(point)) {
+            Some((_, index)) => Ok(Some(index)),
+            None => self.grow_table(family, point, self.families[family].visited),
         }
+    }
+
+    /// The same for a point outside the table, of which `used` cells are or will be filled.
+    pub(super) fn grow_table(&mut self, family: usize, point: &[i64], used: u64) -> Fallible<Option<usize>> {
+        let Some(table) = &mut self.families[family].table else { return Ok(None) };
         let before = table.len();
         let free = FREE_CELLS_IN_ALL.saturating_sub(self.table_cells - before).clamp(SMALL_TABLE, FREE_CELLS);
-        if !table.grow_to(point, free.max(visited.saturating_mul(CELLS_PER_POSITION)), &self.limits)? {
+        if !table.grow_to(point, free.max(used.saturating_mul(CELLS_PER_POSITION)), used, &self.limits)? {
             return Ok(None);
         }
         self.table_cells += table.len() - before;
         let index = table.index(point);
-        self.publish_view(family);
+        self.families[family].publish_view();
         Ok(index)
+    }
+
+    /// The arguments of a family: those that no move changes, and gaps for the others.
+    pub(super) fn constants(&self, family: usize) -> Vec<Option<Value>> {
+        let Family { game, fixed, .. } = &self.families[family];
+        let mut fixed = fixed.iter().cloned();
+        self.program.game(*game).fixed.iter().map(|&is_fixed| if is_fixed { fixed.next() } else { None }).collect()
     }
 
     /// All the arguments of a family's position, given the ones that moves change.
@@ -257,14 +289,13 @@ impl Machine {
 
     /// Frees the tables of a game that has been defined anew.
     pub(super) fn forget(&mut self, game: GameId) {
-        for family in 0..self.families.len() {
-            if let Family { game: own, table: Some(table), visited, .. } = &mut self.families[family]
-                && *own == game
-            {
-                self.table_cells -= table.len();
-                (*table, *visited) = (Table::new(self.games[game.index()].varying.len()), 0);
-                self.publish_view(family);
-            }
+        for family in self.families.iter_mut().filter(|family| family.game == game) {
+            let Some(table) = &family.table else { continue };
+            self.table_cells -= table.len();
+            let table = Some(Table::new(table.extents().len()));
+            family.views.losses.take();
+            *family = Family::new(game, std::mem::take(&mut family.fixed), table, family.views.clone());
+            family.publish_view();
         }
     }
 

@@ -28,18 +28,16 @@ const MAX_TRIED_WHOLE: i128 = 1 << 14;
 impl Machine {
     #[inline]
     pub(super) fn is_far(&self, family: usize, point: &[i64]) -> bool {
-        point.iter().any(|&x| x > FAR && (x - FAR) as u64 / 4 > self.families[family].visited)
+        point
+            .iter()
+            .any(|&x| x > FAR && (x - FAR) as u64 / 4 > self.families[family].visited + self.families[family].swept)
             && point.iter().all(|&x| x >= 0)
             && !self.is_guessing
     }
 
     fn theory_of(&mut self, family: usize) -> usize {
-        let game = self.program.game(self.families[family].game).clone();
-        let mut fixed = self.families[family].fixed.clone().into_iter();
-        self.game_number(
-            &game.signature,
-            game.fixed.iter().map(|&is_fixed| if is_fixed { fixed.next() } else { None }).collect(),
-        )
+        let signature = self.program.game(self.families[family].game).signature.clone();
+        self.game_number(&signature, self.constants(family))
     }
 
     /// The law, or `None` if there is none; only a limit that stops all work is an error.
@@ -57,6 +55,8 @@ impl Machine {
     /// The answer for a far position, if a law gives it.
     #[cold]
     pub(super) fn answer_by_law(&mut self, family: usize, point: &[i64], wanted: Values) -> Fallible<Option<Answer>> {
+        let theory = self.theory_of(family);
+        self.theories.all[theory].look_as_far_as(point[0] as usize);
         let mut proved = self.law_of(family, false)?;
         if proved.is_none() && wanted == Values::only(0) {
             proved = self.law_of(family, true)?;
@@ -219,8 +219,9 @@ fn trial_of(moves: &Moves, own: &[Term], window: usize, prover: &mut Prover) -> 
 }
 
 fn spell(shape: &MoveShape, own: &[Term], choice: &[i128]) -> Option<Move> {
-    let chosen =
-        |term: &Term| shape.vars.iter().position(|&var| *term == Term::Var(var)).map(|place| number(choice[place]));
+    let chosen = |term: &Term| {
+        shape.loops.iter().position(|each| *term == Term::Var(each.var)).map(|place| number(choice[place]))
+    };
     let eval = |term: &Term| term.at(own).replaced(&mut { chosen }).eval(&[]);
     // A tuple or range of unknowns has lost its type, so the result alone describes such a move.
     let shown = shape.shown.iter().filter(|(_, value)| !matches!(value, Symbolic::Several(_) | Symbolic::Range { .. }));

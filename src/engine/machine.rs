@@ -1,6 +1,5 @@
 //! The state of a running program, and the calling of its functions.
 
-use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -24,8 +23,9 @@ use crate::native::{Code, Environment, Exchange, Unit};
 use crate::problem::{Fallible, Problem, Span};
 use crate::solve::Store;
 use crate::solve::search::Search;
-use crate::solve::table::{Stamps, View};
+use crate::solve::table::{Stamps, Views};
 use crate::source::Sources;
+use crate::threads::Threads;
 use crate::value::{GameId, Part, Value};
 
 pub struct Machine {
@@ -33,6 +33,7 @@ pub struct Machine {
     pub sources: Sources,
     pub limits: Limits,
     pub settings: Settings,
+    pub(super) threads: Threads,
     pub(super) files: Box<dyn Files>,
     /// A file is read once, so that evaluation has no effects.
     pub(super) texts: HashMap<PathBuf, Value>,
@@ -99,6 +100,7 @@ impl Machine {
             sources: Sources::default(),
             limits,
             settings,
+            threads: Threads::new(settings.threads),
             files,
             texts: HashMap::new(),
             globals: Vec::new(),
@@ -141,8 +143,8 @@ impl Machine {
         self.games.iter_mut().zip(may_draw).for_each(|(state, may_draw)| state.may_draw = may_draw);
     }
 
-    pub(super) fn count_position(&mut self) {
-        self.positions += 1;
+    pub(super) fn count_positions(&mut self, count: u64) {
+        self.positions += count;
         self.limits.set_positions(self.positions);
     }
 
@@ -260,8 +262,8 @@ impl Environment for Machine {
         &self.limits
     }
 
-    fn shared_view(&self, game: GameId) -> Option<Rc<Cell<View>>> {
-        self.games[game.index()].shared_view.clone()
+    fn shared_views(&self, game: GameId) -> Option<Rc<Views>> {
+        self.games[game.index()].shared_views.clone()
     }
 
     fn counts_moves(&self) -> bool {

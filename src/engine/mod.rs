@@ -1,5 +1,6 @@
 //! Runs statements, chooses a solver and keeps the memo. Each result goes to a sink, as data.
 
+mod cases;
 mod codec;
 mod commands;
 mod dag;
@@ -7,6 +8,7 @@ mod endings;
 mod explain;
 mod families;
 mod huge;
+mod lookahead;
 mod machine;
 mod options;
 mod player;
@@ -16,6 +18,7 @@ mod redefinition;
 pub mod results;
 mod searching;
 mod session;
+mod sweeping;
 mod tabled;
 mod theories;
 mod tiers;
@@ -23,6 +26,7 @@ mod verify;
 mod webs;
 mod winning;
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 pub use machine::Machine;
@@ -43,12 +47,14 @@ pub struct Settings {
     pub warm_up: u64,
     /// How many small cases `prove` searches before it turns to automata.
     pub searched_cases: usize,
+    /// The most threads to use; without it, one for each core.
+    pub threads: Option<NonZero<usize>>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         // Compiling takes about as long as this many steps.
-        Self { plain: false, count_moves: false, verify: false, warm_up: 4000, searched_cases: 2000 }
+        Self { plain: false, count_moves: false, verify: false, warm_up: 4000, searched_cases: 2000, threads: None }
     }
 }
 

@@ -18,6 +18,7 @@ use crate::value::{GameId, Part, Position, Value, brief};
 const MOVES_UNIT: usize = 0;
 const REDUCE_UNITS: usize = 1;
 pub(super) const MEX_UNITS: usize = 3;
+pub(super) const WINDOWED_UNITS: usize = 6;
 
 /// Which `reduce` rules apply.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

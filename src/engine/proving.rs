@@ -294,7 +294,6 @@ impl Machine {
     ) -> Fallible<Option<Finding>> {
         let (subject, limits) = (&command.subjects[0], self.limits.clone());
         let of_truths = of_losses || subject.ty == Type::Bool;
-        let guess = patterns::guess(points, names, of_truths, &limits)?;
         let domain = all(bounds
             .iter()
             .zip(0..)
@@ -323,14 +322,16 @@ impl Machine {
         });
         if let Ok(Term::Grundy(game, arguments)) = &read
             && arguments.iter().cloned().eq((0..names.len() as u32).map(Term::Var))
-            && let Ok(proved) = self.law(*game, false)
+            && let Ok(proved) = self.law_up_to(*game, bounds[0].1 as usize)
             && let Law::Values(law) = &proved.law
             && points.iter().all(|(at, value)| law.eval(at) == Some((*value).into()))
         {
             let guess = Guess { formula: Some(law.written(names, 0)), ..proved.guess.clone() };
             return Ok(Some(finding(guess, Evidence::Proved(proved.method.clone()))));
         }
-        let Some(guess) = guess else { return limits.poll().map(|()| None) };
+        let Some(guess) = patterns::guess(points, names, of_truths, &limits)? else {
+            return limits.poll().map(|()| None);
+        };
         let decision = read.and_then(|read| {
             let term = guess.term.as_ref().ok_or_else(|| Problem::limit("this kind of law is beyond the prover"))?;
             Self::require_defined(term, &mut Prover::new(&limits))?;

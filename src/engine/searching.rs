@@ -12,7 +12,7 @@ use crate::limits::Limits;
 use crate::native::Runtime;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::solve::search::{self, Answer, Approach, Rules, Search};
-use crate::solve::table::Table;
+use crate::solve::table::{Table, Views};
 use crate::solve::{Known, Options, Values, Worth};
 use crate::value::{GameId, Part, Position, Value, brief};
 
@@ -42,6 +42,9 @@ impl Machine {
             if self.is_far(family, point)
                 && let Some(answer) = self.answer_by_law(family, point, wanted)?
             {
+                return Ok(answer);
+            }
+            if let Some(answer) = self.answer_by_kernels(family, point, wanted)? {
                 return Ok(answer);
             }
             self.claim_cell(family, point)?;
@@ -150,7 +153,7 @@ impl Rules for Machine {
 
     fn record(&mut self, key: &[u8], known: Known) {
         if let Known::Solved(_) = known {
-            self.count_position();
+            self.count_positions(1);
         }
         let (family, point) = self.locate(key);
         self.families[family].spread.note(known);
@@ -183,6 +186,11 @@ impl Rules for Machine {
                 }
                 _ => self.check_hope(family, point, key)?,
             }
+        }
+        if let Some(point) = &point
+            && let Some(Some(worth)) = self.answer_by_kernels(family, point, Values::ALL)?
+        {
+            return Ok(Approach::Solved(worth));
         }
         let tabled = point.filter(|point| self.cell(family, Some(point)).is_some());
         let paths = &mut self.games[game.index()].paths;
@@ -253,6 +261,11 @@ impl Runtime for Machine {
             self.missing = Part::new(&self.program.game(game).signature, arguments).ok();
         }
         worth
+    }
+
+    fn views(&mut self, game: GameId, arguments: &[&Value]) -> &Views {
+        let family = self.family(game, arguments);
+        &self.families[family].views
     }
 
     fn query(&mut self, role: Role, game: GameId, arguments: &[&Value]) -> Fallible<i64> {

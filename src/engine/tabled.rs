@@ -12,7 +12,7 @@ use super::Machine;
 use super::codec::{write_int, write_natural};
 use super::families::{Arguments, Path, Point};
 use super::options::{MEX_UNITS, tiers_of};
-use crate::native::{Code, Exchange, Exit, Unit};
+use crate::native::{Code, Exchange, Exit, Rules, Unit};
 use crate::problem::{Cause, Fallible};
 use crate::solve::search;
 use crate::solve::{Known, Values, Worth};
@@ -49,12 +49,27 @@ impl Descent {
         self.words.extend(point.iter().map(|&x| x as u32).chain([0]));
     }
 
+    fn pop(&mut self) {
+        self.words.truncate(self.words.len() - self.axes - 1);
+    }
+
     fn point(entry: &[u32]) -> Point {
         entry[..entry.len() - 1].iter().map(|&x| x.into()).collect()
     }
 
     fn last(&mut self) -> Option<&mut [u32]> {
         self.words.rchunks_exact_mut(self.axes + 1).next()
+    }
+}
+
+/// Writes coordinates into their `slots` among a position's arguments.
+#[inline]
+pub(super) fn set_point(arguments: &mut [Value], slots: &[usize], point: &[i64]) {
+    for (&slot, &x) in slots.iter().zip(point) {
+        match &mut arguments[slot] {
+            Value::Bool(b) => *b = x != 0,
+            other => *other = Value::Int(x),
+        }
     }
 }
 
@@ -68,6 +83,7 @@ impl Machine {
         let code = self.code(tiers_of(id), MEX_UNITS + shift as usize, |program| Unit::Mex {
             game: program.game(id).clone(),
             shift,
+            rules: Rules::These((0..program.game(id).moves.len()).collect()),
         })?;
         let paths = &mut self.games[id.index()].paths;
         paths.add(Path::Compiled);
@@ -80,8 +96,7 @@ impl Machine {
     fn attempt(&mut self, mex: &mut Mex, arguments: &[&Value]) -> Fallible<Attempt> {
         let (stamps, stamp) =
             self.stamps.begin(self.families[mex.family].table.as_ref().map_or(0, |table| table.largest()));
-        (mex.exchange.stamp_count, mex.exchange.stamps, mex.exchange.stamp) =
-            (stamps.len(), stamps.as_mut_ptr(), stamp.into());
+        mex.exchange.set_stamps(stamps, stamp);
         Ok(match mex.code.run(self, arguments, &mut mex.exchange) {
             Ok(Exit::Done) => {
                 self.moves += mex.exchange.moves;
@@ -101,8 +116,9 @@ impl Machine {
         let Some(mut mex) = self.mex_for(family) else { return Ok(None) };
         let Attempt::Solved(worth) = self.attempt(&mut mex, arguments)? else { return Ok(None) };
         self.families[family].visited += 1;
-        self.count_position();
+        self.count_positions(1);
         self.set_cell(family, index, Known::Solved(worth));
+        self.look_ahead(family, index)?;
         Ok(Some(worth))
     }
 
@@ -175,12 +191,12 @@ impl Machine {
             self.limits.poll()?;
             let Some(entry) = descent.last() else { return Ok(()) };
             let point = Descent::point(entry);
-            for (&slot, &x) in slots.iter().zip(&point) {
-                match &mut arguments[slot] {
-                    Value::Bool(b) => *b = x != 0,
-                    other => *other = Value::Int(x),
-                }
+            let (table, index) = self.cell(family, Some(&point)).expect("an open point is in the table");
+            if table.get(index) != OPEN {
+                descent.pop();
+                continue;
             }
+            set_point(&mut arguments, &slots, &point);
             let attempt = match &arguments[..] {
                 [only] => self.attempt(&mut mex, &[only]),
                 [first, second] => self.attempt(&mut mex, &[first, second]),
@@ -188,10 +204,9 @@ impl Machine {
             };
             match attempt? {
                 Attempt::Solved(worth) => {
-                    let (_, index) = self.cell(family, Some(&point)).expect("an open point is in the table");
-                    descent.words.truncate(descent.words.len() - point.len() - 1);
-                    self.count_position();
-                    if self.set_cell(family, index, Known::Solved(worth)) {
+                    descent.pop();
+                    self.count_positions(1);
+                    if self.set_cell(family, index, Known::Solved(worth)) | self.look_ahead(family, index)? {
                         let Some(wider) = self.mex_for(family) else { return Ok(()) };
                         mex = wider;
                     }
@@ -207,7 +222,7 @@ impl Machine {
         }
     }
 
-    fn arguments_at(&self, family: usize, point: &[i64]) -> Arguments {
+    pub(super) fn arguments_at(&self, family: usize, point: &[i64]) -> Arguments {
         let mut point = point.iter().copied();
         self.arguments(family, |ty| {
             let x = point.next().expect("a point has a coordinate for each axis");

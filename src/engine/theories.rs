@@ -4,16 +4,18 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use smallvec::SmallVec;
 
 use super::Machine;
-use crate::builtins::{Solver, games};
+use crate::builtins::{Role, Solver, games};
 use crate::check::program::{Expr, Program};
 use crate::laws::decide::Prover;
-use crate::laws::induction::{Law, Moves, Rules, Verdict};
+use crate::laws::induction::{Law, Moves, Rules, TakeAndBreak, Verdict};
 use crate::laws::patterns::{self, Guess, Point};
 use crate::laws::term::{Claim, Term, Var, all};
+use crate::native::Runtime;
 use crate::problem::{Cause, Fallible, Problem};
-use crate::shape::{Evaluator, Hazard, MoveShape, Reader, Symbolic, unsupported};
+use crate::shape::{Evaluator, Hazard, MoveShape, Reader, Symbolic, unsupported, vars_of};
 use crate::solve::search;
 use crate::value::{GameSignature, Part, Position, Type, Value};
 
@@ -21,6 +23,10 @@ use crate::value::{GameSignature, Part, Position, Type, Value};
 const GUESSING_MOVES: f64 = 1e9;
 const MAX_GUESSING_POSITIONS: f64 = 1_100_000.0;
 const MAX_NESTED_THEORIES: usize = 16;
+/// What kernels may spend on looking for a period, in instructions: always, and on the way to a heap that was asked about.
+const BRIEF_WORK: u64 = 1_500_000_000;
+const THOROUGH_WORK: u64 = 40_000_000_000;
+const MAX_PERIOD_HEAPS: usize = 1 << 23;
 
 /// A game with some of its arguments fixed, and what is known about it.
 pub(super) struct Theory {
@@ -30,6 +36,10 @@ pub(super) struct Theory {
     rules: Option<Fallible<Rc<ReadRules>>>,
     /// For the values, and for the lost positions.
     laws: [Option<Fallible<Rc<Proved>>>; 2],
+    /// The largest heap that someone wants to know about.
+    horizon: usize,
+    /// The search for a period has stopped at this heap, and could go on.
+    paused_at: Option<usize>,
 }
 
 pub(super) struct ReadRules {
@@ -59,6 +69,14 @@ pub(super) fn by_induction(prover: &Prover) -> String {
 }
 
 impl Theory {
+    /// Lets the search for a period go on up to this heap.
+    pub fn look_as_far_as(&mut self, heap: usize) {
+        self.horizon = self.horizon.max(heap);
+        if self.paused_at.take_if(|paused| heap / 2 > *paused).is_some() {
+            self.laws[0].take_if(|law| law.is_err());
+        }
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.game
             .parameters
@@ -89,6 +107,10 @@ impl Evaluator for Machine {
         &self.program
     }
 
+    fn goes_on(&self) -> bool {
+        self.limits.poll().is_ok()
+    }
+
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value> {
         search::uninterrupted(self, |this| this.interpreter(&locals.iter().collect_vec(), locals.len()).eval(expr))
     }
@@ -96,7 +118,14 @@ impl Evaluator for Machine {
     fn game_number(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> usize {
         let Theories { all, numbers, .. } = &mut self.theories;
         *numbers.entry((game.id.0, constants.clone())).or_insert_with(|| {
-            all.push(Theory { game: game.clone(), constants, rules: None, laws: [None, None] });
+            all.push(Theory {
+                game: game.clone(),
+                constants,
+                rules: None,
+                laws: [None, None],
+                horizon: 0,
+                paused_at: None,
+            });
             all.len() - 1
         })
     }
@@ -148,11 +177,8 @@ impl Machine {
 
     fn read_rules(&mut self, number: usize) -> Fallible<ReadRules> {
         let theory = &self.theories.all[number];
-        let (game, mut unknowns) = (self.program.game(theory.game.id).clone(), 0..);
-        let argument = |constant: &Option<Value>| {
-            constant.clone().map_or_else(|| Symbolic::Int(Term::Var(unknowns.next().unwrap_or(0))), Symbolic::Known)
-        };
-        let arguments = theory.constants.iter().map(argument).collect();
+        let (game, parameters) = (self.program.game(theory.game.id).clone(), theory.names().len() as Var);
+        let arguments = Symbolic::arguments(&theory.constants);
         if game
             .signature
             .parameters
@@ -177,9 +203,9 @@ impl Machine {
                 });
             }
             let parts = own.iter().map(|part| part.unknowns.clone()).collect();
-            moves.push(Moves { vars: shape.vars.clone(), guard: self.with_laws(&shape.guard)?, parts, others });
+            moves.push(Moves { vars: vars_of(&shape.loops), guard: self.with_laws(&shape.guard)?, parts, others });
         }
-        Ok(ReadRules { rules: Rules { parameters: unknowns.start, moves }, shapes, hazards })
+        Ok(ReadRules { rules: Rules { parameters, moves }, shapes, hazards })
     }
 
     /// Shows that none of the hazards can happen inside the domain.
@@ -200,6 +226,12 @@ impl Machine {
             |this| &mut this.theories.all[number].laws[usize::from(of_losses)],
             |this| this.find_law(number, of_losses),
         )
+    }
+
+    /// The law of a game's values, for which it is worth tabulating up to this heap.
+    pub(super) fn law_up_to(&mut self, number: usize, heap: usize) -> Fallible<Rc<Proved>> {
+        self.theories.all[number].look_as_far_as(heap);
+        self.law(number, false)
     }
 
     /// Keeps a law that the user has stated and `prove` has proved.
@@ -231,23 +263,13 @@ impl Machine {
             (GUESSING_MOVES / rules.moves.len().max(1) as f64).powf(1.0 / (axes + loops)) * (1.0 + loops / 2.0);
         let widest = by_moves.min(MAX_GUESSING_POSITIONS.powf(1.0 / axes)) as usize;
         let (mut side, mut reason) = ((400f64.powf(1.0 / axes) as usize + 3).min(widest), String::new());
+        if let Some(heap_game) = heap_game {
+            return self.find_period(number, &heap_game, widest);
+        }
         for round in 0.. {
-            let points = self.sample(number, side, of_losses).map_err(|problem| {
-                if problem.cause == Cause::Mistake { Problem::limit(problem.message.clone()) } else { problem }
-            })?;
-            let values = points.iter().map(|point| point.1).collect_vec();
-            if let Some((start, period)) = heap_game.as_ref().and_then(|game| game.proved_period(&values)) {
-                let guess = patterns::periodic(&values, start, period, &names[0]);
-                let law = Law::Values(guess.term.clone().expect("a period is a term"));
-                return Ok(Proved {
-                    law,
-                    guess,
-                    method: "the periodicity theorem of Guy and Smith".to_owned(),
-                    period: Some((start, period)),
-                });
-            }
+            let points = self.sample(number, side, of_losses)?;
             let mut next = 4 * side;
-            let guess = if heap_game.is_some() || (round > 1 && reason.is_empty() && axes > 1.0) {
+            let guess = if round > 1 && reason.is_empty() && axes > 1.0 {
                 None
             } else {
                 patterns::guess(&points, &names, of_losses, &limits)?
@@ -264,12 +286,55 @@ impl Machine {
                     }
                 }
             }
-            if side >= widest || (heap_game.is_none() && reason.is_empty() && round >= if axes > 1.0 { 0 } else { 2 }) {
+            if side >= widest || (reason.is_empty() && round >= if axes > 1.0 { 0 } else { 2 }) {
                 break;
             }
             side = next.min(widest);
         }
         Err(Problem::limit(format!("no law that can be proved shows in its positions below {side}{reason}")))
+    }
+
+    /// Tabulates heaps until the periodicity theorem applies: up to `widest`, and further while kernels make that cheap.
+    fn find_period(&mut self, number: usize, game: &TakeAndBreak, widest: usize) -> Fallible<Proved> {
+        let (theory, mut values) = (&self.theories.all[number], Vec::new());
+        let (id, name, horizon) = (theory.game.id, theory.names().remove(0), theory.horizon);
+        let slot = theory.constants.iter().position(Option::is_none).unwrap_or(0);
+        let mut arguments = theory.constants.iter().map(|known| known.clone().unwrap_or(Value::Int(0))).collect_vec();
+        loop {
+            let len = values.len();
+            let side = if len < widest { (4 * len).max(400).min(widest) } else { len + len / 16 + 1 };
+            self.limits.reserve(side, 24)?;
+            self.guessing(|this| {
+                (len..side).try_for_each(|heap| {
+                    arguments[slot] = heap.into();
+                    let arguments: SmallVec<[_; 4]> = arguments.iter().collect();
+                    this.query(Role::Grundy, id, &arguments).map(|value| values.push(value))
+                })
+            })?;
+            if let Some((start, period)) = game.proved_period(&values) {
+                let guess = patterns::periodic(&values, start, period, &name);
+                let law = Law::Values(guess.term.clone().expect("a period is a term"));
+                let method = "the periodicity theorem of Guy and Smith".to_owned();
+                return Ok(Proved { law, guess, method, period: Some((start, period)) });
+            }
+            let family = self.family(id, &arguments.iter().collect_vec());
+            let work =
+                self.families[family].sweeper.work().filter(|&work| work < THOROUGH_WORK && side < MAX_PERIOD_HEAPS);
+            if side >= widest && work.is_none_or(|work| work > BRIEF_WORK && side > horizon) {
+                self.theories.all[number].paused_at = work.map(|_| side);
+                return Err(Problem::limit(format!("no period that can be proved shows in its heaps below {side}")));
+            }
+        }
+    }
+
+    /// Fills a table to guess from. No one has asked about its positions, so a mistake there only stops the guessing.
+    fn guessing<T>(&mut self, fill: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+        let was_guessing = std::mem::replace(&mut self.is_guessing, true);
+        let filled = fill(self);
+        self.is_guessing = was_guessing;
+        filled.map_err(
+            |problem| if problem.cause == Cause::Mistake { Problem::limit(problem.message.clone()) } else { problem },
+        )
     }
 
     /// A guess means what it says wherever its bit operations have natural operands.
@@ -285,13 +350,12 @@ impl Machine {
     /// The values, or with `of_losses` 1 for each loss, on a box of positions.
     fn sample(&mut self, number: usize, side: usize, of_losses: bool) -> Fallible<Vec<Point>> {
         let axes = self.theories.all[number].names().len();
-        let was_guessing = std::mem::replace(&mut self.is_guessing, true);
-        let value = |at: Vec<i128>| {
-            let value = self.grundy(&self.theories.all[number].position(&at)?)?;
-            Ok((at, if of_losses { (value == 0).into() } else { value }))
-        };
-        let points = (0..axes).map(|_| 0..side as i128).multi_cartesian_product().map(value).collect();
-        self.is_guessing = was_guessing;
-        points
+        self.guessing(|this| {
+            let value = |at: Vec<i128>| {
+                let value = this.grundy(&this.theories.all[number].position(&at)?)?;
+                Ok((at, if of_losses { (value == 0).into() } else { value }))
+            };
+            (0..axes).map(|_| 0..side as i128).multi_cartesian_product().map(value).collect()
+        })
     }
 }

@@ -58,7 +58,7 @@ impl Machine {
     }
 
     #[cold]
-    fn compile(&mut self, unit: &Unit) -> Option<Rc<Code>> {
+    pub(super) fn compile(&mut self, unit: &Unit) -> Option<Rc<Code>> {
         let mut compiler = match std::mem::replace(&mut self.jit, Jit::Unavailable) {
             Jit::NotStarted => Box::new(Compiler::new()?),
             Jit::Ready(compiler) => compiler,

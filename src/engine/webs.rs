@@ -154,7 +154,7 @@ impl Weaver for Weaving<'_> {
 
     fn weave(&mut self, web: &mut Web, node: NodeId, key: &[u8]) -> Fallible<Kind> {
         let terms = read_key(key);
-        self.machine.count_position();
+        self.machine.count_positions(1);
         match (self.weave, &terms[..]) {
             (Weave::Parts, &[(part, 1)]) if self.machine.games[self.machine.game_of(part).index()].may_draw => {
                 return Ok(if self.link_moves(web, &terms, 0)? { Kind::Position } else { Kind::SuddenWin });

@@ -127,7 +127,7 @@ impl Compiler<'_> {
         with_stack(|| match term {
             Term::Number(n) => Linear::default().plus(&Linear::number(*n), 1),
             Term::Var(var) => Ok(Linear::of(*var)),
-            Term::Grundy(..) => Err(Problem::limit("the value of another game is needed")),
+            Term::Grundy(..) | Term::Opaque(..) => Err(Problem::limit("the value of another game is needed")),
             Term::Lookup(list, index) => {
                 let least = i128::from(list.iter().copied().min().unwrap_or(0).min(0));
                 let entry = self.defined(helpers, |this, inner| {

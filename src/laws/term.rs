@@ -17,6 +17,8 @@ pub enum Term {
     Lookup(Rc<[i64]>, Rc<Term>),
     /// The Grundy value of a position of the game with this number.
     Grundy(usize, Rc<[Term]>),
+    /// A function, by its number, that only its maker can work out.
+    Opaque(usize, Rc<[Term]>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,9 +90,8 @@ impl Term {
             Term::Binary(op, a, b) => Term::Binary(*op, a.replaced(replace).into(), b.replaced(replace).into()),
             Term::If(condition, a, b) => choose(condition.replaced(replace), a.replaced(replace), b.replaced(replace)),
             Term::Lookup(list, index) => Term::Lookup(list.clone(), index.replaced(replace).into()),
-            Term::Grundy(game, arguments) => {
-                Term::Grundy(*game, arguments.iter().map(|argument| argument.replaced(replace)).collect())
-            }
+            Term::Grundy(game, terms) => Term::Grundy(*game, terms.iter().map(|term| term.replaced(replace)).collect()),
+            Term::Opaque(id, terms) => Term::Opaque(*id, terms.iter().map(|term| term.replaced(replace)).collect()),
         };
         if matches!(rebuilt, Term::Var(_) | Term::Grundy(..)) { replace(&rebuilt).unwrap_or(rebuilt) } else { rebuilt }
     }
@@ -121,7 +122,7 @@ impl Term {
             }
             Term::If(condition, a, b) => [of_claim(condition), a.bit_operands(), b.bit_operands()].concat(),
             Term::Lookup(_, index) => index.bit_operands(),
-            Term::Number(_) | Term::Var(_) | Term::Grundy(..) => Vec::new(),
+            Term::Number(_) | Term::Var(_) | Term::Grundy(..) | Term::Opaque(..) => Vec::new(),
         }
     }
 
@@ -135,7 +136,7 @@ impl Term {
             Term::Lookup(list, index) => {
                 list.get(usize::try_from(index.eval(values)?).ok()?).map(|&entry| entry.into())
             }
-            Term::Grundy(..) => None,
+            Term::Grundy(..) | Term::Opaque(..) => None,
         }
     }
 
@@ -166,6 +167,7 @@ impl Term {
             ),
             Term::Lookup(list, index) => (9, format!("[{}][{}]", list.iter().format(", "), index.written(names, 0))),
             Term::Grundy(..) => (9, "grundy(…)".to_owned()),
+            Term::Opaque(..) => (9, "…".to_owned()),
         };
         if own < context { format!("({text})") } else { text }
     }

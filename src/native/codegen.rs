@@ -11,6 +11,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 
 use super::ints::{Bounds, Int};
 use super::lists::IntList;
+use super::loops::Watched;
 use super::moves::OwnTable;
 use super::{Environment, Exchange, Exit, FrameSize, Unit, helpers};
 use crate::check::program::Expr;
@@ -71,6 +72,9 @@ pub(super) struct Codegen<'a> {
     pub slow_steps: usize,
     /// Loop counters, each with a length that it stays below.
     pub indexes: Vec<(Word, Word)>,
+    /// The one loop that the unit's caller takes an interest in.
+    pub watched: Option<Watched>,
+    calls_helpers: bool,
     exits: Vec<(Exit, Block)>,
 }
 
@@ -82,7 +86,7 @@ impl<'a> Codegen<'a> {
         unit: &Unit,
         environment: &'a dyn Environment,
         budget: usize,
-    ) -> (FrameSize, Vec<Box<dyn Any>>) {
+    ) -> (FrameSize, bool, Vec<Box<dyn Any>>) {
         function.signature.params = vec![AbiParam::new(I64); 5];
         function.signature.returns = vec![AbiParam::new(I64)];
         let mut b = FunctionBuilder::new(function, context);
@@ -108,6 +112,8 @@ impl<'a> Codegen<'a> {
             table: None,
             slow_steps: 0,
             indexes: Vec::new(),
+            watched: None,
+            calls_helpers: false,
             exits: Vec::new(),
         };
         this.unit(unit, arguments);
@@ -117,12 +123,13 @@ impl<'a> Codegen<'a> {
         }
         this.b.seal_all_blocks();
         this.b.finalize(target);
-        (this.frame_size, this.pinned)
+        (this.frame_size, this.calls_helpers, this.pinned)
     }
 
     fn unit(&mut self, unit: &Unit, arguments: Word) {
         let (types, slots): (Vec<Type>, _) = match unit {
             Unit::Function(function) => (function.parameters.clone(), function.slots),
+            Unit::Cases { slots, .. } => (Vec::new(), *slots),
             Unit::Moves(game) | Unit::Reduce { game, .. } | Unit::Mex { game, .. } => {
                 (game.signature.parameters.iter().map(|parameter| parameter.ty.clone()).collect(), game.slots)
             }
@@ -144,7 +151,8 @@ impl<'a> Codegen<'a> {
             }
             Unit::Moves(game) => self.moves(game),
             Unit::Reduce { game, exact_only } => self.reduce(game, *exact_only),
-            Unit::Mex { game, shift } => self.mex(game, *shift),
+            Unit::Mex { game, shift, rules } => self.mex(game, *shift, rules),
+            Unit::Cases { clauses, bound, .. } => self.cases(clauses, bound),
         }
     }
 
@@ -182,6 +190,7 @@ impl<'a> Codegen<'a> {
         let (signature, callee) = (self.b.import_signature(signature), self.word(address as i64));
         let call = self.b.ins().call_indirect(signature, callee, arguments);
         self.slow_steps += 1;
+        self.calls_helpers = true;
         self.b.inst_results(call)[0]
     }
 

@@ -13,6 +13,7 @@ use crate::check::program::{Expr, Kind, Pattern};
 use crate::eval::require_length;
 use crate::problem::{Fallible, Problem};
 use crate::solve::Worth;
+use crate::solve::table::Views;
 use crate::value::{GameSignature, List, Part, Position, Set, Value};
 
 /// What `peek_part` and `peek_position` give in the place of a value.
@@ -309,17 +310,26 @@ pub extern "C" fn peek_position(active: &mut Activation, position: &Value) -> i6
     }))
 }
 
-/// `expr` is the query, and `part` its argument.
+pub extern "C" fn visit_case(active: &mut Activation, locals: *const &Value, len: usize) -> Flag {
+    let visit = active.visit_case.as_mut().expect("cases are run with a visitor");
+    visit(active.runtime, slice(locals, len)).map_or_else(|problem| active.fail(problem), |()| Flag::Yes)
+}
+
+/// `expr` is the query, and `part` its argument. A `site` learns where the answers for the part's family are kept.
 pub extern "C" fn query<'a>(
     active: &mut Activation,
     expr: &Expr,
     part: &'a Expr,
     arguments: *const &'a Value,
+    site: Option<&mut *const Views>,
     out: &mut i64,
 ) -> Flag {
     let (game, arguments) = part_of(part, arguments);
     let role = if let Kind::Builtin(builtin, _) = &*expr.kind { builtin.role } else { Role::Grundy };
     let admitted = game.admit(arguments).map_err(|problem| problem.at(part.span));
     let result = admitted.and_then(|()| active.runtime.query(role, game.id, arguments));
+    if let Some(site) = site.filter(|_| result.is_ok()) {
+        *site = active.runtime.views(game.id, arguments);
+    }
     active.done(result.map(|answer| *out = answer), expr)
 }

@@ -68,7 +68,7 @@ impl Codegen<'_> {
         Int { word, bounds: list.members }
     }
 
-    fn element(&mut self, data: Word, index: Word) -> Word {
+    pub(super) fn element(&mut self, data: Word, index: Word) -> Word {
         let three = self.word(3);
         let bytes = self.b.ins().ishl(index, three);
         self.b.ins().iadd(data, bytes)

@@ -1,15 +1,18 @@
 //! Generates clauses, patterns, and comprehensions fused with what consumes them.
 
+use std::mem::offset_of;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, InstBuilder};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData};
 
 use super::codegen::{Codegen, Place, Word, helper, try_helper};
 use super::helpers::Flag;
 use super::ints::{Bounds, Int};
+use super::{Exchange, Exit};
 use crate::builtins::folds::Fold;
 use crate::builtins::{Body, Role};
-use crate::check::program::{Clause, Expr, Kind, Pattern};
+use crate::check::program::{Clause, Expr, Kind, Pattern, Slot};
 use crate::value::{Type, Value};
 
 /// A plain loop of fewer steps than this ends within seconds, and so goes without a poll.
@@ -17,7 +20,32 @@ const MAX_UNPOLLED_STEPS: i128 = 1 << 33;
 
 pub(super) type Generate<'g, 'a> = &'g mut dyn FnMut(&mut Codegen<'a>);
 
+/// A loop, by the address of its collection.
+#[derive(Clone, Copy)]
+pub(super) enum Watched {
+    /// It tells the limits how far it is.
+    Progress(*const Expr),
+    /// It keeps within the exchange's window.
+    Window(*const Expr),
+    /// The code in hand is inside the windowed loop, which has this counter.
+    InWindow(Word),
+}
+
+pub(super) fn first_collection(clauses: &[Clause]) -> Option<*const Expr> {
+    clauses.iter().find(|clause| matches!(clause, Clause::For(..))).map(|clause| std::ptr::from_ref(clause.expr()))
+}
+
 impl<'a> Codegen<'a> {
+    pub(super) fn cases(&mut self, clauses: &[Clause], bound: &[Slot]) {
+        (self.watched, self.repeats) = (first_collection(clauses).map(Watched::Progress), false);
+        self.for_each(clauses, &mut |this| {
+            let places: Vec<Place> = bound.iter().filter_map(|&slot| this.locals[slot].clone()).collect();
+            let (locals, len) = (this.boxed_array(&places), this.word(places.len() as i64));
+            try_helper!(this, visit_case, locals, len);
+        });
+        self.leave(Exit::Done);
+    }
+
     /// Generates `body` to run once for each way through the clauses.
     pub(super) fn for_each(&mut self, clauses: &[Clause], body: Generate<'_, 'a>) {
         let Some((clause, rest)) = clauses.split_first() else { return body(self) };
@@ -151,6 +179,48 @@ impl<'a> Codegen<'a> {
 
     /// Counts from `start` for as long as `last` is not passed; `start` itself must not pass it.
     fn count(&mut self, start: Int, last: Int, step: i64, collection: &Expr, body: &mut dyn FnMut(&mut Self, Int)) {
+        match self.watched {
+            Some(Watched::Progress(watched)) if std::ptr::eq(watched, collection) => {
+                let limits = self.environment.stop_flag().clone();
+                let [done, total] = limits.progress_counters().map(|counter| self.address(counter));
+                self.pinned.push(Box::new(limits));
+                let report = |this: &mut Self, n: Int, counter: Word| {
+                    let way = this.b.ins().isub(n.word, start.word);
+                    let way = this.b.ins().iabs(way);
+                    this.b.ins().store(MemFlagsData::trusted(), way, counter, 0);
+                };
+                report(self, last, total);
+                self.count_plainly(start, last, step, collection, &mut |this, n| {
+                    report(this, n, done);
+                    body(this, n);
+                });
+            }
+            Some(Watched::Window(watched)) if std::ptr::eq(watched, collection) && step == 1 => {
+                let [low, high] = [0, 8].map(|at| self.load(self.exchange, offset_of!(Exchange, window) + at));
+                let start = Int { word: self.b.ins().smax(start.word, low), ..start };
+                let last = Int { word: self.b.ins().smin(last.word, high), ..last };
+                let (any, done) =
+                    (self.b.ins().icmp(IntCC::SignedLessThanOrEqual, start.word, last.word), self.b.create_block());
+                self.jump_unless(any, done);
+                self.count_plainly(start, last, step, collection, &mut |this, n| {
+                    let outer = this.watched.replace(Watched::InWindow(n.word));
+                    body(this, n);
+                    this.watched = outer;
+                });
+                self.enter(done);
+            }
+            _ => self.count_plainly(start, last, step, collection, body),
+        }
+    }
+
+    fn count_plainly(
+        &mut self,
+        start: Int,
+        last: Int,
+        step: i64,
+        collection: &Expr,
+        body: &mut dyn FnMut(&mut Self, Int),
+    ) {
         let (from, to) = if step > 0 { (start, last) } else { (last, start) };
         let bounds = Bounds::new(from.bounds.low, to.bounds.high.max(from.bounds.low));
         let (counter, head, done) = (self.b.declare_var(I64), self.b.create_block(), self.b.create_block());

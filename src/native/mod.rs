@@ -13,9 +13,11 @@ mod ints;
 mod lists;
 mod loops;
 mod moves;
+mod queries;
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -26,12 +28,12 @@ use cranelift_module::Module;
 
 use crate::builtins::Role;
 use crate::builtins::folds::Accumulator;
-use crate::check::program::{Function, Game, GlobalId, Program};
+use crate::check::program::{Clause, Function, Game, GlobalId, Program, Slot};
 use crate::eval::Host;
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem};
 use crate::solve::Worth;
-use crate::solve::table::{MAX_AXES, View};
+use crate::solve::table::{MAX_AXES, View, Views};
 use crate::value::{GameId, Position, Stream, Value};
 use codegen::Codegen;
 
@@ -39,7 +41,7 @@ use codegen::Codegen;
 const MAX_NODES: usize = 5000;
 
 /// What generated code needs from the engine, beyond what the interpreter does.
-pub trait Runtime: Host {
+pub trait Runtime: Host + Any {
     /// Adds to the option that is being built.
     fn add_part(&mut self, game: GameId, arguments: &[&Value], copies: u64) -> Fallible<()>;
     fn add_position(&mut self, position: &Position, copies: u64) -> Fallible<()>;
@@ -51,6 +53,8 @@ pub trait Runtime: Host {
     fn peek(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth>;
     /// `grundy`, `wins` or `loses` of one part, with a bool as 0 or 1.
     fn query(&mut self, role: Role, game: GameId, arguments: &[&Value]) -> Fallible<i64>;
+    /// Those of the part's family. They must last as long as the runtime.
+    fn views(&mut self, game: GameId, arguments: &[&Value]) -> &Views;
 }
 
 /// What the compiler may know about the running program.
@@ -59,7 +63,7 @@ pub trait Environment {
     fn global_value(&self, id: GlobalId) -> &Value;
     fn stop_flag(&self) -> &Limits;
     /// The layout of a game's one table, kept up to date at a fixed address; `None` if it has none or several.
-    fn shared_view(&self, game: GameId) -> Option<Rc<std::cell::Cell<View>>>;
+    fn shared_views(&self, game: GameId) -> Option<Rc<Views>>;
     fn counts_moves(&self) -> bool;
 }
 
@@ -79,7 +83,22 @@ pub enum Unit {
     Mex {
         game: Arc<Game>,
         shift: u32,
+        rules: Rules,
     },
+    /// Runs a command's clauses, and hands over the locals in `bound` for each case.
+    Cases {
+        clauses: Arc<[Clause]>,
+        bound: Vec<Slot>,
+        slots: usize,
+    },
+}
+
+/// The rules that a mex runs, by their places in the game.
+#[derive(Clone)]
+pub enum Rules {
+    These(Vec<usize>),
+    /// If its first loop counts up by one, that keeps within `Exchange::window`.
+    Windowed(usize),
 }
 
 /// How generated code ended.
@@ -111,14 +130,37 @@ pub struct Exchange {
     pub stamp: u64,
     pub missed: [i64; MAX_AXES],
     pub moves: u64,
+    pub window: [i64; 2],
+    /// Where the windowed loop was at a miss. It is left alone at a miss outside that loop.
+    pub missed_at: i64,
 }
 
 impl Default for Exchange {
     fn default() -> Self {
-        let (result, view, stamps) = (Value::Int(0), View::EMPTY, std::ptr::null_mut());
-        Self { result, copies: 1, view, stamps, stamp_count: 0, stamp: 0, missed: [0; MAX_AXES], moves: 0 }
+        Self {
+            result: Value::Int(0),
+            copies: 1,
+            view: View::EMPTY,
+            stamps: std::ptr::null_mut(),
+            stamp_count: 0,
+            stamp: 0,
+            missed: [0; MAX_AXES],
+            moves: 0,
+            window: [i64::MIN, i64::MAX],
+            missed_at: i64::MAX,
+        }
     }
 }
+
+impl Exchange {
+    /// For a mex: `stamps` must have a byte for every xor of the table's values.
+    #[inline]
+    pub fn set_stamps(&mut self, stamps: &mut [u8], stamp: u8) {
+        (self.stamp_count, self.stamps, self.stamp) = (stamps.len(), stamps.as_mut_ptr(), stamp.into());
+    }
+}
+
+type VisitCase<'a> = &'a mut dyn FnMut(&mut dyn Runtime, &[&Value]) -> Fallible<()>;
 
 /// One call of generated code, as its helpers see it.
 struct Activation<'a> {
@@ -126,6 +168,7 @@ struct Activation<'a> {
     /// Raw, because generated code holds pointers into it.
     frame: *mut Frame,
     problem: Option<Problem>,
+    visit_case: Option<VisitCase<'a>>,
 }
 
 /// The slots of one call. Their contents stay for the next, so that a list's memory is used again.
@@ -145,12 +188,13 @@ struct FrameSize {
 }
 
 type Entry =
-    unsafe extern "C" fn(&mut Activation, *const &Value, &mut Exchange, *mut Value, *mut helpers::IntBuffer) -> Exit;
+    unsafe extern "C" fn(*mut Activation, *const &Value, &mut Exchange, *mut Value, *mut helpers::IntBuffer) -> Exit;
 
 /// A compiled unit. Its code stays mapped until the process ends.
 pub struct Code {
     entry: Entry,
     frame_size: FrameSize,
+    calls_helpers: bool,
     #[expect(clippy::vec_box, reason = "a frame is taken and put back at every call, and a box moves cheaply")]
     spare_frames: RefCell<Vec<Box<Frame>>>,
     /// Everything that the code has the address of.
@@ -162,10 +206,38 @@ impl Code {
     /// with the position inside the table.
     #[inline]
     pub fn run(&self, runtime: &mut dyn Runtime, arguments: &[&Value], exchange: &mut Exchange) -> Fallible<Exit> {
+        self.enter(runtime, arguments, exchange, None)
+    }
+
+    /// For `Unit::Cases`.
+    pub fn run_cases<R: Runtime>(
+        &self,
+        runtime: &mut R,
+        visit: &mut dyn FnMut(&mut R, &[&Value]) -> Fallible<()>,
+    ) -> Fallible<()> {
+        let mut visit = |runtime: &mut dyn Runtime, locals: &[&Value]| {
+            visit((runtime as &mut dyn Any).downcast_mut().expect("it is the runtime that was given"), locals)
+        };
+        self.enter(runtime, &[], &mut Exchange::default(), Some(&mut visit)).map(drop)
+    }
+
+    /// The code, if it needs no runtime.
+    pub fn pure(&self) -> Option<PureCode<'_>> {
+        (!self.calls_helpers).then_some(PureCode { entry: self.entry, owner: PhantomData })
+    }
+
+    #[inline]
+    fn enter<'a>(
+        &self,
+        runtime: &'a mut dyn Runtime,
+        arguments: &[&Value],
+        exchange: &mut Exchange,
+        visit_case: Option<VisitCase<'a>>,
+    ) -> Fallible<Exit> {
         let spare = self.spare_frames.borrow_mut().pop();
         let mut frame = spare.unwrap_or_else(|| self.new_frame());
         let (values, buffers) = (frame.values.as_mut_ptr(), frame.buffers.as_mut_ptr());
-        let mut activation = Activation { runtime, frame: &raw mut *frame, problem: None };
+        let mut activation = Activation { runtime, frame: &raw mut *frame, problem: None, visit_case };
         // SAFETY: the code was generated for this signature, from a checked program, and for a frame of this size.
         let exit = unsafe { (self.entry)(&mut activation, arguments.as_ptr(), exchange, values, buffers) };
         let problem = activation.problem;
@@ -190,6 +262,23 @@ impl Code {
     /// Frees what earlier calls left in their frames.
     pub fn release_frames(&self) {
         self.spare_frames.take();
+    }
+}
+
+/// Code that writes nothing but its exchange and its stamps, so any thread may run it.
+#[derive(Clone, Copy)]
+pub struct PureCode<'a> {
+    entry: Entry,
+    owner: PhantomData<&'a ()>,
+}
+
+impl PureCode<'_> {
+    /// It asks the same of its caller as `Code::run`.
+    #[inline]
+    pub fn run(self, arguments: &[&Value], exchange: &mut Exchange) -> Exit {
+        use std::ptr::null_mut;
+        // SAFETY: only helpers read the activation and write the frame, and this code calls none.
+        unsafe { (self.entry)(null_mut(), arguments.as_ptr(), exchange, null_mut(), null_mut()) }
     }
 }
 
@@ -218,6 +307,7 @@ impl Compiler {
     pub fn compile(&mut self, unit: &Unit, environment: &dyn Environment) -> Option<Code> {
         let nodes = match unit {
             Unit::Function(function) => function.body.size(),
+            Unit::Cases { clauses, .. } => clauses.iter().map(|clause| clause.expr().size()).sum(),
             Unit::Moves(game) | Unit::Reduce { game, .. } | Unit::Mex { game, .. } => {
                 game.expressions().map(|expr| expr.size()).sum()
             }
@@ -225,7 +315,7 @@ impl Compiler {
         let mut context = self.module.make_context();
         let budget = MAX_NODES.checked_sub(nodes)?;
         let target = self.module.target_config();
-        let (frame_size, mut pinned) =
+        let (frame_size, calls_helpers, mut pinned) =
             Codegen::generate(&mut context.func, &mut self.builder_context, target, unit, environment, budget);
         pinned.push(Box::new(unit.clone()));
         let id = self.module.declare_anonymous_function(&context.func.signature).ok()?;
@@ -235,6 +325,6 @@ impl Compiler {
         self.module.finalize_definitions().ok()?;
         // SAFETY: the function was declared with five pointers in and a word out, in the host's C convention.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(self.module.get_finalized_function(id)) };
-        Some(Code { entry, frame_size, spare_frames: RefCell::default(), _pinned: pinned })
+        Some(Code { entry, frame_size, calls_helpers, spare_frames: RefCell::default(), _pinned: pinned })
     }
 }

@@ -1,4 +1,4 @@
-//! Generates a game's rules, and lookups in tables. A move's result is taken apart as it is written, so no position
+//! Generates a game's rules. A move's result is taken apart as it is written, so no position
 //! is ever built for it.
 
 use std::mem::offset_of;
@@ -11,9 +11,10 @@ use cranelift_frontend::Variable;
 use super::codegen::{Codegen, Place, Word, helper, try_helper};
 use super::helpers::PEEK_MISSED;
 use super::ints::{Bounds, Int};
-use super::{Exchange, Exit};
+use super::loops::{Watched, first_collection};
+use super::{Exchange, Exit, Rules};
+use crate::builtins::Role;
 use crate::builtins::folds::Fold;
-use crate::builtins::{Role, games};
 use crate::check::program::{Expr, Game, Kind};
 use crate::limits::with_stack;
 use crate::solve::table::{CELL_BIAS, MAX_EXTENT, SUDDEN_WIN_CELL, View};
@@ -26,6 +27,8 @@ pub(super) struct OwnTable {
     fixed: Vec<bool>,
     cells: Word,
     shift: u32,
+    /// Counts the moves, for `--stats`.
+    moves: Variable,
     /// For each axis, the extent and the position's own coordinate.
     axes: Vec<(Word, Word)>,
 }
@@ -88,7 +91,7 @@ impl Codegen<'_> {
         self.leave(Exit::Declined);
     }
 
-    pub(super) fn mex(&mut self, game: &Game, shift: u32) {
+    pub(super) fn mex(&mut self, game: &Game, shift: u32, rules: &Rules) {
         self.begin_game(game);
         let view = self.offset(self.exchange, offset_of!(Exchange, view));
         let mut axes = Vec::new();
@@ -99,14 +102,21 @@ impl Codegen<'_> {
             let own = self.locals[slot].clone().expect("a parameter is bound");
             axes.push((self.load(view, offset_of!(View, extents) + 8 * axes.len()), self.scalar(&own).word));
         }
-        let cells = self.load(view, offset_of!(View, cells));
-        self.table = Some(OwnTable { game: game.signature.id, fixed: game.fixed.clone(), cells, shift, axes });
+        let (cells, moves) = (self.load(view, offset_of!(View, cells)), self.b.declare_var(I64));
+        self.table = Some(OwnTable { game: game.signature.id, fixed: game.fixed.clone(), cells, shift, moves, axes });
         let [stamps, stamp] =
             [offset_of!(Exchange, stamps), offset_of!(Exchange, stamp)].map(|at| self.load(self.exchange, at));
-        let (moves, zero, done) = (self.b.declare_var(I64), self.word(0), self.b.create_block());
+        let (zero, done) = (self.word(0), self.b.create_block());
         self.b.def_var(moves, zero);
         self.unless_ended(game, done);
-        for rule in &game.moves {
+        let places = match rules {
+            Rules::These(places) => &places[..],
+            Rules::Windowed(place) => {
+                self.watched = first_collection(&game.moves[*place].clauses).map(Watched::Window);
+                std::slice::from_ref(place)
+            }
+        };
+        for rule in places.iter().map(|&place| &game.moves[place]) {
             self.for_each(&rule.clauses, &mut |this| {
                 let (value, skip) = (this.b.declare_var(I64), this.b.create_block());
                 this.b.def_var(value, zero);
@@ -280,6 +290,11 @@ impl Codegen<'_> {
             for (axis, &x) in point.iter().enumerate() {
                 this.store(x, this.exchange, offset_of!(Exchange, missed) + 8 * axis);
             }
+            if let Some(Watched::InWindow(counter)) = this.watched {
+                let moves = this.b.use_var(table.moves);
+                this.store(moves, this.exchange, offset_of!(Exchange, moves));
+                this.store(counter, this.exchange, offset_of!(Exchange, missed_at));
+            }
             this.leave(Exit::MissedPoint);
         });
         let bias = self.word(CELL_BIAS.into());
@@ -298,79 +313,5 @@ impl Codegen<'_> {
             }
         }
         same(&self.parameters[slot], place)
-    }
-
-    /// `extents` says of each axis how long it is, and whether the coordinate needs checking.
-    fn table_index(&mut self, point: &[Word], extents: &[(Word, bool)], outside: Block) -> Word {
-        let mut index = self.word(0);
-        for (&x, &(extent, check)) in point.iter().zip(extents) {
-            if check {
-                let inside = self.b.ins().icmp(IntCC::UnsignedLessThan, x, extent);
-                self.jump_unless(inside, outside);
-            }
-            let row = self.b.ins().imul(index, extent);
-            index = self.b.ins().iadd(row, x);
-        }
-        index
-    }
-
-    /// The Grundy value of a Nim heap, or of a part in a game's one table; jumps to `slow` if it is not there.
-    fn quick_lookup(&mut self, game: &GameSignature, places: &[Place], slow: Block) -> Option<Word> {
-        if game.id == games::NIM {
-            let heap = self.scalar(&places[0]).word;
-            let negative = self.test(IntCC::SignedLessThan, heap, 0);
-            self.jump_if(negative, slow);
-            return Some(heap);
-        }
-        let shared = self.environment.shared_view(game.id)?;
-        let view = self.address(shared.as_ptr());
-        self.pinned.push(Box::new(shared));
-        let point: Vec<Word> = places.iter().map(|place| self.scalar(place).word).collect();
-        let extents: Vec<_> =
-            (0..point.len()).map(|axis| (self.load(view, offset_of!(View, extents) + 8 * axis), true)).collect();
-        let index = self.table_index(&point, &extents, slow);
-        let [cells, shift, mask] =
-            [offset_of!(View, cells), offset_of!(View, shift), offset_of!(View, mask)].map(|at| self.load(view, at));
-        let bytes = self.b.ins().ishl(index, shift);
-        let address = self.b.ins().iadd(cells, bytes);
-        let word = self.b.ins().uload32(MemFlagsData::new().with_notrap(), address, 0);
-        let (cell, bias) = (self.b.ins().band(word, mask), self.word(CELL_BIAS.into()));
-        let unsolved = self.b.ins().icmp(IntCC::UnsignedLessThan, cell, bias);
-        self.jump_if(unsolved, slow);
-        Some(self.b.ins().isub(cell, bias))
-    }
-
-    /// `grundy`, `wins` or `loses` of one part: a load, if it is in a table.
-    pub(super) fn query(
-        &mut self,
-        expr: &Expr,
-        role: Role,
-        part: &Expr,
-        game: &GameSignature,
-        arguments: &[Expr],
-    ) -> Place {
-        let places = self.values(arguments);
-        let (answer, slow, join) = (self.b.declare_var(I64), self.b.create_block(), self.b.create_block());
-        match self.quick_lookup(game, &places, slow) {
-            Some(mut value) => {
-                if role != Role::Grundy {
-                    let holds = self.test(if role == Role::Wins { IntCC::NotEqual } else { IntCC::Equal }, value, 0);
-                    value = self.b.ins().uextend(I64, holds);
-                }
-                self.b.def_var(answer, value);
-                self.b.set_cold_block(slow);
-                self.jump(join);
-            }
-            None => self.jump(slow),
-        }
-        self.b.switch_to_block(slow);
-        let (node, part, arguments, out) =
-            (self.address(expr), self.address(part), self.boxed_array(&places), self.scratch(1));
-        try_helper!(self, query, node, part, arguments, out);
-        let word = self.load(out, 0);
-        self.b.def_var(answer, word);
-        self.enter(join);
-        let word = self.b.use_var(answer);
-        if role == Role::Grundy { Place::Int(Int { word, bounds: Bounds::NATURAL }) } else { Place::Bool(word) }
     }
 }

@@ -1,6 +1,7 @@
 //! Reads expressions as terms and claims.
 
-use super::{Reader, Symbolic, unsupported};
+use super::opaque::MAX_LISTED;
+use super::{Reader, Symbolic, Way, unsupported, vars_of};
 use crate::builtins::folds::Fold;
 use crate::builtins::{Role, games};
 use crate::check::program::{Clause, Expr, Kind};
@@ -22,7 +23,7 @@ fn extreme(least: bool, a: &Term, b: &Term) -> Term {
 }
 
 impl Symbolic {
-    fn claim(&self) -> Option<Claim> {
+    pub(super) fn claim(&self) -> Option<Claim> {
         match self {
             Symbolic::Known(Value::Bool(holds)) => Some(truth(*holds)),
             Symbolic::Bool(claim) => Some(claim.clone()),
@@ -110,7 +111,7 @@ impl Reader<'_> {
         if let Some(value) = self.constant(expr)? {
             return Ok(Symbolic::Known(value));
         }
-        let read = with_stack(|| self.unknown(expr))?;
+        let read = with_stack(|| self.unknown(expr).or_else(|problem| self.leniently(expr).ok_or(problem)))?;
         if read.size() > MAX_TERM_SIZE { Err(unsupported("so large a formula", expr.span)) } else { Ok(read) }
     }
 
@@ -173,6 +174,7 @@ impl Reader<'_> {
 
     fn arithmetic(&mut self, op: IntOp, a: &Term, b: &Term, place: Span) -> Fallible<Term> {
         let is_linear = match (op, a.eval(&[]), b.eval(&[])) {
+            _ if self.is_lenient() => true,
             (IntOp::Add | IntOp::Subtract, ..) | (IntOp::Multiply, Some(_), _) | (IntOp::Multiply, _, Some(_)) => true,
             (IntOp::Divide | IntOp::Remainder, _, Some(1..)) | (IntOp::ShiftLeft | IntOp::ShiftRight, _, Some(0..)) => {
                 true
@@ -195,28 +197,28 @@ impl Reader<'_> {
     }
 
     fn fold(&mut self, fold: Fold, clauses: &[Clause], item: &Expr, place: Span) -> Fallible<Symbolic> {
-        let (outer_path, outer_vars, mut ways) = (self.path.len(), self.vars.len(), Vec::new());
+        let (outer_path, outer_loops, mut ways) = (self.path.len(), self.loops.len(), Vec::new());
         self.each_way(clauses, &mut |this| {
-            ways.push((
-                this.vars[outer_vars..].to_vec(),
-                all(this.path[outer_path..].iter().cloned()),
-                this.symbolic(item)?,
-            ));
-            Ok(())
+            let (loops, reached) = (this.loops[outer_loops..].to_vec(), all(this.path[outer_path..].iter().cloned()));
+            this.symbolic(item).map(|item| ways.push(Way { loops, reached, item }))
         })?;
-        if let Fold::Any | Fold::All = fold {
-            let deciding = |(vars, reached, item): &(Vec<_>, Claim, Symbolic)| {
-                item.claim()
-                    .map(|item| exists(vars, reached.and(&if fold == Fold::Any { item } else { item.negated() })))
-            };
-            let found =
-                any(ways.iter().map(deciding).collect::<Option<Vec<_>>>().ok_or_else(|| unsupported("this", place))?);
-            return Ok(Symbolic::Bool(if fold == Fold::Any { found } else { found.negated() }));
+        let has_loops = ways.iter().any(|way| !way.loops.is_empty());
+        match fold {
+            Fold::Collect if self.is_lenient() && ways.iter().any(|way| way.reached.eval(&[]) != Some(true)) => {
+                Ok(Symbolic::Drawn(ways))
+            }
+            Fold::Any | Fold::All if !(has_loops && self.is_lenient()) => {
+                let deciding = |Way { loops, reached, item }: &Way| {
+                    let item = if fold == Fold::Any { item.claim()? } else { item.claim()?.negated() };
+                    Some(exists(&vars_of(loops), reached.and(&item)))
+                };
+                let found = ways.iter().map(deciding).collect::<Option<Vec<_>>>();
+                let found = any(found.ok_or_else(|| unsupported("this", place))?);
+                Ok(Symbolic::Bool(if fold == Fold::Any { found } else { found.negated() }))
+            }
+            _ if has_loops => Err(unsupported("a sum or a list of varying length", place)),
+            _ => self.combine(fold, ways.into_iter().map(|way| (way.reached, way.item)).collect(), place),
         }
-        if ways.iter().any(|(vars, ..)| !vars.is_empty()) {
-            return Err(unsupported("a sum or a list of varying length", place));
-        }
-        self.combine(fold, ways.into_iter().map(|(_, reached, item)| (reached, item)).collect(), place)
     }
 
     /// Each item comes with the condition under which it is there.
@@ -307,6 +309,8 @@ impl Reader<'_> {
                     n.op(IntOp::Subtract, start).op(IntOp::Remainder, &number(step.unsigned_abs())).equals(&number(0));
                 Some(Symbolic::Bool(all([low.at_most(n), n.at_most(high), on_step])))
             }
+            (Role::Member, [_, Symbolic::Known(long)], _) if self.is_lenient() && long.len() > MAX_LISTED => None,
+            (Role::Primes, _, [Some(top)]) => self.primes_up_to(top),
             (Role::Member, [wanted, collection], _) => collection
                 .members()
                 .and_then(|members| members.iter().map(|member| wanted.equals(member)).collect::<Option<Vec<_>>>())
@@ -334,6 +338,7 @@ impl Reader<'_> {
             _ if let Some(fixed) = index.eval(&[]) => {
                 return list.members()?.get(usize::try_from(fixed).ok()?).cloned();
             }
+            _ if self.is_lenient() => return None,
             _ => {
                 let members = list.members()?;
                 let at = |place: usize| index.equals(&number(place as u64));

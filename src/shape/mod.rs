@@ -2,16 +2,27 @@
 //!
 //! Whatever depends on no unknown is left to the interpreter. Wherever running could be a mistake, or a formula would not
 //! mean what the program does, a *hazard* is noted; no proof counts until every hazard is shown to be impossible.
+//!
+//! The prover and the kernels share this reading. Kernels only evaluate the formulas, so for them it is *lenient*: what no
+//! automaton could read is kept as an opaque function.
 
 mod expressions;
+mod linear;
+mod opaque;
+mod runs;
+mod steady;
+pub mod structure;
 
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use crate::check::program::{Clause, Expr, Game, Kind, Pattern, Program, Rule};
 use crate::laws::term::{Claim, Term, Var, all, number};
 use crate::problem::{Fallible, Problem, Span};
 use crate::value::arithmetic::{Comparison, IntOp};
 use crate::value::{GameSignature, Value};
+use opaque::Opaque;
 
 const MAX_STEPS: usize = 200_000;
 const MAX_UNROLLED: usize = 2000;
@@ -22,6 +33,8 @@ const FIRST_BOUND_VAR: Var = 1 << 10;
 
 pub trait Evaluator {
     fn program(&self) -> &Program;
+    /// False once a limit has stopped the work.
+    fn goes_on(&self) -> bool;
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value>;
     /// The number of a game with these constant arguments, which must be among those that no move changes.
     fn game_number(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> usize;
@@ -41,6 +54,24 @@ pub enum Symbolic {
         last: Term,
         step: i64,
     },
+    /// A list of varying length, which can only be looped over.
+    Drawn(Vec<Way>),
+}
+
+/// The unknown of a loop, with its least and greatest values.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub var: Var,
+    pub low: Term,
+    pub high: Term,
+}
+
+/// One way through the clauses of a comprehension.
+#[derive(Clone, Debug)]
+pub struct Way {
+    loops: Vec<Loop>,
+    reached: Claim,
+    item: Symbolic,
 }
 
 #[derive(Clone, Debug)]
@@ -64,7 +95,7 @@ pub struct PartShape {
 pub struct MoveShape {
     pub label: Option<Arc<str>>,
     pub shown: Vec<(Arc<str>, Symbolic)>,
-    pub vars: Vec<Var>,
+    pub loops: Vec<Loop>,
     pub guard: Claim,
     pub parts: Vec<PartShape>,
 }
@@ -74,8 +105,10 @@ pub struct Reader<'a> {
     locals: Vec<Option<Symbolic>>,
     /// What holds wherever the expression in hand is reached.
     path: Vec<Claim>,
-    /// The unknowns of the loops around it.
-    vars: Vec<Var>,
+    /// The loops around it.
+    loops: Vec<Loop>,
+    /// The opaque functions so far, if the reading is lenient.
+    opaque: Option<Vec<Opaque>>,
     pub hazards: Vec<Hazard>,
     steps: usize,
 }
@@ -84,7 +117,17 @@ pub fn unsupported(what: &str, place: Span) -> Problem {
     Problem::limit(format!("the prover cannot read {what}")).label(place, "this is in the way")
 }
 
+pub fn vars_of(loops: &[Loop]) -> Vec<Var> {
+    loops.iter().map(|each| each.var).collect()
+}
+
 impl Symbolic {
+    /// The constants, and a variable from 0 up for each gap between them.
+    pub fn arguments(constants: &[Option<Value>]) -> Vec<Symbolic> {
+        let mut unknowns = (0..).map(|var| Symbolic::Int(Term::Var(var)));
+        constants.iter().filter_map(|known| known.clone().map(Symbolic::Known).or_else(|| unknowns.next())).collect()
+    }
+
     pub fn term(&self) -> Option<Term> {
         match self {
             Symbolic::Known(Value::Int(n)) => Some(number(*n)),
@@ -115,7 +158,7 @@ impl Symbolic {
             Symbolic::Bool(claim) => {
                 eval(&crate::laws::term::choose(claim.clone(), number(1), number(0))).map(|n| (n == 1).into())
             }
-            Symbolic::Several(_) | Symbolic::Range { .. } => None,
+            Symbolic::Several(_) | Symbolic::Range { .. } | Symbolic::Drawn(_) => None,
         }
     }
 }
@@ -125,7 +168,7 @@ impl<'a> Reader<'a> {
     pub fn new(evaluator: &'a mut dyn Evaluator, arguments: Vec<Symbolic>, slots: usize) -> Self {
         let mut locals: Vec<_> = arguments.into_iter().map(Some).collect();
         locals.resize(slots.max(locals.len()), None);
-        Self { evaluator, locals, path: Vec::new(), vars: Vec::new(), hazards: Vec::new(), steps: 0 }
+        Self { evaluator, locals, path: Vec::new(), loops: Vec::new(), opaque: None, hazards: Vec::new(), steps: 0 }
     }
 
     pub fn assume(&mut self, claim: Claim) {
@@ -133,19 +176,19 @@ impl<'a> Reader<'a> {
     }
 
     fn hazard(&mut self, happens: Claim, what: &'static str, place: Span) {
-        if happens.eval(&[]) != Some(false) {
+        if !self.is_lenient() && happens.eval(&[]) != Some(false) {
             self.hazards.push(Hazard { happens: all(self.path.iter().cloned().chain([happens])), what, place });
         }
     }
 
     /// Runs `work`, and then forgets what it assumed and bound.
     fn scoped<T>(&mut self, assumed: Option<Claim>, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
-        let (locals, path, vars) = (self.locals.clone(), self.path.len(), self.vars.len());
+        let (locals, path, loops) = (self.locals.clone(), self.path.len(), self.loops.len());
         self.path.extend(assumed);
         let result = crate::limits::with_stack(|| work(self));
         self.locals = locals;
         self.path.truncate(path);
-        self.vars.truncate(vars);
+        self.loops.truncate(loops);
         result
     }
 
@@ -163,7 +206,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    /// Visits each way through the clauses, with its conditions on the path and its unknowns in `vars`.
+    /// Visits each way through the clauses, with its conditions on the path and its unknowns in `loops`.
     fn each_way(&mut self, clauses: &[Clause], visit: &mut dyn FnMut(&mut Self) -> Fallible<()>) -> Fallible<()> {
         let Some((clause, rest)) = clauses.split_first() else { return visit(self) };
         let (pattern, collection) = match clause {
@@ -179,55 +222,74 @@ impl<'a> Reader<'a> {
             Clause::For(pattern, collection) => (pattern, self.symbolic(collection)?),
         };
         let place = clause.expr().span;
-        let range = match &collection {
-            Symbolic::Range { start, last, step } => (start.clone(), last.clone(), *step),
+        self.ways_into(collection, place)?.into_iter().try_for_each(|Way { loops, reached, item }| {
+            self.scoped((reached != all([])).then_some(reached), |this| {
+                this.loops.extend(loops);
+                this.bind(pattern, item, place).and_then(|()| this.each_way(rest, visit))
+            })
+        })
+    }
+
+    /// The ways to take a member of a collection.
+    fn ways_into(&mut self, collection: Symbolic, place: Span) -> Fallible<Vec<Way>> {
+        let is_running = |inner: &Loop| self.loops.iter().any(|outer| outer.var == inner.var);
+        Ok(match collection {
+            Symbolic::Range { start, last, step } => vec![self.way_along(start, last, step)],
             Symbolic::Known(Value::List(crate::value::List::Range(range))) if range.len > MAX_UNROLLED_RANGE => {
-                (number(range.start), number(range.get(range.len - 1)), range.step)
+                vec![self.way_along(number(range.start), number(range.get(range.len - 1)), range.step)]
             }
+            Symbolic::Drawn(ways) if !ways.iter().flat_map(|way| &way.loops).any(is_running) => ways,
+            _ if let Some(way) = self.way_by_index(&collection) => vec![way],
             _ => {
                 let members = collection.members().ok_or_else(|| unsupported("a loop over this", place))?;
-                return members.into_iter().try_for_each(|member| {
-                    self.scoped(None, |this| {
-                        this.bind(pattern, member, place).and_then(|()| this.each_way(rest, visit))
-                    })
-                });
+                members.into_iter().map(|item| Way { loops: Vec::new(), reached: all([]), item }).collect()
             }
-        };
-        let ((start, last, step), var) = (range, FIRST_BOUND_VAR + self.evaluator.fresh_var());
-        let member = match start {
-            Term::Number(0..) if step == 1 => Term::Var(var),
-            _ => start.op(IntOp::Add, &number(step).op(IntOp::Multiply, &Term::Var(var))),
+        })
+    }
+
+    fn way_along(&mut self, start: Term, last: Term, step: i64) -> Way {
+        let var = FIRST_BOUND_VAR + self.evaluator.fresh_var();
+        let (low, high) = if step > 0 { (&start, &last) } else { (&last, &start) };
+        // The prover's unknowns are naturals.
+        let is_own_unknown =
+            if self.is_lenient() { step.unsigned_abs() == 1 } else { step == 1 && matches!(start, Term::Number(0..)) };
+        let (member, low, high) = if is_own_unknown {
+            (Term::Var(var), low.clone(), high.clone())
+        } else {
+            let steps = high.op(IntOp::Subtract, low).op(IntOp::Divide, &number(step.unsigned_abs()));
+            (start.op(IntOp::Add, &number(step).op(IntOp::Multiply, &Term::Var(var))), number(0), steps)
         };
         let towards = if step > 0 { Comparison::LessOrEqual } else { Comparison::GreaterOrEqual };
-        self.scoped(Some(start.is(towards, &member).and(&member.is(towards, &last))), |this| {
-            this.vars.push(var);
-            this.bind(pattern, Symbolic::Int(member), place).and_then(|()| this.each_way(rest, visit))
-        })
+        let reached = start.is(towards, &member).and(&member.is(towards, &last));
+        Way { loops: vec![Loop { var, low, high }], reached, item: Symbolic::Int(member) }
     }
 
     /// Every way to move, in rule order.
     pub fn moves(&mut self, game: &Game) -> Fallible<Vec<MoveShape>> {
+        self.assume_play_goes_on(game)?;
+        game.moves.iter().map(|rule| self.rule(rule)).flatten_ok().collect()
+    }
+
+    fn assume_play_goes_on(&mut self, game: &Game) -> Fallible<()> {
         if game.loopy {
             return Err(unsupported("a loopy game", game.name_span));
         }
-        for condition in &game.ends {
-            let ended = self.claim(condition)?;
-            self.assume(ended.negated());
-        }
+        game.ends.iter().try_for_each(|condition| self.claim(condition).map(|ended| self.assume(ended.negated())))
+    }
+
+    fn rule(&mut self, Rule { label, clauses, variables, result, .. }: &Rule) -> Fallible<Vec<MoveShape>> {
         let mut shapes = Vec::new();
-        for Rule { label, clauses, variables, result, .. } in &game.moves {
-            self.each_way(clauses, &mut |this| {
-                for (condition, parts) in this.parts(result)? {
-                    let shown = variables
-                        .iter()
-                        .filter_map(|variable| Some((variable.name.clone(), this.locals[variable.slot].clone()?)))
-                        .collect();
-                    let guard = all(this.path.iter().cloned().chain([condition]));
-                    shapes.push(MoveShape { label: label.clone(), shown, vars: this.vars.clone(), guard, parts });
-                }
-                Ok(())
-            })?;
-        }
+        self.each_way(clauses, &mut |this| {
+            for (condition, parts) in this.parts(result)? {
+                let shown = variables
+                    .iter()
+                    .filter_map(|variable| Some((variable.name.clone(), this.locals[variable.slot].clone()?)))
+                    .collect();
+                let guard = all(this.path.iter().cloned().chain([condition]));
+                shapes.push(MoveShape { label: label.clone(), shown, loops: this.loops.clone(), guard, parts });
+            }
+            Ok(())
+        })?;
         Ok(shapes)
     }
 
@@ -306,7 +368,7 @@ impl<'a> Reader<'a> {
             .zip(&arguments)
             .filter(|(parameter, _)| parameter.natural)
             .filter_map(|(_, argument)| argument.term());
-        for argument in itertools::Itertools::dedup(naturals.chain(unknowns.iter().cloned())).collect::<Vec<_>>() {
+        for argument in naturals.chain(unknowns.iter().cloned()).dedup().collect_vec() {
             self.hazard(argument.below(&number(0)), "an argument can be below 0", place);
         }
         let stand_ins: Vec<Value> =

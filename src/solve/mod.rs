@@ -1,7 +1,9 @@
 //! Grundy values of anything that has positions and options. A position is a string of bytes here: this layer knows
 //! nothing of the language.
 
+pub mod kernels;
 pub mod measures;
+mod memory;
 mod options;
 mod pruning;
 pub mod search;

@@ -1,7 +1,7 @@
 //! A hash table from two words to one, with the keys in the slots themselves, so that a lookup is one cache miss, which
 //! can be started early. The general-purpose tables cost two, and on a large search those misses are most of the time.
 
-use memmap2::MmapMut;
+use super::memory::Memory;
 
 /// The key with its first word inverted, and the value. Zeroed memory is then empty, since no key starts with all ones.
 type Slot = [u64; 3];
@@ -10,8 +10,7 @@ const FIRST_CAPACITY: usize = 1 << 8;
 
 #[derive(Default)]
 pub(super) struct Slots {
-    /// Mapped rather than allocated, so that it can ask for huge pages.
-    memory: Option<MmapMut>,
+    memory: Memory,
     capacity: usize,
     len: usize,
 }
@@ -19,7 +18,7 @@ pub(super) struct Slots {
 impl Slots {
     #[inline]
     fn slots(&self) -> &[Slot] {
-        self.memory.as_ref().map_or(&[], |memory| bytemuck::cast_slice(memory))
+        self.memory.items()
     }
 
     #[inline]
@@ -73,7 +72,7 @@ impl Slots {
             self.grow();
         }
         let (index, _) = self.find(key).expect("a table is never full");
-        let slot = &mut bytemuck::cast_slice_mut::<u8, Slot>(self.memory.as_mut().expect("it has grown"))[index];
+        let slot = &mut self.memory.items_mut::<Slot>()[index];
         if slot[0] == 0 {
             *slot = [!key[0], key[1], new];
             self.len += 1;
@@ -83,11 +82,8 @@ impl Slots {
 
     #[cold]
     fn grow(&mut self) {
-        let capacity = self.next_capacity();
-        let memory = MmapMut::map_anon(capacity * size_of::<Slot>()).expect("the limits have left room for this");
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        let old = std::mem::replace(self, Slots { memory: Some(memory), capacity, len: 0 });
+        let memory = Memory::dense(self.next_capacity() * size_of::<Slot>());
+        let old = std::mem::replace(self, Slots { capacity: memory.items::<Slot>().len(), memory, len: 0 });
         old.slots().iter().filter(|slot| slot[0] != 0).for_each(|slot| _ = self.entry([!slot[0], slot[1]], slot[2]));
     }
 }

@@ -1,6 +1,11 @@
 //! Dense tables of Grundy values over a box of naturals, in the narrowest integer that fits. Generated code reads
 //! them through a [`View`].
 
+use std::cell::Cell;
+
+use smallvec::SmallVec;
+
+use super::memory::Memory;
 use super::{Known, Values, Worth};
 use crate::limits::Limits;
 use crate::problem::Fallible;
@@ -19,10 +24,34 @@ const PADDING: usize = 4;
 
 pub struct Table {
     extents: Vec<u64>,
-    /// Row by row, the last axis fastest; `1 << shift` little-endian bytes each.
-    cells: Vec<u8>,
+    /// Row by row, the last axis fastest; `1 << shift` bytes each.
+    cells: Memory,
+    /// It is used all over, and so is worth huge pages.
+    is_dense: bool,
     shift: u32,
     largest: u64,
+}
+
+/// Where a family's values and outcomes are, kept up to date at a fixed address.
+#[repr(C)]
+pub struct Views {
+    pub values: Cell<View>,
+    pub losses: Cell<BitView>,
+}
+
+impl Default for Views {
+    fn default() -> Self {
+        Self { values: Cell::new(View::EMPTY), losses: Cell::default() }
+    }
+}
+
+/// The layout of a box of bits, of which the first `known` can be read.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct BitView {
+    pub words: usize,
+    pub known: u64,
+    pub extents: [u64; MAX_AXES],
 }
 
 /// The layout of a table, valid until the table grows or widens.
@@ -42,18 +71,33 @@ impl View {
 
 impl Table {
     pub fn new(axes: usize) -> Self {
-        Self { extents: vec![0; axes], cells: Vec::new(), shift: 0, largest: 0 }
+        Self { extents: vec![0; axes], cells: Memory::default(), is_dense: false, shift: 0, largest: 0 }
     }
 
     pub fn view(&self) -> View {
         let mut extents = [0; MAX_AXES];
         extents[..self.extents.len()].copy_from_slice(&self.extents);
-        View { cells: self.cells.as_ptr() as usize, shift: self.shift.into(), mask: self.mask().into(), extents }
+        View {
+            cells: self.cells::<u8>().as_ptr() as usize,
+            shift: self.shift.into(),
+            mask: self.mask().into(),
+            extents,
+        }
     }
 
     /// The base-2 logarithm of a cell's bytes.
     pub fn shift(&self) -> u32 {
         self.shift
+    }
+
+    pub fn extents(&self) -> &[u64] {
+        &self.extents
+    }
+
+    /// `T` must have the cells' width, or be a byte.
+    #[inline]
+    pub fn cells<T: bytemuck::Pod>(&self) -> &[T] {
+        self.cells.items()
     }
 
     pub fn largest(&self) -> u64 {
@@ -74,10 +118,21 @@ impl Table {
         point.iter().zip(&self.extents).try_fold(0, step).map(|index| index as usize)
     }
 
+    pub fn point_at(&self, mut index: usize) -> SmallVec<[i64; 4]> {
+        let mut point: SmallVec<_> = self.extents.iter().map(|_| 0).collect();
+        for (x, &extent) in point.iter_mut().zip(&self.extents).rev() {
+            (*x, index) = ((index % extent as usize) as i64, index / extent as usize);
+        }
+        point
+    }
+
     #[inline]
     fn cell(&self, index: usize) -> u32 {
-        let bytes = self.cells[index << self.shift..].first_chunk().expect("the table is padded");
-        u32::from_le_bytes(*bytes) & self.mask()
+        match self.shift {
+            0 => self.cells::<u8>()[index].into(),
+            1 => self.cells::<u16>()[index].into(),
+            _ => self.cells()[index],
+        }
     }
 
     #[inline]
@@ -103,40 +158,46 @@ impl Table {
                 self.largest = self.largest.max(value);
                 u32::try_from(value + u64::from(CELL_BIAS)).expect("a mex is at most the number of options in memory")
             }
+            // A kernel may have solved a cell that a search had open.
+            Known::Unsolved { .. } if self.cell(index) > OPEN_CELL => return false,
             Known::Unsolved { open, .. } => OPEN_CELL * u32::from(open),
         };
         let widened = cell > self.mask();
         if widened {
             self.widen(if cell > 0xffff { 2 } else { 1 });
         }
-        match (self.shift, cell.to_le_bytes()) {
-            (0, [low, ..]) => self.cells[index] = low,
-            (1, [low, high, ..]) => self.cells[2 * index..][..2].copy_from_slice(&[low, high]),
-            (_, bytes) => self.cells[4 * index..][..4].copy_from_slice(&bytes),
+        match self.shift {
+            0 => self.cells.items_mut()[index] = cell as u8,
+            1 => self.cells.items_mut()[index] = cell as u16,
+            _ => self.cells.items_mut()[index] = cell,
         }
         widened
     }
 
+    fn allocate(&self, count: u64, shift: u32) -> Memory {
+        (if self.is_dense { Memory::dense } else { Memory::thin })(((count as usize) << shift) + PADDING)
+    }
+
     #[cold]
     fn widen(&mut self, shift: u32) {
-        let mut cells = vec![0; ((self.len() as usize) << shift) + PADDING];
-        let old = self.cells.chunks_exact(1 << self.shift).take(self.len() as usize);
-        for (new, old) in
-            cells.chunks_exact_mut(1 << shift).zip(old).filter(|(_, old)| old.iter().any(|&byte| byte != 0))
+        let mut cells = self.allocate(self.len(), shift);
+        for (index, cell) in
+            (0..self.len() as usize).map(|index| (index, self.cell(index))).filter(|(_, cell)| *cell != 0)
         {
-            new[..old.len()].copy_from_slice(old);
+            if shift == 1 { cells.items_mut()[index] = cell as u16 } else { cells.items_mut()[index] = cell }
         }
         (self.cells, self.shift) = (cells, shift);
     }
 
-    /// Grows to take in `point`, unless that needs more than `max_cells` cells, or more memory than there is.
-    pub fn grow_to(&mut self, point: &[i64], max_cells: u64, limits: &Limits) -> Fallible<bool> {
+    /// Grows to take in `point`, unless that needs more than `max_cells` cells, or more memory than there is. `used` cells
+    /// have been filled, or are about to be.
+    pub fn grow_to(&mut self, point: &[i64], max_cells: u64, used: u64, limits: &Limits) -> Fallible<bool> {
         // Odd extents keep a walk down a column from landing in one cache set.
-        let grown = |(&x, &extent): (&i64, &u64)| match u64::try_from(x).ok()? {
+        let grown = |(axis, (&x, &extent)): (usize, (&i64, &u64))| match u64::try_from(x).ok()? {
             x if x < extent => Some(extent),
-            x => Some((x + 1).max(extent + extent / 2) | 1).filter(|&extent| extent < MAX_EXTENT),
+            x => Some(grown_extent(extent, x, axis) | 1).filter(|&extent| extent < MAX_EXTENT),
         };
-        let Some(extents) = point.iter().zip(&self.extents).map(grown).collect::<Option<Vec<u64>>>() else {
+        let Some(extents) = point.iter().zip(&self.extents).enumerate().map(grown).collect::<Option<Vec<u64>>>() else {
             return Ok(false);
         };
         let count = extents.iter().try_fold(1u64, |count, &extent| count.checked_mul(extent));
@@ -144,7 +205,8 @@ impl Table {
         let Some(count) = count.filter(|&count| count <= max_cells && limits.reserve(count, 4).is_ok()) else {
             return limits.poll().map(|()| false);
         };
-        let mut cells = vec![0; ((count as usize) << self.shift) + PADDING];
+        self.is_dense = used >= count / 16;
+        let mut cells = self.allocate(count, self.shift);
         let row_bytes = (self.extents[extents.len() - 1] as usize) << self.shift;
         let rows = self.len().checked_div(self.extents[extents.len() - 1]).unwrap_or(0);
         for row in 0..rows {
@@ -153,8 +215,10 @@ impl Table {
                 (rest, start, stride) = (rest / old, start + rest % old * stride, stride * new);
             }
             // Pages that hold nothing are not touched, so a thinly filled table stays small.
-            let old = self.cells[row as usize * row_bytes..][..row_bytes].chunks(4096);
-            for (new, old) in cells[(start as usize) << self.shift..][..row_bytes].chunks_mut(4096).zip(old) {
+            let old = self.cells::<u8>()[row as usize * row_bytes..][..row_bytes].chunks(4096);
+            for (new, old) in
+                cells.items_mut::<u8>()[(start as usize) << self.shift..][..row_bytes].chunks_mut(4096).zip(old)
+            {
                 if old.iter().fold(0, |any, byte| any | byte) != 0 {
                     new.copy_from_slice(old);
                 }
@@ -165,6 +229,28 @@ impl Table {
     }
 }
 
+/// The next extent of an axis that must take in `x`. Room to spare is free on the first axis, whose last rows stay untouched.
+pub fn grown_extent(extent: u64, x: u64, axis: usize) -> u64 {
+    (x + 1).max(extent + if axis == 0 { extent / 2 } else { extent / 4 })
+}
+
+/// The first place from `least` that does not hold `stamp`.
+#[inline]
+pub fn first_unstamped(stamps: &[u8], stamp: u8, least: usize) -> Option<usize> {
+    let (words, rest) = stamps.get(least..)?.as_chunks::<8>();
+    let differences = words.iter().map(|&word| u64::from_le_bytes(word) ^ u64::from_le_bytes([stamp; 8]));
+    match differences.enumerate().find(|&(_, difference)| difference != 0) {
+        Some((index, difference)) => Some(least + 8 * index + difference.trailing_zeros() as usize / 8),
+        None => rest.iter().position(|&byte| byte != stamp).map(|place| least + 8 * words.len() + place),
+    }
+}
+
+/// The bytes for every xor of values up to `largest`, and for their mex.
+#[inline]
+pub fn stamps_needed(largest: u64) -> usize {
+    2 * (largest as usize + 1).next_power_of_two().max(32)
+}
+
 /// Scratch space for a mex: generated code stamps the byte of each value that it meets.
 #[derive(Default)]
 pub struct Stamps {
@@ -173,10 +259,10 @@ pub struct Stamps {
 }
 
 impl Stamps {
-    /// A fresh stamp, and bytes for every xor of values up to `largest`, and for their mex.
+    /// The bytes for values up to `largest`, and a fresh stamp.
     #[inline]
     pub fn begin(&mut self, largest: u64) -> (&mut [u8], u8) {
-        let needed = 2 * (largest as usize + 1).next_power_of_two().max(32);
+        let needed = stamps_needed(largest);
         if self.stamp == u8::MAX || self.bytes.len() < needed {
             self.bytes = vec![0; needed.max(self.bytes.len())];
             self.stamp = 0;
@@ -188,11 +274,6 @@ impl Stamps {
     /// `None` if every byte is stamped: the mex may then depend on values that had none.
     #[inline]
     pub fn mex(&self) -> Option<u64> {
-        let all = u64::from_le_bytes([self.stamp; 8]);
-        let words = self.bytes.as_chunks::<8>().0.iter().map(|&word| u64::from_le_bytes(word) ^ all);
-        words
-            .zip(0..)
-            .find(|&(word, _)| word != 0)
-            .map(|(word, index)| 8 * index + u64::from(word.trailing_zeros() / 8))
+        first_unstamped(&self.bytes, self.stamp, 0).map(|value| value as u64)
     }
 }

@@ -1,0 +1,117 @@
+//! Sorts the rules of a game on naturals by the kernels that can run them.
+
+use super::opaque::{Calculator, Opaque};
+use super::runs::RunMove;
+use super::steady::SteadyMove;
+use super::{Evaluator, Loop, MoveShape, Reader, Symbolic};
+use crate::check::program::Game;
+use crate::laws::term::{Claim, Term, Var};
+use crate::solve::kernels::{Point, Run, Steady};
+use crate::value::Value;
+
+/// One way through a rule, all of whose parts are in the same game. Its variables follow the parameters in number.
+pub(super) struct OwnMove {
+    pub loops: Vec<Loop>,
+    pub guard: Claim,
+    pub parts: Vec<Vec<Term>>,
+}
+
+/// What a rule can be run as; `None` where it cannot.
+struct Readings {
+    steady: Option<Vec<SteadyMove>>,
+    runs: Option<Vec<RunMove>>,
+}
+
+pub struct Structure {
+    axes: usize,
+    rules: Vec<Readings>,
+    functions: Vec<Opaque>,
+}
+
+/// How the rules are run inside one box. They are named by their places in the game.
+#[derive(Default)]
+pub struct Plan {
+    pub steady: Steady,
+    pub by_runs: Vec<usize>,
+    /// Those with no known structure.
+    pub rest: Vec<usize>,
+    /// Some rule that a kernel runs has a loop.
+    pub has_loops: bool,
+}
+
+impl OwnMove {
+    fn of(shape: &MoveShape, game: usize, axes: usize) -> Option<Self> {
+        let renumber = &mut |term: &Term| {
+            let place = shape.loops.iter().position(|each| *term == Term::Var(each.var))?;
+            Some(Term::Var((axes + place) as Var))
+        };
+        let loops = shape.loops.iter().zip(axes as Var..);
+        let loops =
+            loops.map(|(each, var)| Loop { var, low: each.low.replaced(renumber), high: each.high.replaced(renumber) });
+        let loops = loops.collect();
+        let parts = shape.parts.iter().map(|part| part.unknowns.iter().map(|term| term.replaced(renumber)).collect());
+        let is_own = shape.parts.iter().all(|part| part.number == game);
+        is_own.then_some(Self { loops, parts: parts.collect(), guard: shape.guard.replaced(renumber) })
+    }
+}
+
+impl Structure {
+    /// `constants` has the arguments that no move changes; the others must be ints. `None` if no rule has structure.
+    pub fn read(evaluator: &mut dyn Evaluator, game: &Game, constants: Vec<Option<Value>>) -> Option<Self> {
+        let axes = constants.iter().filter(|constant| constant.is_none()).count();
+        let (arguments, number) = (Symbolic::arguments(&constants), evaluator.game_number(&game.signature, constants));
+        let mut reader = Reader { opaque: Some(Vec::new()), ..Reader::new(evaluator, arguments, game.slots) };
+        reader.assume_play_goes_on(game).ok()?;
+        let read = |rule| {
+            let shapes = reader.rule(rule).ok();
+            let own = shapes.and_then(|all| all.iter().map(|shape| OwnMove::of(shape, number, axes)).collect());
+            let own: Option<&Vec<OwnMove>> = own.as_ref();
+            Readings {
+                steady: own.and_then(|own| own.iter().map(|each| SteadyMove::of(each, axes)).collect()),
+                runs: own.filter(|_| axes == 1).and_then(|own| own.iter().map(RunMove::of).collect()),
+            }
+        };
+        let rules: Vec<Readings> = game.moves.iter().map(read).collect();
+        let has_structure = rules.iter().any(|rule| rule.steady.is_some() || rule.runs.is_some());
+        has_structure.then_some(Self { axes, rules, functions: reader.opaque? })
+    }
+
+    fn calculator<'a>(&'a self, evaluator: &'a mut dyn Evaluator) -> Calculator<'a> {
+        Calculator { evaluator, functions: &self.functions, values: Default::default() }
+    }
+
+    /// For the box up to `top`.
+    pub fn plan(&self, evaluator: &mut dyn Evaluator, top: Point) -> Plan {
+        let corner: Vec<i64> = top[top.len() - self.axes..].iter().map(|&x| x as i64).collect();
+        let (mut plan, mut calculator) = (Plan::default(), self.calculator(evaluator));
+        for (place, Readings { steady, runs }) in self.rules.iter().enumerate() {
+            let mut steps = Vec::new();
+            let mut add_steps = |each: &SteadyMove| each.add_steps(&corner, &mut calculator, &mut steps).is_some();
+            if let Some(moves) = steady.as_ref().filter(|moves| moves.iter().all(&mut add_steps)) {
+                plan.has_loops |= moves.iter().any(|each| !each.loops.is_empty());
+                plan.steady.add(steps, top);
+            } else if let Some(moves) = runs {
+                plan.has_loops |= moves.iter().any(|each| each.has_loop);
+                plan.by_runs.push(place);
+            } else {
+                plan.rest.push(place);
+            }
+        }
+        plan
+    }
+
+    /// Whether these rules lead from the heaps around `top` to many of those below.
+    pub fn is_dense_by_runs(&self, evaluator: &mut dyn Evaluator, rules: &[usize], top: usize) -> bool {
+        let mut runs = Vec::new();
+        let is_read = (top - 2..=top).all(|heap| self.add_runs(evaluator, rules, heap, &mut runs));
+        is_read && runs.iter().map(|run| run.count).sum::<usize>() >= top / 4
+    }
+
+    /// Adds the runs of a heap by these rules. False if it cannot vouch for them.
+    #[inline]
+    pub fn add_runs(&self, evaluator: &mut dyn Evaluator, rules: &[usize], heap: usize, runs: &mut Vec<Run>) -> bool {
+        let mut calculator = self.calculator(evaluator);
+        let mut moves = rules.iter().flat_map(|&place| self.rules[place].runs.iter().flatten());
+        moves.all(|each| each.add_runs(heap, &mut calculator, runs).is_some())
+    }
+}

@@ -1,0 +1,254 @@
+//! Fills a table of Grundy values cell by cell, with each kind of move on its own kernel.
+
+use std::ops::Range;
+
+use num_traits::{AsPrimitive, PrimInt};
+
+use super::amounts::{Amount, Block, NARROW_ROW};
+use super::lines::{Lines, first_unseen};
+use super::splits::Splits;
+use super::{AXES, Point, Run, Steady, Step, index, point_at, reaches};
+use crate::limits::Limits;
+use crate::problem::Fallible;
+use crate::solve::table::{CELL_BIAS, Table, first_unstamped};
+use crate::solve::{Known, Worth};
+use crate::threads::Threads;
+
+const BIAS: usize = CELL_BIAS as usize;
+const MAX_BLOCK_BYTES: usize = 1 << 20;
+
+/// The integer in a table's cells.
+pub trait Cell: PrimInt + AsPrimitive<usize> + bytemuck::Pod + Send + Sync {
+    /// The low bits of `n`.
+    fn of(n: usize) -> Self;
+}
+
+impl<T: PrimInt + AsPrimitive<usize> + bytemuck::Pod + Send + Sync> Cell for T
+where
+    usize: AsPrimitive<T>,
+{
+    #[inline(always)]
+    fn of(n: usize) -> T {
+        n.as_()
+    }
+}
+
+/// The moves that are not steady. Each method gives false if it cannot vouch for a position, which ends the sweep.
+pub trait Unsteady {
+    /// The runs of options of a heap, in a game of one axis.
+    fn runs(&mut self, heap: usize, runs: &mut Vec<Run>) -> bool;
+    /// Stamps the values of the options that have no known structure.
+    fn stamp_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> Fallible<bool>;
+}
+
+/// A pass over a table of fixed extents, which can be taken up again.
+pub struct ValueSweep {
+    extents: Point,
+    /// Every cell before this one is solved.
+    next: usize,
+    steps: Vec<Step>,
+    lines: Vec<Lines>,
+    splits: Option<Splits>,
+    runs: Vec<Run>,
+    /// For each cell of a block, `row` bytes to stamp.
+    marks: Vec<u8>,
+    row: usize,
+    stamp: u8,
+    /// The steps that are open in this block: those that stay inside it, and those that leave it.
+    amounts: [Vec<Amount>; 2],
+    /// The cells that it has valued, and the steps that it has looked at for them.
+    pub solved: u64,
+    stepped: u64,
+    limits: Limits,
+    threads: Threads,
+}
+
+impl ValueSweep {
+    pub fn new(extents: Point, mut steady: Steady, has_runs: bool, limits: Limits, threads: Threads) -> Self {
+        steady.steps.sort_unstable_by_key(|step| (step.from[AXES - 1], *step));
+        steady.steps.dedup();
+        Self {
+            extents,
+            next: 0,
+            lines: steady.rays_by_stride().map(|(stride, firsts)| Lines::new(stride, firsts, extents)).collect(),
+            steps: steady.steps,
+            splits: has_runs.then(Splits::default),
+            runs: Vec::new(),
+            marks: Vec::new(),
+            row: 0,
+            stamp: 0,
+            amounts: Default::default(),
+            solved: 0,
+            stepped: 0,
+            limits,
+            threads,
+        }
+    }
+
+    pub fn extents(&self) -> Point {
+        self.extents
+    }
+
+    /// About how many instructions it has taken.
+    pub fn work(&self) -> u64 {
+        300 * self.solved + self.stepped + self.splits.as_ref().map_or(0, |splits| splits.work)
+    }
+
+    /// Solves every cell before `end`. After false or an error, the sweep is of no more use.
+    pub fn advance(&mut self, table: &mut Table, end: usize, unsteady: &mut impl Unsteady) -> Fallible<bool> {
+        let before = self.limits.progress().positions - self.solved.min(self.limits.progress().positions);
+        while self.next < end {
+            let block = self.prepare(table, end)?;
+            let goes_on = match table.shift() {
+                0 => self.fill::<u8>(table, block, unsteady),
+                1 => self.fill::<u16>(table, block, unsteady),
+                _ => self.fill::<u32>(table, block, unsteady),
+            };
+            self.limits.set_positions(before + self.solved);
+            if !goes_on? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Chooses the next block, which lies in one row, and makes room for it.
+    fn prepare(&mut self, table: &Table, end: usize) -> Fallible<Range<usize>> {
+        let (largest, point) = (table.largest() as usize, point_at(self.next, self.extents));
+        self.lines.iter_mut().try_for_each(|lines| lines.fit(largest, &self.limits))?;
+        // Any xor of values has a byte, and so has their mex.
+        let row = ((largest + 1).next_power_of_two() + 64).max(NARROW_ROW);
+        // Each step that is shorter than a block must be taken cell by cell.
+        let most = (2 * self.steps.len()).next_multiple_of(64).min(MAX_BLOCK_BYTES / row / 64 * 64).max(64);
+        if row != self.row || self.stamp == u8::MAX {
+            let rows = if self.steps.is_empty() { 1 } else { most };
+            self.limits.reserve(rows, row)?;
+            (self.marks, self.row, self.stamp) = (vec![0; rows * row], row, 0);
+        }
+        let row_start = self.next - point[AXES - 1];
+        let block = self.next..end.min(row_start + self.extents[AXES - 1]).min(self.next + most);
+        self.amounts.iter_mut().for_each(Vec::clear);
+        for step in self.steps.iter().take_while(|step| row_start + step.from[AXES - 1] < block.end) {
+            if reaches(&point[..AXES - 1], &step.from) {
+                let amount = Amount { distance: index(&step.by, &self.extents), from: row_start + step.from[AXES - 1] };
+                self.amounts[usize::from(amount.distance >= block.len())].push(amount);
+            }
+        }
+        Ok(block)
+    }
+
+    /// It stops early at a value that needs more room.
+    fn fill<T: Cell>(
+        &mut self,
+        table: &mut Table,
+        block: Range<usize>,
+        unsteady: &mut impl Unsteady,
+    ) -> Fallible<bool> {
+        let room =
+            self.lines.iter().map(Lines::room).fold((self.row - 65).min(T::max_value().as_() - BIAS), usize::min);
+        let cells: &[T] = table.cells();
+        if let Some(splits) = &mut self.splits {
+            splits.fit::<T>(self.extents[AXES - 1], cells[..block.start].iter().map(|cell| cell.as_() - BIAS));
+        }
+        let shares_row = self.steps.is_empty();
+        if !shares_row && cells[block.clone()].iter().any(|cell| cell.as_() < BIAS) {
+            self.stamp += 1;
+            self.stepped += (block.len() * self.amounts.iter().map(Vec::len).sum::<usize>()) as u64;
+            let far = Block { cells, start: block.start, amounts: &self.amounts[1] };
+            far.mark(&mut self.marks[..block.len() * self.row], self.row, self.stamp, &self.threads);
+        }
+        let mut point = point_at(block.start, self.extents);
+        for (place, index) in block.enumerate() {
+            self.limits.poll()?;
+            let cells: &[T] = table.cells();
+            let value_behind = |distance: usize| cells[index - distance].as_() - BIAS;
+            let least = self.lines.iter_mut().map(|lines| lines.enter(&point, value_behind)).max().unwrap_or(0);
+            let value = match table.get(index) {
+                Known::Solved(Worth::Grundy(value)) => value as usize,
+                Known::Solved(Worth::SuddenWin) => return Ok(false),
+                Known::Unsolved { .. } => {
+                    if shares_row {
+                        self.fresh_stamp();
+                    }
+                    let place = if shares_row { 0 } else { place };
+                    let Some(value) = self.mex::<T>(table, (point, index), place, least, unsteady)? else {
+                        return Ok(false);
+                    };
+                    self.solved += 1;
+                    table.set(index, Known::Solved(Worth::Grundy(value as u64)));
+                    value
+                }
+            };
+            self.splits.iter_mut().for_each(|splits| splits.push::<T>(value));
+            (self.next, point[AXES - 1]) = (index + 1, point[AXES - 1] + 1);
+            if value > room {
+                break;
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn fresh_stamp(&mut self) {
+        if self.stamp == u8::MAX {
+            self.marks.fill(0);
+            self.stamp = 0;
+        }
+        self.stamp += 1;
+    }
+
+    /// Of the cell at `place` in its block, which sees every value below `least` on some line.
+    #[inline(always)]
+    fn mex<T: Cell>(
+        &mut self,
+        table: &Table,
+        (point, index): (Point, usize),
+        place: usize,
+        least: usize,
+        unsteady: &mut impl Unsteady,
+    ) -> Fallible<Option<usize>> {
+        let (cells, marks, stamp) = (table.cells::<T>(), &mut self.marks[place * self.row..][..self.row], self.stamp);
+        for amount in self.amounts[0].iter().take_while(|amount| amount.from <= index) {
+            marks[cells[index - amount.distance].as_()] = stamp;
+        }
+        let stamps = &mut marks[BIAS..];
+        if !unsteady.stamp_rest(point, table, stamps, stamp)? {
+            return Ok(None);
+        }
+        if let Some(splits) = &mut self.splits {
+            self.runs.clear();
+            if !unsteady.runs(index, &mut self.runs) {
+                return Ok(None);
+            }
+            self.runs.iter().for_each(|run| self.stepped += take_run(run, cells, splits, stamps, stamp));
+            splits.begin::<T>(stamps, stamp);
+        }
+        let mut value = least;
+        loop {
+            let unseen = first_unseen(&self.lines, value);
+            // With every byte stamped, the mex may depend on values that had none.
+            let Some(unstamped) = first_unstamped(stamps, stamp, unseen) else { return Ok(None) };
+            value = unstamped;
+            if unstamped == unseen || self.lines.is_empty() {
+                if !self.splits.as_mut().is_some_and(|splits| splits.has::<T>(value, stamps, stamp)) {
+                    return Ok(Some(value));
+                }
+                value += 1;
+            }
+        }
+    }
+}
+
+/// Hands a run of splits to their kernel, and stamps any other. Gives the number of options stamped.
+#[inline]
+fn take_run<T: Cell>(run: &Run, cells: &[T], splits: &mut Splits, stamps: &mut [u8], stamp: u8) -> u64 {
+    if let [(rising, 1), (falling, -1)] | [(falling, -1), (rising, 1)] = run.heaps[..] {
+        splits.add(rising + falling, rising, rising + run.count);
+        return 0;
+    }
+    for option in 0..run.count as isize {
+        let value = |&(first, pace): &(usize, isize)| cells[first.wrapping_add_signed(option * pace)].as_() - BIAS;
+        stamps[run.heaps.iter().map(value).fold(0, |sum, value| sum ^ value)] = stamp;
+    }
+    run.count as u64
+}

@@ -1,0 +1,46 @@
+//! Zeroed memory for large tables, in huge pages where the system has them: a lookup then seldom misses the TLB.
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+#[derive(Default)]
+pub struct Memory {
+    words: Vec<u64>,
+    mapped: Option<MmapMut>,
+}
+
+impl Memory {
+    /// Only the pages that are written take room.
+    pub fn thin(bytes: usize) -> Self {
+        Self { words: vec![0; bytes.div_ceil(8)], mapped: None }
+    }
+
+    /// For a table that will be used all over. It may be longer than was asked for.
+    pub fn dense(bytes: usize) -> Self {
+        let mapped = (2 * bytes >= HUGE_PAGE).then(|| MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).ok());
+        let Some(mapped) = mapped.flatten() else { return Self::thin(bytes) };
+        #[cfg(target_os = "linux")]
+        let _ = mapped.advise(memmap2::Advice::HugePage);
+        Self { words: Vec::new(), mapped: Some(mapped) }
+    }
+
+    #[inline(always)]
+    fn bytes(&self) -> &[u8] {
+        self.mapped.as_deref().unwrap_or(bytemuck::cast_slice(&self.words))
+    }
+
+    #[inline(always)]
+    pub fn items<T: Pod>(&self) -> &[T] {
+        let bytes = self.bytes();
+        bytemuck::cast_slice(&bytes[..bytes.len() - bytes.len() % size_of::<T>()])
+    }
+
+    #[inline(always)]
+    pub fn items_mut<T: Pod>(&mut self) -> &mut [T] {
+        let bytes = self.mapped.as_deref_mut().unwrap_or(bytemuck::cast_slice_mut(&mut self.words));
+        let whole = bytes.len() - bytes.len() % size_of::<T>();
+        bytemuck::cast_slice_mut(&mut bytes[..whole])
+    }
+}
