@@ -1,49 +1,142 @@
-//! Times each program in `benches/programs` as a whole process, beside its hand-written C++ where it has one.
+//! Times each program in `benches/programs` as a whole process, beside its hand-written C++ and the peers that are given.
 //!
-//! `cargo bench` runs all of them, and `cargo bench -- cram` those with that in their names.
+//! `cargo bench -- [NAME…] [--igs PATH] [--octal-games PATH]` runs those with a NAME in their names, or all.
 
-use std::path::Path;
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use clap::Parser;
+use wait4::Wait4;
+
 const ROUNDS: usize = 3;
+/// A run this long is not repeated.
+const LONG_SECONDS: f64 = 10.0;
 
-/// The seconds that a command takes, and what it prints.
-fn timed(command: &mut Command) -> (f64, String) {
+/// For each program with a C++ twin, a size with about ten times the positions.
+const TEN_TIMES: [(&str, u32); 10] = [
+    ("splitnim", 400_000),
+    ("squares", 10_000_000),
+    ("irregular", 250_000),
+    ("grundy", 2_000_000),
+    ("wythoff", 3162),
+    ("three_heaps", 539),
+    ("fibonacci_nim", 6325),
+    ("chomp", 12),
+    ("cram", 7),
+    ("node_kayles", 22),
+];
+
+#[derive(Parser)]
+struct Arguments {
+    names: Vec<String>,
+    /// The `igsolve` binary of beling/impartial-games
+    #[arg(long)]
+    igs: Option<PathBuf>,
+    /// The `analyze` binary of tczajka/octal-games
+    #[arg(long)]
+    octal_games: Option<PathBuf>,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone)]
+struct Measure {
+    seconds: f64,
+    megabytes: u64,
+    output: String,
+}
+
+/// A command, and the start of the line at which to stop it, if it would not stop itself.
+type Contestant = (Command, Option<&'static str>);
+
+fn run((command, last_line): &mut Contestant) -> Measure {
     let start = Instant::now();
-    let output = command.output().expect("the program starts");
-    assert!(output.status.success(), "{command:?}\n{}", String::from_utf8_lossy(&output.stderr));
-    (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
-}
-
-fn compiled(source: &Path) -> Option<Command> {
-    let binary = Path::new(env!("CARGO_TARGET_TMPDIR")).join(source.file_stem()?);
-    let mut compiler = Command::new("g++");
-    compiler.args(["-std=c++17", "-O2", "-march=native", "-o"]).arg(&binary).arg(source);
-    (source.exists() && compiler.status().is_ok_and(|status| status.success())).then(|| Command::new(binary))
-}
-
-fn measure(name: &str, program: &Path) {
-    let mut ours = Command::new(env!("CARGO_BIN_EXE_gamelang"));
-    ours.arg("run").arg(program);
-    let mut theirs = compiled(&program.with_extension("cpp"));
-    let (mut our_best, mut their_best) = (f64::INFINITY, f64::INFINITY);
-    for _ in 0..ROUNDS {
-        let (seconds, answer) = timed(&mut ours);
-        our_best = our_best.min(seconds);
-        if let Some((seconds, their_answer)) = theirs.as_mut().map(timed) {
-            assert_eq!(answer, their_answer, "{name}");
-            their_best = their_best.min(seconds);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("the program starts");
+    let mut output = String::new();
+    for line in BufReader::new(child.stdout.take().expect("it is piped")).lines().map_while(Result::ok) {
+        output += &line;
+        if last_line.is_some_and(|last| line.starts_with(last)) {
+            child.kill().expect("the program can be stopped");
         }
     }
-    let (_, stats) = timed(ours.arg("--stats"));
-    let memory = stats.lines().find_map(|line| line.strip_prefix("memory")).unwrap_or("").trim();
-    let beside =
-        theirs.map_or_else(String::new, |_| format!("   C++ {their_best:7.3} s   ratio {:6.2}", their_best / our_best));
-    println!("{name:26} {our_best:7.3} s {memory:>8}{beside}");
+    let ended = child.wait4().expect("the program ends");
+    assert!(ended.status.success() || last_line.is_some_and(|last| output.contains(last)), "{command:?} failed");
+    Measure { seconds: start.elapsed().as_secs_f64(), megabytes: ended.rusage.maxrss.div_ceil(1 << 20), output }
 }
 
-fn measure_huge_lights() {
+/// The best run of each. They take turns, so that a slow spell of the machine falls on all.
+fn race<const N: usize>(mut contestants: [Contestant; N]) -> [Measure; N] {
+    let mut best = contestants.each_mut().map(run);
+    for _ in 1..ROUNDS {
+        for (contestant, best) in contestants.iter_mut().zip(&mut best).filter(|(_, best)| best.seconds < LONG_SECONDS) {
+            *best = std::cmp::min_by(run(contestant), best.clone(), |a, b| a.seconds.total_cmp(&b.seconds));
+        }
+    }
+    best
+}
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/programs")
+}
+
+fn ours(name: &str, options: &str) -> Contestant {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gamelang"));
+    command.arg("run").arg(folder().join(format!("{name}.game"))).args(options.split_whitespace());
+    (command, None)
+}
+
+fn baseline(name: &str) -> Option<Contestant> {
+    let (binary, mut compiler) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join(name), Command::new("g++"));
+    compiler.args(["-std=c++17", "-O2", "-march=native", "-o"]).arg(&binary).arg(folder().join(format!("{name}.cpp")));
+    compiler.status().is_ok_and(|status| status.success()).then(|| (Command::new(binary), None))
+}
+
+fn shown(Measure { seconds, megabytes, .. }: &Measure) -> String {
+    format!("{seconds:7.3} s {megabytes:4} MB")
+}
+
+fn beside_cpp(name: &str, larger: u32) {
+    let Some(baseline) = baseline(name) else { return println!("{name:14} needs g++") };
+    let [theirs, all, one] = race([baseline, ours(name, ""), ours(name, "--threads 1")]);
+    assert!(theirs.output == all.output && all.output == one.output, "{name} gives different answers");
+    let grown = run(&mut ours(name, &format!("--set size={larger}")));
+    println!(
+        "{name:14} C++ {}   gamelang {}   ratio {:5.1}   on one thread {:5.1}   size {larger}: {:5.1} times as long, {} MB",
+        shown(&theirs),
+        shown(&all),
+        theirs.seconds / all.seconds,
+        theirs.seconds / one.seconds,
+        grown.seconds / all.seconds,
+        grown.megabytes
+    );
+}
+
+fn beside_peers(arguments: &Arguments, is_wanted: impl Fn(&str) -> bool) {
+    let (igs, octal) = (&arguments.igs, &arguments.octal_games);
+    let works = [
+        ("cram", "", igs, "cram --rows 5 --cols 6", None),
+        ("cram", "--set size=7", igs, "cram --rows 5 --cols 7", None),
+        ("chomp", "", igs, "chomp --rows 10 --cols 10", None),
+        ("grundy", "--set size=262143", octal, "grundy", Some("n=2^18 ")),
+        ("grundy", "--set size=1048575", octal, "grundy", Some("n=2^20 ")),
+        ("period_0_16", "", octal, "0.16", None),
+        ("period_0_56", "", octal, "0.56", None),
+        ("period_0_376", "", octal, "0.376", None),
+    ];
+    for (name, options, binary, question, last_line) in works {
+        let Some(binary) = binary.as_ref().filter(|_| is_wanted(name)) else { continue };
+        let mut peer = Command::new(binary);
+        peer.args(question.split_whitespace());
+        let [theirs, all] = race([(peer, last_line), ours(name, options)]);
+        let (work, ratio) = (format!("{name} {options}"), theirs.seconds / all.seconds);
+        println!("{work:26} peer {}   gamelang {}   ratio {ratio:5.2}", shown(&theirs), shown(&all));
+    }
+}
+
+fn huge_lights() {
     let puzzle = gamelang::LightsOut::rectangle(10_000, 10_000).expect("it fits").scramble(1);
     let start = Instant::now();
     assert!(puzzle.any_solution().expect("it fits").is_some());
@@ -51,19 +144,19 @@ fn measure_huge_lights() {
 }
 
 fn main() {
-    let filters: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let is_wanted = |name: &str| filters.is_empty() || filters.iter().any(|filter| name.contains(filter));
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/programs");
-    let mut files: Vec<_> =
-        folder.read_dir().expect("the programs are there").flatten().map(|entry| entry.path()).collect();
+    let arguments = Arguments::parse();
+    let is_wanted = |name: &str| arguments.names.is_empty() || arguments.names.iter().any(|part| name.contains(part));
+    TEN_TIMES.iter().filter(|(name, _)| is_wanted(name)).for_each(|&(name, larger)| beside_cpp(name, larger));
+    beside_peers(&arguments, is_wanted);
+    let mut files: Vec<_> = folder().read_dir().expect("the programs are there").flatten().map(|entry| entry.path()).collect();
     files.sort();
-    for program in files.iter().filter(|file| file.extension().is_some_and(|extension| extension == "game")) {
+    for program in files.iter().filter(|file| !file.with_extension("cpp").exists()) {
         let name = program.file_stem().unwrap_or_default().to_string_lossy();
         if is_wanted(&name) {
-            measure(&name, program);
+            println!("{name:26} {}", shown(&race([ours(&name, "")])[0]));
         }
     }
     if is_wanted("lights_10000") {
-        measure_huge_lights();
+        huge_lights();
     }
 }

@@ -73,6 +73,11 @@ impl Runner {
 
     /// Runs a program and gives what it prints. Its paths are relative to the working folder.
     pub fn run(&self, program: &str) -> Result<String, Error> {
+        self.run_with(program, |_| ()).0
+    }
+
+    /// The same, with a look at the machine afterwards.
+    pub(crate) fn run_with<T: Send>(&self, program: &str, look: fn(&Machine) -> T) -> (Result<String, Error>, T) {
         crate::on_large_stack(|| {
             let limits = Limits::new(self.max_memory, self.timeout);
             let mut session = Session::new(self.settings, limits.clone(), Box::new(Disk::new(&limits)));
@@ -80,9 +85,16 @@ impl Runner {
                 Capture { bytes: Vec::new(), printer: Printer::new(Style::default(), self.format), limits };
             let result = session.run_file(Source::inline("program", program), &self.overrides, &mut capture);
             let output = String::from_utf8_lossy(&capture.bytes).into_owned();
-            let Err(problems) = result else { return Ok(output) };
-            let render = |problem| diagnostic::render(problem, &session.machine.sources, Style::default());
-            Err(Error { kind: ErrorKind::of(&problems[0]), message: problems.iter().map(render).collect(), output })
+            let render = |problem: &Problem| diagnostic::render(problem, &session.machine.sources, Style::default());
+            let result = match result {
+                Ok(_) => Ok(output),
+                Err(problems) => Err(Error {
+                    kind: ErrorKind::of(&problems[0]),
+                    message: problems.iter().map(render).collect(),
+                    output,
+                }),
+            };
+            (result, look(&session.machine))
         })
     }
 }

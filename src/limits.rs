@@ -56,21 +56,16 @@ impl Default for Limits {
 impl Limits {
     /// Without `max_memory`, three quarters of what the machine or its cgroup has.
     pub fn new(max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
-        let shared = Arc::new(Shared {
-            stop: AtomicU8::new(RUNNING),
-            max_memory: max_memory.map_or_else(OnceLock::new, OnceLock::from),
-            max_address_space: address_space(),
-            timeout,
-            started: Mutex::new(Instant::now()),
-            peak_memory: AtomicUsize::new(0),
-            done: AtomicU64::new(0),
-            total: AtomicU64::new(0),
-            positions: AtomicU64::new(0),
-        });
+        let shared = Arc::new(Shared::new(max_memory, timeout));
         let watched = Arc::downgrade(&shared);
         // Without a watcher, `reserve` still guards every large allocation.
         let _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || watch(&watched));
         Self(shared)
+    }
+
+    /// The same memory, and a flag of its own, which only `interrupt` raises.
+    pub fn for_helpers(&self) -> Self {
+        Self(Arc::new(Shared::new(Some(self.0.memory_cap()), None)))
     }
 
     #[inline]
@@ -210,6 +205,20 @@ impl<W: io::Write> io::Write for Guarded<'_, W> {
 }
 
 impl Shared {
+    fn new(max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
+        Self {
+            stop: AtomicU8::new(RUNNING),
+            max_memory: max_memory.map_or_else(OnceLock::new, OnceLock::from),
+            max_address_space: address_space(),
+            timeout,
+            started: Mutex::new(Instant::now()),
+            peak_memory: AtomicUsize::new(0),
+            done: AtomicU64::new(0),
+            total: AtomicU64::new(0),
+            positions: AtomicU64::new(0),
+        }
+    }
+
     fn elapsed(&self) -> Duration {
         self.started.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
     }

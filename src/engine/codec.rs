@@ -19,7 +19,7 @@ const MAX_PACKED_MEMBERS: usize = 1 << 12;
 
 /// Numbers for the values that are too large to repeat in every key. They are told apart by type too, since values
 /// of different types do not compare.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Codec {
     numbers: HashMap<(Type, Value), u64>,
     shared: Vec<Value>,
@@ -39,6 +39,12 @@ struct Numbering<T> {
 impl<T> Default for Numbering<T> {
     fn default() -> Self {
         Self { numbers: HashMap::new(), items: Vec::new(), last: None }
+    }
+}
+
+impl<T> Clone for Numbering<T> {
+    fn clone(&self) -> Self {
+        Self { numbers: self.numbers.clone(), items: self.items.clone(), last: None }
     }
 }
 
@@ -179,6 +185,10 @@ fn read_pairs<T>(bytes: &mut &[u8], end: fn(u64) -> T) -> Vec<(T, T)> {
 }
 
 impl Codec {
+    pub fn numbers_given(&self) -> usize {
+        self.shared.len() + self.frames.items.len() + self.wirings.items.len() + self.tables.items.len()
+    }
+
     /// Appends `value`, and gives its size: a guess at how much play it holds.
     #[inline(always)]
     pub fn write(&mut self, value: &Value, ty: &Type, out: &mut Vec<u8>) -> u64 {

@@ -74,7 +74,7 @@ impl Family {
 
 /// How large a family's values are. Those of Cram and Node Kayles are nearly all below 8, and they gain most by pruning;
 /// those of Chomp soon are not, and it loses by it.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Spread {
     solved: u64,
     large: u64,
@@ -117,6 +117,7 @@ pub(super) enum Path {
     Rays,
     Amounts,
     Splits,
+    Reach,
     Outcomes,
     Threads,
 }
@@ -125,7 +126,7 @@ pub(super) enum Path {
 pub(super) struct Paths(u32);
 
 impl Paths {
-    const NAMES: [&str; 14] = [
+    const NAMES: [&str; 15] = [
         "interpreter",
         "native code",
         "dense table",
@@ -138,6 +139,7 @@ impl Paths {
         "ray kernel",
         "fixed-amount kernel",
         "split kernel",
+        "reach kernel",
         "one bit a position",
         "threads",
     ];
@@ -197,13 +199,17 @@ impl Machine {
         {
             return last;
         }
-        let family = state.families.get(&Borrowed(&fixed)).copied().unwrap_or_else(|| {
-            let (fixed, table) = (Borrowed(&fixed).to_owned(), state.tabled.then(|| Table::new(state.varying.len())));
-            state.families.insert(fixed.clone(), self.families.len());
-            self.families.push(Family::new(game, fixed, table, state.shared_views.clone().unwrap_or_default()));
-            self.families.len() - 1
-        });
-        *state.last_family.insert(family)
+        let known = state.families.get(&Borrowed(&fixed)).copied();
+        let family = known.unwrap_or_else(|| self.add_family(game, Borrowed(&fixed).to_owned()));
+        *self.games[game.index()].last_family.insert(family)
+    }
+
+    pub(super) fn add_family(&mut self, game: GameId, fixed: Box<[Value]>) -> usize {
+        let state = &mut self.games[game.index()];
+        state.families.insert(fixed.clone(), self.families.len());
+        let table = state.tabled.then(|| Table::new(state.varying.len()));
+        self.families.push(Family::new(game, fixed, table, state.shared_views.clone().unwrap_or_default()));
+        self.families.len() - 1
     }
 
     /// The coordinates of a position in its family's table, if that has one.
@@ -222,7 +228,7 @@ impl Machine {
     }
 
     #[inline]
-    pub(super) fn cell(&self, family: usize, point: Option<&Point>) -> Option<(&Table, usize)> {
+    pub(super) fn cell(&self, family: usize, point: Option<&[i64]>) -> Option<(&Table, usize)> {
         let table = self.families[family].table.as_ref()?;
         Some((table, table.index(point?)?))
     }
@@ -237,17 +243,22 @@ impl Machine {
         moved
     }
 
-    /// The index of a point in the family's table, which grows to take it in if that is worth the room.
+    /// Grows the family's table to take a point in, if that is worth the room.
     #[inline]
-    pub(super) fn claim_cell(&mut self, family: usize, point: &Point) -> Fallible<Option<usize>> {
+    pub(super) fn claim_cell(&mut self, family: usize, point: &[i64]) -> Fallible<()> {
+        self.index_in_grown_table(family, point, self.families[family].visited).map(drop)
+    }
+
+    /// The same, when `used` cells are or will be filled.
+    #[inline]
+    pub(super) fn index_in_grown_table(&mut self, family: usize, point: &[i64], used: u64) -> Fallible<Option<usize>> {
         match self.cell(family, Some(point)) {
             Some((_, index)) => Ok(Some(index)),
-            None => self.grow_table(family, point, self.families[family].visited),
+            None => self.grow_table(family, point, used),
         }
     }
 
-    /// The same for a point outside the table, of which `used` cells are or will be filled.
-    pub(super) fn grow_table(&mut self, family: usize, point: &[i64], used: u64) -> Fallible<Option<usize>> {
+    fn grow_table(&mut self, family: usize, point: &[i64], used: u64) -> Fallible<Option<usize>> {
         let Some(table) = &mut self.families[family].table else { return Ok(None) };
         let before = table.len();
         let free = FREE_CELLS_IN_ALL.saturating_sub(self.table_cells - before).clamp(SMALL_TABLE, FREE_CELLS);

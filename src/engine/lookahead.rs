@@ -4,7 +4,6 @@
 //! No one has asked about these cells yet, so at any doubt they are simply left unsolved.
 
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -12,9 +11,8 @@ use smallvec::SmallVec;
 
 use super::Machine;
 use super::families::{Arguments, Path};
-use super::options::{WINDOWED_UNITS, tiers_of};
 use super::tabled::set_point;
-use crate::native::{Code, Exchange, Exit, PureCode, Rules, Unit};
+use crate::native::{Exchange, Exit, PureCode};
 use crate::problem::Fallible;
 use crate::solve::table::{Table, first_unstamped, stamps_needed};
 use crate::solve::{Known, Worth};
@@ -160,22 +158,13 @@ impl Machine {
         }
     }
 
-    /// Each rule as a unit of its own.
-    fn windowed_rules(&mut self, family: usize) -> Option<Vec<Rc<Code>>> {
-        let game = self.program.game(self.families[family].game).clone();
-        let shift = self.families[family].table.as_ref()?.shift();
-        self.threads.helpers().filter(|_| game.reduces.is_empty() && game.moves.len() <= MAX_RULES)?;
-        let compile = |place: usize| {
-            let unit = |_: &_| Unit::Mex { game: game.clone(), shift, rules: Rules::Windowed(place) };
-            let code = self.code(tiers_of(game.signature.id), WINDOWED_UNITS + 3 * place + shift as usize, unit);
-            code.filter(|code| code.pure().is_some())
-        };
-        (0..game.moves.len()).map(compile).collect()
-    }
-
     #[inline(never)]
     fn fill_block(&mut self, family: usize, start: usize, count: usize) -> Fallible<bool> {
-        let (Some(codes), Some(table)) = (self.windowed_rules(family), &self.families[family].table) else {
+        let game = self.program.game(self.families[family].game);
+        let is_fit = game.reduces.is_empty() && game.moves.len() <= MAX_RULES && self.threads.has_helpers();
+        let codes = is_fit.then(|| self.windowed_rules(family)).flatten();
+        let codes = codes.filter(|codes| codes.iter().all(|code| code.pure().is_some()));
+        let (Some(codes), Some(table)) = (codes, &self.families[family].table) else {
             self.families[family].pace.rest = usize::MAX;
             return Ok(false);
         };

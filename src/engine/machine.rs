@@ -7,6 +7,7 @@ use std::rc::Rc;
 use hashbrown::{Equivalent, HashMap, HashSet};
 
 use super::codec::Codec;
+use super::crew::Crew;
 use super::families::{Family, GameState};
 use super::options::Building;
 use super::results::Stats;
@@ -48,6 +49,7 @@ pub struct Machine {
     pub(super) codec: Codec,
     pub(super) store: Store,
     pub(super) search: Search,
+    pub(super) crew: Crew,
     pub(super) webs: Webs,
     pub(super) stamps: Stamps,
     pub(super) building: Building,
@@ -113,6 +115,7 @@ impl Machine {
             codec: Codec::default(),
             store: Store::default(),
             search: Search::default(),
+            crew: Crew::Alone { since: 0 },
             webs: Webs::default(),
             stamps: Stamps::default(),
             building: Building::default(),

@@ -3,6 +3,7 @@
 mod cases;
 mod codec;
 mod commands;
+mod crew;
 mod dag;
 mod endings;
 mod explain;
@@ -14,6 +15,7 @@ mod options;
 mod player;
 mod proving;
 mod queries;
+mod reaching;
 mod redefinition;
 pub mod results;
 mod searching;

@@ -37,7 +37,7 @@ impl Machine {
         let family = self.family(game, arguments);
         let point = self.point(family, arguments);
         let reduces = !self.program.game(game).reduces.is_empty();
-        let known = |this: &Self| this.cell(family, point.as_ref()).map(|(table, index)| (index, table.get(index)));
+        let known = |this: &Self| this.cell(family, point.as_deref()).map(|(table, index)| (index, table.get(index)));
         if let Some(point) = &point {
             if self.is_far(family, point)
                 && let Some(answer) = self.answer_by_law(family, point, wanted)?
@@ -75,6 +75,9 @@ impl Machine {
         let mut answer = built.and_then(|()| search::ask_option(self, &scratch.options, 0, wanted));
         // A compiled mex takes options in another order than the plain search, and so may meet another mistake first.
         let outermost = self.search.open_count() == 0 && !self.careful && !self.settings.plain;
+        if outermost {
+            self.dismiss_helpers();
+        }
         if outermost
             && scratch.options.len() == 1
             && answer.as_ref().is_err_and(|problem| problem.cause == Cause::Mistake)
@@ -112,7 +115,7 @@ impl Machine {
     #[inline(never)]
     fn recall_tabled(&self, key: &[u8]) -> Option<Known> {
         let (family, point) = self.locate(key);
-        self.cell(family, point.as_ref()).map(|(table, index)| table.get(index))
+        self.cell(family, point.as_deref()).map(|(table, index)| table.get(index))
     }
 
     pub(super) fn tabled_worth(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth> {
@@ -120,7 +123,7 @@ impl Machine {
             return Some(Worth::Grundy(arguments[0].int() as u64));
         }
         let family = self.family(game, arguments);
-        match self.cell(family, self.point(family, arguments).as_ref()).map(|(table, index)| table.get(index)) {
+        match self.cell(family, self.point(family, arguments).as_deref()).map(|(table, index)| table.get(index)) {
             Some(Known::Solved(worth)) => Some(worth),
             _ => None,
         }
@@ -157,10 +160,21 @@ impl Rules for Machine {
         }
         let (family, point) = self.locate(key);
         self.families[family].spread.note(known);
-        match self.cell(family, point.as_ref()) {
+        match self.cell(family, point.as_deref()) {
             Some((_, index)) => _ = self.set_cell(family, index, known),
-            None => self.store.set(key, known),
+            None if self.may_record() => self.store.set(key, known),
+            None => self.limits.interrupt(),
         }
+    }
+
+    #[inline]
+    fn is_shared(&self) -> bool {
+        self.store.is_shared()
+    }
+
+    #[inline]
+    fn is_busy(&self, key: &[u8]) -> bool {
+        self.store.is_busy(key)
     }
 
     fn admit(&mut self, key: &[u8]) -> Fallible<()> {
@@ -203,7 +217,8 @@ impl Rules for Machine {
             return Ok(Approach::Full);
         }
         paths.add(Path::Pruned);
-        Ok(self.families[family].spread.approach(self.search.seeks_exact_value()))
+        let approach = self.families[family].spread.approach(self.search.seeks_exact_value());
+        self.mind_crew(matches!(approach, Approach::Pruned { .. })).map(|()| approach)
     }
 
     fn expand(&mut self, key: &[u8], options: &mut Options, witness: Option<u64>) -> Fallible<bool> {

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::Machine;
 use super::families::{Arguments, Path};
+use super::reaching::Reaching;
 use super::tabled::set_point;
 use crate::check::program::{Game, Kind};
 use crate::native::{Code, Exchange, Exit, Rules, Unit};
@@ -25,7 +26,7 @@ use crate::value::Type;
 
 /// A sweep may fill this many cells for each that is expected to be needed.
 const MAX_WASTE: u64 = 8;
-const MAX_CELLS: u64 = 1 << 30;
+pub(super) const MAX_CELLS: u64 = 1 << 30;
 const MAX_SPLIT_HEAPS: u64 = 1 << 25;
 const MAX_BITS: u64 = 1 << 38;
 /// The rules are tried out on a box of this side.
@@ -39,6 +40,7 @@ pub(super) enum Sweeper {
     Unread,
     Useless,
     Ready(Box<Sweeping>),
+    ByReach(Box<Reaching>),
 }
 
 pub(super) struct Sweeping {
@@ -63,7 +65,7 @@ struct Pass {
 }
 
 /// What a kernel can say about a position.
-enum Verdict {
+pub(super) enum Verdict {
     Known(Answer),
     NotNow,
     Never,
@@ -119,46 +121,53 @@ impl Machine {
 
     #[inline(never)]
     fn sweep(&mut self, family: usize, point: &[i64], cells: u64, wanted: Values) -> Fallible<Option<Answer>> {
-        let sweeping = match std::mem::replace(&mut self.families[family].sweeper, Sweeper::Useless) {
-            Sweeper::Ready(sweeping) => Some(sweeping),
-            _ => stacker::maybe_grow(4 << 20, 8 << 20, || self.read_structure(family)),
+        let mut sweeper = match std::mem::replace(&mut self.families[family].sweeper, Sweeper::Useless) {
+            Sweeper::Unread => {
+                stacker::maybe_grow(4 << 20, 8 << 20, || self.read_structure(family)).unwrap_or(Sweeper::Useless)
+            }
+            read => read,
         };
-        let verdict = sweeping.map(|mut sweeping| {
-            let by_outcomes = wanted == Values::only(0) && sweeping.is_all_steady && sweeping.values.is_none();
-            let most = if by_outcomes {
-                MAX_BITS
-            } else if sweeping.has_runs {
-                MAX_SPLIT_HEAPS
-            } else {
-                MAX_CELLS
-            };
-            if sweeping.is_dense && cells <= most {
-                sweeping.asked = sweeping.asked.max(cells);
-            }
-            let needed = sweeping.asked + self.families[family].visited;
-            let verdict = match by_outcomes {
-                _ if cells > most.min(MAX_WASTE * needed) => Ok(Verdict::NotNow),
-                true => self.sweep_outcomes(family, &mut sweeping, point, needed),
-                false => self.sweep_values(family, &mut sweeping, point, needed),
-            };
-            if let Ok(Verdict::Known(_) | Verdict::NotNow) = verdict {
-                self.families[family].sweeper = Sweeper::Ready(sweeping);
-            }
-            verdict
-        });
-        if let Some(Ok(Verdict::Known(answer))) = verdict {
-            return Ok(Some(answer));
+        let verdict = match &mut sweeper {
+            Sweeper::Ready(sweeping) => self.sweep_box(family, sweeping, point, cells, wanted),
+            Sweeper::ByReach(reaching) => self.sweep_by_reach(family, reaching, point, cells),
+            Sweeper::Unread | Sweeper::Useless => Ok(Verdict::Never),
+        };
+        if let Ok(Verdict::Known(_) | Verdict::NotNow) = verdict {
+            self.families[family].sweeper = sweeper;
+            return Ok(if let Ok(Verdict::Known(answer)) = verdict { Some(answer) } else { None });
         }
-        if !matches!(verdict, Some(Ok(Verdict::NotNow))) {
-            self.families[family].views.losses.take();
-            // Only a stop from outside is passed on. If a kernel lacks memory, search may still have enough.
-            self.limits.poll().inspect_err(|_| self.families[family].sweeper = Sweeper::Unread)?;
+        self.families[family].views.losses.take();
+        // Only a stop from outside is passed on. If a kernel lacks memory, search may still have enough.
+        self.limits.poll().inspect_err(|_| self.families[family].sweeper = Sweeper::Unread).map(|()| None)
+    }
+
+    fn sweep_box(
+        &mut self,
+        family: usize,
+        sweeping: &mut Sweeping,
+        point: &[i64],
+        cells: u64,
+        wanted: Values,
+    ) -> Fallible<Verdict> {
+        let by_outcomes = wanted == Values::only(0) && sweeping.is_all_steady && sweeping.values.is_none();
+        let most = match (by_outcomes, sweeping.has_runs) {
+            (true, _) => MAX_BITS,
+            (_, true) => MAX_SPLIT_HEAPS,
+            _ => MAX_CELLS,
+        };
+        if sweeping.is_dense && cells <= most {
+            sweeping.asked = sweeping.asked.max(cells);
         }
-        Ok(None)
+        let needed = sweeping.asked + self.families[family].visited;
+        match by_outcomes {
+            _ if cells > most.min(MAX_WASTE * needed) => Ok(Verdict::NotNow),
+            true => self.sweep_outcomes(family, sweeping, point, needed),
+            false => self.sweep_values(family, sweeping, point, needed),
+        }
     }
 
     #[cold]
-    fn read_structure(&mut self, family: usize) -> Option<Box<Sweeping>> {
+    fn read_structure(&mut self, family: usize) -> Option<Sweeper> {
         let game = self.program.game(self.families[family].game).clone();
         let state = &self.games[game.signature.id.index()];
         let axes = state.varying.len();
@@ -170,12 +179,15 @@ impl Machine {
         let constants = self.constants(family);
         let structure = Structure::read(self, &game, constants)?;
         let Plan { steady, by_runs, rest, has_loops } = structure.plan(self, padded((0..axes).map(|_| PROBE), 0));
+        if let Some(axis) = structure.reach().filter(|_| !rest.is_empty()) {
+            return Some(Sweeper::ByReach(Box::new(Reaching::new(structure, axis))));
+        }
         let walks = |axis: usize| {
             let others = |point: &Point| point.iter().sum::<usize>() - point[axis];
             steady.shortest().any(|step| others(&step.from) == 0 && step.by[axis] <= MAX_DENSE_STEP)
         };
         (rest.is_empty() || has_loops).then(|| {
-            Box::new(Sweeping {
+            Sweeper::Ready(Box::new(Sweeping {
                 is_dense: (AXES - axes..AXES).all(walks) || structure.is_dense_by_runs(self, &by_runs, PROBE),
                 is_all_steady: by_runs.is_empty() && rest.is_empty(),
                 has_runs: !by_runs.is_empty(),
@@ -184,7 +196,7 @@ impl Machine {
                 values: None,
                 outcomes: None,
                 work: 0,
-            })
+            }))
         })
     }
 
@@ -195,7 +207,7 @@ impl Machine {
         used.into_iter().chain([more]).flatten().for_each(|path| paths.add(path));
     }
 
-    fn note_swept(&mut self, family: usize, count: u64) {
+    pub(super) fn note_swept(&mut self, family: usize, count: u64) {
         self.families[family].swept += count;
         self.count_positions(count);
     }
@@ -250,8 +262,7 @@ impl Machine {
         point: &[i64],
         needed: u64,
     ) -> Fallible<Verdict> {
-        let inside = self.families[family].table.as_ref().and_then(|table| table.index(point));
-        let index = if inside.is_some() { inside } else { self.grow_table(family, point, needed)? };
+        let index = self.index_in_grown_table(family, point, needed)?;
         let Some(index) = index.filter(|&index| (index as u64) < MAX_WASTE * needed) else {
             return Ok(Verdict::NotNow);
         };

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::Machine;
 use super::codec::{write_int, write_natural};
 use super::families::{Arguments, Path, Point};
-use super::options::{MEX_UNITS, tiers_of};
+use super::options::{MEX_UNITS, WINDOWED_UNITS, tiers_of};
 use crate::native::{Code, Exchange, Exit, Rules, Unit};
 use crate::problem::{Cause, Fallible};
 use crate::solve::search;
@@ -89,6 +89,18 @@ impl Machine {
         paths.add(Path::Compiled);
         paths.add(Path::Table);
         Some(Mex { family, code, exchange: Exchange { view, ..Exchange::default() } })
+    }
+
+    /// The mex of each rule on its own, with a window on its first loop.
+    pub(super) fn windowed_rules(&mut self, family: usize) -> Option<Vec<Rc<Code>>> {
+        let game = self.program.game(self.families[family].game).clone();
+        let shift = self.families[family].table.as_ref()?.shift();
+        tiers_of(game.signature.id)(self).heat();
+        let compile = |place: usize| {
+            let unit = |_: &_| Unit::Mex { game: game.clone(), shift, rules: Rules::Windowed(place) };
+            self.code(tiers_of(game.signature.id), WINDOWED_UNITS + 3 * place + shift as usize, unit)
+        };
+        (0..game.moves.len()).map(compile).collect()
     }
 
     /// The position must be inside the table, which must not have moved.

@@ -35,6 +35,13 @@ pub(super) struct Tiers {
     units: Vec<Option<Option<Rc<Code>>>>,
 }
 
+impl Tiers {
+    /// Ends the warming up.
+    pub fn heat(&mut self) {
+        self.steps = self.steps.max(u32::MAX.into());
+    }
+}
+
 impl Machine {
     /// The compiled unit, once its function or game is hot.
     #[inline]

@@ -9,6 +9,7 @@
 mod expressions;
 mod linear;
 mod opaque;
+mod reach;
 mod runs;
 mod steady;
 pub mod structure;

@@ -100,7 +100,7 @@ impl Splitter {
 }
 
 /// The same claim as an `All`, an `Any` or a `<=`.
-fn without_negation(claim: &Claim) -> Option<Claim> {
+pub(super) fn without_negation(claim: &Claim) -> Option<Claim> {
     let below = |a: &Term, b: &Term| a.op(IntOp::Add, &number(1)).at_most(b);
     let (inner, holds) = if let Claim::Not(inner) = claim { (&**inner, false) } else { (claim, true) };
     Some(match (inner, holds) {
@@ -129,7 +129,7 @@ fn without_negation(claim: &Claim) -> Option<Claim> {
 
 impl RunMove {
     /// For a game of one heap.
-    pub fn of(OwnMove { loops, guard, parts }: &OwnMove) -> Option<Self> {
+    pub fn of(OwnMove { loops, guard, parts, .. }: &OwnMove) -> Option<Self> {
         let (var, outer) = loops.split_last().map_or((1, &[][..]), |(last, outer)| (last.var, outer));
         let range = loops.last().map_or(Term::Var(var).equals(&number(0)), |_| all([]));
         let is_few = |each: &Loop| {

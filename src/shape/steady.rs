@@ -23,7 +23,7 @@ pub(super) struct SteadyMove {
 }
 
 impl SteadyMove {
-    pub fn of(OwnMove { loops, guard, parts }: &OwnMove, axes: usize) -> Option<Self> {
+    pub fn of(OwnMove { loops, guard, parts, .. }: &OwnMove, axes: usize) -> Option<Self> {
         let [part] = &parts[..] else { return None };
         let parameters = Parameters(axes as Var);
         let mut amounts =

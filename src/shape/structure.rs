@@ -1,10 +1,13 @@
 //! Sorts the rules of a game on naturals by the kernels that can run them.
 
+use itertools::Itertools;
+
 use super::opaque::{Calculator, Opaque};
+use super::reach::{Bounds, counts_up};
 use super::runs::RunMove;
 use super::steady::SteadyMove;
 use super::{Evaluator, Loop, MoveShape, Reader, Symbolic};
-use crate::check::program::Game;
+use crate::check::program::{Game, Rule};
 use crate::laws::term::{Claim, Term, Var};
 use crate::solve::kernels::{Point, Run, Steady};
 use crate::value::Value;
@@ -14,12 +17,15 @@ pub(super) struct OwnMove {
     pub loops: Vec<Loop>,
     pub guard: Claim,
     pub parts: Vec<Vec<Term>>,
+    pub counts_up: bool,
 }
 
 /// What a rule can be run as; `None` where it cannot.
 struct Readings {
     steady: Option<Vec<SteadyMove>>,
     runs: Option<Vec<RunMove>>,
+    /// With each of two parameters as the reach.
+    bounds: [Option<Bounds>; 2],
 }
 
 pub struct Structure {
@@ -40,7 +46,7 @@ pub struct Plan {
 }
 
 impl OwnMove {
-    fn of(shape: &MoveShape, game: usize, axes: usize) -> Option<Self> {
+    fn of(rule: &Rule, shape: &MoveShape, game: usize, axes: usize) -> Option<Self> {
         let renumber = &mut |term: &Term| {
             let place = shape.loops.iter().position(|each| *term == Term::Var(each.var))?;
             Some(Term::Var((axes + place) as Var))
@@ -51,7 +57,12 @@ impl OwnMove {
         let loops = loops.collect();
         let parts = shape.parts.iter().map(|part| part.unknowns.iter().map(|term| term.replaced(renumber)).collect());
         let is_own = shape.parts.iter().all(|part| part.number == game);
-        is_own.then_some(Self { loops, parts: parts.collect(), guard: shape.guard.replaced(renumber) })
+        is_own.then_some(Self {
+            loops,
+            parts: parts.collect(),
+            guard: shape.guard.replaced(renumber),
+            counts_up: counts_up(rule, shape),
+        })
     }
 }
 
@@ -64,16 +75,41 @@ impl Structure {
         reader.assume_play_goes_on(game).ok()?;
         let read = |rule| {
             let shapes = reader.rule(rule).ok();
-            let own = shapes.and_then(|all| all.iter().map(|shape| OwnMove::of(shape, number, axes)).collect());
+            let own = shapes.and_then(|all| all.iter().map(|shape| OwnMove::of(rule, shape, number, axes)).collect());
             let own: Option<&Vec<OwnMove>> = own.as_ref();
             Readings {
                 steady: own.and_then(|own| own.iter().map(|each| SteadyMove::of(each, axes)).collect()),
                 runs: own.filter(|_| axes == 1).and_then(|own| own.iter().map(RunMove::of).collect()),
+                bounds: [0, 1].map(|reach| {
+                    own.filter(|_| axes == 2)?.iter().map(|each| Bounds::of(each, reach)).all_equal_value().ok()?
+                }),
             }
         };
-        let rules: Vec<Readings> = game.moves.iter().map(read).collect();
-        let has_structure = rules.iter().any(|rule| rule.steady.is_some() || rule.runs.is_some());
-        has_structure.then_some(Self { axes, rules, functions: reader.opaque? })
+        let structure = Self { axes, rules: game.moves.iter().map(read).collect(), functions: reader.opaque? };
+        let has_kernel = structure.rules.iter().any(|rule| rule.steady.is_some() || rule.runs.is_some());
+        (has_kernel || structure.reach().is_some()).then_some(structure)
+    }
+
+    /// The axis that is a reach, if there is one.
+    pub fn reach(&self) -> Option<usize> {
+        (0..2).find(|&axis| {
+            let bounds: Option<Vec<&Bounds>> = self.rules.iter().map(|rule| rule.bounds[axis].as_ref()).collect();
+            bounds.is_some_and(|bounds| bounds.into_iter().any(Bounds::bounds_loop))
+        })
+    }
+
+    /// How far the reach lets the first loop of a rule go.
+    #[inline]
+    pub fn last_reached(
+        &self,
+        evaluator: &mut dyn Evaluator,
+        rule: usize,
+        axis: usize,
+        point: [i64; 2],
+    ) -> Option<i64> {
+        let mut calculator = self.calculator(evaluator);
+        calculator.values.extend_from_slice(&point);
+        self.rules[rule].bounds[axis].as_ref()?.last(&mut calculator)
     }
 
     fn calculator<'a>(&'a self, evaluator: &'a mut dyn Evaluator) -> Calculator<'a> {
@@ -84,7 +120,7 @@ impl Structure {
     pub fn plan(&self, evaluator: &mut dyn Evaluator, top: Point) -> Plan {
         let corner: Vec<i64> = top[top.len() - self.axes..].iter().map(|&x| x as i64).collect();
         let (mut plan, mut calculator) = (Plan::default(), self.calculator(evaluator));
-        for (place, Readings { steady, runs }) in self.rules.iter().enumerate() {
+        for (place, Readings { steady, runs, .. }) in self.rules.iter().enumerate() {
             let mut steps = Vec::new();
             let mut add_steps = |each: &SteadyMove| each.add_steps(&corner, &mut calculator, &mut steps).is_some();
             if let Some(moves) = steady.as_ref().filter(|moves| moves.iter().all(&mut add_steps)) {

@@ -1,5 +1,7 @@
 //! Zeroed memory for large tables, in huge pages where the system has them: a lookup then seldom misses the TLB.
 
+use std::sync::atomic::AtomicU64;
+
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
@@ -42,5 +44,39 @@ impl Memory {
         let bytes = self.mapped.as_deref_mut().unwrap_or(bytemuck::cast_slice_mut(&mut self.words));
         let whole = bytes.len() - bytes.len() % size_of::<T>();
         bytemuck::cast_slice_mut(&mut bytes[..whole])
+    }
+}
+
+/// Dense memory that threads share.
+pub struct SharedWords {
+    words: *const [AtomicU64],
+    _owner: Memory,
+}
+
+// SAFETY: the words are atomic, and nothing else reaches the memory that holds them.
+#[allow(unsafe_code)]
+unsafe impl Send for SharedWords {}
+#[allow(unsafe_code)]
+unsafe impl Sync for SharedWords {}
+
+impl Default for SharedWords {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
+impl SharedWords {
+    /// It may be longer than was asked for.
+    pub fn new(count: usize) -> Self {
+        const { assert!(align_of::<AtomicU64>() == align_of::<u64>()) };
+        let mut owner = Memory::dense(8 * count);
+        Self { words: std::ptr::from_mut(owner.items_mut::<u64>()) as *const [AtomicU64], _owner: owner }
+    }
+
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub fn get(&self) -> &[AtomicU64] {
+        // SAFETY: an atomic has the layout of its integer, and the memory stays where it is while its owner lives.
+        unsafe { &*self.words }
     }
 }

@@ -83,7 +83,7 @@ impl Options {
     }
 
     /// The key of an option that is one part.
-    #[inline]
+    #[inline(always)]
     pub fn only_part(&self, option: usize) -> Option<&[u8]> {
         let mut parts = self.parts(option);
         (parts.len() == 1).then(|| parts.next()).flatten().filter(|part| part.copies == 1).map(|part| part.key)

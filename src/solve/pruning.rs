@@ -77,26 +77,44 @@ impl Scratch {
 
     /// Asks the pending options about `asked`, until each value of `sought` has turned up or cannot.
     fn look_for<R: Rules>(&mut self, rules: &mut R, sought: u64, asked: u64) -> Fallible<()> {
-        for index in 0..self.pending.len() {
-            let Pending { option, ruled_out, .. } = self.pending[index];
-            if sought & !self.seen[0] == 0 {
-                break;
-            }
-            if sought & !self.seen[0] & !ruled_out != 0 {
+        for waits in [rules.is_shared(), false] {
+            let mut has_skipped = false;
+            for index in 0..self.pending.len() {
+                let Pending { option, ruled_out, .. } = self.pending[index];
+                if sought & !self.seen[0] == 0 {
+                    break;
+                } else if sought & !self.seen[0] & !ruled_out == 0 {
+                    continue;
+                } else if waits && self.is_busy(rules, option) {
+                    has_skipped = true;
+                    continue;
+                }
                 let wanted = asked & !self.seen[0] & !ruled_out;
                 let answer = ask_option(rules, &self.options, option, Values(wanted))?;
                 answer.into_iter().for_each(|worth| self.mark(worth));
                 self.pending[index].ruled_out |= if answer.is_some() { u64::MAX } else { wanted };
             }
+            if !has_skipped {
+                break;
+            }
         }
         Ok(())
     }
 
+    /// Such an option is left for last, and by then the other thread has often finished it (Weill's ABDADA).
+    fn is_busy<R: Rules>(&self, rules: &R, option: usize) -> bool {
+        self.options.parts(option).any(|part| rules.is_busy(part.key))
+    }
+
     fn value_pending<R: Rules>(&mut self, rules: &mut R) -> Fallible<Known> {
-        for index in 0..self.pending.len() {
-            if self.pending[index].ruled_out != u64::MAX {
-                let worth = ask_option(rules, &self.options, self.pending[index].option, Values::ALL)?;
-                worth.into_iter().for_each(|worth| self.mark(worth));
+        for waits in [rules.is_shared(), false] {
+            for index in 0..self.pending.len() {
+                let Pending { option, ruled_out, .. } = self.pending[index];
+                if ruled_out != u64::MAX && !(waits && self.is_busy(rules, option)) {
+                    let worth = ask_option(rules, &self.options, option, Values::ALL)?;
+                    worth.into_iter().for_each(|worth| self.mark(worth));
+                    self.pending[index].ruled_out = u64::MAX;
+                }
             }
         }
         Ok(self.solved())
@@ -107,10 +125,12 @@ impl Scratch {
 pub(super) fn full_mex<R: Rules>(rules: &mut R, scratch: &mut Scratch) -> Fallible<Known> {
     scratch.begin();
     for option in 0..scratch.options.len() {
-        let worth = ask_option(rules, &scratch.options, option, Values::ALL)?;
-        worth.into_iter().for_each(|worth| scratch.mark(worth));
+        match scratch.options.only_part(option).map(|key| rules.recall(key)) {
+            Some(Known::Solved(worth)) => scratch.mark(worth),
+            _ => scratch.pending.push(Pending { size: 0, option, ruled_out: 0 }),
+        }
     }
-    Ok(scratch.solved())
+    scratch.value_pending(rules)
 }
 
 /// Finds the value if it is among `wanted`, and otherwise rules all of them out.

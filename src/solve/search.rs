@@ -17,6 +17,10 @@ pub trait Rules {
     fn limits(&self) -> &Limits;
     fn recall(&self, key: &[u8]) -> Known;
     fn record(&mut self, key: &[u8], known: Known);
+    /// Whether other threads work on the same search, and add to the record.
+    fn is_shared(&self) -> bool;
+    /// Whether one of them is likely to be searching this position.
+    fn is_busy(&self, key: &[u8]) -> bool;
     /// Makes room for a position's record.
     fn admit(&mut self, key: &[u8]) -> Fallible<()>;
     /// Values the position by faster means if it can, or else says how to search it.
@@ -52,6 +56,9 @@ pub struct Search {
     #[expect(clippy::vec_box, reason = "a box keeps the frames of a deep search small")]
     spare: Vec<Box<Scratch>>,
     starts_again: bool,
+    /// Another thread has answered for the position at this place on the trail, and the search is unwinding to it.
+    overtaken: Option<usize>,
+    settled: usize,
 }
 
 /// The open positions, outermost first, each with the values that were asked about.
@@ -97,6 +104,11 @@ impl Search {
     /// Whether the outermost question is for a value, rather than an outcome.
     pub fn seeks_exact_value(&self) -> bool {
         self.trail.wanted.first() == Some(&Values::ALL)
+    }
+
+    /// The outermost question.
+    pub fn root(&self) -> Option<(&[u8], Values)> {
+        Some((&self.trail.keys[..*self.trail.lengths.first()? as usize], self.trail.wanted[0]))
     }
 
     pub fn open_count(&self) -> usize {
@@ -176,6 +188,7 @@ fn drive<R: Rules>(rules: &mut R) -> Fallible<Answer> {
     let outer = rules.search().open_count() - 1;
     let mut key = Vec::new();
     let failure = loop {
+        rules.search().overtaken = None;
         let (wanted, ruled_out) = last_open(rules, &mut key);
         match settle(rules, &key, wanted, ruled_out) {
             Ok(answer) if rules.search().open_count() == outer => return Ok(answer),
@@ -223,8 +236,9 @@ fn last_open<R: Rules>(rules: &mut R, key: &mut Vec<u8>) -> (Values, Values) {
 /// Answers for the last position on the trail, and takes it off.
 fn settle<R: Rules>(rules: &mut R, key: &[u8], wanted: Values, ruled_out: Values) -> Fallible<Answer> {
     rules.limits().poll()?;
+    let place = rules.search().open_count() - 1;
     rules.search().depth += 1;
-    let known = rules.approach(key).and_then(|approach| match approach {
+    let mut known = unless_overtaken(rules).and_then(|()| rules.approach(key)).and_then(|approach| match approach {
         Approach::Solved(worth) => Ok(Known::Solved(worth)),
         Approach::Reconsider => {
             rules.search().starts_again = true;
@@ -233,10 +247,45 @@ fn settle<R: Rules>(rules: &mut R, key: &[u8], wanted: Values, ruled_out: Values
         _ => search_options(rules, key, approach, wanted, ruled_out),
     });
     rules.search().depth -= 1;
+    if rules.search().overtaken.take_if(|overtaken| *overtaken == place).is_some()
+        && let Some(answered) = answering(rules.recall(key), wanted)
+    {
+        close_down_to(rules, place + 1);
+        known = Ok(answered);
+    }
     let known = known?;
     rules.record(key, known);
     rules.search().trail.pop();
     Ok(if let Known::Solved(worth) = known { Some(worth) } else { None })
+}
+
+/// The record, with its position closed, if it answers the question.
+fn answering(known: Known, wanted: Values) -> Option<Known> {
+    match known {
+        Known::Solved(_) => Some(known),
+        Known::Unsolved { ruled_out, .. } => {
+            wanted.is_within(ruled_out).then_some(Known::Unsolved { ruled_out, open: false })
+        }
+    }
+}
+
+/// Now and then, looks whether another thread has answered one of the questions that this one is still working on.
+#[inline]
+fn unless_overtaken<R: Rules>(rules: &mut R) -> Fallible<()> {
+    let is_shared = rules.is_shared();
+    let search = rules.search();
+    search.settled += 1;
+    // Only the positions of the present recursion can be unwound to.
+    let depth = search.depth;
+    if !is_shared || !search.settled.is_multiple_of(depth / 8 + 1) {
+        return Ok(());
+    }
+    let trail = std::mem::take(&mut search.trail);
+    let open = trail.innermost_first().zip(trail.wanted.iter().enumerate().rev()).take(depth);
+    let answered = open.filter(|&(key, (_, &wanted))| answering(rules.recall(key), wanted).is_some());
+    let overtaken = answered.last().map(|(_, (place, _))| place);
+    (rules.search().trail, rules.search().overtaken) = (trail, overtaken);
+    if overtaken.is_some() { Err(Problem::new(Cause::Suspended, "")) } else { Ok(()) }
 }
 
 fn search_options<R: Rules>(

@@ -1,41 +1,57 @@
 //! A hash table from two words to one, with the keys in the slots themselves, so that a lookup is one cache miss, which
 //! can be started early. The general-purpose tables cost two, and on a large search those misses are most of the time.
+//!
+//! Any number of threads may read it while one writes.
 
-use super::memory::Memory;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use super::memory::SharedWords;
 
 /// The key with its first word inverted, and the value. Zeroed memory is then empty, since no key starts with all ones.
-type Slot = [u64; 3];
+type Slot = [AtomicU64; 3];
+pub(super) type Key = [u64; 2];
 
 const FIRST_CAPACITY: usize = 1 << 8;
 
 #[derive(Default)]
 pub(super) struct Slots {
-    memory: Memory,
+    words: SharedWords,
     capacity: usize,
-    len: usize,
+    len: Alone<AtomicUsize>,
+}
+
+/// In a cache line of its own, so that writing it does not slow the readers of its neighbours.
+#[derive(Default)]
+#[repr(align(128))]
+struct Alone<T>(T);
+
+#[inline(always)]
+pub(super) fn hash([low, high]: Key) -> u64 {
+    let product = u128::from(low ^ 0x243f_6a88_85a3_08d3) * u128::from(high ^ 0x9e37_79b9_7f4a_7c15);
+    ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
 }
 
 impl Slots {
-    #[inline]
+    #[inline(always)]
     fn slots(&self) -> &[Slot] {
-        self.memory.items()
+        self.words.get().as_chunks().0
     }
 
-    #[inline]
-    fn home(&self, [low, high]: [u64; 2]) -> usize {
-        let product = u128::from(low ^ 0x243f_6a88_85a3_08d3) * u128::from(high ^ 0x9e37_79b9_7f4a_7c15);
-        let hash = ((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93);
-        ((u128::from(hash) * self.capacity as u128) >> 64) as usize
+    #[inline(always)]
+    fn home(&self, key: Key) -> usize {
+        ((u128::from(hash(key)) * self.capacity as u128) >> 64) as usize
     }
 
-    /// The key's slot, or the empty one where it would go.
-    #[inline]
-    fn find(&self, key: [u64; 2]) -> Option<(usize, &Slot)> {
+    /// The key's slot and true, or the empty one where it would go.
+    #[inline(always)]
+    fn find(&self, key: Key) -> Option<(&Slot, bool)> {
         let (slots, mut index) = (self.slots(), self.home(key));
         loop {
             let slot = slots.get(index)?;
-            if slot[0] == 0 || (slot[0] ^ !key[0]) | (slot[1] ^ key[1]) == 0 {
-                return Some((index, slot));
+            let first = slot[0].load(Acquire);
+            if first == 0 || (first ^ !key[0]) | (slot[1].load(Relaxed) ^ key[1]) == 0 {
+                return Some((slot, first != 0));
             }
             index = if index + 1 == slots.len() { 0 } else { index + 1 };
         }
@@ -43,47 +59,56 @@ impl Slots {
 
     /// Brings the keys' slots into the cache. Their loads are done together, so that the misses overlap.
     #[inline]
-    pub fn touch(&self, keys: impl Iterator<Item = [u64; 2]>) {
+    pub fn touch(&self, keys: impl Iterator<Item = Key>) {
         let (slots, mut homes) = (self.slots(), arrayvec::ArrayVec::<usize, 128>::new());
         homes.extend(keys.take(homes.capacity()).map(|key| self.home(key)));
-        std::hint::black_box(
-            homes.iter().filter_map(|&home| slots.get(home)).fold(0, |any, slot| any ^ slot[0] ^ slot[2]),
-        );
+        let touched = homes.iter().filter_map(|&home| slots.get(home));
+        std::hint::black_box(touched.fold(0, |any, slot| any ^ slot[0].load(Relaxed) ^ slot[2].load(Relaxed)));
     }
 
-    #[inline]
-    pub fn get(&self, key: [u64; 2]) -> Option<u64> {
-        self.find(key).filter(|(_, slot)| slot[0] != 0).map(|(_, slot)| slot[2])
+    #[inline(always)]
+    pub fn get(&self, key: Key) -> Option<u64> {
+        self.find(key).filter(|(_, is_there)| *is_there).map(|(slot, _)| slot[2].load(Relaxed))
     }
 
     /// The bytes of the next table, once this one is so full that a few more keys will need it.
     pub fn coming_bytes(&self) -> usize {
-        if 4 * (self.len + 64) > 3 * self.capacity { self.next_capacity() * size_of::<Slot>() } else { 0 }
+        if self.is_full_after(64) { self.next_capacity() * size_of::<Slot>() } else { 0 }
+    }
+
+    #[inline]
+    pub fn is_full_after(&self, more: usize) -> bool {
+        4 * (self.len.0.load(Relaxed) + more) > 3 * self.capacity
     }
 
     fn next_capacity(&self) -> usize {
         (self.capacity * 8 / 5).max(FIRST_CAPACITY)
     }
 
-    /// The key's value, which is `new` if it had none.
+    /// Sets the key's value from the one it has, and gives it. There must be room, and no other writer.
     #[inline]
-    pub fn entry(&mut self, key: [u64; 2], new: u64) -> &mut u64 {
-        if 4 * self.len >= 3 * self.capacity {
-            self.grow();
+    pub fn update(&self, key: Key, new: impl FnOnce(Option<u64>) -> u64) -> u64 {
+        let (slot, is_there) = self.find(key).expect("a table is never full");
+        let value = new(is_there.then(|| slot[2].load(Relaxed)));
+        slot[2].store(value, Relaxed);
+        if !is_there {
+            slot[1].store(key[1], Relaxed);
+            // Last, so that a reader who sees it sees the rest.
+            slot[0].store(!key[0], Release);
+            self.len.0.store(self.len.0.load(Relaxed) + 1, Relaxed);
         }
-        let (index, _) = self.find(key).expect("a table is never full");
-        let slot = &mut self.memory.items_mut::<Slot>()[index];
-        if slot[0] == 0 {
-            *slot = [!key[0], key[1], new];
-            self.len += 1;
-        }
-        &mut slot[2]
+        value
     }
 
     #[cold]
-    fn grow(&mut self) {
-        let memory = Memory::dense(self.next_capacity() * size_of::<Slot>());
-        let old = std::mem::replace(self, Slots { capacity: memory.items::<Slot>().len(), memory, len: 0 });
-        old.slots().iter().filter(|slot| slot[0] != 0).for_each(|slot| _ = self.entry([!slot[0], slot[1]], slot[2]));
+    pub fn grown(&self) -> Slots {
+        let words = SharedWords::new(3 * self.next_capacity());
+        let grown = Slots { capacity: words.get().len() / 3, words, len: Alone::default() };
+        for [low, high, value] in self.slots().iter().map(|slot| slot.each_ref().map(|word| word.load(Relaxed))) {
+            if low != 0 {
+                grown.update([!low, high], |_| value);
+            }
+        }
+        grown
     }
 }

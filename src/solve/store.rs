@@ -1,8 +1,11 @@
 //! A hash table from packed positions to one word each.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
 use hashbrown::HashMap;
 
-use super::slots::Slots;
+use super::slots::{Key, Slots, hash};
 use super::{Known, Values, Worth};
 use crate::limits::Limits;
 use crate::problem::Fallible;
@@ -10,17 +13,44 @@ use crate::problem::Fallible;
 const SOLVED: u64 = 1 << 63;
 const OPEN: u64 = 1 << 62;
 const SUDDEN_WIN: u64 = u64::MAX;
+const BUSY_MARKS: usize = 1 << 14;
 
 /// No key may be the start of another, since short ones are padded with zeros.
 #[derive(Default)]
 pub struct Store {
     /// Keys of up to 16 bytes.
-    short: Slots,
+    short: Arc<Slots>,
     long: HashMap<Box<[u8]>, u64>,
+    shared: Option<Arc<Shared>>,
+    /// It belongs to a helping thread, and so neither sees nor sets the marks of open positions.
+    is_guest: bool,
+}
+
+/// What the stores of several threads have in common.
+struct Shared {
+    /// The newest table, which only the holder of the lock writes. `None` once the sharing has ended.
+    newest: Mutex<Option<Arc<Slots>>>,
+    /// Hashes of positions that some thread is searching. They are hints, and may be lost.
+    busy: Box<[AtomicU32]>,
+}
+
+impl Shared {
+    fn mark(&self, key: Key) -> (&AtomicU32, u32) {
+        let hash = hash(key);
+        (&self.busy[(hash >> 32) as usize % BUSY_MARKS], hash as u32 | 1)
+    }
+}
+
+#[inline]
+fn update(slots: &mut Arc<Slots>, key: Key, new: impl FnOnce(Option<u64>) -> u64) -> u64 {
+    if slots.is_full_after(1) {
+        *slots = Arc::new(slots.grown());
+    }
+    slots.update(key, new)
 }
 
 #[inline(always)]
-fn padded(key: &[u8]) -> Option<[u64; 2]> {
+fn padded(key: &[u8]) -> Option<Key> {
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
     match (key.first_chunk(), key.last_chunk()) {
         _ if key.len() > 16 => None,
@@ -39,7 +69,15 @@ fn padded(key: &[u8]) -> Option<[u64; 2]> {
 impl Store {
     #[inline(always)]
     pub fn word(&self, key: &[u8]) -> Option<u64> {
-        padded(key).map_or_else(|| self.long.get(key).copied(), |short| self.short.get(short))
+        match padded(key) {
+            Some(short) => self.short.get(short),
+            None => self.long_word(key),
+        }
+    }
+
+    #[inline(never)]
+    fn long_word(&self, key: &[u8]) -> Option<u64> {
+        self.long.get(key).copied()
     }
 
     /// Prepares for looking these keys up.
@@ -51,18 +89,64 @@ impl Store {
     /// The key's word, which is `new` if it had none.
     #[inline]
     pub fn word_or_insert(&mut self, key: &[u8], new: u64) -> u64 {
-        match padded(key) {
-            Some(short) => *self.short.entry(short, new),
-            None => self.long.get(key).copied().unwrap_or_else(|| *self.long.entry(key.into()).or_insert(new)),
-        }
+        self.update(key, |old| old.unwrap_or(new))
     }
 
     pub fn set_word(&mut self, key: &[u8], word: u64) {
-        match padded(key) {
-            Some(short) => *self.short.entry(short, word) = word,
-            None if let Some(known) = self.long.get_mut(key) => *known = word,
-            None => drop(self.long.insert(key.into(), word)),
+        self.update(key, |_| word);
+    }
+
+    #[inline]
+    fn update(&mut self, key: &[u8], new: impl FnOnce(Option<u64>) -> u64) -> u64 {
+        match (padded(key), &self.shared) {
+            (Some(short), None) => update(&mut self.short, short, new),
+            (Some(short), Some(shared)) => {
+                let mut newest = shared.newest.lock().unwrap_or_else(PoisonError::into_inner);
+                let Some(newest) = &mut *newest else { return 0 };
+                let word = update(newest, short, new);
+                if !Arc::ptr_eq(newest, &self.short) {
+                    self.short = newest.clone();
+                }
+                word
+            }
+            (None, _) if let Some(word) = self.long.get_mut(key) => {
+                *word = new(Some(*word));
+                *word
+            }
+            (None, _) => *self.long.entry(key.into()).or_insert(new(None)),
         }
+    }
+
+    /// Whether other threads could see a record under this key.
+    pub fn can_share(key: &[u8]) -> bool {
+        padded(key).is_some()
+    }
+
+    /// A store for another thread, with which this one shares its records until `stop_sharing`.
+    pub fn guest(&mut self) -> Store {
+        let busy = || std::iter::repeat_with(AtomicU32::default).take(BUSY_MARKS).collect();
+        let shared = || Arc::new(Shared { newest: Mutex::new(Some(self.short.clone())), busy: busy() });
+        let shared = Some(self.shared.get_or_insert_with(shared).clone());
+        Store { short: self.short.clone(), long: HashMap::new(), shared, is_guest: true }
+    }
+
+    /// Whatever guests write from now on is lost.
+    pub fn stop_sharing(&mut self) {
+        let newest =
+            self.shared.take().and_then(|shared| shared.newest.lock().unwrap_or_else(PoisonError::into_inner).take());
+        newest.into_iter().for_each(|newest| self.short = newest);
+    }
+
+    #[inline]
+    pub fn is_shared(&self) -> bool {
+        self.shared.is_some()
+    }
+
+    /// Whether some thread is likely to be searching the position.
+    #[inline]
+    pub fn is_busy(&self, key: &[u8]) -> bool {
+        let mark = self.shared.as_ref().zip(padded(key)).map(|(shared, key)| shared.mark(key));
+        mark.is_some_and(|(mark, own)| mark.load(Relaxed) == own)
     }
 
     /// Asks for the memory that the next new key may need.
@@ -77,7 +161,9 @@ impl Store {
         match self.word(key).unwrap_or(0) {
             SUDDEN_WIN => Known::Solved(Worth::SuddenWin),
             word if word & SOLVED != 0 => Known::Solved(Worth::Grundy(word & !SOLVED)),
-            word => Known::Unsolved { ruled_out: Values(word & Values::SMALL), open: word & OPEN != 0 },
+            word => {
+                Known::Unsolved { ruled_out: Values(word & Values::SMALL), open: word & OPEN != 0 && !self.is_guest }
+            }
         }
     }
 
@@ -87,6 +173,19 @@ impl Store {
             Known::Solved(Worth::Grundy(value)) => SOLVED | value,
             Known::Unsolved { ruled_out, open } => ruled_out.0 & Values::SMALL | if open { OPEN } else { 0 },
         };
-        self.set_word(key, word);
+        if let Some((shared, key)) = self.shared.as_ref().zip(padded(key)) {
+            let (mark, own) = shared.mark(key);
+            mark.store(if word & (SOLVED | OPEN) == OPEN { own } else { 0 }, Relaxed);
+        }
+        if self.is_guest && word & (SOLVED | OPEN) == OPEN {
+            return;
+        }
+        // Another thread may have found out more in the meantime.
+        let kept = if self.is_guest { Values::SMALL | OPEN } else { Values::SMALL };
+        self.update(key, |old| match old.unwrap_or(0) {
+            old if old & SOLVED != 0 => old,
+            _ if word & SOLVED != 0 => word,
+            old => word | old & kept,
+        });
     }
 }

@@ -126,6 +126,9 @@ impl Failure<'_> {
                 "a clause stands after the file's name",
                 "`to \"file\"` comes last, as in `table f(n) for n in 0..9 to \"f.csv\"`",
             ),
+            _ if self.wanted(Rule::kw_then) && self.follows_let_in_command() => {
+                ("a command's cases have no `let`", "write `for name in [value]` in its place")
+            }
             "mod" if after_operand => ("`mod` is not an operator here", "write `%`"),
             "." if after_operand => ("there are no methods or fields", "write `len(xs)`, or `t[0]` for a tuple's part"),
             ":" if after_operand && self.wanted(Rule::close_bracket) => {
@@ -143,6 +146,13 @@ impl Failure<'_> {
             _ => return None,
         };
         Some((message.to_owned(), help))
+    }
+
+    /// There, a `let` starts the next statement, and an `if` after it a conditional.
+    fn follows_let_in_command(&self) -> bool {
+        let line = self.text[..self.previous().1.end as usize].rsplit('\n').next().unwrap_or("");
+        let is_command = Verb::WORDS.iter().any(|(word, _)| *word == &line[..word_length(line)]);
+        is_command && line.rsplit_once(" let ").is_some_and(|(cases, rest)| cases.contains(" for ") && !rest.contains(';'))
     }
 
     fn misspelt_keyword(&self, found: &str, place: Span) -> Option<Problem> {

@@ -4,14 +4,15 @@ mod endings;
 mod expressions;
 mod generate;
 mod heaps;
+mod kernels;
 mod laws;
 mod shapes;
 
 use crate::{Error, Runner};
 
-/// Every shortcut, with all code compiled before its first run.
+/// Every shortcut, with all code compiled before its first run, and threads from the first position on.
 fn eager() -> Runner {
-    let mut runner = Runner::new();
+    let mut runner = Runner::new().threads(3);
     runner.settings.warm_up = 0;
     runner
 }
@@ -19,7 +20,7 @@ fn eager() -> Runner {
 /// Runs a program on each path, and gives the one result, errors included.
 fn agreed(program: &str) -> Result<String, Error> {
     let plain = Runner::new().plain(true).run(program);
-    let mut switching = Runner::new();
+    let mut switching = Runner::new().threads(1);
     switching.settings.warm_up = 25;
     for runner in [eager(), switching] {
         assert_eq!(runner.run(program), plain, "\n{program}");
@@ -30,4 +31,9 @@ fn agreed(program: &str) -> Result<String, Error> {
 /// The same for a program that must run.
 fn agreed_output(program: &str) -> String {
     agreed(program).unwrap_or_else(|error| panic!("{program}\n{error}"))
+}
+
+/// What `--stats` would list.
+fn paths_taken(program: &str) -> Vec<&'static str> {
+    eager().run_with(program, |machine| machine.stats().paths.into_iter().flat_map(|(_, paths)| paths).collect()).1
 }

@@ -70,8 +70,9 @@ fn limits_end_a_run_with_status_3_and_keep_its_results() {
 #[test]
 fn stats_tell_the_path() {
     let program = "game G(n) { move for k in 1..n -> G(n - k) } print grundy(G(300))";
-    let fast = gamelang(&["eval", program, "--stats"], "").err;
+    let fast = gamelang(&["eval", program, "--stats", "--threads", "1"], "").err;
     assert!(fast.contains("native code, dense table") && fast.contains("301") && fast.contains("45150"), "{fast}");
+    assert!(gamelang(&["eval", &program.replace("300", "3000"), "--stats"], "").err.contains("ray kernel"));
     assert!(gamelang(&["eval", program, "--stats", "--plain"], "").err.contains("G: interpreter, hash table\n"));
 }
 

@@ -1,7 +1,7 @@
 //! Rays. The values that a position sees along a stride are those that the position one stride back saw, and one more for
 //! each ray. So each line through the box keeps one set of bits, and a mex is a few ORs.
 
-use super::{AXES, Point, Step, index, reaches};
+use super::{Point, Step, index};
 use crate::limits::Limits;
 use crate::problem::Fallible;
 
@@ -48,15 +48,15 @@ impl Lines {
 
     /// Moves on to the next point of the box. Gives a bound below which it sees every value.
     #[inline(always)]
-    pub fn enter(&mut self, point: &[usize; AXES], value_behind: impl Fn(usize) -> usize) -> usize {
+    pub fn enter(&mut self, point: &Point, value_behind: impl Fn(usize) -> usize) -> usize {
         self.start = self.next * (self.words + 1) + 1;
         self.next = if self.next + 1 == self.count { 0 } else { self.next + 1 };
         let (full, set) = self.sets[self.start - 1..][..self.words + 1].split_first_mut().expect("a line has a count");
-        if !reaches(point, &self.stride) {
+        if !reaches_all(point, &self.stride) {
             *full = 0;
             set.fill(0);
         }
-        for (_, distance) in self.firsts.iter().filter(|(step, _)| reaches(point, &step.from)) {
+        for (_, distance) in self.firsts.iter().filter(|(step, _)| reaches_all(point, &step.from)) {
             let value = value_behind(*distance);
             set[value / 64] |= 1 << (value % 64);
         }
@@ -80,4 +80,10 @@ pub(super) fn first_unseen(lines: &[Lines], least: usize) -> usize {
         below = 0;
     }
     least.max(64 * words)
+}
+
+/// With no early exit, since this runs several times for each cell.
+#[inline(always)]
+fn reaches_all(point: &Point, least: &Point) -> bool {
+    point.iter().zip(least).fold(0, |signs, (x, least)| signs | x.wrapping_sub(*least)) <= isize::MAX as usize
 }

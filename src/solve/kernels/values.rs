@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use num_traits::{AsPrimitive, PrimInt};
 
-use super::amounts::{Amount, Block, NARROW_ROW};
+use super::amounts::{Amount, Block, Planes, TILE, first_unnoted, has_vectors};
 use super::lines::{Lines, first_unseen};
 use super::splits::Splits;
 use super::{AXES, Point, Run, Steady, Step, index, point_at, reaches};
@@ -16,6 +16,8 @@ use crate::threads::Threads;
 
 const BIAS: usize = CELL_BIAS as usize;
 const MAX_BLOCK_BYTES: usize = 1 << 20;
+/// With fewer, reading the planes costs more than filling them saves.
+const MIN_VECTOR_AMOUNTS: usize = 12;
 
 /// The integer in a table's cells.
 pub trait Cell: PrimInt + AsPrimitive<usize> + bytemuck::Pod + Send + Sync {
@@ -54,6 +56,8 @@ pub struct ValueSweep {
     marks: Vec<u8>,
     row: usize,
     stamp: u8,
+    /// For each tile of the block, where vectors are in use.
+    planes: Vec<Planes>,
     /// The steps that are open in this block: those that stay inside it, and those that leave it.
     amounts: [Vec<Amount>; 2],
     /// The cells that it has valued, and the steps that it has looked at for them.
@@ -77,6 +81,7 @@ impl ValueSweep {
             marks: Vec::new(),
             row: 0,
             stamp: 0,
+            planes: Vec::new(),
             amounts: Default::default(),
             solved: 0,
             stepped: 0,
@@ -117,7 +122,7 @@ impl ValueSweep {
         let (largest, point) = (table.largest() as usize, point_at(self.next, self.extents));
         self.lines.iter_mut().try_for_each(|lines| lines.fit(largest, &self.limits))?;
         // Any xor of values has a byte, and so has their mex.
-        let row = ((largest + 1).next_power_of_two() + 64).max(NARROW_ROW);
+        let row = (largest + 1).next_power_of_two().max(256) + 64;
         // Each step that is shorter than a block must be taken cell by cell.
         let most = (2 * self.steps.len()).next_multiple_of(64).min(MAX_BLOCK_BYTES / row / 64 * 64).max(64);
         if row != self.row || self.stamp == u8::MAX {
@@ -154,15 +159,25 @@ impl ValueSweep {
         if !shares_row && cells[block.clone()].iter().any(|cell| cell.as_() < BIAS) {
             self.stamp += 1;
             self.stepped += (block.len() * self.amounts.iter().map(Vec::len).sum::<usize>()) as u64;
-            let far = Block { cells, start: block.start, amounts: &self.amounts[1] };
-            far.mark(&mut self.marks[..block.len() * self.row], self.row, self.stamp, &self.threads);
+            let far = Block {
+                cells,
+                fullest: table.largest() as usize + BIAS,
+                start: block.start,
+                amounts: &self.amounts[1],
+            };
+            let uses_vectors = size_of::<T>() == 1 && far.amounts.len() >= MIN_VECTOR_AMOUNTS && has_vectors();
+            self.planes.resize(if uses_vectors { block.len().div_ceil(TILE) } else { 0 }, Planes::default());
+            far.mark(&mut self.marks[..block.len() * self.row], self.row, self.stamp, &mut self.planes, &self.threads);
         }
         let mut point = point_at(block.start, self.extents);
         for (place, index) in block.enumerate() {
             self.limits.poll()?;
             let cells: &[T] = table.cells();
             let value_behind = |distance: usize| cells[index - distance].as_() - BIAS;
-            let least = self.lines.iter_mut().map(|lines| lines.enter(&point, value_behind)).max().unwrap_or(0);
+            let mut least = 0;
+            for lines in &mut self.lines {
+                least = least.max(lines.enter(&point, value_behind));
+            }
             let value = match table.get(index) {
                 Known::Solved(Worth::Grundy(value)) => value as usize,
                 Known::Solved(Worth::SuddenWin) => return Ok(false),
@@ -226,10 +241,11 @@ impl ValueSweep {
         let mut value = least;
         loop {
             let unseen = first_unseen(&self.lines, value);
+            let unnoted = first_unnoted(&self.planes, place, unseen + BIAS) - BIAS;
             // With every byte stamped, the mex may depend on values that had none.
-            let Some(unstamped) = first_unstamped(stamps, stamp, unseen) else { return Ok(None) };
+            let Some(unstamped) = first_unstamped(stamps, stamp, unnoted) else { return Ok(None) };
             value = unstamped;
-            if unstamped == unseen || self.lines.is_empty() {
+            if unstamped == unseen || (self.lines.is_empty() && (unstamped == unnoted || self.planes.is_empty())) {
                 if !self.splits.as_mut().is_some_and(|splits| splits.has::<T>(value, stamps, stamp)) {
                     return Ok(Some(value));
                 }
