@@ -71,7 +71,8 @@ fn run((command, last_line): &mut Contestant) -> Measure {
 fn race<const N: usize>(mut contestants: [Contestant; N]) -> [Measure; N] {
     let mut best = contestants.each_mut().map(run);
     for _ in 1..ROUNDS {
-        for (contestant, best) in contestants.iter_mut().zip(&mut best).filter(|(_, best)| best.seconds < LONG_SECONDS) {
+        for (contestant, best) in contestants.iter_mut().zip(&mut best).filter(|(_, best)| best.seconds < LONG_SECONDS)
+        {
             *best = std::cmp::min_by(run(contestant), best.clone(), |a, b| a.seconds.total_cmp(&b.seconds));
         }
     }
@@ -148,7 +149,8 @@ fn main() {
     let is_wanted = |name: &str| arguments.names.is_empty() || arguments.names.iter().any(|part| name.contains(part));
     TEN_TIMES.iter().filter(|(name, _)| is_wanted(name)).for_each(|&(name, larger)| beside_cpp(name, larger));
     beside_peers(&arguments, is_wanted);
-    let mut files: Vec<_> = folder().read_dir().expect("the programs are there").flatten().map(|entry| entry.path()).collect();
+    let mut files: Vec<_> =
+        folder().read_dir().expect("the programs are there").flatten().map(|entry| entry.path()).collect();
     files.sort();
     for program in files.iter().filter(|file| !file.with_extension("cpp").exists()) {
         let name = program.file_stem().unwrap_or_default().to_string_lossy();

@@ -1,6 +1,22 @@
-//! A language for impartial games.
+//! A language for impartial games: Grundy values, winning moves and proved laws from a few lines of rules.
+//!
+//! The library is small on purpose. A [`Runner`] runs a program and gives what it prints, as text or as JSON Lines;
+//! [`LightsOut`] solves puzzles without a program. The manual, in the package's `docs` folder, has the language.
+//!
+//! ```
+//! use gamelang::{ErrorKind, Runner};
+//!
+//! let rules = "game Take(n) { move for k in [1, 3, 4] if k <= n -> Take(n - k) }";
+//! let output = Runner::new().run(&format!("{rules} print [grundy(Take(n)) for n in 0..7]"))?;
+//! assert_eq!(output, "[0, 1, 0, 1, 2, 3, 2, 0]\n");
+//!
+//! let error = Runner::new().run(&format!("{rules} print 1 assert wins(Take(7))")).unwrap_err();
+//! assert_eq!((error.kind(), error.output()), (ErrorKind::Refuted, "1\n"));
+//! # Ok::<(), gamelang::Error>(())
+//! ```
 
 mod api;
+mod arithmetic;
 mod bits;
 mod board;
 mod builtins;
@@ -9,13 +25,17 @@ mod cli;
 mod engine;
 mod eval;
 mod extension;
+mod files;
+#[cfg(any(fuzzing, test))]
+#[doc(hidden)]
+pub mod fuzzing;
 mod graph;
 mod laws;
 mod lights;
-mod lights_out;
 mod limits;
 mod native;
 mod numbers;
+mod order;
 mod pebbles;
 mod problem;
 mod report;
@@ -28,10 +48,9 @@ mod threads;
 mod twins;
 mod value;
 
-pub use api::{Error, ErrorKind, Runner};
+pub use api::{Error, ErrorKind, LightsOut, Presses, Runner};
 #[doc(hidden)]
 pub use cli::main;
-pub use lights_out::{LightsOut, Presses};
 
 /// Runs `work` on a thread with room for the parser, which cannot grow its stack as the later stages do.
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::Call;
+use crate::arithmetic::IntOp;
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem};
-use crate::value::arithmetic::IntOp;
 use crate::value::{List, ListBuilder, Position, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

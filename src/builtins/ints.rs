@@ -1,10 +1,10 @@
 //! Built-ins on ints.
 
 use super::{Builtin, Call, Role, at_least, builtin};
+use crate::arithmetic::{IntOp, overflow};
 use crate::numbers;
 use crate::problem::{Fallible, Problem};
 use crate::value::Value;
-use crate::value::arithmetic::{IntOp, overflow};
 
 pub const BUILTINS: &[Builtin] = &[
     builtin("abs(n: int) -> int", "n without its sign", |c| fit(c.int(0).unsigned_abs().into(), "abs")).role(Role::Abs),

@@ -2,9 +2,9 @@
 
 use super::folds::Fold;
 use super::{Builtin, Call, Role, builtin, checked_index, folded, streamed};
+use crate::arithmetic::IntOp;
 use crate::bits::SetOp;
 use crate::problem::{Fallible, Problem};
-use crate::value::arithmetic::IntOp;
 use crate::value::{List, ListBuilder, Range, Set, Value, brief, stream};
 
 pub const BUILTINS: &[Builtin] = &[

@@ -20,9 +20,9 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
+use crate::arithmetic::IntOp;
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem, Span};
-use crate::value::arithmetic::IntOp;
 use crate::value::{List, Position, Stream, Value};
 use folds::Fold;
 pub use positions::{Outcome, Solver};

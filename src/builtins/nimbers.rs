@@ -2,11 +2,11 @@
 
 use super::folds::Fold;
 use super::{Builtin, Call, at_least, builtin, folded};
+use crate::arithmetic::{IntOp, overflow};
 use crate::limits::Limits;
 use crate::numbers;
 use crate::problem::Fallible;
 use crate::value::Value;
-use crate::value::arithmetic::{IntOp, overflow};
 
 pub const BUILTINS: &[Builtin] = &[
     builtin("mex(xs: [int]) -> int", "the least natural that is not in xs", |c| {

@@ -1,9 +1,9 @@
 //! The operators, as built-ins named by their symbols. Comparisons, `and`, `or` and `not` belong to the checker.
 
 use super::{Body, Builtin, Call, Role, builtin, checked_index};
+use crate::arithmetic::IntOp;
 use crate::bits::SetOp;
 use crate::problem::Fallible;
-use crate::value::arithmetic::IntOp;
 use crate::value::{List, Position, Range, Value};
 
 const fn on_ints(signature: &'static str, help: &'static str, op: IntOp) -> Builtin {

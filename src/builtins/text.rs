@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::{Builtin, Call, builtin};
+use crate::arithmetic::overflow;
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem, clip};
-use crate::value::arithmetic::overflow;
 use crate::value::{Value, drawn};
 
 pub const BUILTINS: &[Builtin] = &[

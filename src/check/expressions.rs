@@ -2,11 +2,11 @@
 
 use super::program::{Expr, Kind};
 use super::{Checker, conversion};
+use crate::arithmetic::{Comparison, IntOp};
 use crate::builtins::{self, Role, folds::Fold, games};
 use crate::limits::with_stack;
 use crate::problem::{Problem, Span, closest};
 use crate::syntax::ast::{self, ExprKind, Operator};
-use crate::value::arithmetic::{Comparison, IntOp};
 use crate::value::{Type, Value};
 
 impl Checker<'_> {

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use crate::arithmetic::{Comparison, IntOp};
 use crate::builtins::folds::Fold;
 use crate::builtins::{Builtin, Role};
 use crate::limits::with_stack;
 use crate::problem::Span;
 use crate::syntax::ast::Verb;
-use crate::value::arithmetic::{Comparison, IntOp};
 use crate::value::{GameId, GameSignature, Type, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

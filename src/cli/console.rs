@@ -110,7 +110,7 @@ impl Sink for Console {
     }
 
     fn export(&mut self, report: Report, path: &Path) -> Fallible<()> {
-        super::files::export(&report, path, &self.printer, &self.limits)?;
+        crate::files::export(&report, path, &self.printer, &self.limits)?;
         let name = path.display().to_string();
         let is_cut = matches!(&report, Report::Dag(dag) if dag.is_cut());
         self.note(&format!("wrote {name}{}", if is_cut { ", cut to the nearest positions" } else { "" }));

@@ -6,12 +6,12 @@ use clap::Args;
 use itertools::Itertools;
 
 use super::console::{Console, note};
-use super::files::{Disk, display_name};
 use crate::board::Cell;
 use crate::board::text::{self, Reading};
 use crate::builtins::lights::{Setup, checked_states};
 use crate::engine::results::{LightsSolution, Report};
 use crate::engine::{Files, Sink};
+use crate::files::{Disk, display_name};
 use crate::lights::{DIAGONAL, KNIGHT, PLUS};
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem, SourceId, Span};

@@ -1,9 +1,7 @@
-//! The command line: arguments, files and the terminal. All input and output happens here.
+//! The command line: arguments, the terminal and the REPL.
 
 mod arguments;
 mod console;
-mod examples;
-mod files;
 mod input;
 mod lights;
 mod play;
@@ -17,6 +15,7 @@ use std::time::Duration;
 use clap::{CommandFactory, Parser};
 
 use crate::engine::{self, Checked, Ran, Session, Settings};
+use crate::files::{Disk, examples};
 use crate::limits::Limits;
 use crate::problem::Cause;
 use crate::report;
@@ -24,7 +23,6 @@ use crate::source::{Source, Sources};
 use crate::syntax::ast::Verb;
 use arguments::{Action, Arguments, Options};
 use console::{Console, note};
-pub use files::{Disk, export};
 
 /// How long work that cannot poll, such as waiting for input, may outlast Ctrl-C.
 const GRACE: Duration = Duration::from_millis(300);

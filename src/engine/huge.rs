@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::Machine;
 use super::results::Move;
 use super::theories::Proved;
+use crate::arithmetic::IntOp;
 use crate::laws::decide::Prover;
 use crate::laws::induction::{Law, Moves};
 use crate::laws::term::{Term, any, number};
@@ -14,7 +15,6 @@ use crate::problem::{Cause, Fallible, Problem};
 use crate::shape::{Evaluator, MoveShape, Symbolic};
 use crate::solve::search::Answer;
 use crate::solve::{Values, Worth};
-use crate::value::arithmetic::IntOp;
 use crate::value::{Part, Position, Run, Value, brief};
 
 /// A coordinate this far beyond all that has been searched calls for a law.
@@ -67,9 +67,7 @@ impl Machine {
             Some(Law::Lost(lost)) => lost.eval(&point).map(|lost| lost.then_some(Worth::ZERO)),
             Some(Law::Values(law)) => {
                 let value = law.eval(&point).and_then(|value| i64::try_from(value).ok());
-                Some(Some(Worth::Grundy(
-                    value.ok_or_else(|| crate::value::arithmetic::overflow("this Grundy value"))? as u64
-                )))
+                Some(Some(Worth::Grundy(value.ok_or_else(|| crate::arithmetic::overflow("this Grundy value"))? as u64)))
             }
         })
     }
@@ -168,9 +166,7 @@ impl Machine {
             more |= choices.len() > MAX_MOVES_PER_RULE;
             choices.truncate(MAX_MOVES_PER_RULE);
             for choice in choices.into_iter().sorted() {
-                found.push(
-                    spell(shape, &own, &choice).ok_or_else(|| crate::value::arithmetic::overflow("a winning move"))?,
-                );
+                found.push(spell(shape, &own, &choice).ok_or_else(|| crate::arithmetic::overflow("a winning move"))?);
             }
         }
         Ok((found, more))

@@ -4,21 +4,18 @@
 //! doubt the family goes back to the general path for good, which meets the mistake if it matters.
 
 use std::rc::Rc;
-use std::sync::Arc;
-
-use smallvec::SmallVec;
 
 use super::Machine;
-use super::families::{Arguments, Path};
+use super::families::Path;
 use super::reaching::Reaching;
-use super::tabled::set_point;
+use super::unsteady::OtherRules;
 use crate::check::program::{Game, Kind};
-use crate::native::{Code, Exchange, Exit, Rules, Unit};
-use crate::problem::{Cause, Fallible};
+use crate::native::{Code, Exchange};
+use crate::problem::Fallible;
 use crate::shape::structure::{Plan, Structure};
 use crate::solve::kernels::outcomes::Outcomes;
-use crate::solve::kernels::values::{Unsteady, ValueSweep};
-use crate::solve::kernels::{AXES, Point, Run, Steady, place_in};
+use crate::solve::kernels::values::ValueSweep;
+use crate::solve::kernels::{AXES, Point, Steady, place_in};
 use crate::solve::search::Answer;
 use crate::solve::table::{Table, View, grown_extent};
 use crate::solve::{Known, Values, Worth};
@@ -314,50 +311,4 @@ impl Machine {
 /// Where a sweep stops: a little past the place, so that a loop of questions finds most answers on record.
 fn ahead_of(place: usize, len: usize) -> usize {
     (place + place / 128 + 16).min(len)
-}
-
-/// The rules that are not steady.
-struct OtherRules<'a> {
-    machine: &'a mut Machine,
-    game: Arc<Game>,
-    structure: &'a Structure,
-    by_runs: &'a [usize],
-    rest: &'a [usize],
-    code: &'a mut Option<(u32, Rc<Code>)>,
-    arguments: Arguments,
-    exchange: Exchange,
-}
-
-impl Unsteady for OtherRules<'_> {
-    #[inline]
-    fn runs(&mut self, heap: usize, runs: &mut Vec<Run>) -> bool {
-        self.structure.add_runs(self.machine, self.by_runs, heap, runs)
-    }
-
-    #[inline(always)]
-    fn stamp_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> Fallible<bool> {
-        if self.rest.is_empty() { Ok(true) } else { self.run_rest(point, table, stamps, stamp) }
-    }
-}
-
-impl OtherRules<'_> {
-    fn run_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> Fallible<bool> {
-        let shift = table.shift();
-        if self.code.as_ref().is_none_or(|(width, _)| *width != shift) {
-            let unit = Unit::Mex { game: self.game.clone(), shift, rules: Rules::These(self.rest.to_vec()) };
-            *self.code = self.machine.compile(&unit).map(|code| (shift, code));
-        }
-        let Some((_, code)) = &self.code else { return Ok(false) };
-        let slots = &self.machine.games[self.game.signature.id.index()].varying;
-        set_point(&mut self.arguments, slots, &point.map(|x| x as i64)[AXES - slots.len()..]);
-        self.exchange.view = table.view();
-        self.exchange.set_stamps(stamps, stamp);
-        match code.run(self.machine, &self.arguments.iter().collect::<SmallVec<[_; 4]>>(), &mut self.exchange) {
-            Err(problem) if problem.cause != Cause::Mistake => Err(problem),
-            exit => {
-                self.machine.moves += self.exchange.moves;
-                Ok(matches!(exit, Ok(Exit::Done)))
-            }
-        }
-    }
 }

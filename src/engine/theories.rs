@@ -4,16 +4,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use smallvec::SmallVec;
 
 use super::Machine;
-use crate::builtins::{Role, Solver, games};
+use crate::builtins::{Solver, games};
 use crate::check::program::{Expr, Program};
 use crate::laws::decide::Prover;
-use crate::laws::induction::{Law, Moves, Rules, TakeAndBreak, Verdict};
+use crate::laws::induction::{Law, Moves, Rules, Verdict};
 use crate::laws::patterns::{self, Guess, Point};
 use crate::laws::term::{Claim, Term, Var, all};
-use crate::native::Runtime;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::shape::{Evaluator, Hazard, MoveShape, Reader, Symbolic, unsupported, vars_of};
 use crate::solve::search;
@@ -23,10 +21,6 @@ use crate::value::{GameSignature, Part, Position, Type, Value};
 const GUESSING_MOVES: f64 = 1e9;
 const MAX_GUESSING_POSITIONS: f64 = 1_100_000.0;
 const MAX_NESTED_THEORIES: usize = 16;
-/// What kernels may spend on looking for a period, in instructions: always, and on the way to a heap that was asked about.
-const BRIEF_WORK: u64 = 1_500_000_000;
-const THOROUGH_WORK: u64 = 40_000_000_000;
-const MAX_PERIOD_HEAPS: usize = 1 << 23;
 
 /// A game with some of its arguments fixed, and what is known about it.
 pub(super) struct Theory {
@@ -37,9 +31,9 @@ pub(super) struct Theory {
     /// For the values, and for the lost positions.
     laws: [Option<Fallible<Rc<Proved>>>; 2],
     /// The largest heap that someone wants to know about.
-    horizon: usize,
+    pub horizon: usize,
     /// The search for a period has stopped at this heap, and could go on.
-    paused_at: Option<usize>,
+    pub paused_at: Option<usize>,
 }
 
 pub(super) struct ReadRules {
@@ -294,41 +288,8 @@ impl Machine {
         Err(Problem::limit(format!("no law that can be proved shows in its positions below {side}{reason}")))
     }
 
-    /// Tabulates heaps until the periodicity theorem applies: up to `widest`, and further while kernels make that cheap.
-    fn find_period(&mut self, number: usize, game: &TakeAndBreak, widest: usize) -> Fallible<Proved> {
-        let (theory, mut values) = (&self.theories.all[number], Vec::new());
-        let (id, name, horizon) = (theory.game.id, theory.names().remove(0), theory.horizon);
-        let slot = theory.constants.iter().position(Option::is_none).unwrap_or(0);
-        let mut arguments = theory.constants.iter().map(|known| known.clone().unwrap_or(Value::Int(0))).collect_vec();
-        loop {
-            let len = values.len();
-            let side = if len < widest { (4 * len).max(400).min(widest) } else { len + len / 16 + 1 };
-            self.limits.reserve(side, 24)?;
-            self.guessing(|this| {
-                (len..side).try_for_each(|heap| {
-                    arguments[slot] = heap.into();
-                    let arguments: SmallVec<[_; 4]> = arguments.iter().collect();
-                    this.query(Role::Grundy, id, &arguments).map(|value| values.push(value))
-                })
-            })?;
-            if let Some((start, period)) = game.proved_period(&values) {
-                let guess = patterns::periodic(&values, start, period, &name);
-                let law = Law::Values(guess.term.clone().expect("a period is a term"));
-                let method = "the periodicity theorem of Guy and Smith".to_owned();
-                return Ok(Proved { law, guess, method, period: Some((start, period)) });
-            }
-            let family = self.family(id, &arguments.iter().collect_vec());
-            let work =
-                self.families[family].sweeper.work().filter(|&work| work < THOROUGH_WORK && side < MAX_PERIOD_HEAPS);
-            if side >= widest && work.is_none_or(|work| work > BRIEF_WORK && side > horizon) {
-                self.theories.all[number].paused_at = work.map(|_| side);
-                return Err(Problem::limit(format!("no period that can be proved shows in its heaps below {side}")));
-            }
-        }
-    }
-
     /// Fills a table to guess from. No one has asked about its positions, so a mistake there only stops the guessing.
-    fn guessing<T>(&mut self, fill: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    pub(super) fn guessing<T>(&mut self, fill: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
         let was_guessing = std::mem::replace(&mut self.is_guessing, true);
         let filled = fill(self);
         self.is_guessing = was_guessing;

@@ -19,6 +19,8 @@ const HEADERS: [[&str; 2]; 9] = [
     ["parent", "child"],
     ["node_1", "node_2"],
 ];
+/// They would pass for comments or names.
+const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"];
 const EDGE_HELP: &str = "write one edge a line, as two vertices with a space, a tab or a comma between them";
 
 /// The vertices and edges of a text, as they are written, each with its line.
@@ -33,11 +35,12 @@ pub(super) fn on_line(problem: Problem, text: &str, number: usize) -> Problem {
     problem.on_line(number, text.lines().nth(number - 1).unwrap_or(""))
 }
 
-/// Also says if the first line was taken for a contest's header, where it could be an edge.
+/// Also tells how the first line was taken, where it could be either a header or an edge.
 pub fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<(Graph, Option<String>)> {
     limits.reserve(text.len(), 32)?;
+    let is_dot = dot::is_dot(text);
     let (written, declared) =
-        if dot::is_dot(text) { (dot::read(text, directed, limits)?, 0..0) } else { edge_list(text, directed)? };
+        if is_dot { (dot::read(text, directed, limits)?, 0..0) } else { edge_list(text, directed)? };
     limits.reserve(declared.end, 48)?;
     let numbers: Vec<i64> =
         written.vertices.iter().map(|(name, _)| natural(name)).collect::<Option<_>>().unwrap_or_else(|| {
@@ -55,9 +58,20 @@ pub fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<(Graph, Opt
         let (vertices, edges) = (counted(declared.end - declared.start, "vertex"), counted(edges.len(), "edge"));
         format!("the graph's first line is taken for its size, {vertices} and {edges}; if it is an edge, write it with a comma")
     });
+    let note = note.or_else(|| (!is_dot).then(|| doubtful_header(&written.vertices)).flatten());
     Graph::new(directed, numbers.iter().copied().chain(declared), &edges)
         .map(|graph| (graph, note))
         .map_err(|(place, problem)| on_line(problem, text, written.vertices[written.edges[place].1].1))
+}
+
+/// Two names that never come again may be the headings of the columns.
+fn doubtful_header(vertices: &[(&str, usize)]) -> Option<String> {
+    let [(first, _), (second, _), rest @ ..] = vertices else { return None };
+    let is_apart = natural(first).is_none() && !rest.iter().any(|(name, _)| name == first || name == second);
+    (is_apart && !rest.iter().map(|(name, _)| name).all_unique()).then(|| {
+        let (first, second) = (clip(first, 40), clip(second, 40));
+        format!("`{first}` and `{second}` are taken for an edge of the graph; if they are headings, start their line with `#`")
+    })
 }
 
 fn natural(word: &str) -> Option<i64> {
@@ -122,6 +136,14 @@ fn edges_on(line: &str) -> Vec<&str> {
 /// Also gives the vertices that a contest's first line declares.
 fn edge_list(text: &str, directed: bool) -> Fallible<(Written<'_>, std::ops::Range<i64>)> {
     let refuse = |line: usize, message: String, help: &str| on_line(Problem::mistake(message).help(help), text, line);
+    let lacks_value = |line: &str| line.split([',', ';', '\t']).any(|cell| SPREADSHEET_ERRORS.contains(&cell.trim()));
+    if let Some((_, line)) = text.lines().zip(1..).find(|(line, _)| lacks_value(line)) {
+        return Err(refuse(
+            line,
+            "this line holds a spreadsheet's error".to_owned(),
+            "mend the cell, or delete its row",
+        ));
+    }
     let rows_of = |(line, number)| edges_on(line).into_iter().map(move |edge| (fields(edge), number));
     let all: Vec<(Vec<&str>, usize)> =
         text.lines().zip(1..).flat_map(rows_of).filter(|(fields, _)| !fields.is_empty()).collect();

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use super::automaton::{Automaton, Workshop, too_large};
 use super::term::{Claim, Term, Var, apply, number};
+use crate::arithmetic::{Comparison, IntOp};
 use crate::limits::{Limits, with_stack};
 use crate::problem::{Cause, Fallible, Problem};
-use crate::value::arithmetic::{Comparison, IntOp};
 
 /// The work of one attempt in each order of digits: under a second.
 const TRANSITIONS: u64 = 12_000_000;

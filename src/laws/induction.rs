@@ -2,8 +2,8 @@
 
 use super::decide::Prover;
 use super::term::{Claim, Term, Var, all, any, choose, exists, number};
+use crate::arithmetic::IntOp;
 use crate::problem::{Fallible, Problem};
-use crate::value::arithmetic::IntOp;
 
 /// Variables for the prover's own use, above all of a game's.
 const OWN: Var = 1 << 29;

@@ -6,10 +6,10 @@ use itertools::Itertools;
 pub use super::synthesis::Point;
 use super::synthesis::synthesise;
 use super::term::{Claim, Term, any, choose, number};
+use crate::arithmetic::IntOp;
 use crate::limits::Limits;
 use crate::numbers;
 use crate::problem::Fallible;
-use crate::value::arithmetic::IntOp;
 
 const MIN_POINTS: usize = 12;
 const MAX_RESIDUES: usize = 64;

@@ -3,9 +3,9 @@
 use hashbrown::HashSet;
 
 use super::term::{Claim, Term, apply, choose, number};
+use crate::arithmetic::IntOp;
 use crate::limits::Limits;
 use crate::problem::Fallible;
-use crate::value::arithmetic::IntOp;
 
 const SAMPLE: usize = 24;
 const MAX_KEPT: usize = 30_000;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use crate::value::arithmetic::{Comparison, IntOp};
+use crate::arithmetic::{Comparison, IntOp};
 
 pub type Var = u32;
 

@@ -176,19 +176,7 @@ impl Ord for Wiring {
     }
 }
 
-impl PartialOrd for Wiring {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Wiring {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Wiring {}
+crate::order::equal_by_order!(Wiring);
 
 impl Hash for Wiring {
     fn hash<H: Hasher>(&self, state: &mut H) {

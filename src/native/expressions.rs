@@ -9,10 +9,10 @@ use cranelift_codegen::ir::{Block, InstBuilder};
 
 use super::codegen::{Codegen, Place, Word, helper, try_helper};
 use super::ints::{Bounds, Int};
+use crate::arithmetic::{Comparison, IntOp};
 use crate::builtins::Role;
 use crate::check::program::{Expr, FunctionId, Kind};
 use crate::limits::with_stack;
-use crate::value::arithmetic::{Comparison, IntOp};
 use crate::value::{List, Type, Value};
 
 const MAX_INLINED_NODES: usize = 300;

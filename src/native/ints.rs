@@ -5,9 +5,9 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
 
 use super::codegen::{Codegen, Word, helper, try_helper};
+use crate::arithmetic::IntOp;
 use crate::builtins::Role;
 use crate::check::program::Expr;
-use crate::value::arithmetic::IntOp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Bounds {

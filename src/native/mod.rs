@@ -8,6 +8,7 @@
 
 mod codegen;
 mod expressions;
+mod folds;
 mod helpers;
 mod ints;
 mod lists;

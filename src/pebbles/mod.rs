@@ -152,19 +152,7 @@ impl Ord for Table {
     }
 }
 
-impl PartialOrd for Table {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Table {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Table {}
+crate::order::equal_by_order!(Table);
 
 impl Hash for Table {
     fn hash<H: Hasher>(&self, state: &mut H) {

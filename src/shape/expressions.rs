@@ -2,13 +2,13 @@
 
 use super::opaque::MAX_LISTED;
 use super::{Reader, Symbolic, Way, unsupported, vars_of};
+use crate::arithmetic::{Comparison, IntOp};
 use crate::builtins::folds::Fold;
 use crate::builtins::{Role, games};
 use crate::check::program::{Clause, Expr, Kind};
 use crate::laws::term::{Claim, Term, all, any, choose, exists, number};
 use crate::limits::with_stack;
 use crate::problem::{Cause, Fallible, Span};
-use crate::value::arithmetic::{Comparison, IntOp};
 use crate::value::{List, Type, Value};
 
 /// A term is a tree, so a `let` that is used twice doubles it.

@@ -1,8 +1,8 @@
 //! Terms as sums of multiples, in which `n - (n - k)` is `k`; and which way a formula goes as the parameters grow.
 
 use super::opaque::ISQRT;
+use crate::arithmetic::{Comparison, IntOp};
 use crate::laws::term::{Claim, Term, Var, all, any, choose, number};
-use crate::value::arithmetic::{Comparison, IntOp};
 
 /// Larger numbers are not rearranged, since that could hide an overflow.
 const MAX_NUMBER: i128 = 1 << 26;

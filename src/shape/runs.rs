@@ -5,9 +5,9 @@ use super::Loop;
 use super::linear::{Linear, mentions, tidy_claim};
 use super::opaque::Calculator;
 use super::structure::OwnMove;
+use crate::arithmetic::{Comparison, IntOp};
 use crate::laws::term::{Claim, Term, Var, all, any, choose, number};
 use crate::solve::kernels::Run;
-use crate::value::arithmetic::{Comparison, IntOp};
 
 const MAX_CASES: usize = 64;
 const MAX_SPLITTINGS: usize = 2000;

@@ -7,9 +7,9 @@ use super::Loop;
 use super::linear::{Linear, Parameters, tidy_claim};
 use super::opaque::Calculator;
 use super::structure::OwnMove;
+use crate::arithmetic::IntOp;
 use crate::laws::term::{Claim, Term, Var};
 use crate::solve::kernels::{AXES, Point, Step};
-use crate::value::arithmetic::IntOp;
 
 const MAX_TRIES: usize = 1 << 24;
 const MAX_STEPS: usize = 1 << 22;

@@ -152,7 +152,8 @@ impl Failure<'_> {
     fn follows_let_in_command(&self) -> bool {
         let line = self.text[..self.previous().1.end as usize].rsplit('\n').next().unwrap_or("");
         let is_command = Verb::WORDS.iter().any(|(word, _)| *word == &line[..word_length(line)]);
-        is_command && line.rsplit_once(" let ").is_some_and(|(cases, rest)| cases.contains(" for ") && !rest.contains(';'))
+        is_command
+            && line.rsplit_once(" let ").is_some_and(|(cases, rest)| cases.contains(" for ") && !rest.contains(';'))
     }
 
     fn misspelt_keyword(&self, found: &str, place: Span) -> Option<Problem> {

@@ -103,7 +103,7 @@ const VERDICT: &str = "fn verdict(p: position) = if draws(p) then \"draw\" else 
 
 #[test]
 fn outcomes_and_lengths_of_sums_are_those_of_the_whole_game() {
-    let (mut random, mut seen) = (Rng::with_seed(41), BTreeSet::new());
+    let (mut random, mut seen) = (super::seeded(41), BTreeSet::new());
     for round in 0..90 {
         let (cycles, misere, wins) = (round % 3 > 0, round % 5 == 0, round % 5 > 2);
         let game = RandomGame::new(&mut random, cycles, wins);
@@ -123,7 +123,7 @@ fn outcomes_and_lengths_of_sums_are_those_of_the_whole_game() {
 
 #[test]
 fn winning_moves_never_circle_whatever_the_opponent_does() {
-    let mut random = Rng::with_seed(42);
+    let mut random = super::seeded(42);
     for round in 0..60 {
         // A cycle of `Follow` would be an error, and a won position without a winning move would be lost in it.
         let wrap = if round % 4 == 0 { "misere" } else { "" };

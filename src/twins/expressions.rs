@@ -6,7 +6,7 @@ use super::{agreed, agreed_output};
 #[test]
 fn random_expressions_give_the_same_results_and_errors() {
     let mut failures = 0;
-    for seed in 0..300 {
+    for seed in super::seeds(300) {
         let mut generator = Generator::new(seed, &["x", "y"], seed % 3 == 0);
         let body = format!("({}, {}, {})", generator.int(3), generator.bool(2), generator.list(2));
         let top = if seed % 6 == 0 { "9223372036854775807" } else { "40" };

@@ -53,7 +53,7 @@ fn random_game(seed: u64, guarded: bool) -> String {
 
 #[test]
 fn every_path_gives_the_values_of_a_naive_mex() {
-    for seed in 0..60 {
+    for seed in super::seeds(60) {
         let order = if seed % 2 == 0 { "0..24" } else { "24..0 by -1" };
         let query = format!("print all(grundy(G(a, b)) == naive(a, b) for a in {order} for b in 0..3)");
         assert_eq!(agreed_output(&(random_game(seed, true) + &query)), "true\n", "seed {seed}");
@@ -62,14 +62,15 @@ fn every_path_gives_the_values_of_a_naive_mex() {
 
 #[test]
 fn every_path_meets_the_same_mistake() {
-    let results = (0..80).map(|seed| agreed(&(random_game(seed, false) + "print grundy(G(a, 2)) for a in [9, 3, 20]")));
+    let results =
+        super::seeds(80).map(|seed| agreed(&(random_game(seed, false) + "print grundy(G(a, 2)) for a in [9, 3, 20]")));
     let failures = results.filter(Result::is_err).count();
     assert!((10..75).contains(&failures), "both results and errors must be covered, but {failures} failed");
 }
 
 #[test]
 fn pruned_search_gives_the_values_of_a_naive_mex() {
-    for seed in 0..60 {
+    for seed in super::seeds(60) {
         // A list among the arguments keeps the game out of the tables.
         let program = random_game(seed, true)
             .replace("G(", "wrap(")

@@ -148,7 +148,7 @@ fn assert_runs_on(program: &str, kernels: &[&str]) {
 
 #[test]
 fn every_spelling_reaches_its_kernel() {
-    let random = &mut Rng::with_seed(1);
+    let random = &mut super::seeded(1);
     let steady = ["ray kernel", "fixed-amount kernel"];
     for rule in STEADY_HEAPS {
         assert_runs_on(&one_heap(0, &rules(random, &[rule], 1..2), 200), &steady);
@@ -169,25 +169,25 @@ fn every_spelling_reaches_its_kernel() {
 
 #[test]
 fn rays_and_fixed_amounts_in_one_heap() {
-    for seed in 0..50 {
+    for seed in super::seeds(50) {
         let end = ["", "  end if n < 3\n", "  end if n == 0\n"][seed as usize % 3];
         let rules = rules(&mut Rng::with_seed(seed), STEADY_HEAPS, 1..4) + end;
-        agreed_output(&one_heap(seed, &rules, if seed < 6 { 600 } else { 150 }));
+        agreed_output(&one_heap(seed, &rules, if seed % 9 == 0 { 600 } else { 150 }));
     }
 }
 
 #[test]
 fn splits_beside_other_moves() {
-    for seed in 0..50 {
+    for seed in super::seeds(50) {
         let random = &mut Rng::with_seed(seed);
         let rules = rules(random, RUNS, 1..3) + &rules(random, STEADY_HEAPS, 0..2);
-        agreed_output(&one_heap(seed, &rules, if seed < 4 { 400 } else { 100 }));
+        agreed_output(&one_heap(seed, &rules, if seed % 13 == 0 { 400 } else { 100 }));
     }
 }
 
 #[test]
 fn the_sparse_space_method_on_octal_games() {
-    let random = &mut Rng::with_seed(3);
+    let random = &mut super::seeded(3);
     let random_codes =
         (0..6).map(|_| format!("{}.{}{}{}", 4 * random.u8(..2), random.u8(..8), random.u8(4..8), random.u8(..8)));
     for code in ["0.6", "0.16", "0.106"].map(String::from).into_iter().chain(random_codes) {
@@ -197,7 +197,7 @@ fn the_sparse_space_method_on_octal_games() {
 
 #[test]
 fn near_misses_in_one_heap() {
-    let results = (0..80).map(|seed| {
+    let results = super::seeds(80).map(|seed| {
         let random = &mut Rng::with_seed(seed);
         let near = rules(random, &[NEAR_HEAPS[seed as usize % NEAR_HEAPS.len()]], 1..2);
         agreed(&one_heap(seed, &(rules(random, STEADY_HEAPS, 0..2) + &near + &rules(random, RUNS, 0..2)), 100))
@@ -207,7 +207,7 @@ fn near_misses_in_one_heap() {
 
 #[test]
 fn rays_in_two_heaps_and_their_near_misses() {
-    for seed in 0..60 {
+    for seed in super::seeds(60) {
         let random = &mut Rng::with_seed(seed);
         let (steady, near) = (rules(random, STEADY_PAIRS, 1..5), rules(random, NEAR_PAIRS, 1..2));
         agreed_output(&two_heaps(seed, &steady, if seed % 8 == 0 { [3, 140] } else { [11, 13] }));
@@ -217,7 +217,7 @@ fn rays_in_two_heaps_and_their_near_misses() {
 
 #[test]
 fn rays_in_three_and_four_heaps() {
-    for seed in 0..12 {
+    for seed in super::seeds(12) {
         let (mut random, names) = (Rng::with_seed(seed), &["a", "b", "c", "d"][..3 + seed as usize % 2]);
         let rule = |_| {
             let (moved, mut strides) =
@@ -238,11 +238,11 @@ fn rays_in_three_and_four_heaps() {
 
 #[test]
 fn a_reach_and_its_near_misses() {
-    for seed in 0..40 {
+    for seed in super::seeds(40) {
         let random = &mut Rng::with_seed(seed);
         let (own, near) = (rules(random, REACHES, 1..3), rules(random, NEAR_REACHES, 1..2));
         agreed_output(&with_reach(seed, &own));
-        drop(agreed(&with_reach(seed, &if seed < 20 { near } else { own + &near })));
+        drop(agreed(&with_reach(seed, &if seed % 8 < 4 { near } else { own + &near })));
     }
 }
 

@@ -30,7 +30,7 @@ fn plain_values(rules: &str, len: usize) -> Vec<i64> {
 
 #[test]
 fn no_proof_is_contradicted_by_search_and_every_counter_example_is_the_smallest() {
-    let (mut random, mut proved, mut refuted) = (Rng::with_seed(71), 0, 0);
+    let (mut random, mut proved, mut refuted) = (super::seeded(71), 0, 0);
     for _ in 0..40 {
         let rules = random_rules(&mut random);
         let values = plain_values(&rules, 400);
@@ -75,7 +75,7 @@ fn no_proof_is_contradicted_by_search_and_every_counter_example_is_the_smallest(
 
 #[test]
 fn values_and_moves_by_a_law_are_those_of_search() {
-    let mut random = Rng::with_seed(72);
+    let mut random = super::seeded(72);
     for rules in std::iter::repeat_with(|| random_rules(&mut random))
         .filter(|rules| !rules.contains("left") && !rules.contains("by"))
         .take(8)
@@ -86,7 +86,7 @@ fn values_and_moves_by_a_law_are_those_of_search() {
 
 #[test]
 fn a_law_finds_the_winning_moves_of_rules_with_gaps() {
-    let mut random = Rng::with_seed(73);
+    let mut random = super::seeded(73);
     for _ in 0..3 {
         let gap = random.u8(20..60);
         for rule in [

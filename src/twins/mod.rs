@@ -10,6 +10,16 @@ mod shapes;
 
 use crate::{Error, Runner};
 
+/// The first of `count` seeds is 0, or `TWINS_FROM` for a longer hunt.
+fn seeds(count: u64) -> std::ops::Range<u64> {
+    let first = std::env::var("TWINS_FROM").map_or(0, |first| first.parse().expect("it is a number"));
+    first..first + count
+}
+
+fn seeded(seed: u64) -> fastrand::Rng {
+    fastrand::Rng::with_seed(seeds(0).start + seed)
+}
+
 /// Every shortcut, with all code compiled before its first run, and threads from the first position on.
 fn eager() -> Runner {
     let mut runner = Runner::new().threads(3);

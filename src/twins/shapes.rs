@@ -1,13 +1,12 @@
 //! Boards, graphs and pebbles on every path, with and without `reduce`.
 
-use fastrand::Rng;
 use itertools::Itertools;
 
 use super::agreed_output;
 
 #[test]
 fn pruned_and_reduced_search_on_boards_equals_plain_mex() {
-    let mut random = Rng::with_seed(31);
+    let mut random = super::seeded(31);
     for shape in ["##", "#./##", "###", "#", "##/##"].repeat(4) {
         let (rows, cols) = [(3, 4), (4, 3), (1, 12), (2, 6)][random.usize(..4)];
         // The same cells, in a small rectangle or in one too large for a mask.
@@ -31,7 +30,7 @@ fn pruned_and_reduced_search_on_boards_equals_plain_mex() {
 
 #[test]
 fn pruned_and_reduced_search_on_graphs_equals_plain_mex() {
-    let mut random = Rng::with_seed(32);
+    let mut random = super::seeded(32);
     for round in 0..20 {
         let (scale, canonical) = ([1, 15, 1000][round % 3], ["canonical", ""][round % 2]);
         let edges = (0..8)
@@ -53,7 +52,7 @@ fn pruned_and_reduced_search_on_graphs_equals_plain_mex() {
 
 #[test]
 fn drop_or_hop_is_the_game_written_by_hand() {
-    let mut random = Rng::with_seed(33);
+    let mut random = super::seeded(33);
     for _ in 0..12 {
         let mut names = (0..5).collect_vec();
         random.shuffle(&mut names);

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::arithmetic::overflow;
 use super::{Stream, Value, stream};
+use crate::arithmetic::overflow;
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem};
 
@@ -181,19 +181,7 @@ impl Ord for List {
     }
 }
 
-impl PartialOrd for List {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for List {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for List {}
+crate::order::equal_by_order!(List);
 
 impl Hash for List {
     fn hash<H: Hasher>(&self, state: &mut H) {

@@ -1,6 +1,5 @@
 //! Values, their order, and their form in source.
 
-pub mod arithmetic;
 mod display;
 mod list;
 mod position;

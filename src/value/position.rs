@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::arithmetic::overflow;
 use super::{Type, Value, brief};
+use crate::arithmetic::overflow;
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem};
 

@@ -106,19 +106,7 @@ impl Ord for Set {
     }
 }
 
-impl PartialOrd for Set {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Set {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Set {}
+crate::order::equal_by_order!(Set);
 
 impl Hash for Set {
     fn hash<H: Hasher>(&self, state: &mut H) {

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::Invocation;
-use super::files::Disk;
 use super::input::Line;
 use crate::check::uses::Symbol;
 use crate::engine::{Checked, Session};
+use crate::files::Disk;
 use crate::problem::{Cause, SourceId};
 use crate::source::Source;
 use crate::syntax::ast::{Statement, Verb};

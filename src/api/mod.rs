@@ -1,17 +1,20 @@
 //! Running gamelang programs from Rust.
 
+mod lights_out;
+
 use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::cli::Disk;
 use crate::engine::results::Report;
 use crate::engine::{Machine, Override, Session, Settings, Sink};
+use crate::files::{Disk, export};
 use crate::limits::Limits;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::report::{Format, Printer, Style, diagnostic};
 use crate::source::{Source, Sources};
 use crate::value::Value;
+pub use lights_out::{LightsOut, Presses};
 
 /// Runs programs, as `gamelang run` does.
 ///
@@ -114,7 +117,7 @@ impl Sink for Capture {
     fn note(&mut self, _: &str) {}
 
     fn export(&mut self, report: Report, path: &Path) -> Fallible<()> {
-        crate::cli::export(&report, path, &self.printer, &self.limits)
+        export(&report, path, &self.printer, &self.limits)
     }
 
     fn play(&mut self, _: &mut Machine, _: &Value) -> Fallible<()> {

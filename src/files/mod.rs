@@ -1,9 +1,10 @@
-//! Reading files and standard input.
+//! Reads and writes files, for the command and for the library.
+
+pub mod examples;
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::examples;
 use crate::engine::Files;
 use crate::engine::results::Report;
 use crate::extension::Extension;

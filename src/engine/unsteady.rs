@@ -1,0 +1,61 @@
+//! Runs, for a sweep, the rules that take no fixed amounts: as runs of options, or else compiled.
+
+use super::Machine;
+use super::families::Arguments;
+use super::tabled::set_point;
+use crate::check::program::Game;
+use crate::native::{Code, Exchange, Exit, Rules, Unit};
+use crate::problem::{Cause, Fallible};
+use crate::shape::structure::Structure;
+use crate::solve::kernels::values::Unsteady;
+use crate::solve::kernels::{AXES, Point, Run};
+use crate::solve::table::Table;
+use smallvec::SmallVec;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// The rules that are not steady.
+pub(super) struct OtherRules<'a> {
+    pub machine: &'a mut Machine,
+    pub game: Arc<Game>,
+    pub structure: &'a Structure,
+    pub by_runs: &'a [usize],
+    pub rest: &'a [usize],
+    pub code: &'a mut Option<(u32, Rc<Code>)>,
+    pub arguments: Arguments,
+    pub exchange: Exchange,
+}
+
+impl Unsteady for OtherRules<'_> {
+    #[inline]
+    fn runs(&mut self, heap: usize, runs: &mut Vec<Run>) -> bool {
+        self.structure.add_runs(self.machine, self.by_runs, heap, runs)
+    }
+
+    #[inline(always)]
+    fn stamp_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> Fallible<bool> {
+        if self.rest.is_empty() { Ok(true) } else { self.run_rest(point, table, stamps, stamp) }
+    }
+}
+
+impl OtherRules<'_> {
+    fn run_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> Fallible<bool> {
+        let shift = table.shift();
+        if self.code.as_ref().is_none_or(|(width, _)| *width != shift) {
+            let unit = Unit::Mex { game: self.game.clone(), shift, rules: Rules::These(self.rest.to_vec()) };
+            *self.code = self.machine.compile(&unit).map(|code| (shift, code));
+        }
+        let Some((_, code)) = &self.code else { return Ok(false) };
+        let slots = &self.machine.games[self.game.signature.id.index()].varying;
+        set_point(&mut self.arguments, slots, &point.map(|x| x as i64)[AXES - slots.len()..]);
+        self.exchange.view = table.view();
+        self.exchange.set_stamps(stamps, stamp);
+        match code.run(self.machine, &self.arguments.iter().collect::<SmallVec<[_; 4]>>(), &mut self.exchange) {
+            Err(problem) if problem.cause != Cause::Mistake => Err(problem),
+            exit => {
+                self.machine.moves += self.exchange.moves;
+                Ok(matches!(exit, Ok(Exit::Done)))
+            }
+        }
+    }
+}

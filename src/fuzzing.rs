@@ -1,0 +1,164 @@
+//! What the targets in `fuzz` run. Each takes any bytes, and panics only at a fault in gamelang.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use crate::board::text::Reading;
+use crate::engine::results::Report;
+use crate::engine::{Checked, Files, Machine, Session, Settings, Sink};
+use crate::limits::Limits;
+use crate::problem::{Cause, Fallible, Problem};
+use crate::report::{Format, Printer, Style, diagnostic};
+use crate::source::{self, Source, Sources};
+use crate::value::Value;
+use crate::{board, graph, syntax};
+
+const MAX_MEMORY: Option<u64> = Some(1 << 30);
+static LIMITS: LazyLock<Limits> = LazyLock::new(|| Limits::new(MAX_MEMORY, None));
+
+/// It has no files, and keeps what is printed.
+#[derive(Default)]
+struct Sandbox {
+    printed: Vec<u8>,
+    limits: Option<Limits>,
+}
+
+impl Files for Sandbox {
+    fn read(&mut self, _: &Path) -> Fallible<String> {
+        Err(Problem::mistake("there are no files"))
+    }
+
+    fn identify(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+}
+
+impl Sink for Sandbox {
+    fn report(&mut self, report: Report) -> Fallible<()> {
+        let limits = self.limits.as_ref().unwrap_or(&LIMITS);
+        // The words about a law differ from path to path.
+        let mut aside = Vec::new();
+        let out = if matches!(report, Report::Print(_) | Report::Table(_)) { &mut self.printed } else { &mut aside };
+        Printer::new(Style::default(), Format::Text).write(&report, &mut limits.guard(out)).or_else(|_| limits.poll())
+    }
+
+    fn note(&mut self, _: &str) {}
+
+    fn export(&mut self, report: Report, _: &Path) -> Fallible<()> {
+        self.report(report)
+    }
+
+    fn play(&mut self, _: &mut Machine, _: &Value) -> Fallible<()> {
+        Ok(())
+    }
+}
+
+fn with_text(bytes: &[u8], work: impl FnOnce(&str)) {
+    if let Ok(text) = source::decode(bytes, "input") {
+        stacker::maybe_grow(16 << 20, 32 << 20, || work(&text));
+    }
+}
+
+/// Showing a problem cuts the source at its places, which can go wrong too.
+fn show<T>(result: &Checked<T>, sources: &Sources) {
+    for problem in result.as_ref().err().into_iter().flatten() {
+        assert!(!diagnostic::render(problem, sources, Style::default()).is_empty());
+    }
+}
+
+/// Parses the text as a program, and as an entry of the REPL.
+pub fn parser(bytes: &[u8]) {
+    with_text(bytes, |text| {
+        let mut sources = Sources::default();
+        let id = sources.add(Source::inline("input", text));
+        let text = &sources.get(id).text;
+        show(&syntax::parse_program(id, text), &sources);
+        show(&syntax::parse_entry(id, text), &sources);
+        syntax::completeness(text);
+    });
+}
+
+/// Checks names and types.
+pub fn checker(bytes: &[u8]) {
+    with_text(bytes, |text| {
+        let mut session = Session::new(Settings::default(), LIMITS.clone(), Box::new(Sandbox::default()));
+        if let Ok(statements) = session.parse_file(Source::inline("input", text)) {
+            show(&session.check(&statements), &session.machine.sources);
+        }
+    });
+}
+
+/// Reads a board, in each way.
+pub fn board(bytes: &[u8]) {
+    with_text(bytes, |text| {
+        for (states, guess) in [(2, false), (2, true), (3, true), (12, false)] {
+            match board::text::read(text, Reading { states, on: None, guess }) {
+                Ok(grid) => {
+                    assert_eq!(grid.cells.len(), grid.rows * grid.cols);
+                    assert!(grid.cells.iter().flatten().all(|&state| state < states));
+                }
+                Err(problem) => show::<()>(&Err(vec![problem]), &Sources::default()),
+            }
+        }
+    });
+}
+
+/// Reads an edge list, DOT or graph6.
+pub fn graph(bytes: &[u8]) {
+    // A first line may declare millions of vertices, which is slow and no fault.
+    static SMALL: LazyLock<Limits> = LazyLock::new(|| Limits::new(Some(1 << 20), None));
+    with_text(bytes, |text| {
+        let lists = [false, true]
+            .map(|directed| graph::text::read(text, directed, &SMALL.for_helpers()).map(|(graph, _)| graph));
+        for result in lists.into_iter().chain([graph::text::read_graph6(text, &LIMITS)]) {
+            if let Ok(graph) = &result {
+                let vertices: Vec<i64> = graph.vertices().collect();
+                assert!(graph.edges().all(|(u, v)| [u, v].into_iter().all(|end| vertices.binary_search(&end).is_ok())));
+            }
+            show(&result.map_err(Vec::from), &Sources::default());
+        }
+    });
+}
+
+/// Runs a program with every shortcut and with none. Where the plain run ends well, the other must print the same.
+pub fn twins(bytes: &[u8]) {
+    let run = |text: &str, settings: Settings| {
+        let limits = Limits::new(MAX_MEMORY, Some(Duration::from_millis(if settings.plain { 60 } else { 300 })));
+        let mut session = Session::new(settings, limits.clone(), Box::new(Sandbox::default()));
+        let mut sink = Sandbox { printed: Vec::new(), limits: Some(limits) };
+        let result = session.run_file(Source::inline("input", text), &[], &mut sink);
+        show(&result, &session.machine.sources);
+        let is_trusting = session.machine.program.games.iter().any(|game| !game.reduces.is_empty());
+        result.map(|_| (!is_trusting).then_some(sink.printed)).map_err(|problems| problems[0].clone())
+    };
+    with_text(bytes, |text| {
+        let Ok(plain) = run(text, Settings { plain: true, ..Settings::default() }) else { return };
+        match run(text, Settings { warm_up: 0, ..Settings::default() }) {
+            Ok(fast) => assert!(fast == plain, "the paths print different things"),
+            // A `reduce` is the user's claim, and may be wrong.
+            Err(problem) => assert!(problem.cause == Cause::Limit || plain.is_none(), "{}", problem.message),
+        }
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    /// Each input that once showed a fault is kept in `fuzz/found`. It, and every example, goes through every target.
+    #[test]
+    fn no_kept_input_shows_a_fault() {
+        let folders = ["fuzz/found", "examples"].map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+        let files: Vec<_> =
+            folders.iter().flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path()).collect();
+        assert!(files.len() > 30);
+        for file in files {
+            println!("{}", file.display());
+            let bytes = std::fs::read(file).unwrap();
+            [super::parser, super::checker, super::board, super::graph, super::twins]
+                .iter()
+                .for_each(|target| target(&bytes));
+        }
+    }
+}
