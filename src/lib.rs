@@ -54,11 +54,12 @@ pub use cli::main;
 
 /// Runs `work` on a thread with room for the parser, which cannot grow its stack as the later stages do.
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(32 << 20).spawn_scoped(scope, work);
-        thread
-            .expect("the system has room for a thread")
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    let mut work = Some(work);
+    let mut run = || work.take().map(|work| work());
+    let on_thread = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(32 << 20).spawn_scoped(scope, &mut run).ok()?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    });
+    // Where the system refuses the thread, the parser's own guard refuses deep nesting sooner.
+    on_thread.or_else(run).expect("the work has run on one thread or the other")
 }

@@ -4,7 +4,7 @@
 //! generated code can afford too.
 
 use std::io;
-use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -15,18 +15,22 @@ pub const MAX_CALL_DEPTH: usize = 1_500_000;
 /// Allocations below this are left to the watcher.
 const SMALL_BYTES: u128 = 1 << 20;
 const WATCH_INTERVAL: Duration = Duration::from_millis(5);
+/// How long work that cannot poll, such as a large sort or waiting for input, may outlast a stop.
+pub const GRACE: Duration = Duration::from_millis(300);
 
 const RUNNING: u8 = 0;
 const INTERRUPTED: u8 = 1;
 const OUT_OF_TIME: u8 = 2;
 const OUT_OF_MEMORY: u8 = 3;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Limits(Arc<Shared>);
 
-#[derive(Debug)]
 struct Shared {
     stop: AtomicU8,
+    /// The work has seen the flag, or is waiting for the user.
+    is_heeded: AtomicBool,
+    last_resort: OnceLock<Box<dyn Fn(Problem) + Send + Sync>>,
     max_memory: OnceLock<u64>,
     /// The cap of `ulimit -v`, which counts untouched pages too.
     max_address_space: Option<u64>,
@@ -82,10 +86,26 @@ impl Limits {
         self.0.stop.store(INTERRUPTED, Relaxed);
     }
 
+    /// The watcher calls `end` if time or memory has run out, and the work has not polled within the grace.
+    pub fn set_last_resort(&self, end: impl Fn(Problem) + Send + Sync + 'static) {
+        self.0.last_resort.get_or_init(|| Box::new(end));
+    }
+
+    /// Holds the last resort back until `restart`.
+    pub fn stand_by(&self) {
+        self.0.is_heeded.store(true, Relaxed);
+    }
+
+    /// Whether `ulimit -v` is in force.
+    pub fn caps_address_space() -> bool {
+        address_space().is_some()
+    }
+
     /// Starts the clock again and lowers the flag, for the next entry of a REPL.
     pub fn restart(&self) {
         *self.0.started.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
         self.0.stop.store(RUNNING, Relaxed);
+        self.0.is_heeded.store(false, Relaxed);
         self.set_progress(0, 0);
     }
 
@@ -160,6 +180,7 @@ impl Limits {
 
     #[cold]
     fn reason(&self) -> Problem {
+        self.stand_by();
         match self.0.stop.load(Relaxed) {
             OUT_OF_TIME => {
                 let seconds = self.0.timeout.unwrap_or_default().as_secs_f64();
@@ -208,6 +229,8 @@ impl Shared {
     fn new(max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
         Self {
             stop: AtomicU8::new(RUNNING),
+            is_heeded: AtomicBool::new(false),
+            last_resort: OnceLock::new(),
             max_memory: max_memory.map_or_else(OnceLock::new, OnceLock::from),
             max_address_space: address_space(),
             timeout,
@@ -238,17 +261,26 @@ impl Shared {
 }
 
 fn watch(watched: &Weak<Shared>) {
+    let mut unheeded_since = None;
     loop {
         std::thread::sleep(WATCH_INTERVAL);
         let Some(shared) = watched.upgrade() else { return };
-        let reason = if shared.timeout.is_some_and(|timeout| shared.elapsed() >= timeout) {
-            OUT_OF_TIME
-        } else if !shared.fits(0) {
-            OUT_OF_MEMORY
-        } else {
-            continue;
-        };
-        let _ = shared.stop.compare_exchange(RUNNING, reason, Relaxed, Relaxed);
+        let is_late = shared.timeout.is_some_and(|timeout| shared.elapsed() >= timeout);
+        if is_late || !shared.fits(0) {
+            let _ = shared.stop.compare_exchange(
+                RUNNING,
+                if is_late { OUT_OF_TIME } else { OUT_OF_MEMORY },
+                Relaxed,
+                Relaxed,
+            );
+        }
+        let is_unheeded = shared.stop.load(Relaxed) >= OUT_OF_TIME && !shared.is_heeded.load(Relaxed);
+        unheeded_since = is_unheeded.then(|| unheeded_since.unwrap_or_else(Instant::now));
+        if let Some(end) =
+            shared.last_resort.get().filter(|_| unheeded_since.is_some_and(|since| since.elapsed() > GRACE))
+        {
+            end(Limits(shared.clone()).reason());
+        }
     }
 }
 

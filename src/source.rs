@@ -91,6 +91,11 @@ fn utf16_order(bytes: &[u8]) -> Option<fn([u8; 2]) -> u16> {
     }
 }
 
+pub fn too_large(name: &str) -> Problem {
+    Problem::limit(format!("`{name}` is larger than {} MB", MAX_SOURCE_BYTES >> 20))
+        .help("keep data in a file of its own, and load it with `read`")
+}
+
 fn not_text(name: &str) -> Problem {
     Problem::mistake(format!("`{name}` is not a text file"))
         .help("save it as plain text, in the UTF-8 or UTF-16 encoding")

@@ -61,18 +61,26 @@ pub const HELPERS: &[Builtin] = &[streamed(
 )
 .role(Role::OctalAmounts)];
 
-/// The amounts whose digits have this bit; `None` if digits repeat for ever.
-pub fn finite_amounts(code: &str, bit: i64) -> Option<Vec<i64>> {
-    let parsed = OctalCode::parse(code).ok().filter(|parsed| parsed.repeating.is_empty())?;
-    Some(
-        parsed
-            .fixed()
-            .into_iter()
-            .zip(0..)
-            .filter(|&(digit, _)| i64::from(digit) & bit != 0)
+/// The amounts whose digits have one bit.
+pub struct Amounts {
+    pub once: Vec<i64>,
+    /// Each of these comes again after every `period`.
+    pub repeating: Vec<i64>,
+    pub period: i64,
+}
+
+pub fn amounts(code: &str, bit: i64) -> Option<Amounts> {
+    let parsed = OctalCode::parse(code).ok()?;
+    let with_bit = |digits: &[u8], first: usize| {
+        digits
+            .iter()
+            .zip(first as i64..)
+            .filter(|&(&digit, _)| i64::from(digit) & bit != 0)
             .map(|(_, amount)| amount)
-            .collect(),
-    )
+            .collect()
+    };
+    let (fixed, period) = (parsed.fixed(), parsed.repeating.len() as i64);
+    Some(Amounts { once: with_bit(&fixed, 0), repeating: with_bit(parsed.repeating, fixed.len()), period })
 }
 
 fn positive_amounts(amounts: &List) -> Fallible<()> {

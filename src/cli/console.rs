@@ -17,7 +17,7 @@ pub struct Console {
     out: BufWriter<io::Stdout>,
     limits: Limits,
     printer: Printer,
-    progress: Progress,
+    pub progress: Progress,
     /// Set up when it is first needed, since that touches the terminal.
     input: Option<Input>,
     pub machine_starts: bool,
@@ -61,6 +61,7 @@ impl Console {
     /// The limits' clock starts again with the answer.
     pub fn read_line(&mut self, prompt: &str) -> Line {
         self.printer.start_afresh();
+        self.limits.stand_by();
         let line = self.progress.clone().aside(|| self.input().line(prompt));
         self.limits.restart();
         line

@@ -5,12 +5,12 @@ mod console;
 mod input;
 mod lights;
 mod play;
+mod process;
 mod progress;
 mod repl;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::{CommandFactory, Parser};
 
@@ -24,26 +24,19 @@ use crate::syntax::ast::Verb;
 use arguments::{Action, Arguments, Options};
 use console::{Console, note};
 
-/// How long work that cannot poll, such as waiting for input, may outlast Ctrl-C.
-const GRACE: Duration = Duration::from_millis(300);
-
 /// Runs the `gamelang` command with the arguments of this process.
 pub fn main() -> ExitCode {
     let Arguments { action, options } = Arguments::parse();
+    process::spare_address_space();
     let limits = Limits::new(options.max_memory, options.timeout);
     let action = action.unwrap_or(Action::Repl { file: None });
-    let lives_on = matches!(action, Action::Repl { .. }) && std::io::IsTerminal::is_terminal(&std::io::stdin());
-    let interrupted = limits.clone();
-    // Without a handler, Ctrl-C still ends the process.
-    let _ = ctrlc::set_handler(move || {
-        interrupted.interrupt();
-        if !lives_on {
-            std::thread::sleep(GRACE);
-            std::process::exit(Cause::Interrupted.exit_status().into());
-        }
-    });
+    let is_repl = matches!(action, Action::Repl { .. });
+    process::handle_ctrl_c(limits.clone(), is_repl && std::io::IsTerminal::is_terminal(&std::io::stdin()));
     let status = crate::on_large_stack(move || {
         let mut invocation = Invocation { console: Console::new(&limits, options.format), limits, options };
+        if !is_repl {
+            process::enforce(&invocation.limits, invocation.options.format, invocation.console.progress.clone());
+        }
         let status = invocation.perform(action);
         invocation.console.finish();
         status

@@ -25,6 +25,8 @@ const MAX_BLOCK: usize = 1024;
 const MAX_BLOCK_BYTES: usize = 1 << 20;
 const MAX_RULES: usize = 16;
 const MAX_STRETCHES: usize = 16;
+/// A search from the top fills cells a little out of order.
+const NEAR: usize = 32;
 /// The cells that a thread takes at a time.
 const CHUNKS: usize = 32;
 const WHOLE: [i64; 2] = [i64::MIN, i64::MAX];
@@ -33,7 +35,7 @@ const WHOLE: [i64; 2] = [i64::MIN, i64::MAX];
 #[derive(Default)]
 pub(super) struct Pace {
     next: usize,
-    /// Grows with each cell that follows the last, and shrinks at a jump.
+    /// Grows with each cell that lies near the last, and shrinks at a jump.
     streak: usize,
     /// When the cells since the last look at the clock began, and their number.
     timing: Option<(Instant, u32)>,
@@ -123,7 +125,8 @@ impl Pace {
     #[inline]
     fn block_after(&mut self, index: usize, is_eager: bool) -> Option<usize> {
         const TIMED_CELLS: u32 = 64;
-        self.streak = if index == self.next { self.streak + 1 } else { self.streak - self.streak.div_ceil(8) };
+        self.streak =
+            if index.abs_diff(self.next) <= NEAR { self.streak + 1 } else { self.streak - self.streak.div_ceil(8) };
         self.next = index + 1;
         if is_eager {
             return Some(self.streak + 2);
@@ -153,13 +156,13 @@ impl Machine {
     #[inline]
     pub(super) fn look_ahead(&mut self, family: usize, index: usize) -> Fallible<bool> {
         match self.families[family].pace.block_after(index, self.settings.warm_up == 0) {
-            Some(count) => self.fill_block(family, index + 1, count),
+            Some(count) => self.fill_block(family, index, count),
             None => Ok(false),
         }
     }
 
     #[inline(never)]
-    fn fill_block(&mut self, family: usize, start: usize, count: usize) -> Fallible<bool> {
+    fn fill_block(&mut self, family: usize, filled_last: usize, count: usize) -> Fallible<bool> {
         let game = self.program.game(self.families[family].game);
         let is_fit = game.reduces.is_empty() && game.moves.len() <= MAX_RULES && self.threads.has_helpers();
         let codes = is_fit.then(|| self.windowed_rules(family)).flatten();
@@ -168,13 +171,14 @@ impl Machine {
             self.families[family].pace.rest = usize::MAX;
             return Ok(false);
         };
-        let (row, mut first) = (stamps_needed(table.largest()), table.point_at(start - 1));
+        let (row, mut first) = (stamps_needed(table.largest()), table.point_at(filled_last));
         let last_axis = first.len() - 1;
-        first[last_axis] += 1;
-        let room = (table.extents()[last_axis] - first[last_axis] as u64) as usize;
-        let is_unsolved = |index: &usize| matches!(table.get(*index), Known::Unsolved { .. });
-        let count =
-            (start..).take(count.min(room).min((MAX_BLOCK_BYTES / row).max(16))).take_while(is_unsolved).count();
+        let row_start = filled_last - first[last_axis] as usize;
+        let row_end = row_start + table.extents()[last_axis] as usize;
+        let mut near = filled_last.saturating_sub(NEAR).max(row_start)..row_end.min(filled_last + NEAR);
+        let start = near.find(|&index| matches!(table.get(index), Known::Unsolved { .. })).unwrap_or(row_end);
+        first[last_axis] = (start - row_start) as i64;
+        let count = count.min(row_end - start).min((MAX_BLOCK_BYTES / row).max(16));
         if count < 2 {
             return Ok(false);
         }
@@ -192,6 +196,7 @@ impl Machine {
             stamp: pace.stamp,
         };
         let began = Instant::now();
+        let positions = self.positions;
         let (filled, has_moved) = self.solve_block(family, &block, &mut pace.stamps[..count * row]);
         (pace.next, pace.streak) = (start + filled, pace.streak + filled);
         pace.cell_time = 2 * began.elapsed() / filled.max(1) as u32;
@@ -201,9 +206,8 @@ impl Machine {
             pace.next_rest /= 2
         }
         self.families[family].pace = pace;
-        self.families[family].visited += filled as u64;
+        self.families[family].visited += self.positions - positions;
         self.games[self.families[family].game.index()].paths.add(Path::Threads);
-        self.count_positions(filled as u64);
         self.limits.poll().map(|()| has_moved)
     }
 
@@ -227,7 +231,10 @@ impl Machine {
             let table = self.families[family].table.as_ref().filter(|table| stamps_needed(table.largest()) == row);
             let value = left.as_mut().zip(table).and_then(|(left, table)| block.finish(place, left, table, stamps));
             let Some(value) = value else { return (place, false) };
+            let was_solved =
+                table.is_some_and(|table| matches!(table.get(block.cells.start + place), Known::Solved(_)));
             self.moves += left.as_ref().map_or(0, |left| left.moves);
+            self.count_positions((!was_solved).into());
             if self.set_cell(family, block.cells.start + place, Known::Solved(Worth::Grundy(value as u64))) {
                 return (place + 1, true);
             }

@@ -101,8 +101,12 @@ impl Machine {
         [Path::Compiled, Path::Table, Path::Reach].into_iter().for_each(|path| state.paths.add(path));
         let (slots, mut reached, mut value) = (state.varying.clone(), vec![i64::MIN; codes.len()], 0);
         for reach in 0..own.extent as i64 {
-            self.limits.poll()?;
             point[own.axis] = reach;
+            let Some((table, index)) = self.cell(family, Some(&point)) else { return Ok(End::Unfit) };
+            if let Known::Solved(_) = table.get(index) {
+                continue;
+            }
+            self.limits.poll()?;
             set_point(&mut arguments, &slots, &point);
             for (rule, (code, reached)) in codes.iter().zip(&mut reached).enumerate() {
                 let last = own.structure.last_reached(self, rule, own.axis, point).filter(|last| last >= reached);
@@ -124,16 +128,12 @@ impl Machine {
                     _ => return Ok(End::Mistake),
                 }
             }
-            let Some((table, index)) = self.cell(family, Some(&point)) else { return Ok(End::Unfit) };
             let Some(mex) = first_unstamped(&stamps, 1, value) else { return Ok(End::Unfit) };
             value = mex;
-            if let Known::Unsolved { .. } = table.get(index) {
-                self.note_swept(family, 1);
-                if self.set_cell(family, index, Known::Solved(Worth::Grundy(value as u64)))
-                    || stamps_needed(value as u64) > stamps.len()
-                {
-                    return Ok(End::Again);
-                }
+            self.note_swept(family, 1);
+            let has_moved = self.set_cell(family, index, Known::Solved(Worth::Grundy(value as u64)));
+            if has_moved || stamps_needed(value as u64) > stamps.len() {
+                return Ok(End::Again);
             }
         }
         Ok(End::Edge)

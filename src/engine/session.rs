@@ -10,7 +10,7 @@ use crate::check::program::{Program, Step};
 use crate::check::{self, Scope};
 use crate::limits::Limits;
 use crate::problem::{Cause, Problem, Span, closest};
-use crate::source::{MAX_SOURCE_BYTES, Source};
+use crate::source::{MAX_SOURCE_BYTES, Source, too_large};
 use crate::syntax::ast::{Command, Declaration, DeclarationKind, Expr, ExprKind, Statement, Verb};
 use crate::syntax::{self, MAX_NESTING};
 use crate::value::Type;
@@ -90,9 +90,9 @@ impl Session {
         open: &mut Vec<PathBuf>,
     ) -> Checked<Vec<Statement>> {
         if source.text.len() > MAX_SOURCE_BYTES {
-            let problem = Problem::limit(format!("`{}` is larger than {} MB", source.name, MAX_SOURCE_BYTES >> 20));
-            return Err(problem.help("keep data in a file of its own, and load it with `read`").into());
+            return Err(too_large(&source.name).into());
         }
+        self.machine.limits.reserve(syntax::memory_needed(&source.text), 1)?;
         let (text, folder) = (source.text.clone(), source.folder.clone());
         let mut statements = Vec::new();
         for statement in parse(self.machine.sources.add(source), &text)? {

@@ -17,7 +17,7 @@ use crate::solve::kernels::outcomes::Outcomes;
 use crate::solve::kernels::values::ValueSweep;
 use crate::solve::kernels::{AXES, Point, Steady, place_in};
 use crate::solve::search::Answer;
-use crate::solve::table::{Table, View, grown_extent};
+use crate::solve::table::{Table, View, grown_extents};
 use crate::solve::{Known, Values, Worth};
 use crate::value::Type;
 
@@ -30,6 +30,8 @@ const MAX_BITS: u64 = 1 << 38;
 const PROBE: usize = 40;
 /// With steps this short along every axis, play reaches much of the box below a position.
 const MAX_DENSE_STEP: usize = 8;
+/// A table whose rows are no longer than this is expected to grow into a square.
+const MAX_PRESUMED_SIDE: usize = 1 << 11;
 
 #[derive(Default)]
 pub(super) enum Sweeper {
@@ -175,7 +177,7 @@ impl Machine {
         }
         let constants = self.constants(family);
         let structure = Structure::read(self, &game, constants)?;
-        let Plan { steady, by_runs, rest, has_loops } = structure.plan(self, padded((0..axes).map(|_| PROBE), 0));
+        let Plan { steady, by_runs, rest, has_loops } = structure.plan(self, padded((0..axes).map(|_| PROBE), 0), 0);
         if let Some(axis) = structure.reach().filter(|_| !rest.is_empty()) {
             return Some(Sweeper::ByReach(Box::new(Reaching::new(structure, axis))));
         }
@@ -216,11 +218,11 @@ impl Machine {
         point: &[i64],
         needed: u64,
     ) -> Fallible<Verdict> {
-        let (axes, point) = (point.len(), padded(point.iter().map(|&x| x as usize), 0));
-        let mut extents = sweeping.outcomes.as_ref().map_or([1; AXES], Outcomes::extents);
-        for (axis, (extent, x)) in extents.iter_mut().zip(point).skip(AXES - axes).enumerate() {
-            *extent = if x < *extent { *extent } else { grown_extent(*extent as u64, x as u64, axis) as usize };
-        }
+        let axes = point.len();
+        let old = sweeping.outcomes.as_ref().map_or([0; AXES], Outcomes::extents).map(|extent| extent as u64);
+        let Some(grown) = grown_extents(&old[AXES - axes..], point) else { return Ok(Verdict::NotNow) };
+        let mut extents = padded(grown.iter().map(|&extent| extent as usize), 1);
+        let point = padded(point.iter().map(|&x| x as usize), 0);
         extents[AXES - 1] = extents[AXES - 1].next_multiple_of(64);
         let bits = extents.iter().try_fold(1u64, |bits, &extent| bits.checked_mul(extent as u64));
         // A word of bits costs no more than a cell.
@@ -232,7 +234,7 @@ impl Machine {
             old => {
                 self.families[family].views.losses.take();
                 *old = None;
-                let plan = sweeping.structure.plan(self, extents.map(|extent| extent - 1));
+                let plan = sweeping.structure.plan(self, extents.map(|extent| extent - 1), 0);
                 if !plan.by_runs.is_empty() || !plan.rest.is_empty() {
                     sweeping.is_all_steady = false;
                     return self.limits.poll().map(|()| Verdict::NotNow);
@@ -286,10 +288,13 @@ impl Machine {
             old => {
                 sweeping.work += old.take().map_or(0, |pass| pass.sweep.work());
                 // New rows leave the cells where they are, so the same pass can go on into them.
-                extents[first] =
-                    if axes > 1 { extents[first].max(extents[AXES - 1].min(1 << 12)) * 2 } else { extents[first] };
-                let Plan { steady, by_runs, rest, .. } =
-                    sweeping.structure.plan(self, extents.map(|extent| extent - 1));
+                if axes > 1 {
+                    let square = Some(extents[AXES - 1]).filter(|&side| side <= MAX_PRESUMED_SIDE);
+                    extents[first] = 2 * square.unwrap_or(0).max(2 * extents[first]);
+                }
+                // Each line of a ray has a bit for every value. A short line is not worth so many.
+                let (top, least_across) = (extents.map(|extent| extent - 1), extents.iter().sum::<usize>() / 128);
+                let Plan { steady, by_runs, rest, .. } = sweeping.structure.plan(self, top, least_across);
                 self.note_kernels(family, &steady, (!by_runs.is_empty()).then_some(Path::Splits));
                 let sweep =
                     ValueSweep::new(extents, steady, !by_runs.is_empty(), self.limits.clone(), self.threads.clone());

@@ -27,6 +27,10 @@ pub(super) struct OtherRules<'a> {
 }
 
 impl Unsteady for OtherRules<'_> {
+    fn is_empty(&self) -> bool {
+        self.by_runs.is_empty() && self.rest.is_empty()
+    }
+
     #[inline]
     fn runs(&mut self, heap: usize, runs: &mut Vec<Run>) -> bool {
         self.structure.add_runs(self.machine, self.by_runs, heap, runs)

@@ -26,6 +26,7 @@ pub const ALL: &[Example] = examples![
     "fibonacci_nim",
     "mock_turtles",
     "contest",
+    "sweep",
     "cram",
     "node_kayles",
     "queens",

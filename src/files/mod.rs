@@ -27,10 +27,13 @@ impl Disk {
     }
 
     /// In pieces, so that an endless file meets the limits.
-    fn read_all(&self, mut reader: impl Read, path: &Path) -> Fallible<Vec<u8>> {
+    fn read_all(&self, mut reader: impl Read, path: &Path, most: usize) -> Fallible<Vec<u8>> {
         let mut bytes = Vec::new();
         loop {
             self.limits.poll()?;
+            if bytes.len() > most {
+                return Err(source::too_large(&display_name(path)));
+            }
             self.limits.reserve(bytes.len(), 3)?;
             let piece = bytes.len().max(1 << 20) as u64;
             if reader.by_ref().take(piece).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?
@@ -48,7 +51,8 @@ impl Disk {
             self.bundled = true;
             return Ok(Source::inline(&format!("{}.game", example.name), example.text));
         }
-        let text = self.read(path)?;
+        // UTF-16 with CRLF takes up to four bytes for one.
+        let text = self.read_text(path, 4 * source::MAX_SOURCE_BYTES)?;
         let name = display_name(path);
         if text.trim().is_empty() {
             return Err(Problem::mistake(format!("`{name}` is empty"))
@@ -56,6 +60,18 @@ impl Disk {
         }
         self.stdin_taken |= path == Path::new("-");
         Ok(Source { name, ..Source::file(path, text) })
+    }
+
+    fn read_text(&self, path: &Path, most: usize) -> Fallible<String> {
+        let bytes = if path != Path::new("-") {
+            self.read_all(std::fs::File::open(path).map_err(|error| unreadable(path, &error))?, path, most)?
+        } else if self.stdin_taken {
+            return Err(Problem::mistake("standard input already holds the program")
+                .help("put the program or its data in a file"));
+        } else {
+            self.read_all(io::stdin().lock(), path, most)?
+        };
+        source::decode(&bytes, &display_name(path))
     }
 }
 
@@ -69,15 +85,7 @@ impl Files for Disk {
         {
             return Ok((*text).to_owned());
         }
-        let bytes = if path != Path::new("-") {
-            self.read_all(std::fs::File::open(path).map_err(|error| unreadable(path, &error))?, path)?
-        } else if self.stdin_taken {
-            return Err(Problem::mistake("standard input already holds the program")
-                .help("put the program or its data in a file"));
-        } else {
-            self.read_all(io::stdin().lock(), path)?
-        };
-        source::decode(&bytes, &display_name(path))
+        self.read_text(path, usize::MAX)
     }
 
     fn identify(&self, path: &Path) -> PathBuf {

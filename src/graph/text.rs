@@ -59,6 +59,8 @@ pub fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<(Graph, Opt
         format!("the graph's first line is taken for its size, {vertices} and {edges}; if it is an edge, write it with a comma")
     });
     let note = note.or_else(|| (!is_dot).then(|| doubtful_header(&written.vertices)).flatten());
+    let is_empty = written.vertices.is_empty() && declared.is_empty();
+    let note = note.or_else(|| is_empty.then(|| "the graph's text has no vertex and no edge".to_owned()));
     Graph::new(directed, numbers.iter().copied().chain(declared), &edges)
         .map(|graph| (graph, note))
         .map_err(|(place, problem)| on_line(problem, text, written.vertices[written.edges[place].1].1))
@@ -75,10 +77,16 @@ fn doubtful_header(vertices: &[(&str, usize)]) -> Option<String> {
 }
 
 fn natural(word: &str) -> Option<i64> {
+    // A data frame writes whole numbers so, once its column has had a gap.
+    let word = word.strip_suffix(".0").unwrap_or(word);
     word.bytes().all(|byte| byte.is_ascii_digit()).then(|| word.parse().ok()).flatten()
 }
 
 fn fields(line: &str) -> Vec<&str> {
+    // Excel's hint at the separator, and the fence around a block that was copied from Markdown.
+    if (line.starts_with("sep=") && line.len() == 5) || line.starts_with("```") {
+        return Vec::new();
+    }
     let line = ["#", "%", "//"].into_iter().fold(line, |line, mark| match line.find(mark) {
         Some(at) if at == 0 || line[..at].ends_with(char::is_whitespace) => &line[..at],
         _ => line,

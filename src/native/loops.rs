@@ -13,8 +13,10 @@ use crate::builtins::{Body, Role};
 use crate::check::program::{Clause, Expr, Kind, Pattern, Slot};
 use crate::value::{Type, Value};
 
-/// A plain loop of fewer steps than this ends within seconds, and so goes without a poll.
-pub(super) const MAX_UNPOLLED_STEPS: i128 = 1 << 33;
+/// A plain loop of fewer steps than this ends within a moment, and so goes without a poll.
+pub(super) const MAX_UNPOLLED_STEPS: i128 = 1 << 24;
+/// In a mex, a loop that depends on the position has bounds this wide, but is about as long as the table.
+const MAX_UNPOLLED_MEX_STEPS: i128 = 1 << 33;
 
 pub(super) type Generate<'g, 'a> = &'g mut dyn FnMut(&mut Codegen<'a>);
 
@@ -226,7 +228,9 @@ impl<'a> Codegen<'a> {
         self.enter(head);
         let (word, steps) = (self.b.use_var(counter), self.slow_steps);
         body(self, Int { word, bounds });
-        if self.slow_steps > steps || i128::from(bounds.high) - i128::from(bounds.low) > MAX_UNPOLLED_STEPS {
+        let is_by_position = self.table.is_some() && start.bounds.constant().zip(last.bounds.constant()).is_none();
+        let most = if is_by_position { MAX_UNPOLLED_MEX_STEPS } else { MAX_UNPOLLED_STEPS };
+        if self.slow_steps > steps || i128::from(bounds.high) - i128::from(bounds.low) > most {
             self.poll(collection);
         }
         self.slow_steps += 1;

@@ -8,6 +8,8 @@ use super::Style;
 use crate::engine::results::{Evidence, Finding, Pattern, Proof};
 use crate::laws::patterns::shown;
 
+const MAX_SHOWN_FORMULA: usize = 4000;
+
 pub(super) fn write_proof(proof: &Proof, style: Style, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}: {}", style.good("proved"), proof.claim)?;
     proof.steps.iter().try_for_each(|step| writeln!(out, "  {step}"))
@@ -36,7 +38,12 @@ pub(super) fn write_pattern(pattern: &Pattern, style: Style, out: &mut dyn Write
     }
     for finding in &pattern.findings {
         writeln!(out, "  {}: {}", if finding.of_losses { "Lost positions" } else { "Law" }, finding.description)?;
-        definition(pattern, finding).iter().try_for_each(|definition| writeln!(out, "    {definition}"))?;
+        match definition(pattern, finding) {
+            Some(long) if long.len() > MAX_SHOWN_FORMULA => {
+                writeln!(out, "    (`--format json` gives its long formula)")?
+            }
+            short => short.iter().try_for_each(|definition| writeln!(out, "    {definition}"))?,
+        }
         match &finding.evidence {
             Evidence::Proved(method) => writeln!(out, "  This is {} by {method}.", style.good("proved"))?,
             Evidence::Observed(why) => {

@@ -318,9 +318,8 @@ impl Reader<'_> {
                 .map(Symbolic::Bool),
             (Role::Index, [list, _], [_, Some(index)]) => self.index(list, index, expr.span),
             // The guards that follow it in the rules of `Octal` keep the amounts within the heap.
-            (Role::OctalAmounts, [Symbolic::Known(code), Symbolic::Known(bit), _], _) => {
-                games::finite_amounts(code.text().as_str(), bit.int())
-                    .map(|amounts| Symbolic::Known(List::from(amounts).into()))
+            (Role::OctalAmounts, [Symbolic::Known(code), Symbolic::Known(bit), _], [.., Some(heap)]) => {
+                games::amounts(code.text().as_str(), bit.int()).map(|amounts| self.octal_amounts(amounts, heap))
             }
             (_, [Symbolic::Several(members)], _) if let crate::builtins::Body::Fold(fold) = builtin.body => {
                 Some(self.combine(fold, members.iter().map(|member| (all([]), member.clone())).collect(), expr.span)?)
@@ -328,6 +327,16 @@ impl Reader<'_> {
             _ => None,
         };
         read.ok_or_else(unreadable)
+    }
+
+    fn octal_amounts(&mut self, games::Amounts { once, repeating, period }: games::Amounts, heap: &Term) -> Symbolic {
+        let once = once.into_iter().map(|amount| Way {
+            loops: Vec::new(),
+            reached: all([]),
+            item: Symbolic::Known(amount.into()),
+        });
+        let repeating = repeating.into_iter().map(|first| self.way_along(number(first), heap.clone(), period));
+        Symbolic::Drawn(once.chain(repeating).collect())
     }
 
     fn index(&mut self, list: &Symbolic, index: &Term, place: Span) -> Option<Symbolic> {

@@ -116,8 +116,8 @@ impl Structure {
         Calculator { evaluator, functions: &self.functions, values: Default::default() }
     }
 
-    /// For the box up to `top`.
-    pub fn plan(&self, evaluator: &mut dyn Evaluator, top: Point) -> Plan {
+    /// For the box up to `top`. A shorter ray than `least_across` that leaves its row is kept as steps.
+    pub fn plan(&self, evaluator: &mut dyn Evaluator, top: Point, least_across: usize) -> Plan {
         let corner: Vec<i64> = top[top.len() - self.axes..].iter().map(|&x| x as i64).collect();
         let (mut plan, mut calculator) = (Plan::default(), self.calculator(evaluator));
         for (place, Readings { steady, runs, .. }) in self.rules.iter().enumerate() {
@@ -125,7 +125,7 @@ impl Structure {
             let mut add_steps = |each: &SteadyMove| each.add_steps(&corner, &mut calculator, &mut steps).is_some();
             if let Some(moves) = steady.as_ref().filter(|moves| moves.iter().all(&mut add_steps)) {
                 plan.has_loops |= moves.iter().any(|each| !each.loops.is_empty());
-                plan.steady.add(steps, top);
+                plan.steady.add(steps, top, least_across);
             } else if let Some(moves) = runs {
                 plan.has_loops |= moves.iter().any(|each| each.has_loop);
                 plan.by_runs.push(place);

@@ -2,7 +2,9 @@
 //! them through a [`View`].
 
 use std::cell::Cell;
+use std::ops::Range;
 
+use num_traits::{AsPrimitive, PrimInt};
 use smallvec::SmallVec;
 
 use super::memory::Memory;
@@ -21,6 +23,23 @@ pub const SUDDEN_WIN_CELL: u32 = 2;
 pub const CELL_BIAS: u32 = 3;
 /// Generated code may load four bytes at any cell.
 const PADDING: usize = 4;
+const PAGE: usize = 4096;
+
+/// The integer in a table's cells.
+pub trait CellInt: PrimInt + AsPrimitive<usize> + bytemuck::Pod + Send + Sync {
+    /// The low bits of `n`.
+    fn of(n: usize) -> Self;
+}
+
+impl<T: PrimInt + AsPrimitive<usize> + bytemuck::Pod + Send + Sync> CellInt for T
+where
+    usize: AsPrimitive<T>,
+{
+    #[inline(always)]
+    fn of(n: usize) -> T {
+        n.as_()
+    }
+}
 
 pub struct Table {
     extents: Vec<u64>,
@@ -174,6 +193,24 @@ impl Table {
         widened
     }
 
+    /// Fills cells in order, each with the value that `value_after` gives for those before it, which must fit. It stops
+    /// after a value above `room`, and gives the next place.
+    #[inline(always)]
+    pub fn fill<T: CellInt>(
+        &mut self,
+        places: Range<usize>,
+        room: usize,
+        mut value_after: impl FnMut(&[T]) -> usize,
+    ) -> usize {
+        let (cells, mut largest, mut place) = (self.cells.items_mut::<T>(), 0, places.start);
+        while place < places.end && largest <= room {
+            let value = value_after(&cells[..place]);
+            (cells[place], largest, place) = (T::of(value + CELL_BIAS as usize), largest.max(value), place + 1);
+        }
+        self.largest = self.largest.max(largest as u64);
+        place
+    }
+
     fn allocate(&self, count: u64, shift: u32) -> Memory {
         (if self.is_dense { Memory::dense } else { Memory::thin })(((count as usize) << shift) + PADDING)
     }
@@ -181,10 +218,14 @@ impl Table {
     #[cold]
     fn widen(&mut self, shift: u32) {
         let mut cells = self.allocate(self.len(), shift);
-        for (index, cell) in
-            (0..self.len() as usize).map(|index| (index, self.cell(index))).filter(|(_, cell)| *cell != 0)
+        let page = PAGE >> self.shift;
+        for (start, bytes) in
+            (0..).step_by(page).zip(self.cells::<u8>()[..(self.len() as usize) << self.shift].chunks(PAGE))
         {
-            if shift == 1 { cells.items_mut()[index] = cell as u16 } else { cells.items_mut()[index] = cell }
+            for index in (start..start + (bytes.len() >> self.shift)).take(if is_blank(bytes) { 0 } else { page }) {
+                let cell = self.cell(index);
+                if shift == 1 { cells.items_mut()[index] = cell as u16 } else { cells.items_mut()[index] = cell }
+            }
         }
         (self.cells, self.shift) = (cells, shift);
     }
@@ -192,14 +233,9 @@ impl Table {
     /// Grows to take in `point`, unless that needs more than `max_cells` cells, or more memory than there is. `used` cells
     /// have been filled, or are about to be.
     pub fn grow_to(&mut self, point: &[i64], max_cells: u64, used: u64, limits: &Limits) -> Fallible<bool> {
+        let Some(mut extents) = grown_extents(&self.extents, point) else { return Ok(false) };
         // Odd extents keep a walk down a column from landing in one cache set.
-        let grown = |(axis, (&x, &extent)): (usize, (&i64, &u64))| match u64::try_from(x).ok()? {
-            x if x < extent => Some(extent),
-            x => Some(grown_extent(extent, x, axis) | 1).filter(|&extent| extent < MAX_EXTENT),
-        };
-        let Some(extents) = point.iter().zip(&self.extents).enumerate().map(grown).collect::<Option<Vec<u64>>>() else {
-            return Ok(false);
-        };
+        extents.iter_mut().for_each(|extent| *extent |= 1);
         let count = extents.iter().try_fold(1u64, |count, &extent| count.checked_mul(extent));
         // Room for wider cells is asked for now, since widening cannot fail.
         let Some(count) = count.filter(|&count| count <= max_cells && limits.reserve(count, 4).is_ok()) else {
@@ -214,12 +250,11 @@ impl Table {
             for (old, new) in self.extents.iter().zip(&extents).rev().skip(1) {
                 (rest, start, stride) = (rest / old, start + rest % old * stride, stride * new);
             }
-            // Pages that hold nothing are not touched, so a thinly filled table stays small.
-            let old = self.cells::<u8>()[row as usize * row_bytes..][..row_bytes].chunks(4096);
+            let old = self.cells::<u8>()[row as usize * row_bytes..][..row_bytes].chunks(PAGE);
             for (new, old) in
-                cells.items_mut::<u8>()[(start as usize) << self.shift..][..row_bytes].chunks_mut(4096).zip(old)
+                cells.items_mut::<u8>()[(start as usize) << self.shift..][..row_bytes].chunks_mut(PAGE).zip(old)
             {
-                if old.iter().fold(0, |any, byte| any | byte) != 0 {
+                if !is_blank(old) {
                     new.copy_from_slice(old);
                 }
             }
@@ -229,9 +264,27 @@ impl Table {
     }
 }
 
-/// The next extent of an axis that must take in `x`. Room to spare is free on the first axis, whose last rows stay untouched.
-pub fn grown_extent(extent: u64, x: u64, axis: usize) -> u64 {
-    (x + 1).max(extent + if axis == 0 { extent / 2 } else { extent / 4 })
+/// Pages that hold nothing are not copied, so a thinly filled table stays small.
+fn is_blank(page: &[u8]) -> bool {
+    page.iter().fold(0, |any, byte| any | byte) == 0
+}
+
+/// The next extents of a box that must take in `point`. Room to spare is free on the first axis, whose last rows stay
+/// untouched. Growth on another moves every cell, so axes of about its length grow along with it, as a cube's would soon.
+pub fn grown_extents(extents: &[u64], point: &[i64]) -> Option<Vec<u64>> {
+    let grown = |(axis, (&x, &extent)): (usize, (&i64, &u64))| match u64::try_from(x).ok()? {
+        x if x < extent => Some(extent),
+        x => {
+            Some((x + 1).max(extent + if axis == 0 { extent / 2 } else { extent / 4 })).filter(|&n| n < MAX_EXTENT - 1)
+        }
+    };
+    let mut grown = point.iter().zip(extents).enumerate().map(grown).collect::<Option<Vec<u64>>>()?;
+    let is_creeping = |&axis: &usize| grown[axis] > extents[axis] && grown[axis] == extents[axis] + extents[axis] / 4;
+    if let Some(axis) = (1..extents.len()).find(is_creeping) {
+        let (like, extent) = (extents[axis] - extents[axis] / 8..grown[axis], grown[axis]);
+        grown.iter_mut().filter(|other| like.contains(other)).for_each(|other| *other = extent);
+    }
+    Some(grown)
 }
 
 /// The first place from `least` that does not hold `stamp`.

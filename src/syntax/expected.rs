@@ -126,7 +126,7 @@ impl Failure<'_> {
                 "a clause stands after the file's name",
                 "`to \"file\"` comes last, as in `table f(n) for n in 0..9 to \"f.csv\"`",
             ),
-            _ if self.wanted(Rule::kw_then) && self.follows_let_in_command() => {
+            _ if (self.wanted(Rule::kw_then) || ["if", "for"].contains(&found)) && self.follows_let_in_command() => {
                 ("a command's cases have no `let`", "write `for name in [value]` in its place")
             }
             "mod" if after_operand => ("`mod` is not an operator here", "write `%`"),

@@ -31,10 +31,11 @@ pub(super) struct Scan {
     pub problems: Vec<Problem>,
     /// The offsets of the brackets that are still open at the end.
     pub open: Vec<usize>,
+    pub tokens: usize,
 }
 
 pub(super) fn scan(source: SourceId, text: &str) -> Scan {
-    let mut scan = Scan { problems: Vec::new(), open: Vec::new() };
+    let mut scan = Scan { problems: Vec::new(), open: Vec::new(), tokens: 0 };
     let mut at = 0;
     while at < text.len() && scan.problems.len() < MAX_PROBLEMS {
         let rest = &text[at..];
@@ -47,7 +48,7 @@ pub(super) fn scan(source: SourceId, text: &str) -> Scan {
             }
             b'(' | b'[' | b'{' => scan.open.push(at),
             b')' | b']' | b'}' => drop(scan.open.pop()),
-            _ => {}
+            first => scan.tokens += usize::from(!first.is_ascii_whitespace()),
         }
         scan.problems.extend(problem.map(|problem| problem.at(Span::new(source, at, at + length))));
         // What follows may be meant as a comment, whose words are not mistakes of their own.
@@ -89,6 +90,10 @@ fn token(rest: &str, before: &str) -> (usize, Option<Problem>) {
             };
             let problem = Problem::mistake(format!("`{first}` is a full-width character"));
             (first.len_utf8(), Some(problem.help(format!("write `{ascii}`"))))
+        }
+        '\u{1b}' => {
+            let problem = Problem::mistake("this is a terminal's colour code").help("copy the program as plain text");
+            (rest.bytes().take(20).position(|byte| byte == b'm').map_or(1, |last| last + 1), Some(problem))
         }
         _ if first.is_alphabetic() || first == '_' => (word_length(rest), None),
         _ if rest.starts_with("!=") => (2, None),

@@ -25,6 +25,12 @@ pub const MAX_NESTING: usize = 256;
 /// The most operators from the top of an expression to a leaf. It bounds every walk of the tree, and its drop.
 pub const MAX_HEIGHT: u32 = 10_000;
 
+/// About how many bytes it takes to parse and check a text. pest cannot be stopped on the way, so this is asked first.
+pub fn memory_needed(text: &str) -> usize {
+    const BYTES_PER_TOKEN: usize = 300;
+    habits::scan(SourceId(0), text).tokens * BYTES_PER_TOKEN
+}
+
 pub fn parse_program(source: SourceId, text: &str) -> Result<Vec<Statement>, Vec<Problem>> {
     parse_statements(Rule::program, source, text)
 }

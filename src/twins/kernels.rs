@@ -177,6 +177,13 @@ fn rays_and_fixed_amounts_in_one_heap() {
 }
 
 #[test]
+fn many_amounts_whose_values_outgrow_a_byte() {
+    for (seed, rule) in ["1..min(n, 300)", "1..n / 2", "1..n if popcount(k) != 5"].into_iter().enumerate() {
+        agreed_output(&one_heap(seed as u64, &format!("move for k in {rule} -> G(n - k)\n"), 700));
+    }
+}
+
+#[test]
 fn splits_beside_other_moves() {
     for seed in super::seeds(50) {
         let random = &mut Rng::with_seed(seed);
@@ -190,7 +197,7 @@ fn the_sparse_space_method_on_octal_games() {
     let random = &mut super::seeded(3);
     let random_codes =
         (0..6).map(|_| format!("{}.{}{}{}", 4 * random.u8(..2), random.u8(..8), random.u8(4..8), random.u8(..8)));
-    for code in ["0.6", "0.16", "0.106"].map(String::from).into_iter().chain(random_codes) {
+    for code in ["0.6", "0.16", "0.106", "4.[3]", "0.4[102]"].map(String::from).into_iter().chain(random_codes) {
         agreed_output(&format!("print [grundy(Octal(\"{code}\", n)) for n in 0..700]"));
     }
 }

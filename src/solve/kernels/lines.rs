@@ -1,16 +1,21 @@
 //! Rays. The values that a position sees along a stride are those that the position one stride back saw, and one more for
 //! each ray. So each line through the box keeps one set of bits, and a mex is a few ORs.
 
-use super::{Point, Step, index};
+use super::amounts::Amount;
+use super::values::BIAS;
+use super::{AXES, Point, Step, index, reaches};
 use crate::limits::Limits;
 use crate::problem::Fallible;
+use crate::solve::table::CellInt;
 
 /// The lines along one stride. Points of a line lie `count` cells apart, so a cell's place modulo that names its line.
 pub(super) struct Lines {
     stride: Point,
     count: usize,
-    /// The rays' first steps, each with its length in cells.
-    firsts: Vec<(Step, usize)>,
+    firsts: Vec<Step>,
+    /// In the present row: the first steps that are open, and the first cell that does not start its line.
+    open: Vec<Amount>,
+    goes_on_from: usize,
     /// For each line: how many of its words are full, and then the words.
     sets: Vec<u64>,
     words: usize,
@@ -22,8 +27,8 @@ pub(super) struct Lines {
 
 impl Lines {
     pub fn new(stride: Point, firsts: Vec<Step>, extents: Point) -> Self {
-        let firsts = firsts.into_iter().map(|step| (step, index(&step.by, &extents))).collect();
-        Self { stride, count: index(&stride, &extents), firsts, sets: Vec::new(), words: 0, next: 0, start: 0 }
+        let (count, open, sets) = (index(&stride, &extents), Vec::new(), Vec::new());
+        Self { stride, count, firsts, open, goes_on_from: 0, sets, words: 0, next: 0, start: 0 }
     }
 
     /// Makes room for values up to `largest`, and for a bit above them.
@@ -46,18 +51,30 @@ impl Lines {
         64 * self.words - 2
     }
 
-    /// Moves on to the next point of the box. Gives a bound below which it sees every value.
+    /// For the row of `point`, which starts at the cell `row_start`.
+    pub fn begin_row(&mut self, point: &Point, row_start: usize, extents: &Point) {
+        let from = |least: &Point| reaches(&point[..AXES - 1], least).then(|| row_start + least[AXES - 1]);
+        self.goes_on_from = from(&self.stride).unwrap_or(usize::MAX);
+        self.open.clear();
+        self.open.extend(
+            self.firsts
+                .iter()
+                .filter_map(|step| Some(Amount { distance: index(&step.by, extents), from: from(&step.from)? })),
+        );
+    }
+
+    /// Moves on to the cell after `cells`. Gives a bound below which it sees every value.
     #[inline(always)]
-    pub fn enter(&mut self, point: &Point, value_behind: impl Fn(usize) -> usize) -> usize {
+    pub fn enter<T: CellInt>(&mut self, cells: &[T]) -> usize {
         self.start = self.next * (self.words + 1) + 1;
         self.next = if self.next + 1 == self.count { 0 } else { self.next + 1 };
         let (full, set) = self.sets[self.start - 1..][..self.words + 1].split_first_mut().expect("a line has a count");
-        if !reaches_all(point, &self.stride) {
+        if cells.len() < self.goes_on_from {
             *full = 0;
             set.fill(0);
         }
-        for (_, distance) in self.firsts.iter().filter(|(step, _)| reaches_all(point, &step.from)) {
-            let value = value_behind(*distance);
+        for amount in self.open.iter().filter(|amount| amount.from <= cells.len()) {
+            let value = cells[cells.len() - amount.distance].as_() - BIAS;
             set[value / 64] |= 1 << (value % 64);
         }
         while set[*full as usize] == u64::MAX {
@@ -80,10 +97,4 @@ pub(super) fn first_unseen(lines: &[Lines], least: usize) -> usize {
         below = 0;
     }
     least.max(64 * words)
-}
-
-/// With no early exit, since this runs several times for each cell.
-#[inline(always)]
-fn reaches_all(point: &Point, least: &Point) -> bool {
-    point.iter().zip(least).fold(0, |signs, (x, least)| signs | x.wrapping_sub(*least)) <= isize::MAX as usize
 }

@@ -5,6 +5,7 @@ mod lines;
 pub mod outcomes;
 mod splits;
 pub mod values;
+mod vectors;
 
 use hashbrown::HashMap;
 use itertools::Itertools;
@@ -87,8 +88,9 @@ impl Step {
 }
 
 impl Steady {
-    /// Adds steps inside the box up to `top`. Those that go on at even strides to its edge become rays.
-    pub fn add(&mut self, mut steps: Vec<Step>, top: Point) {
+    /// Adds steps inside the box up to `top`. Those that go on at even strides to its edge become rays: across
+    /// rows, only from the length `least_across`.
+    pub fn add(&mut self, mut steps: Vec<Step>, top: Point, least_across: usize) {
         const MAX_ROUNDS: usize = 32;
         const NEIGHBOURS: usize = 32;
         steps.sort_unstable();
@@ -104,13 +106,13 @@ impl Steady {
             let is_new = |stride: &Point| *stride != [0; AXES] && !tried.contains(stride);
             let Some(stride) = strides.find(|stride| is_new(stride) && repeats(stride)) else { break };
             tried.push(stride);
-            steps = self.take_rays(steps, stride, top);
+            steps = self.take_rays(steps, stride, top, if is_in_row(&stride) { 0 } else { least_across });
         }
         self.steps.extend(steps);
     }
 
     /// Gives the steps that are left.
-    fn take_rays(&mut self, steps: Vec<Step>, stride: Point, top: Point) -> Vec<Step> {
+    fn take_rays(&mut self, steps: Vec<Step>, stride: Point, top: Point, least: usize) -> Vec<Step> {
         // A ray costs about as much as this many steps.
         const MIN_LENGTH: usize = 6;
         // Each line of steps that runs to the edge, by its shortest step so far.
@@ -125,7 +127,7 @@ impl Steady {
         }
         for (first, length) in lines.into_iter().sorted() {
             match length {
-                MIN_LENGTH.. => self.rays.push(Ray { first, stride }),
+                MIN_LENGTH.. if length >= least => self.rays.push(Ray { first, stride }),
                 _ => left.extend(std::iter::successors(Some(first), |step| Some(step.longer(stride))).take(length)),
             }
         }

@@ -4,8 +4,8 @@
 //! masked bits of their values (and perhaps of their sizes). Two heaps of one class give a xor of known parity, so a value
 //! of the other parity needs a heap of each class. If one class is rare, trying its heaps settles all such values.
 
-use super::values::Cell;
 use crate::solve::memory::Memory;
+use crate::solve::table::CellInt;
 
 /// The splits of `total` stones whose first heap lies in `low..end`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +48,7 @@ pub(super) struct Splits {
 
 impl Splits {
     /// Makes room for `capacity` heaps in cells of this type. `values` are those so far.
-    pub fn fit<T: Cell>(&mut self, capacity: usize, values: impl Iterator<Item = usize>) {
+    pub fn fit<T: CellInt>(&mut self, capacity: usize, values: impl Iterator<Item = usize>) {
         if self.cell_bytes != size_of::<T>() {
             let [forward, backward] = [(); 2].map(|()| Memory::thin(capacity * size_of::<T>()));
             *self =
@@ -58,7 +58,7 @@ impl Splits {
     }
 
     #[inline]
-    pub fn push<T: Cell>(&mut self, value: usize) {
+    pub fn push<T: CellInt>(&mut self, value: usize) {
         self.forward.items_mut()[self.len] = T::of(value);
         self.backward.items_mut()[self.capacity - 1 - self.len] = T::of(value);
         if self.classes.is_some_and(|classes| classes.parity(value, self.len) == classes.rare_parity) {
@@ -76,7 +76,7 @@ impl Splits {
     }
 
     /// Once all splits are added: stamps the value of each that has a rare heap.
-    pub fn begin<T: Cell>(&mut self, stamps: &mut [u8], stamp: u8) {
+    pub fn begin<T: CellInt>(&mut self, stamps: &mut [u8], stamp: u8) {
         self.cuts.sort_unstable();
         self.cuts.dedup_by(|next, cut| {
             let joins = next.total == cut.total && next.low <= cut.end;
@@ -99,7 +99,7 @@ impl Splits {
     }
 
     /// Whether some split has `value`, which is not stamped. It may stamp other values on the way.
-    pub fn has<T: Cell>(&mut self, value: usize, stamps: &mut [u8], stamp: u8) -> bool {
+    pub fn has<T: CellInt>(&mut self, value: usize, stamps: &mut [u8], stamp: u8) -> bool {
         if T::of(value).as_() != value {
             return false;
         }
@@ -129,7 +129,7 @@ impl Splits {
         }
     }
 
-    fn stamp_first<T: Cell>(&mut self, cut: usize, count: usize, stamps: &mut [u8], stamp: u8) {
+    fn stamp_first<T: CellInt>(&mut self, cut: usize, count: usize, stamps: &mut [u8], stamp: u8) {
         let Cut { total, low, end } = self.cuts[cut];
         self.cuts[cut].low = end.min(low + count);
         self.work += count as u64;
@@ -137,14 +137,14 @@ impl Splits {
         first.iter().zip(second).for_each(|(&a, &b)| stamps[(a ^ b).as_()] = stamp);
     }
 
-    fn heaps<T: Cell>(&self, total: usize, low: usize, end: usize) -> (&[T], &[T]) {
+    fn heaps<T: CellInt>(&self, total: usize, low: usize, end: usize) -> (&[T], &[T]) {
         (&self.forward.items()[low..end], &self.backward.items()[self.capacity - 1 - total + low..][..end - low])
     }
 
     /// Takes the mask that leaves the fewest rare heaps, of those by which a common heap's value needs a rare one when a
     /// split takes `taken` stones away. A Walsh–Hadamard transform counts them for all masks at once.
     #[cold]
-    fn choose_classes<T: Cell>(&mut self, taken: usize) {
+    fn choose_classes<T: CellInt>(&mut self, taken: usize) {
         let values = self.forward.items::<T>()[..self.len].iter().map(|value| value.as_()).zip(0..);
         let largest = values.clone().map(|(value, _)| value).max().unwrap_or(0);
         let mut balance = vec![0i64; 2 * (largest + 1).next_power_of_two()];
@@ -176,12 +176,12 @@ fn cost<T>(splits: usize) -> usize {
 
 /// Roughly the first place at which the two lists xor to `wanted`.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
-fn find_xor<T: Cell>(first: &[T], second: &[T], wanted: T) -> Option<usize> {
+fn find_xor<T: CellInt>(first: &[T], second: &[T], wanted: T) -> Option<usize> {
     find_xor_portably(first, second, wanted)
 }
 
 #[inline(always)]
-fn find_xor_portably<T: Cell>(first: &[T], second: &[T], wanted: T) -> Option<usize> {
+fn find_xor_portably<T: CellInt>(first: &[T], second: &[T], wanted: T) -> Option<usize> {
     const CHUNK: usize = 256;
     let ((firsts, first_rest), (seconds, second_rest)) = (first.as_chunks::<CHUNK>(), second.as_chunks::<CHUNK>());
     for (index, (first, second)) in firsts.iter().zip(seconds).enumerate() {
@@ -194,7 +194,7 @@ fn find_xor_portably<T: Cell>(first: &[T], second: &[T], wanted: T) -> Option<us
 
 /// With no early exit, so that it becomes vector code.
 #[inline(always)]
-fn has_xor<T: Cell>(first: &[T], second: &[T], wanted: T) -> bool {
+fn has_xor<T: CellInt>(first: &[T], second: &[T], wanted: T) -> bool {
     first.iter().zip(second).fold(T::max_value(), |least, (&a, &b)| least.min(a ^ b ^ wanted)).is_zero()
 }
 
@@ -202,7 +202,7 @@ fn has_xor<T: Cell>(first: &[T], second: &[T], wanted: T) -> bool {
 mod tests {
     use super::*;
 
-    fn check<T: Cell>(random: &mut fastrand::Rng) {
+    fn check<T: CellInt>(random: &mut fastrand::Rng) {
         let len = random.usize(..900);
         let [first, second] = [(); 2].map(|()| (0..len).map(|_| T::of(random.usize(..256))).collect::<Vec<T>>());
         let wanted = T::of(random.usize(..256));

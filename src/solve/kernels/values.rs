@@ -2,45 +2,39 @@
 
 use std::ops::Range;
 
-use num_traits::{AsPrimitive, PrimInt};
-
-use super::amounts::{Amount, Block, Planes, TILE, first_unnoted, has_vectors};
+use super::amounts::{Amount, Block};
 use super::lines::{Lines, first_unseen};
 use super::splits::Splits;
-use super::{AXES, Point, Run, Steady, Step, index, point_at, reaches};
+use super::{AXES, Point, Run, Steady, Step, index, point_at, reaches, vectors};
 use crate::limits::Limits;
 use crate::problem::Fallible;
-use crate::solve::table::{CELL_BIAS, Table, first_unstamped};
+use crate::solve::table::{CELL_BIAS, CellInt, Table, first_unstamped};
 use crate::solve::{Known, Worth};
 use crate::threads::Threads;
 
-const BIAS: usize = CELL_BIAS as usize;
+pub(super) const BIAS: usize = CELL_BIAS as usize;
 const MAX_BLOCK_BYTES: usize = 1 << 20;
-/// With fewer, reading the planes costs more than filling them saves.
-const MIN_VECTOR_AMOUNTS: usize = 12;
-
-/// The integer in a table's cells.
-pub trait Cell: PrimInt + AsPrimitive<usize> + bytemuck::Pod + Send + Sync {
-    /// The low bits of `n`.
-    fn of(n: usize) -> Self;
-}
-
-impl<T: PrimInt + AsPrimitive<usize> + bytemuck::Pod + Send + Sync> Cell for T
-where
-    usize: AsPrimitive<T>,
-{
-    #[inline(always)]
-    fn of(n: usize) -> T {
-        n.as_()
-    }
-}
+/// Of a loop with no poll in it.
+const MAX_TIGHT_BLOCK: usize = 1 << 12;
+/// With so few steps and nothing else, a cell's options fit one word, and nothing is faster than taking them in turn.
+const MAX_FEW_STEPS: usize = 16;
 
 /// The moves that are not steady. Each method gives false if it cannot vouch for a position, which ends the sweep.
 pub trait Unsteady {
+    fn is_empty(&self) -> bool;
     /// The runs of options of a heap, in a game of one axis.
     fn runs(&mut self, heap: usize, runs: &mut Vec<Run>) -> bool;
     /// Stamps the values of the options that have no known structure.
     fn stamp_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> Fallible<bool>;
+}
+
+/// The commonest kinds of game have tight loops of their own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Method {
+    FewSteps,
+    ManySteps,
+    RaysAlone,
+    Stamps,
 }
 
 /// A pass over a table of fixed extents, which can be taken up again.
@@ -56,8 +50,6 @@ pub struct ValueSweep {
     marks: Vec<u8>,
     row: usize,
     stamp: u8,
-    /// For each tile of the block, where vectors are in use.
-    planes: Vec<Planes>,
     /// The steps that are open in this block: those that stay inside it, and those that leave it.
     amounts: [Vec<Amount>; 2],
     /// The cells that it has valued, and the steps that it has looked at for them.
@@ -81,7 +73,6 @@ impl ValueSweep {
             marks: Vec::new(),
             row: 0,
             stamp: 0,
-            planes: Vec::new(),
             amounts: Default::default(),
             solved: 0,
             stepped: 0,
@@ -103,11 +94,25 @@ impl ValueSweep {
     pub fn advance(&mut self, table: &mut Table, end: usize, unsteady: &mut impl Unsteady) -> Fallible<bool> {
         let before = self.limits.progress().positions - self.solved.min(self.limits.progress().positions);
         while self.next < end {
-            let block = self.prepare(table, end)?;
-            let goes_on = match table.shift() {
-                0 => self.fill::<u8>(table, block, unsteady),
-                1 => self.fill::<u16>(table, block, unsteady),
-                _ => self.fill::<u32>(table, block, unsteady),
+            let method = match (self.lines.len(), self.steps.len()) {
+                _ if !unsteady.is_empty() => Method::Stamps,
+                (0, ..=MAX_FEW_STEPS) if table.shift() == 0 => Method::FewSteps,
+                (0, _)
+                    if table.shift() == 0
+                        && table.largest() as usize <= vectors::MAX_VALUE
+                        && vectors::are_available() =>
+                {
+                    Method::ManySteps
+                }
+                (1.., 0) => Method::RaysAlone,
+                _ => Method::Stamps,
+            };
+            let block = self.prepare(table, end, method)?;
+            let goes_on = match (method, table.shift()) {
+                (Method::FewSteps | Method::ManySteps, _) => self.fill_by_steps(table, block, method),
+                (_, 0) => self.fill::<u8>(table, block, method, unsteady),
+                (_, 1) => self.fill::<u16>(table, block, method, unsteady),
+                _ => self.fill::<u32>(table, block, method, unsteady),
             };
             self.limits.set_positions(before + self.solved);
             if !goes_on? {
@@ -118,7 +123,7 @@ impl ValueSweep {
     }
 
     /// Chooses the next block, which lies in one row, and makes room for it.
-    fn prepare(&mut self, table: &Table, end: usize) -> Fallible<Range<usize>> {
+    fn prepare(&mut self, table: &Table, end: usize, method: Method) -> Fallible<Range<usize>> {
         let (largest, point) = (table.largest() as usize, point_at(self.next, self.extents));
         self.lines.iter_mut().try_for_each(|lines| lines.fit(largest, &self.limits))?;
         // Any xor of values has a byte, and so has their mex.
@@ -131,52 +136,91 @@ impl ValueSweep {
             (self.marks, self.row, self.stamp) = (vec![0; rows * row], row, 0);
         }
         let row_start = self.next - point[AXES - 1];
-        let block = self.next..end.min(row_start + self.extents[AXES - 1]).min(self.next + most);
+        let block = self.next
+            ..end
+                .min(row_start + self.extents[AXES - 1])
+                .min(self.next + if method == Method::Stamps { most } else { MAX_TIGHT_BLOCK });
+        self.lines.iter_mut().for_each(|lines| lines.begin_row(&point, row_start, &self.extents));
         self.amounts.iter_mut().for_each(Vec::clear);
         for step in self.steps.iter().take_while(|step| row_start + step.from[AXES - 1] < block.end) {
             if reaches(&point[..AXES - 1], &step.from) {
                 let amount = Amount { distance: index(&step.by, &self.extents), from: row_start + step.from[AXES - 1] };
-                self.amounts[usize::from(amount.distance >= block.len())].push(amount);
+                self.amounts[usize::from(method == Method::Stamps && amount.distance >= block.len())].push(amount);
             }
         }
         Ok(block)
     }
 
+    fn fill_by_steps(&mut self, table: &mut Table, block: Range<usize>, method: Method) -> Fallible<bool> {
+        self.limits.poll()?;
+        let (before, amounts) = (unsolved::<u8>(table, block.clone()), &self.amounts[0]);
+        self.next = match method {
+            _ if before == 0 => block.end,
+            Method::ManySteps => vectors::fill(table, block.clone(), amounts, &self.threads),
+            _ => table.fill(block.clone(), MAX_FEW_STEPS, |cells: &[u8]| {
+                let open = amounts.iter().take_while(|amount| amount.from <= cells.len());
+                let bit = |amount: &Amount| 1u64 << (cells[cells.len() - amount.distance] & 63);
+                (open.map(bit).fold(0, |seen, bit| seen | bit) >> BIAS).trailing_ones() as usize
+            }),
+        };
+        self.solved += before - unsolved::<u8>(table, self.next..block.end);
+        self.stepped += before * amounts.len() as u64;
+        Ok(true)
+    }
+
+    /// Gives false, and does nothing, if a value in the block might need wider cells.
+    fn fill_by_rays<T: CellInt>(&mut self, table: &mut Table, block: Range<usize>, room: usize) -> Fallible<bool> {
+        self.limits.poll()?;
+        // A mex is at most one more than the largest value so far.
+        if table.largest() as usize + block.len() > T::max_value().as_() - BIAS {
+            return Ok(false);
+        }
+        self.solved += unsolved::<T>(table, block.clone());
+        self.next = table.fill(block.clone(), room, |cells: &[T]| {
+            let mut least = 0;
+            for lines in &mut self.lines {
+                least = least.max(lines.enter(cells));
+            }
+            first_unseen(&self.lines, least)
+        });
+        self.solved -= unsolved::<T>(table, self.next..block.end);
+        Ok(true)
+    }
+
     /// It stops early at a value that needs more room.
-    fn fill<T: Cell>(
+    fn fill<T: CellInt>(
         &mut self,
         table: &mut Table,
         block: Range<usize>,
+        method: Method,
         unsteady: &mut impl Unsteady,
     ) -> Fallible<bool> {
         let room =
             self.lines.iter().map(Lines::room).fold((self.row - 65).min(T::max_value().as_() - BIAS), usize::min);
+        if method == Method::RaysAlone && self.fill_by_rays::<T>(table, block.clone(), room)? {
+            return Ok(true);
+        }
         let cells: &[T] = table.cells();
         if let Some(splits) = &mut self.splits {
             splits.fit::<T>(self.extents[AXES - 1], cells[..block.start].iter().map(|cell| cell.as_() - BIAS));
         }
-        let shares_row = self.steps.is_empty();
-        if !shares_row && cells[block.clone()].iter().any(|cell| cell.as_() < BIAS) {
+        let (shares_row, is_solved) = (self.steps.is_empty(), unsolved::<T>(table, block.clone()) == 0);
+        if is_solved && self.lines.is_empty() && self.splits.is_none() {
+            self.next = block.end;
+            return self.limits.poll().map(|()| true);
+        } else if !shares_row && !is_solved {
             self.stamp += 1;
             self.stepped += (block.len() * self.amounts.iter().map(Vec::len).sum::<usize>()) as u64;
-            let far = Block {
-                cells,
-                fullest: table.largest() as usize + BIAS,
-                start: block.start,
-                amounts: &self.amounts[1],
-            };
-            let uses_vectors = size_of::<T>() == 1 && far.amounts.len() >= MIN_VECTOR_AMOUNTS && has_vectors();
-            self.planes.resize(if uses_vectors { block.len().div_ceil(TILE) } else { 0 }, Planes::default());
-            far.mark(&mut self.marks[..block.len() * self.row], self.row, self.stamp, &mut self.planes, &self.threads);
+            let far = Block { cells, start: block.start, amounts: &self.amounts[1] };
+            far.mark(&mut self.marks[..block.len() * self.row], self.row, self.stamp, &self.threads);
         }
         let mut point = point_at(block.start, self.extents);
         for (place, index) in block.enumerate() {
             self.limits.poll()?;
             let cells: &[T] = table.cells();
-            let value_behind = |distance: usize| cells[index - distance].as_() - BIAS;
             let mut least = 0;
             for lines in &mut self.lines {
-                least = least.max(lines.enter(&point, value_behind));
+                least = least.max(lines.enter(&cells[..index]));
             }
             let value = match table.get(index) {
                 Known::Solved(Worth::Grundy(value)) => value as usize,
@@ -214,7 +258,7 @@ impl ValueSweep {
 
     /// Of the cell at `place` in its block, which sees every value below `least` on some line.
     #[inline(always)]
-    fn mex<T: Cell>(
+    fn mex<T: CellInt>(
         &mut self,
         table: &Table,
         (point, index): (Point, usize),
@@ -241,11 +285,10 @@ impl ValueSweep {
         let mut value = least;
         loop {
             let unseen = first_unseen(&self.lines, value);
-            let unnoted = first_unnoted(&self.planes, place, unseen + BIAS) - BIAS;
             // With every byte stamped, the mex may depend on values that had none.
-            let Some(unstamped) = first_unstamped(stamps, stamp, unnoted) else { return Ok(None) };
+            let Some(unstamped) = first_unstamped(stamps, stamp, unseen) else { return Ok(None) };
             value = unstamped;
-            if unstamped == unseen || (self.lines.is_empty() && (unstamped == unnoted || self.planes.is_empty())) {
+            if unstamped == unseen || self.lines.is_empty() {
                 if !self.splits.as_mut().is_some_and(|splits| splits.has::<T>(value, stamps, stamp)) {
                     return Ok(Some(value));
                 }
@@ -255,9 +298,13 @@ impl ValueSweep {
     }
 }
 
+fn unsolved<T: CellInt>(table: &Table, places: Range<usize>) -> u64 {
+    table.cells::<T>()[places].iter().filter(|cell| cell.as_() < BIAS).count() as u64
+}
+
 /// Hands a run of splits to their kernel, and stamps any other. Gives the number of options stamped.
 #[inline]
-fn take_run<T: Cell>(run: &Run, cells: &[T], splits: &mut Splits, stamps: &mut [u8], stamp: u8) -> u64 {
+fn take_run<T: CellInt>(run: &Run, cells: &[T], splits: &mut Splits, stamps: &mut [u8], stamp: u8) -> u64 {
     if let [(rising, 1), (falling, -1)] | [(falling, -1), (rising, 1)] = run.heaps[..] {
         splits.add(rising + falling, rising, rising + run.count);
         return 0;
