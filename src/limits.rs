@@ -20,8 +20,13 @@ pub const GRACE: Duration = Duration::from_millis(300);
 
 const RUNNING: u8 = 0;
 const INTERRUPTED: u8 = 1;
-const OUT_OF_TIME: u8 = 2;
-const OUT_OF_MEMORY: u8 = 3;
+const TRIAL_OVER: u8 = 2;
+const OUT_OF_TIME: u8 = 3;
+const OUT_OF_MEMORY: u8 = 4;
+
+/// A trial is given up when the watcher has seen it so many times in a row.
+const MAX_TRIAL_LOOKS: u32 = 40;
+const GIVEN_UP: u64 = u64::MAX;
 
 #[derive(Clone)]
 pub struct Limits(Arc<Shared>);
@@ -30,6 +35,9 @@ struct Shared {
     stop: AtomicU8,
     /// The work has seen the flag, or is waiting for the user.
     is_heeded: AtomicBool,
+    /// Counts the starts and ends of trials, so it is odd during one. The lock is held while one is being given up.
+    trial: AtomicU64,
+    giving_up: Mutex<()>,
     last_resort: OnceLock<Box<dyn Fn(Problem) + Send + Sync>>,
     max_memory: OnceLock<u64>,
     /// The cap of `ulimit -v`, which counts untouched pages too.
@@ -84,6 +92,21 @@ impl Limits {
 
     pub fn interrupt(&self) {
         self.0.stop.store(INTERRUPTED, Relaxed);
+    }
+
+    /// Runs the user's code on something that no one has asked about, where it may never end. After a fifth of a second
+    /// the flag is raised for `work` alone, and this gives `None`. Trials do not nest.
+    #[inline]
+    pub fn on_trial<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let during = self.0.trial.load(Relaxed) + 1;
+        self.0.trial.store(during, Relaxed);
+        let result = work();
+        if self.0.trial.swap(during + 1, Relaxed) != GIVEN_UP {
+            return Some(result);
+        }
+        let _flag_is_raised = self.0.giving_up.lock();
+        let _ = self.0.stop.compare_exchange(TRIAL_OVER, RUNNING, Relaxed, Relaxed);
+        None
     }
 
     /// The watcher calls `end` if time or memory has run out, and the work has not polled within the grace.
@@ -180,8 +203,10 @@ impl Limits {
 
     #[cold]
     fn reason(&self) -> Problem {
-        self.stand_by();
-        match self.0.stop.load(Relaxed) {
+        let stop = self.0.stop.load(Relaxed);
+        self.0.is_heeded.fetch_or(stop != TRIAL_OVER, Relaxed);
+        match stop {
+            TRIAL_OVER => Problem::limit("a trial takes too long"),
             OUT_OF_TIME => {
                 let seconds = self.0.timeout.unwrap_or_default().as_secs_f64();
                 Problem::limit(format!("out of time: stopped after {seconds} s{}", self.how_far()))
@@ -230,6 +255,8 @@ impl Shared {
         Self {
             stop: AtomicU8::new(RUNNING),
             is_heeded: AtomicBool::new(false),
+            trial: AtomicU64::new(0),
+            giving_up: Mutex::new(()),
             last_resort: OnceLock::new(),
             max_memory: max_memory.map_or_else(OnceLock::new, OnceLock::from),
             max_address_space: address_space(),
@@ -244,6 +271,13 @@ impl Shared {
 
     fn elapsed(&self) -> Duration {
         self.started.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
+    }
+
+    fn give_up(&self, trial: u64) {
+        let _lock = self.giving_up.lock();
+        if self.trial.compare_exchange(trial, GIVEN_UP, Relaxed, Relaxed).is_ok() {
+            let _ = self.stop.compare_exchange(RUNNING, TRIAL_OVER, Relaxed, Relaxed);
+        }
     }
 
     fn memory_cap(&self) -> u64 {
@@ -261,10 +295,15 @@ impl Shared {
 }
 
 fn watch(watched: &Weak<Shared>) {
-    let mut unheeded_since = None;
+    let (mut unheeded_since, mut trial, mut looks) = (None, 0, 0);
     loop {
         std::thread::sleep(WATCH_INTERVAL);
         let Some(shared) = watched.upgrade() else { return };
+        let now = shared.trial.load(Relaxed);
+        (trial, looks) = (now, if now == trial && now % 2 == 1 { looks + 1 } else { 0 });
+        if looks == MAX_TRIAL_LOOKS {
+            shared.give_up(trial);
+        }
         let is_late = shared.timeout.is_some_and(|timeout| shared.elapsed() >= timeout);
         if is_late || !shared.fits(0) {
             let _ = shared.stop.compare_exchange(

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::Machine;
+use super::families::Point;
 use super::results::Move;
 use super::theories::Proved;
 use crate::arithmetic::IntOp;
@@ -41,9 +42,12 @@ impl Machine {
     }
 
     /// The law, or `None` if there is none; only a limit that stops all work is an error.
-    fn law_of(&mut self, family: usize, of_losses: bool) -> Fallible<Option<Rc<Proved>>> {
+    fn law_of(&mut self, family: usize, point: &[i64], of_losses: bool) -> Fallible<Option<Rc<Proved>>> {
         let theory = self.theory_of(family);
-        let Ok(proved) = self.law(theory, of_losses) else { return self.limits.poll().map(|()| None) };
+        let partial = self.theories.all[theory].partial_law(&point.iter().map(|&x| x.into()).collect_vec(), of_losses);
+        let Ok(proved) = partial.map_or_else(|| self.law(theory, of_losses), Ok) else {
+            return self.limits.poll().map(|()| None);
+        };
         let note = format!("{}: {}", self.theories.all[theory].title(), describe(&proved));
         if !std::mem::replace(&mut self.families[family].uses_law, true) {
             self.games[self.families[family].game.index()].paths.add(super::families::Path::Law);
@@ -57,9 +61,9 @@ impl Machine {
     pub(super) fn answer_by_law(&mut self, family: usize, point: &[i64], wanted: Values) -> Fallible<Option<Answer>> {
         let theory = self.theory_of(family);
         self.theories.all[theory].look_as_far_as(point[0] as usize);
-        let mut proved = self.law_of(family, false)?;
+        let mut proved = self.law_of(family, point, false)?;
         if proved.is_none() && wanted == Values::only(0) {
-            proved = self.law_of(family, true)?;
+            proved = self.law_of(family, point, true)?;
         }
         let point = point.iter().map(|&x| x.into()).collect_vec();
         Ok(match proved.as_ref().map(|proved| &proved.law) {
@@ -109,13 +113,12 @@ impl Machine {
     /// The law by which a part is valued, if it is far.
     pub(super) fn law_for(&mut self, part: &Part, for_outcome: bool) -> Fallible<Option<(usize, Rc<Proved>)>> {
         let family = self.family(part.game.id, &part.borrowed());
-        if !self.point(family, &part.borrowed()).is_some_and(|point| {
+        let is_by_law = |point: &Point| {
             self.families[family].uses_law && point.iter().any(|&x| x > FAR) && point.iter().all(|&x| x >= 0)
-        }) {
-            return Ok(None);
-        }
-        let proved = match self.law_of(family, false)? {
-            None if for_outcome => self.law_of(family, true)?,
+        };
+        let Some(point) = self.point(family, &part.borrowed()).filter(is_by_law) else { return Ok(None) };
+        let proved = match self.law_of(family, &point, false)? {
+            None if for_outcome => self.law_of(family, &point, true)?,
             proved => proved,
         };
         Ok(proved.map(|proved| (self.theory_of(family), proved)))

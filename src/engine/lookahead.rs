@@ -218,7 +218,7 @@ impl Machine {
         let (chunk, end) = (count.div_ceil(CHUNKS), AtomicUsize::new(count));
         let table = self.families[family].table.as_ref().expect("a block is in a table");
         let jobs = unfinished.chunks_mut(chunk).zip(stamps.chunks_mut(chunk * row)).enumerate();
-        self.threads.share(jobs, |(job, (unfinished, stamps))| {
+        let begin = |(job, (unfinished, stamps)): (usize, (&mut [Option<Unfinished>], &mut [u8]))| {
             let cells = unfinished.iter_mut().zip(stamps.chunks_mut(row)).zip(job * chunk..);
             for ((left, stamps), place) in cells.take_while(|(_, place)| *place < end.load(Relaxed)) {
                 *left = block.begin(place, table, stamps);
@@ -226,7 +226,10 @@ impl Machine {
                     end.fetch_min(place, Relaxed);
                 }
             }
-        });
+        };
+        if self.limits.on_trial(|| self.threads.share(jobs, begin)).is_none() {
+            return (0, false);
+        }
         for (place, (left, stamps)) in unfinished.iter_mut().zip(stamps.chunks_mut(row)).enumerate() {
             let table = self.families[family].table.as_ref().filter(|table| stamps_needed(table.largest()) == row);
             let value = left.as_mut().zip(table).and_then(|(left, table)| block.finish(place, left, table, stamps));

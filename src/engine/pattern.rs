@@ -3,7 +3,7 @@
 use super::Machine;
 use super::proving::{Decision, case};
 use super::results::{Cell, Evidence, Finding, Pattern};
-use crate::check::program::Command;
+use crate::check::program::{Clause, Command, Expr};
 use crate::laws::decide::Prover;
 use crate::laws::induction::Law;
 use crate::laws::patterns::{self, Guess, Point};
@@ -12,6 +12,10 @@ use crate::problem::{Fallible, Problem};
 use crate::shape::{Reader, Symbolic};
 use crate::value::Type;
 use itertools::Itertools;
+
+fn conditions(command: &Command) -> impl Iterator<Item = &Expr> {
+    command.cases.iter().filter(|clause| matches!(clause, Clause::If(_))).map(Clause::expr)
+}
 
 impl Machine {
     pub(super) fn pattern(&mut self, command: &Command) -> Fallible<Pattern> {
@@ -36,12 +40,20 @@ impl Machine {
             .filter_map(|axis| losses.iter().map(|point| point.0[axis]).minmax().into_option())
             .collect_vec();
         let range = names.iter().zip(&bounds).map(|(name, (low, high))| format!("{name} in {low}..{high}")).join(", ");
+        let range =
+            conditions(command).fold(range, |range, own| format!("{range} if {}", self.sources.heading(own.span)));
         let (is_position, is_bool) = (subject.ty == Type::Position, subject.ty == Type::Bool);
         let mut findings = Vec::new();
         for (points, of_losses) in [(&points, false), (&losses, true)] {
             let is_settled = findings.iter().any(|found: &Finding| matches!(found.evidence, Evidence::Proved(_)));
             if if of_losses { is_position && !is_settled } else { all_finite } {
-                findings.extend(self.finding(command, points, &names, &bounds, of_losses)?);
+                // A law that holds beyond the `if` is the better one, and needs no `if` that every move keeps true.
+                let mut found = self.finding(command, points, &names, &bounds, (of_losses, false))?;
+                let is_unproved = found.as_ref().is_some_and(|found| matches!(found.evidence, Evidence::Observed(_)));
+                if is_unproved && conditions(command).next().is_some() {
+                    found = self.finding(command, points, &names, &bounds, (of_losses, true))?;
+                }
+                findings.extend(found);
             }
         }
         let marked =
@@ -71,11 +83,11 @@ impl Machine {
         points: &[Point],
         names: &[String],
         bounds: &[(i128, i128)],
-        of_losses: bool,
+        (of_losses, keeps_to_if): (bool, bool),
     ) -> Fallible<Option<Finding>> {
         let (subject, limits) = (&command.subjects[0], self.limits.clone());
         let of_truths = of_losses || subject.ty == Type::Bool;
-        let domain = all(bounds
+        let mut domain = all(bounds
             .iter()
             .zip(0..)
             .filter(|((low, _), _)| *low > 0)
@@ -86,7 +98,14 @@ impl Machine {
             command.slots,
         );
         reader.assume(domain.clone());
+        let narrowed = conditions(command).filter(|_| keeps_to_if).try_for_each(|condition| {
+            let claim = reader.claim(condition)?;
+            domain = domain.and(&claim);
+            reader.assume(claim);
+            Ok(())
+        });
         let read = match subject.ty {
+            _ if let Err(unreadable) = narrowed => Err(unreadable),
             _ if bounds.iter().any(|(low, _)| *low < 0) => Err(Problem::limit("the prover speaks only of naturals")),
             Type::Position if of_losses => {
                 reader.value(subject).map(|value| choose(value.equals(&number(0)), number(1), number(0)))
@@ -115,7 +134,7 @@ impl Machine {
         };
         let decision = read.and_then(|read| {
             let term = guess.term.as_ref().ok_or_else(|| Problem::limit("this kind of law is beyond the prover"))?;
-            Self::require_defined(term, &mut Prover::new(&limits))?;
+            Self::require_defined(term, &self.with_laws(&domain)?, &mut Prover::new(&limits))?;
             let claim = if of_truths {
                 patterns::truth_of(&read).same_as(&patterns::truth_of(term))
             } else {

@@ -45,7 +45,10 @@ impl Machine {
                 self.families[family].sweeper.work().filter(|&work| work < THOROUGH_WORK && side < MAX_PERIOD_HEAPS);
             if side >= widest && work.is_none_or(|work| work > BRIEF_WORK && side > horizon) {
                 self.theories.all[number].paused_at = work.map(|_| side);
-                return Err(Problem::limit(format!("no period that can be proved shows in its heaps below {side}")));
+                return Err(Problem::limit(format!(
+                    "no period that can be proved shows in the heaps of {} below {side}",
+                    self.theories.all[number].title()
+                )));
             }
         }
     }

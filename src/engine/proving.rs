@@ -124,9 +124,7 @@ impl Machine {
                     "play ends, and no move goes below 0 or out of the cases".to_owned(),
                     format!("by {}", by_induction(&prover)),
                 ];
-                if domain == all([]) {
-                    self.adopt_law(game, law, by_induction(&prover));
-                }
+                self.adopt_law(game, law, domain, by_induction(&prover));
                 Ok(Decision::Proved(steps))
             }
         }
@@ -184,7 +182,10 @@ impl Machine {
                     .with_context(confirmed.unwrap_or_default());
                 let undecided =
                     problem.labels.iter().fold(undecided, |undecided, (place, label)| undecided.label(*place, label));
-                Err(undecided.help("the prover reads sums, comparisons, bit operations, `min`, `max`, `if`, constant lists, and `*`, `/` and `%` by constants"))
+                Err(undecided.help(match problem.message.starts_with(crate::shape::UNREADABLE) {
+                    true => "the prover reads sums, comparisons, bit operations, `min`, `max`, `if`, constant lists, and `*`, `/` and `%` by constants",
+                    false => "a claim is easiest to prove as `grundy(G(a, b)) == formula` or `loses(G(a, b)) == condition`, with an `if` that every move keeps true",
+                }))
             }
             Err(problem) => Err(problem),
         }

@@ -100,6 +100,7 @@ impl Machine {
         let state = &mut self.games[self.families[family].game.index()];
         [Path::Compiled, Path::Table, Path::Reach].into_iter().for_each(|path| state.paths.add(path));
         let (slots, mut reached, mut value) = (state.varying.clone(), vec![i64::MIN; codes.len()], 0);
+        let limits = self.limits.clone();
         for reach in 0..own.extent as i64 {
             point[own.axis] = reach;
             let Some((table, index)) = self.cell(family, Some(&point)) else { return Ok(End::Unfit) };
@@ -116,7 +117,11 @@ impl Machine {
                 }
                 exchange.window = [if *reached == i64::MIN { i64::MIN } else { *reached + 1 }, last];
                 exchange.set_stamps(&mut stamps, 1);
-                match code.run(self, &arguments.iter().collect::<SmallVec<[_; 4]>>(), &mut exchange) {
+                let arguments: SmallVec<[_; 4]> = arguments.iter().collect();
+                let Some(exit) = limits.on_trial(|| code.run(self, &arguments, &mut exchange)) else {
+                    return Ok(End::Unfit);
+                };
+                match exit {
                     Ok(Exit::Done) => (*reached, self.moves) = (last, self.moves + exchange.moves),
                     Ok(Exit::MissedPoint)
                         if (0..own.next_heap).contains(&exchange.missed[1 - own.axis])

@@ -288,7 +288,7 @@ impl Machine {
             old => {
                 sweeping.work += old.take().map_or(0, |pass| pass.sweep.work());
                 // New rows leave the cells where they are, so the same pass can go on into them.
-                if axes > 1 {
+                if axes > 1 && sweeping.structure.is_quick_to_plan() {
                     let square = Some(extents[AXES - 1]).filter(|&side| side <= MAX_PRESUMED_SIDE);
                     extents[first] = 2 * square.unwrap_or(0).max(2 * extents[first]);
                 }
@@ -306,7 +306,17 @@ impl Machine {
         [Path::Table].into_iter().chain(rest.first().map(|_| Path::Compiled)).for_each(|path| paths.add(path));
         let (before, arguments) = (sweep.solved, self.arguments_at(family, &[0; AXES]));
         let (structure, exchange) = (&sweeping.structure, Exchange::default());
-        let mut others = OtherRules { machine: self, game, structure, by_runs, rest, code, arguments, exchange };
+        let mut others = OtherRules {
+            limits: self.limits.clone(),
+            machine: self,
+            game,
+            structure,
+            by_runs,
+            rest,
+            code,
+            arguments,
+            exchange,
+        };
         let went_on = sweep.advance(table, ahead_of(index, table.len() as usize), &mut others);
         self.note_swept(family, sweep.solved - before);
         went_on

@@ -12,6 +12,7 @@ use crate::laws::decide::Prover;
 use crate::laws::induction::{Law, Moves, Rules, Verdict};
 use crate::laws::patterns::{self, Guess, Point};
 use crate::laws::term::{Claim, Term, Var, all};
+use crate::limits::Limits;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::shape::{Evaluator, Hazard, MoveShape, Reader, Symbolic, unsupported, vars_of};
 use crate::solve::search;
@@ -30,6 +31,8 @@ pub(super) struct Theory {
     rules: Option<Fallible<Rc<ReadRules>>>,
     /// For the values, and for the lost positions.
     laws: [Option<Fallible<Rc<Proved>>>; 2],
+    /// Laws that `prove` has proved where a condition holds, which every move keeps.
+    partial_laws: Vec<(Claim, Rc<Proved>)>,
     /// The largest heap that someone wants to know about.
     pub horizon: usize,
     /// The search for a period has stopped at this heap, and could go on.
@@ -71,6 +74,13 @@ impl Theory {
         }
     }
 
+    pub fn partial_law(&self, point: &[i128], of_losses: bool) -> Option<Rc<Proved>> {
+        let fits = |(domain, proved): &&(Claim, Rc<Proved>)| {
+            matches!(proved.law, Law::Lost(_)) == of_losses && domain.eval(point) == Some(true)
+        };
+        self.partial_laws.iter().find(fits).map(|(_, proved)| proved.clone())
+    }
+
     pub fn names(&self) -> Vec<String> {
         self.game
             .parameters
@@ -101,8 +111,8 @@ impl Evaluator for Machine {
         &self.program
     }
 
-    fn goes_on(&self) -> bool {
-        self.limits.poll().is_ok()
+    fn limits(&self) -> &Limits {
+        &self.limits
     }
 
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value> {
@@ -117,6 +127,7 @@ impl Evaluator for Machine {
                 constants,
                 rules: None,
                 laws: [None, None],
+                partial_laws: Vec::new(),
                 horizon: 0,
                 paused_at: None,
             });
@@ -229,18 +240,23 @@ impl Machine {
     }
 
     /// Keeps a law that the user has stated and `prove` has proved.
-    pub(super) fn adopt_law(&mut self, number: usize, law: Law, method: String) {
+    pub(super) fn adopt_law(&mut self, number: usize, law: Law, domain: Claim, method: String) {
         let names = self.theories.all[number].names();
         let (of_losses, formula) = match &law {
             Law::Values(term) => (false, term.written(&names, 0)),
             Law::Lost(claim) => (true, claim.written(&names)),
         };
-        let slot = &mut self.theories.all[number].laws[usize::from(of_losses)];
         // A formula with a quantifier cannot simply be worked out.
-        if !matches!(slot, Some(Ok(_))) && !formula.contains('…') {
-            let guess =
-                Guess { description: "the formula given to `prove`".to_owned(), formula: Some(formula), term: None };
-            *slot = Some(Ok(Rc::new(Proved { law, guess, method, period: None })));
+        if formula.contains('…') {
+            return;
+        }
+        let guess =
+            Guess { description: "the formula given to `prove`".to_owned(), formula: Some(formula), term: None };
+        let (proved, theory) = (Rc::new(Proved { law, guess, method, period: None }), &mut self.theories.all[number]);
+        match &mut theory.laws[usize::from(of_losses)] {
+            Some(Ok(_)) => {}
+            slot if domain == all([]) => *slot = Some(Ok(proved)),
+            _ => theory.partial_laws.push((domain, proved)),
         }
     }
 
@@ -269,7 +285,7 @@ impl Machine {
                 patterns::guess(&points, &names, of_losses, &limits)?
             };
             if let Some((term, guess)) = guess.and_then(|guess| Some((guess.term.clone()?, guess))) {
-                Self::require_defined(&term, &mut prover)?;
+                Self::require_defined(&term, &everywhere, &mut prover)?;
                 let law = if of_losses { Law::Lost(patterns::truth_of(&term)) } else { Law::Values(term) };
                 match rules.check(&law, &everywhere, &mut prover)? {
                     Verdict::Holds => return Ok(Proved { law, guess, method: by_induction(&prover), period: None }),
@@ -285,7 +301,10 @@ impl Machine {
             }
             side = next.min(widest);
         }
-        Err(Problem::limit(format!("no law that can be proved shows in its positions below {side}{reason}")))
+        Err(Problem::limit(format!(
+            "no law that can be proved shows in the positions of {} below {side}{reason}",
+            self.theories.all[number].title()
+        )))
     }
 
     /// Fills a table to guess from. No one has asked about its positions, so a mistake there only stops the guessing.
@@ -299,9 +318,9 @@ impl Machine {
     }
 
     /// A guess means what it says wherever its bit operations have natural operands.
-    pub(super) fn require_defined(guess: &Term, prover: &mut Prover) -> Fallible<()> {
+    pub(super) fn require_defined(guess: &Term, domain: &Claim, prover: &mut Prover) -> Fallible<()> {
         let defined = all(guess.bit_operands().into_iter().map(|operand| Term::Number(0).at_most(&operand)));
-        if prover.is_possible(&defined.negated())? {
+        if prover.is_possible(&domain.and(&defined.negated()))? {
             Err(Problem::limit("the guess takes bits of a negative number"))
         } else {
             Ok(())

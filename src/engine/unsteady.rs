@@ -4,8 +4,8 @@ use super::Machine;
 use super::families::Arguments;
 use super::tabled::set_point;
 use crate::check::program::Game;
+use crate::limits::Limits;
 use crate::native::{Code, Exchange, Exit, Rules, Unit};
-use crate::problem::{Cause, Fallible};
 use crate::shape::structure::Structure;
 use crate::solve::kernels::values::Unsteady;
 use crate::solve::kernels::{AXES, Point, Run};
@@ -17,6 +17,7 @@ use std::sync::Arc;
 /// The rules that are not steady.
 pub(super) struct OtherRules<'a> {
     pub machine: &'a mut Machine,
+    pub limits: Limits,
     pub game: Arc<Game>,
     pub structure: &'a Structure,
     pub by_runs: &'a [usize],
@@ -37,29 +38,26 @@ impl Unsteady for OtherRules<'_> {
     }
 
     #[inline(always)]
-    fn stamp_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> Fallible<bool> {
-        if self.rest.is_empty() { Ok(true) } else { self.run_rest(point, table, stamps, stamp) }
+    fn stamp_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> bool {
+        self.rest.is_empty() || self.run_rest(point, table, stamps, stamp)
     }
 }
 
 impl OtherRules<'_> {
-    fn run_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> Fallible<bool> {
+    fn run_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> bool {
         let shift = table.shift();
         if self.code.as_ref().is_none_or(|(width, _)| *width != shift) {
             let unit = Unit::Mex { game: self.game.clone(), shift, rules: Rules::These(self.rest.to_vec()) };
             *self.code = self.machine.compile(&unit).map(|code| (shift, code));
         }
-        let Some((_, code)) = &self.code else { return Ok(false) };
+        let Some((_, code)) = &self.code else { return false };
         let slots = &self.machine.games[self.game.signature.id.index()].varying;
         set_point(&mut self.arguments, slots, &point.map(|x| x as i64)[AXES - slots.len()..]);
         self.exchange.view = table.view();
         self.exchange.set_stamps(stamps, stamp);
-        match code.run(self.machine, &self.arguments.iter().collect::<SmallVec<[_; 4]>>(), &mut self.exchange) {
-            Err(problem) if problem.cause != Cause::Mistake => Err(problem),
-            exit => {
-                self.machine.moves += self.exchange.moves;
-                Ok(matches!(exit, Ok(Exit::Done)))
-            }
-        }
+        let arguments: SmallVec<[_; 4]> = self.arguments.iter().collect();
+        let exit = self.limits.on_trial(|| code.run(self.machine, &arguments, &mut self.exchange));
+        self.machine.moves += self.exchange.moves;
+        matches!(exit, Some(Ok(Exit::Done)))
     }
 }

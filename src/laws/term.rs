@@ -266,6 +266,10 @@ impl Claim {
                     b.written(names, 1)
                 )
             }
+            Claim::Not(inner) if let Claim::Compare(a, Comparison::Equal, b) = &**inner => {
+                a.is(Comparison::NotEqual, b).written(names)
+            }
+            Claim::All(claims) | Claim::Any(claims) if let [only] = &claims[..] => only.written(names),
             Claim::Not(inner) => format!("not ({})", inner.written(names)),
             Claim::All(claims) | Claim::Any(claims) if claims.is_empty() => matches!(self, Claim::All(_)).to_string(),
             Claim::All(claims) => joined(claims, " and "),

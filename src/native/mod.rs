@@ -25,7 +25,7 @@ use std::sync::Arc;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::Module;
+use cranelift_module::Module as _;
 
 use crate::builtins::Role;
 use crate::builtins::folds::Accumulator;
@@ -191,7 +191,7 @@ struct FrameSize {
 type Entry =
     unsafe extern "C" fn(*mut Activation, *const &Value, &mut Exchange, *mut Value, *mut helpers::IntBuffer) -> Exit;
 
-/// A compiled unit. Its code stays mapped until the process ends.
+/// A compiled unit.
 pub struct Code {
     entry: Entry,
     frame_size: FrameSize,
@@ -283,8 +283,18 @@ impl PureCode<'_> {
     }
 }
 
+/// The memory of generated code. Each unit holds on to it.
+struct Module(Option<JITModule>);
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: no `Code` of this module is left.
+        self.0.take().into_iter().for_each(|module| unsafe { module.free_memory() });
+    }
+}
+
 pub struct Compiler {
-    module: JITModule,
+    module: Rc<RefCell<Module>>,
     builder_context: FunctionBuilderContext,
 }
 
@@ -301,7 +311,10 @@ impl Compiler {
         }
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
         let module = JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names()));
-        Some(Self { module, builder_context: FunctionBuilderContext::new() })
+        Some(Self {
+            module: Rc::new(RefCell::new(Module(Some(module)))),
+            builder_context: FunctionBuilderContext::new(),
+        })
     }
 
     /// `None` if the unit is too large, or the system refuses executable memory.
@@ -313,19 +326,21 @@ impl Compiler {
                 game.expressions().map(|expr| expr.size()).sum()
             }
         };
-        let mut context = self.module.make_context();
+        let mut module = self.module.borrow_mut();
+        let module = module.0.as_mut()?;
+        let mut context = module.make_context();
         let budget = MAX_NODES.checked_sub(nodes)?;
-        let target = self.module.target_config();
+        let target = module.target_config();
         let (frame_size, calls_helpers, mut pinned) =
             Codegen::generate(&mut context.func, &mut self.builder_context, target, unit, environment, budget);
-        pinned.push(Box::new(unit.clone()));
-        let id = self.module.declare_anonymous_function(&context.func.signature).ok()?;
-        let defined = self.module.define_function(id, &mut context);
+        pinned.push(Box::new((unit.clone(), self.module.clone())));
+        let id = module.declare_anonymous_function(&context.func.signature).ok()?;
+        let defined = module.define_function(id, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?}");
         defined.ok()?;
-        self.module.finalize_definitions().ok()?;
+        module.finalize_definitions().ok()?;
         // SAFETY: the function was declared with five pointers in and a word out, in the host's C convention.
-        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(self.module.get_finalized_function(id)) };
+        let entry = unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
         Some(Code { entry, frame_size, calls_helpers, spare_frames: RefCell::default(), _pinned: pinned })
     }
 }

@@ -26,7 +26,8 @@ pub(super) fn write_pattern(pattern: &Pattern, style: Style, out: &mut dyn Write
     let place =
         |at: &Vec<i64>| if let [only] = at[..] { only.to_string() } else { format!("({})", at.iter().format(", ")) };
     if pattern.findings.iter().all(|finding| finding.of_losses) {
-        writeln!(out, "  No law found for {}.", pattern.range)?;
+        let which = if pattern.findings.is_empty() { "" } else { " of the values" };
+        writeln!(out, "  No law{which} found for {}.", pattern.range)?;
         pattern
             .largest
             .iter()

@@ -22,6 +22,7 @@ use itertools::Itertools;
 use crate::arithmetic::{Comparison, IntOp};
 use crate::check::program::{Clause, Expr, Game, Pattern, Program, Rule};
 use crate::laws::term::{Claim, Term, Var, all, number};
+use crate::limits::Limits;
 use crate::problem::{Fallible, Problem, Span};
 use crate::value::{GameSignature, Value};
 use opaque::Opaque;
@@ -35,8 +36,7 @@ const FIRST_BOUND_VAR: Var = 1 << 10;
 
 pub trait Evaluator {
     fn program(&self) -> &Program;
-    /// False once a limit has stopped the work.
-    fn goes_on(&self) -> bool;
+    fn limits(&self) -> &Limits;
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value>;
     /// The number of a game with these constant arguments, which must be among those that no move changes.
     fn game_number(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> usize;
@@ -115,8 +115,11 @@ pub struct Reader<'a> {
     steps: usize,
 }
 
+/// How the message of `unsupported` starts.
+pub const UNREADABLE: &str = "the prover cannot read";
+
 pub fn unsupported(what: &str, place: Span) -> Problem {
-    Problem::limit(format!("the prover cannot read {what}")).label(place, "this is in the way")
+    Problem::limit(format!("{UNREADABLE} {what}")).label(place, "this is in the way")
 }
 
 pub fn vars_of(loops: &[Loop]) -> Vec<Var> {

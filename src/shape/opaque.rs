@@ -126,7 +126,8 @@ impl Calculator<'_> {
                     let n = self.term(argument)?;
                     locals[slot] = if let Value::Bool(_) = locals[slot] { (n != 0).into() } else { n.into() };
                 }
-                self.evaluator.evaluate(expr, locals).ok().map(|value| value.scalar())
+                let limits = self.evaluator.limits().clone();
+                limits.on_trial(|| self.evaluator.evaluate(expr, locals))?.ok().map(|value| value.scalar())
             }
             Term::Number(_) | Term::Var(_) | Term::Grundy(..) => None,
         }
@@ -154,7 +155,7 @@ impl Calculator<'_> {
     ) -> Option<()> {
         let Some((first, rest)) = loops.split_first() else { return visit(self) };
         for value in self.term(&first.low)?..=self.term(&first.high)? {
-            *tries = tries.checked_sub(1).filter(|_| self.evaluator.goes_on())?;
+            *tries = tries.checked_sub(1).filter(|_| self.evaluator.limits().poll().is_ok())?;
             self.values[first.var as usize] = value;
             self.each_choice(rest, tries, visit)?;
         }

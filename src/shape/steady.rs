@@ -12,7 +12,7 @@ use crate::laws::term::{Claim, Term, Var};
 use crate::solve::kernels::{AXES, Point, Step};
 
 const MAX_TRIES: usize = 1 << 24;
-const MAX_STEPS: usize = 1 << 22;
+const MAX_STEPS: usize = 1 << 21;
 
 /// Its variables are the parameters, the loops' own, and the parameters at the top of the box.
 pub(super) struct SteadyMove {
@@ -51,6 +51,7 @@ impl SteadyMove {
             top.iter().copied().chain(self.loops.iter().map(|_| 0)).chain(top.iter().copied()).collect();
         calculator.each_choice(&self.loops, &mut { MAX_TRIES }, &mut |calculator| {
             if calculator.claim(&self.guard)? {
+                calculator.evaluator.limits().grow(steps).ok()?;
                 steps.push(self.step(top, calculator)?);
             }
             (steps.len() <= MAX_STEPS).then_some(())

@@ -90,6 +90,11 @@ impl Structure {
         (has_kernel || structure.reach().is_some()).then_some(structure)
     }
 
+    /// Whether a plan takes about as long as a side of its box, and not as its area.
+    pub fn is_quick_to_plan(&self) -> bool {
+        self.rules.iter().flat_map(|rule| rule.steady.iter().flatten()).all(|each| each.loops.len() <= 1)
+    }
+
     /// The axis that is a reach, if there is one.
     pub fn reach(&self) -> Option<usize> {
         (0..2).find(|&axis| {
@@ -125,7 +130,7 @@ impl Structure {
             let mut add_steps = |each: &SteadyMove| each.add_steps(&corner, &mut calculator, &mut steps).is_some();
             if let Some(moves) = steady.as_ref().filter(|moves| moves.iter().all(&mut add_steps)) {
                 plan.has_loops |= moves.iter().any(|each| !each.loops.is_empty());
-                plan.steady.add(steps, top, least_across);
+                plan.steady.add(steps, top, least_across, calculator.evaluator.limits());
             } else if let Some(moves) = runs {
                 plan.has_loops |= moves.iter().any(|each| each.has_loop);
                 plan.by_runs.push(place);

@@ -43,6 +43,7 @@ const RUNS: &[&str] = &[
     "for a in 1..n / 3 if n % C == 0 -> G(a) + G(n - 2 * a)",
     "for a in 1..<n by 2 -> G(a) + G(n - a)",
     "for a in 1..<n -> if a < C then G(a) else G(a - C) + G(n - a)",
+    "for a in C + 1..<n -> G(a) + G(n + C - a)",
     "if n == C -> zero",
     "if n > C -> 2 * G(n / 2)",
     "for k in 1..C if n > 0 -> G(max(n - k, 0))",
@@ -210,6 +211,17 @@ fn near_misses_in_one_heap() {
         agreed(&one_heap(seed, &(rules(random, STEADY_HEAPS, 0..2) + &near + &rules(random, RUNS, 0..2)), 100))
     });
     assert!((5..50).contains(&results.filter(Result::is_err).count()), "both results and errors must be covered");
+}
+
+#[test]
+fn code_that_never_ends_does_no_harm_where_play_never_goes() {
+    let endless = "fn is_long(n) = any(k < 0 for k in 0..if n == 0 or n > 25 then 10 ** 18 else 1)\n";
+    for game in [
+        "game G(n) { end if n == 1; move for k in 1..<n -> G(n - k); move if not is_long(n) -> G(n / 2) }",
+        "game G(n) { move for k in 1..n if not is_long(k) -> G(n - k) }",
+    ] {
+        assert_ne!(agreed_output(&format!("{endless}{game} print grundy(G(20))")), "0\n");
+    }
 }
 
 #[test]

@@ -156,3 +156,16 @@ fn a_printed_law_can_be_pasted_back() {
         );
     }
 }
+
+#[test]
+fn a_law_with_a_condition_is_found_proved_and_used_where_that_holds() {
+    let welter =
+        "game W(a, b) { move for t in 0..<a if t != b -> W(t, b); move for t in 0..<b if t != a -> W(a, t) }\n";
+    let run = |commands: &str| crate::Runner::new().run(&format!("{welter}{commands}"));
+    let found = run("pattern W(a, b) for a in 0..30 for b in 0..30 if a != b").unwrap();
+    assert!(found.contains("proved by automata, wherever a != b"), "{found}");
+    let prove = "prove grundy(W(a, b)) == (a xor b) - 1 for all a, b if a != b\n";
+    let used = run(&format!("{prove}print grundy(W(2 ** 40, 5)), winning_moves(W(2 ** 40, 5))")).unwrap();
+    assert!(used.ends_with("1099511627780 [W(4, 5)]\n"), "{used}");
+    assert!(run(&format!("{prove}print grundy(W(2 ** 40, 2 ** 40))")).is_err());
+}

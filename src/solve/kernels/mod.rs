@@ -10,6 +10,8 @@ mod vectors;
 use hashbrown::HashMap;
 use itertools::Itertools;
 
+use crate::limits::Limits;
+
 pub const AXES: usize = 4;
 
 /// A game with fewer axes uses the last ones.
@@ -90,13 +92,13 @@ impl Step {
 impl Steady {
     /// Adds steps inside the box up to `top`. Those that go on at even strides to its edge become rays: across
     /// rows, only from the length `least_across`.
-    pub fn add(&mut self, mut steps: Vec<Step>, top: Point, least_across: usize) {
+    pub fn add(&mut self, mut steps: Vec<Step>, top: Point, least_across: usize, limits: &Limits) {
         const MAX_ROUNDS: usize = 32;
         const NEIGHBOURS: usize = 32;
         steps.sort_unstable();
         steps.dedup();
         let mut tried = Vec::new();
-        for _ in 0..MAX_ROUNDS {
+        for _ in (0..MAX_ROUNDS).take_while(|_| limits.poll().is_ok()) {
             let middle = &steps[steps.len() / 2..];
             let repeats = |stride: &Point| {
                 let mut along = std::iter::successors(Some(middle[0]), |step| Some(step.longer(*stride))).take(4);

@@ -84,7 +84,7 @@ impl Splits {
             joins
         });
         if let Some(cut) = self.cuts.last().filter(|_| self.len >= self.next_choice) {
-            self.choose_classes::<T>(self.len - cut.total);
+            self.choose_classes::<T>(self.len.abs_diff(cut.total));
         }
         let values: &[T] = self.forward.items();
         for &Cut { total, low, end } in self.cuts.iter().filter(|_| !self.rare.is_empty()) {
@@ -138,7 +138,7 @@ impl Splits {
     }
 
     fn heaps<T: CellInt>(&self, total: usize, low: usize, end: usize) -> (&[T], &[T]) {
-        (&self.forward.items()[low..end], &self.backward.items()[self.capacity - 1 - total + low..][..end - low])
+        (&self.forward.items()[low..end], &self.backward.items()[self.capacity + low - 1 - total..][..end - low])
     }
 
     /// Takes the mask that leaves the fewest rare heaps, of those by which a common heap's value needs a rare one when a

@@ -25,7 +25,7 @@ pub trait Unsteady {
     /// The runs of options of a heap, in a game of one axis.
     fn runs(&mut self, heap: usize, runs: &mut Vec<Run>) -> bool;
     /// Stamps the values of the options that have no known structure.
-    fn stamp_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> Fallible<bool>;
+    fn stamp_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> bool;
 }
 
 /// The commonest kinds of game have tight loops of their own.
@@ -230,7 +230,7 @@ impl ValueSweep {
                         self.fresh_stamp();
                     }
                     let place = if shares_row { 0 } else { place };
-                    let Some(value) = self.mex::<T>(table, (point, index), place, least, unsteady)? else {
+                    let Some(value) = self.mex::<T>(table, (point, index), place, least, unsteady) else {
                         return Ok(false);
                     };
                     self.solved += 1;
@@ -265,19 +265,19 @@ impl ValueSweep {
         place: usize,
         least: usize,
         unsteady: &mut impl Unsteady,
-    ) -> Fallible<Option<usize>> {
+    ) -> Option<usize> {
         let (cells, marks, stamp) = (table.cells::<T>(), &mut self.marks[place * self.row..][..self.row], self.stamp);
         for amount in self.amounts[0].iter().take_while(|amount| amount.from <= index) {
             marks[cells[index - amount.distance].as_()] = stamp;
         }
         let stamps = &mut marks[BIAS..];
-        if !unsteady.stamp_rest(point, table, stamps, stamp)? {
-            return Ok(None);
+        if !unsteady.stamp_rest(point, table, stamps, stamp) {
+            return None;
         }
         if let Some(splits) = &mut self.splits {
             self.runs.clear();
             if !unsteady.runs(index, &mut self.runs) {
-                return Ok(None);
+                return None;
             }
             self.runs.iter().for_each(|run| self.stepped += take_run(run, cells, splits, stamps, stamp));
             splits.begin::<T>(stamps, stamp);
@@ -286,11 +286,11 @@ impl ValueSweep {
         loop {
             let unseen = first_unseen(&self.lines, value);
             // With every byte stamped, the mex may depend on values that had none.
-            let Some(unstamped) = first_unstamped(stamps, stamp, unseen) else { return Ok(None) };
+            let unstamped = first_unstamped(stamps, stamp, unseen)?;
             value = unstamped;
             if unstamped == unseen || self.lines.is_empty() {
                 if !self.splits.as_mut().is_some_and(|splits| splits.has::<T>(value, stamps, stamp)) {
-                    return Ok(Some(value));
+                    return Some(value);
                 }
                 value += 1;
             }

@@ -32,7 +32,7 @@ pub(super) fn fill(table: &mut Table, block: Range<usize>, amounts: &[Amount], t
         let (start, len) = (cells.start, cells.len().next_multiple_of(TILE));
         move |amount: &&Amount| amount.distance >= len && amount.from <= start
     };
-    let (far, rest): (Vec<Amount>, Vec<Amount>) = amounts.iter().partition(|amount| leaves(&block)(&amount));
+    let (far, rest): (Vec<Amount>, Vec<Amount>) = amounts.iter().partition(|amount| leaves(&block)(amount));
     let mut tiles = vec![Planes::default(); block.len().div_ceil(TILE)];
     let (jobs, earlier) = (tiles.chunks_mut(JOB).enumerate(), &*table);
     let note_job = |(job, tiles): (usize, &mut [Planes])| {
