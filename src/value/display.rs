@@ -26,7 +26,12 @@ impl Display for Value {
             Value::Position(position) => position.fmt(f),
             Value::Board(board) => match board.size() {
                 (rows, cols) if rows * cols == 0 => write!(f, "board({rows}, {cols})"),
-                _ => write!(f, "board(\"{}\")", board.lines().format("/")),
+                // A place at a time, so that a limit can stop the writing of a huge one.
+                (rows, cols) => {
+                    let place = |cell| if board.contains(cell) { '#' } else { '.' };
+                    let row = |row: usize| (0..cols).map(move |col| place((row as i64, col as i64))).format("");
+                    write!(f, "board(\"{}\")", (0..rows).map(row).format("/"))
+                }
             },
             Value::Graph(graph) => write_graph(f, graph),
             Value::Lights(lights) => write_lights(f, lights),
@@ -127,8 +132,11 @@ fn write_pebbles(f: &mut Formatter, Pebbles { table, counts }: &Pebbles) -> fmt:
 
 /// The picture of a value that `print` draws rather than writes.
 pub fn drawn(value: &Value) -> Option<String> {
+    const MAX_DRAWN_PLACES: usize = 1 << 24;
     match value {
-        Value::Board(board) => Some(board.lines().join("\n")),
+        Value::Board(board) => {
+            (1..=MAX_DRAWN_PLACES).contains(&(board.size().0 * board.size().1)).then(|| board.lines().join("\n"))
+        }
         Value::Graph(graph) => Some(listed(graph, "-").join(" ")),
         Value::Lights(lights) => Some(draw_digits(lights.wiring.layout(), &lights.values)),
         Value::Pebbles(pebbles) => pebbles.table.grid_width().map(|width| {
