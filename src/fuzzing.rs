@@ -146,10 +146,10 @@ pub fn twins(bytes: &[u8]) {
 mod tests {
     use std::path::Path;
 
-    /// Each input that once showed a fault is kept in `fuzz/found`. It, and every example, goes through every target.
+    /// Each input that once showed a fault is kept in `tests/found`. It, and every example, goes through every target.
     #[test]
     fn no_kept_input_shows_a_fault() {
-        let folders = ["fuzz/found", "examples"].map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
+        let folders = ["tests/found", "examples"].map(|folder| Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
         let files: Vec<_> =
             folders.iter().flat_map(|folder| folder.read_dir().unwrap()).map(|entry| entry.unwrap().path()).collect();
         assert!(files.len() > 30);

@@ -8,6 +8,7 @@ use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{self, AbiParam, Block, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
 use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use hashbrown::HashMap;
 
 use super::ints::{Bounds, Int};
 use super::lists::IntList;
@@ -72,6 +73,8 @@ pub(super) struct Codegen<'a> {
     pub slow_steps: usize,
     /// Loop counters, each with a length that it stays below.
     pub indexes: Vec<(Word, Word)>,
+    /// For an int, those that it is known not to exceed. So `n - k` needs no check inside `for k in 1..n`.
+    pub ceilings: HashMap<Word, Vec<Word>>,
     /// The one loop that the unit's caller takes an interest in.
     pub watched: Option<Watched>,
     calls_helpers: bool,
@@ -112,6 +115,7 @@ impl<'a> Codegen<'a> {
             table: None,
             slow_steps: 0,
             indexes: Vec::new(),
+            ceilings: HashMap::new(),
             watched: None,
             calls_helpers: false,
             exits: Vec::new(),

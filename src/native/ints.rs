@@ -60,6 +60,17 @@ impl Codegen<'_> {
         Int { word: self.word(n), bounds: Bounds::new(n, n) }
     }
 
+    pub(super) fn is_at_most(&self, a: Word, b: Word) -> bool {
+        a == b || self.ceilings.get(&a).is_some_and(|ceilings| ceilings.contains(&b))
+    }
+
+    /// `a` must be a word that has just been made.
+    pub(super) fn note_at_most(&mut self, a: Word, b: Word) {
+        const MAX_KEPT: usize = 8;
+        let above: Vec<Word> = self.ceilings.get(&b).into_iter().flatten().take(MAX_KEPT).copied().collect();
+        self.ceilings.entry(a).or_default().extend([b].into_iter().chain(above));
+    }
+
     /// `expr` is the operation, or the fold that does it.
     pub(super) fn arithmetic(&mut self, expr: &Expr, op: IntOp, a: Int, b: Int) -> Int {
         if let Some(result) = a.bounds.constant().zip(b.bounds.constant()).and_then(|(a, b)| op.checked(a, b)) {
@@ -83,6 +94,9 @@ impl Codegen<'_> {
                 if op == IntOp::Multiply && x == y {
                     bounds.low = bounds.low.max(0);
                 }
+                if op == IntOp::Subtract && self.is_at_most(y, x) {
+                    bounds.low = bounds.low.max(0);
+                }
                 let (word, overflowed) = match (op, can_overflow) {
                     (IntOp::Add, false) => (self.b.ins().iadd(x, y), None),
                     (IntOp::Subtract, false) => (self.b.ins().isub(x, y), None),
@@ -92,6 +106,9 @@ impl Codegen<'_> {
                     (_, true) => some(self.b.ins().smul_overflow(x, y)),
                 };
                 overflowed.into_iter().for_each(|overflowed| refuse(self, overflowed));
+                if op == IntOp::Subtract && b.bounds.low >= 0 {
+                    self.note_at_most(word, x);
+                }
                 (word, bounds)
             }
             IntOp::And => {
@@ -197,6 +214,9 @@ impl Codegen<'_> {
                 self.b.ins().bxor(quotient, sign)
             }
         };
+        if a.bounds.low >= 0 {
+            self.note_at_most(word, a.word);
+        }
         Int { word, bounds }
     }
 
@@ -216,6 +236,7 @@ impl Codegen<'_> {
     pub(super) fn extreme(&mut self, least: bool, a: Int, b: Int) -> Int {
         let pick = if least { i64::min } else { i64::max };
         let word = if least { self.b.ins().smin(a.word, b.word) } else { self.b.ins().smax(a.word, b.word) };
+        [a, b].into_iter().filter(|_| least).for_each(|operand| self.note_at_most(word, operand.word));
         Int { word, bounds: Bounds::new(pick(a.bounds.low, b.bounds.low), pick(a.bounds.high, b.bounds.high)) }
     }
 

@@ -150,6 +150,9 @@ impl<'a> Codegen<'a> {
         // From here on, the distance is right as an unsigned number.
         let last = self.word(if inclusive { 0 } else { step.signum() });
         let last = Int { word: self.b.ins().isub(end.word, last), bounds: end.bounds };
+        if step > 0 {
+            self.note_at_most(last.word, end.word);
+        }
         if i128::from(to.bounds.high) - i128::from(from.bounds.low) >= i128::from(i64::MAX) {
             let distance = if step > 0 {
                 self.b.ins().isub(last.word, start.word)
@@ -198,7 +201,8 @@ impl<'a> Codegen<'a> {
             Some(Watched::Window(watched)) if std::ptr::eq(watched, collection) && step == 1 => {
                 let [low, high] = [0, 8].map(|at| self.load(self.exchange, offset_of!(Exchange, window) + at));
                 let start = Int { word: self.b.ins().smax(start.word, low), ..start };
-                let last = Int { word: self.b.ins().smin(last.word, high), ..last };
+                let (whole, last) = (last.word, Int { word: self.b.ins().smin(last.word, high), ..last });
+                self.note_at_most(last.word, whole);
                 let (any, done) =
                     (self.b.ins().icmp(IntCC::SignedLessThanOrEqual, start.word, last.word), self.b.create_block());
                 self.jump_unless(any, done);
@@ -227,6 +231,7 @@ impl<'a> Codegen<'a> {
         self.b.def_var(counter, start.word);
         self.enter(head);
         let (word, steps) = (self.b.use_var(counter), self.slow_steps);
+        self.note_at_most(word, to.word);
         body(self, Int { word, bounds });
         let is_by_position = self.table.is_some() && start.bounds.constant().zip(last.bounds.constant()).is_none();
         let most = if is_by_position { MAX_UNPOLLED_MEX_STEPS } else { MAX_UNPOLLED_STEPS };

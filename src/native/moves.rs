@@ -266,13 +266,16 @@ impl Codegen<'_> {
         let mut point = Vec::new();
         for (slot, place) in places.iter().enumerate() {
             match table.fixed[slot] {
-                false => point.push(self.scalar(place).word),
+                false => point.push(self.scalar(place)),
                 true if self.is_parameter(slot, place) => {}
                 true => return None,
             }
         }
         let missed = self.cold_block();
-        let extents: Vec<_> = table.axes.iter().zip(&point).map(|(&(extent, own), &x)| (extent, x != own)).collect();
+        let may_leave = |x: &Int, own: Word| x.bounds.low < 0 || !self.is_at_most(x.word, own);
+        let extents: Vec<_> =
+            table.axes.iter().zip(&point).map(|(&(extent, own), x)| (extent, may_leave(x, own))).collect();
+        let point: Vec<Word> = point.iter().map(|x| x.word).collect();
         let index = self.table_index(&point, &extents, missed);
         let shift = self.word(table.shift.into());
         let bytes = self.b.ins().ishl(index, shift);

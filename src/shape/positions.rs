@@ -27,7 +27,8 @@ impl Reader<'_> {
                     .collect())
             }
             (_, Some((Role::Copies, operands))) => match self.symbolic(operands[0])? {
-                Symbolic::Known(Value::Int(copies @ 0..=8)) => Ok(self
+                // With no copies, only a hazard is left of a part that is a mistake.
+                Symbolic::Known(Value::Int(copies @ 0..=8)) if copies > 0 || !self.is_lenient() => Ok(self
                     .parts(operands[1])?
                     .into_iter()
                     .map(|(condition, parts)| (condition, vec![parts; copies as usize].concat()))

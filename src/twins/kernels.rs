@@ -59,6 +59,7 @@ const NEAR_HEAPS: &[&str] = &[
     "for a in 1..n / 3 -> G(a) + G(a) + G(n - 2 * a)",
     "for a in 1..<n -> G(a) + Nim(n - a)",
     "if n == 70 + C -> win",
+    "if n > 50 -> 0 * G(80 - n)",
     "if n == 60 -> G(60 + C) + G(D)",
     "for k in 1..n if 50 / (k - 77) < 1 -> G(n - k)",
     "for k in C..n + n / 80 -> G(n - k)",
