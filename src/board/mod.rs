@@ -142,7 +142,7 @@ impl Board {
     }
 
     /// The edge-connected parts, by their first cells, each in the whole rectangle.
-    pub fn pieces(&self) -> impl Iterator<Item = Board> + use<> {
+    pub fn pieces(&self) -> Either<impl Iterator<Item = Board> + use<>, impl Iterator<Item = Board> + use<>> {
         match self.form() {
             Either::Left(small) => Either::Left(small.pieces().map(Board::from)),
             Either::Right(_) => Either::Right(self.plain_pieces()),
@@ -267,6 +267,7 @@ mod tests {
                 plain.map(|(image, (down, right))| image.cells().map(|(r, c)| (r + down, c + right)).collect_vec());
             let plain = plain.filter(|cells| cells.iter().all(|&cell| board.contains(cell))).sorted().dedup();
             let found = placements(&board, &shape, turn)
+                .factor_into_iter()
                 .map(|cells| cells.either(|small| small.cells().collect(), |cells| cells));
             assert!(found.eq(plain), "{board:?} {shape:?}");
         }

@@ -36,15 +36,19 @@ fn orientations(shape: &Board, turn: bool) -> Orientations {
 }
 
 /// Each copy of `shape` on `board`, in ascending order: as a mask on a small board, or else as its cells.
-pub fn placements(board: &Board, shape: &Board, turn: bool) -> impl Iterator<Item = Either<Small, Vec<Cell>>> + use<> {
+pub fn placements(
+    board: &Board,
+    shape: &Board,
+    turn: bool,
+) -> Either<impl Iterator<Item = Small> + use<>, impl Iterator<Item = Vec<Cell>> + use<>> {
     let orientations = orientations(shape, turn);
     match board.form() {
-        Either::Left(small) => Either::Left(on_small(small, &orientations).map(Either::Left)),
+        Either::Left(small) => Either::Left(on_small(small, &orientations)),
         Either::Right(_) => {
             let (board, starts) = (board.clone(), board.cells().cartesian_product(0..orientations.len()));
             Either::Right(starts.filter_map(move |((row, col), index)| {
                 let cells = orientations[index].iter().map(|(down, right)| (row + down, col + right));
-                cells.clone().all(|cell| board.contains(cell)).then(|| Either::Right(cells.collect()))
+                cells.clone().all(|cell| board.contains(cell)).then(|| cells.collect())
             }))
         }
     }

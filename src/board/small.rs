@@ -25,6 +25,16 @@ const FIRST_COLUMN: [u128; 129] = {
     masks
 };
 
+/// The bits that each byte needs.
+const WIDTHS: [u8; 256] = {
+    let (mut widths, mut byte) = ([0; 256], 1);
+    while byte < 256 {
+        widths[byte] = widths[byte / 2] + 1;
+        byte += 1;
+    }
+    widths
+};
+
 impl Small {
     pub fn empty(rows: usize, cols: usize) -> Option<Small> {
         (rows <= 128 && cols <= 128 && rows * cols <= 128).then_some(Small {
@@ -87,7 +97,9 @@ impl Small {
         let used =
             [32, 16, 8].into_iter().fold(cells as u64 | (cells >> 64) as u64, |used, shift| used | used >> shift) as u8;
         let cells = cells >> used.trailing_zeros();
-        let (rows, cols) = (16 - cells.leading_zeros() / 8, 8 - used.leading_zeros() - used.trailing_zeros());
+        // Without a newer instruction than the binary may assume, counting leading zeros is slow on AMD.
+        let (rows, cols) =
+            (16 - cells.swap_bytes().trailing_zeros() / 8, WIDTHS[usize::from(used >> used.trailing_zeros())].into());
         let cells = match u64::try_from(cells) {
             Ok(cells) if rows > cols => least_flip(cells, rows, cols).into(),
             Ok(cells) if rows < cols => least_flip(transpose(cells), cols, rows).into(),

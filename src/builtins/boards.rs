@@ -43,18 +43,23 @@ pub const BUILTINS: &[Builtin] = &[
                     Problem::mistake("the shape has no cell").help("draw its cells with `#`, as in `board(\"##\")`")
                 );
             }
-            let copies =
-                board::placements(c.value(0).board(), c.value(1).board(), c.optional(2).is_none_or(Value::bool));
-            Ok(stream(copies.map(|cells| match cells {
-                Either::Left(small) => {
-                    Set::Cells { rows: small.rows, cols: small.cols, cells: small.cells.into() }.into()
+            Ok(match board::placements(c.value(0).board(), c.value(1).board(), c.optional(2).is_none_or(Value::bool)) {
+                Either::Left(masks) => {
+                    stream(masks.map(|small| {
+                        Set::Cells { rows: small.rows, cols: small.cols, cells: small.cells.into() }.into()
+                    }))
                 }
-                Either::Right(cells) => Set::Sorted(cells.into_iter().map(Value::from).collect()).into(),
-            })))
+                Either::Right(lists) => {
+                    stream(lists.map(|cells| Set::Sorted(cells.into_iter().map(Value::from).collect()).into()))
+                }
+            })
         },
     ),
     streamed("pieces(b: board) -> [board]", "the edge-connected parts, each where it lies", |c| {
-        Ok(stream(c.value(0).board().pieces().map(Value::from)))
+        Ok(c.value(0)
+            .board()
+            .pieces()
+            .either(|small| stream(small.map(Value::from)), |large| stream(large.map(Value::from))))
     }),
     builtin("canonical(b: board) -> board", "b cropped, in one fixed choice of its eight turns and flips", |c| {
         Ok(c.value(0).board().canonical().into())

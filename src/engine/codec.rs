@@ -126,21 +126,44 @@ fn write_mask(mask: u128, count: usize, out: &mut Vec<u8>) {
     out.truncate(out.len() - 16 + count);
 }
 
-/// A few heaps below 64 take a byte each, and are packed in registers.
-#[inline(always)]
-fn write_small_heaps(heaps: &[i64], out: &mut Vec<u8>) -> Option<u64> {
-    let (low, high) = (heaps.len() < 16).then(|| heaps.split_at(heaps.len().min(7)))?;
-    let pack = |heaps: &[i64], any: u64| {
-        heaps.iter().rev().fold((0u64, any), |(word, any), &n| ((word << 8).wrapping_add(n as u64), any | n as u64))
-    };
-    let (low, any) = pack(low, 0);
-    let (high, any) = pack(high, any);
-    (any < 64).then(|| {
-        write_mask(u128::from(low << 9 | heaps.len() as u64) | u128::from(high << 1) << 64, heaps.len() + 1, out);
-        // The sum of the bytes.
-        let lanes = 0x00ff_00ff_00ff_00ff;
+/// Up to 15 heaps below 64 take a byte each, and are packed in registers.
+#[derive(Clone, Copy)]
+pub(super) struct SmallHeaps {
+    /// The first seven, and the others.
+    words: [u64; 2],
+    len: usize,
+}
+
+impl SmallHeaps {
+    #[inline(always)]
+    pub fn of(heaps: &[i64]) -> Option<Self> {
+        // With the length known, the loops are unrolled.
+        macro_rules! by_length {
+            ($($len:literal)*) => {
+                match heaps.len() {
+                    $($len => Self::pack(&heaps[..$len]),)*
+                    _ => None,
+                }
+            };
+        }
+        by_length!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    }
+
+    #[inline(always)]
+    fn pack(heaps: &[i64]) -> Option<Self> {
+        let word = |heaps: &[i64]| heaps.iter().rev().fold(0u64, |word, &n| word << 8 | n as u64);
+        let (low, high) = heaps.split_at(heaps.len().min(7));
+        (heaps.iter().fold(0, |any, &n| any | n as u64) < 64)
+            .then(|| Self { words: [word(low), word(high)], len: heaps.len() })
+    }
+
+    /// Writes what `write_collection` would, and gives the sum.
+    #[inline(always)]
+    pub fn write(self, out: &mut Vec<u8>) -> u64 {
+        let ([low, high], lanes) = (self.words, 0x00ff_00ff_00ff_00ff);
+        write_mask(u128::from(low << 9 | self.len as u64) | u128::from(high << 1) << 64, self.len + 1, out);
         (((low + high) & lanes) + ((low + high) >> 8 & lanes)).wrapping_mul(0x0001_0001_0001_0001) >> 48
-    })
+    }
 }
 
 fn read_mask(bytes: &mut &[u8], count: usize) -> u128 {
@@ -194,7 +217,7 @@ impl Codec {
     pub fn write(&mut self, value: &Value, ty: &Type, out: &mut Vec<u8>) -> u64 {
         match value {
             Value::Int(n) => write_int(*n, out),
-            Value::List(List::Ints(ints)) if let Some(size) = write_small_heaps(ints, out) => size,
+            Value::List(List::Ints(ints)) if let Some(heaps) = SmallHeaps::of(ints) => heaps.write(out),
             _ => self.write_any(value, ty, out),
         }
     }

@@ -41,6 +41,8 @@ pub(super) struct GameState {
     tabled: bool,
     families: HashMap<Box<[Value]>, usize>,
     last_family: Option<usize>,
+    /// The first byte of every key, if the game has one parameter and no `reduce`.
+    pub key_start: Option<u8>,
     /// Those of its family, if it can only have one.
     pub shared_views: Option<Rc<Views>>,
     pub paths: Paths,
@@ -174,6 +176,7 @@ impl GameState {
             tabled,
             families: HashMap::new(),
             last_family: None,
+            key_start: None,
             shared_views,
             paths,
         }
@@ -207,6 +210,8 @@ impl Machine {
     pub(super) fn add_family(&mut self, game: GameId, fixed: Box<[Value]>) -> usize {
         let state = &mut self.games[game.index()];
         state.families.insert(fixed.clone(), self.families.len());
+        let is_simple = fixed.is_empty() && state.varying.len() == 1 && self.program.game(game).reduces.is_empty();
+        state.key_start = u8::try_from(self.families.len()).ok().filter(|&family| is_simple && family < 0x80);
         let table = state.tabled.then(|| Table::new(state.varying.len()));
         self.families.push(Family::new(game, fixed, table, state.shared_views.clone().unwrap_or_default()));
         self.families.len() - 1

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::Continue;
 
 use super::Machine;
-use super::codec::write_natural;
+use super::codec::{SmallHeaps, write_natural};
 use super::families::Path;
 use super::tiers::Tiers;
 use crate::builtins::games;
@@ -100,6 +100,14 @@ impl Machine {
                 size = size.saturating_add(self.codec.write(arguments[slot], &parameters[slot].ty, key));
             }
             size
+        });
+    }
+
+    #[inline(always)]
+    pub(super) fn push_small_heaps(&mut self, family: u8, heaps: SmallHeaps) {
+        self.building.options.add_part(1, |key| {
+            key.push(family);
+            heaps.write(key)
         });
     }
 

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 /// What kernels may spend on looking for a period, in instructions: always, and on the way to a heap that was asked about.
 const BRIEF_WORK: u64 = 500_000_000;
-const THOROUGH_WORK: u64 = 20_000_000_000;
+const THOROUGH_WORK: u64 = 14_000_000_000;
 const MAX_PERIOD_HEAPS: usize = 1 << 23;
 
 impl Machine {

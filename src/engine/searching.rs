@@ -4,7 +4,7 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::Machine;
-use super::codec::{read_int, read_natural};
+use super::codec::{SmallHeaps, read_int, read_natural};
 use super::families::Path;
 use super::options::Reductions;
 use crate::builtins::{Outcome, Role, Solver, games};
@@ -13,8 +13,8 @@ use crate::native::Runtime;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::solve::search::{self, Answer, Approach, Rules, Search};
 use crate::solve::table::{Table, Views};
-use crate::solve::{Known, Options, Values, Worth};
-use crate::value::{GameId, Part, Position, Value, brief};
+use crate::solve::{Known, Options, Store, Values, Worth};
+use crate::value::{GameId, List, Part, Position, Value, brief};
 
 /// A limit that is met this many moves deep suggests a game that grows without end.
 pub(super) const LONG_LINE: usize = 1000;
@@ -168,13 +168,8 @@ impl Rules for Machine {
     }
 
     #[inline]
-    fn is_shared(&self) -> bool {
-        self.store.is_shared()
-    }
-
-    #[inline]
-    fn is_busy(&self, key: &[u8]) -> bool {
-        self.store.is_busy(key)
+    fn store(&self) -> &Store {
+        &self.store
     }
 
     fn admit(&mut self, key: &[u8]) -> Fallible<()> {
@@ -231,9 +226,6 @@ impl Rules for Machine {
         let complete = self.build(options, Reductions::All, |this| this.push_options_until(game, &arguments, witness));
         let complete = complete
             .map_err(|problem| if options.len() >= options.most { self.too_large(family, key) } else { problem })?;
-        if witness.is_none() {
-            self.store.touch(options.keys());
-        }
         self.moves += options.len() as u64;
         Ok(complete)
     }
@@ -266,7 +258,13 @@ impl Runtime for Machine {
     }
 
     fn add_option(&mut self, game: GameId, arguments: &[&Value]) -> Fallible<()> {
-        self.push_part(game, arguments, 1)?;
+        // A short list of heaps is the commonest position that has no table.
+        match (self.games[game.index()].key_start, arguments) {
+            (Some(family), [Value::List(List::Ints(heaps))]) if let Some(packed) = SmallHeaps::of(heaps) => {
+                self.push_small_heaps(family, packed);
+            }
+            _ => self.push_part(game, arguments, 1)?,
+        }
         self.finish_option()
     }
 

@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use super::{Activation, Frame};
 use crate::builtins::folds::{Accumulator, Fold};
-use crate::builtins::{Call, Role};
+use crate::builtins::{Body, Call, Role};
 use crate::check::program::{Expr, Kind, Pattern};
 use crate::eval::require_length;
 use crate::problem::{Fallible, Problem};
 use crate::solve::Worth;
 use crate::solve::table::Views;
-use crate::value::{GameSignature, List, Part, Position, Set, Value};
+use crate::value::{GameId, GameSignature, List, Part, Position, Set, Value};
 
 /// What `peek_part` and `peek_position` give in the place of a value.
 pub const PEEK_MISSED: i64 = -1;
@@ -85,7 +85,8 @@ pub extern "C" fn apply(active: &mut Activation, expr: &Expr, arguments: *const 
     let result = match &*expr.kind {
         Kind::Builtin(builtin, written) => {
             let arguments = slice(arguments.cast::<Option<&Value>>(), written.len());
-            builtin.call(&mut Call { arguments, context: active.runtime, place: expr.span })
+            let mut call = Call { arguments, context: active.runtime, place: expr.span };
+            if let Body::Value(body) = builtin.body { body(&mut call) } else { builtin.call(&mut call) }
         }
         Kind::Call(id, written) => active.runtime.call(*id, slice(arguments, written.len())),
         Kind::Part(game, written) => Part::new(game, slice(arguments, written.len())).map(|p| Position::from(p).into()),
@@ -224,11 +225,7 @@ pub extern "C" fn open_builtin(
 
 /// `No` at the end of the stream.
 pub extern "C" fn next(active: &mut Activation, stream: usize, out: &mut Value) -> Flag {
-    let item = active.frame().streams[stream].as_mut().and_then(|items| items.next());
-    item.map_or(Flag::No, |item| {
-        *out = item;
-        Flag::Yes
-    })
+    if active.frame().streams[stream].as_mut().is_some_and(|items| items.next_into(out)) { Flag::Yes } else { Flag::No }
 }
 
 pub extern "C" fn begin_fold(active: &mut Activation, fold: &Fold, index: usize) -> Flag {
@@ -269,7 +266,19 @@ pub extern "C" fn add_part<'a>(
     active.done(result, expr)
 }
 
-/// The same for a part that is a whole option.
+/// For a whole option of a game that admits any arguments.
+pub extern "C" fn add_sure_option(
+    active: &mut Activation,
+    expr: &Expr,
+    game: usize,
+    arguments: *const &Value,
+    len: usize,
+) -> Flag {
+    let result = active.runtime.add_option(GameId(game as u32), slice(arguments, len));
+    active.done(result, expr)
+}
+
+/// For a whole option of any game.
 pub extern "C" fn add_option<'a>(active: &mut Activation, expr: &'a Expr, arguments: *const &'a Value) -> Flag {
     let (game, arguments) = part_of(expr, arguments);
     let result = game.admit(arguments).and_then(|()| active.runtime.add_option(game.id, arguments));

@@ -62,10 +62,15 @@ impl Codegen<'_> {
         self.unless_ended(game, done);
         for rule in &game.moves {
             self.for_each(&rule.clauses, &mut |this| {
-                if let Kind::Part(_, arguments) = &*rule.result.kind {
+                if let Kind::Part(game, arguments) = &*rule.result.kind {
                     let places = this.values(arguments);
                     let (node, arguments) = (this.address(&rule.result), this.boxed_array(&places));
-                    try_helper!(this, add_option, node, arguments);
+                    if game.validate.is_none() && game.parameters.iter().all(|parameter| !parameter.natural) {
+                        let [id, len] = [game.id.index(), places.len()].map(|n| this.word(n as i64));
+                        try_helper!(this, add_sure_option, node, id, arguments, len);
+                    } else {
+                        try_helper!(this, add_option, node, arguments);
+                    }
                     return;
                 }
                 let copies = this.constant(1);

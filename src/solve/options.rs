@@ -85,8 +85,11 @@ impl Options {
     /// The key of an option that is one part.
     #[inline(always)]
     pub fn only_part(&self, option: usize) -> Option<&[u8]> {
-        let mut parts = self.parts(option);
-        (parts.len() == 1).then(|| parts.next()).flatten().filter(|part| part.copies == 1).map(|part| part.key)
+        let start = if option == 0 { 0 } else { self.ends[option - 1] };
+        match &self.parts[start..self.ends[option]] {
+            [PackedPart { key, copies: 1, .. }] => Some(&self.keys[key.clone()]),
+            _ => None,
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -24,6 +24,14 @@ struct Pending {
     ruled_out: u64,
 }
 
+/// A value above the number of options cannot affect the mex.
+#[inline]
+fn mark(seen: &mut [u64], value: u64) {
+    if let Some(word) = seen.get_mut((value / 64) as usize) {
+        *word |= 1 << (value % 64);
+    }
+}
+
 impl Scratch {
     fn begin(&mut self) {
         self.seen.clear();
@@ -31,12 +39,9 @@ impl Scratch {
         self.pending.clear();
     }
 
-    /// A value above the number of options cannot affect the mex.
     fn mark(&mut self, worth: Worth) {
-        if let Worth::Grundy(value) = worth
-            && let Some(word) = self.seen.get_mut((value / 64) as usize)
-        {
-            *word |= 1 << (value % 64);
+        if let Worth::Grundy(value) = worth {
+            mark(&mut self.seen, value);
         }
     }
 
@@ -77,7 +82,7 @@ impl Scratch {
 
     /// Asks the pending options about `asked`, until each value of `sought` has turned up or cannot.
     fn look_for<R: Rules>(&mut self, rules: &mut R, sought: u64, asked: u64) -> Fallible<()> {
-        for waits in [rules.is_shared(), false] {
+        for waits in [rules.store().is_shared(), false] {
             let mut has_skipped = false;
             for index in 0..self.pending.len() {
                 let Pending { option, ruled_out, .. } = self.pending[index];
@@ -103,11 +108,11 @@ impl Scratch {
 
     /// Such an option is left for last, and by then the other thread has often finished it (Weill's ABDADA).
     fn is_busy<R: Rules>(&self, rules: &R, option: usize) -> bool {
-        self.options.parts(option).any(|part| rules.is_busy(part.key))
+        self.options.parts(option).any(|part| rules.store().is_busy(part.key))
     }
 
     fn value_pending<R: Rules>(&mut self, rules: &mut R) -> Fallible<Known> {
-        for waits in [rules.is_shared(), false] {
+        for waits in [rules.store().is_shared(), false] {
             for index in 0..self.pending.len() {
                 let Pending { option, ruled_out, .. } = self.pending[index];
                 if ruled_out != u64::MAX && !(waits && self.is_busy(rules, option)) {
@@ -124,12 +129,11 @@ impl Scratch {
 /// The plain twin of [`pruned_mex`].
 pub(super) fn full_mex<R: Rules>(rules: &mut R, scratch: &mut Scratch) -> Fallible<Known> {
     scratch.begin();
-    for option in 0..scratch.options.len() {
-        match scratch.options.only_part(option).map(|key| rules.recall(key)) {
-            Some(Known::Solved(worth)) => scratch.mark(worth),
-            _ => scratch.pending.push(Pending { size: 0, option, ruled_out: 0 }),
-        }
-    }
+    let Scratch { options, seen, pending } = scratch;
+    rules.store().find_solved(options, |option, value| match value {
+        Some(value) => mark(seen, value),
+        None => pending.push(Pending { size: 0, option, ruled_out: 0 }),
+    });
     scratch.value_pending(rules)
 }
 
@@ -141,6 +145,7 @@ pub(super) fn pruned_mex<R: Rules>(
     ruled_out: Values,
 ) -> Fallible<Known> {
     scratch.begin();
+    rules.store().touch(scratch.options.keys());
     scratch.sort_out(rules);
     if scratch.pending.is_empty() {
         return Ok(scratch.solved());

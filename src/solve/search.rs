@@ -5,7 +5,7 @@
 //! again when its turn comes: by then, what it was waiting for is on record.
 
 use super::pruning::{self, Scratch};
-use super::{Known, Options, Values, Worth};
+use super::{Known, Options, Store, Values, Worth};
 use crate::limits::{Limits, with_stack};
 use crate::problem::{Cause, Fallible, Problem};
 
@@ -16,11 +16,9 @@ pub trait Rules {
     fn search(&mut self) -> &mut Search;
     fn limits(&self) -> &Limits;
     fn recall(&self, key: &[u8]) -> Known;
+    /// Where most records are, for looking many up at once.
+    fn store(&self) -> &Store;
     fn record(&mut self, key: &[u8], known: Known);
-    /// Whether other threads work on the same search, and add to the record.
-    fn is_shared(&self) -> bool;
-    /// Whether one of them is likely to be searching this position.
-    fn is_busy(&self, key: &[u8]) -> bool;
     /// Makes room for a position's record.
     fn admit(&mut self, key: &[u8]) -> Fallible<()>;
     /// Values the position by faster means if it can, or else says how to search it.
@@ -272,7 +270,7 @@ fn answering(known: Known, wanted: Values) -> Option<Known> {
 /// Now and then, looks whether another thread has answered one of the questions that this one is still working on.
 #[inline]
 fn unless_overtaken<R: Rules>(rules: &mut R) -> Fallible<()> {
-    let is_shared = rules.is_shared();
+    let is_shared = rules.store().is_shared();
     let search = rules.search();
     search.settled += 1;
     // Only the positions of the present recursion can be unwound to.

@@ -6,13 +6,17 @@
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
+use arrayvec::ArrayVec;
+
 use super::memory::SharedWords;
 
 /// The key with its first word inverted, and the value. Zeroed memory is then empty, since no key starts with all ones.
 type Slot = [AtomicU64; 3];
 pub(super) type Key = [u64; 2];
 
+pub(super) const BATCH: usize = 128;
 const FIRST_CAPACITY: usize = 1 << 8;
+const ROOMY_CAPACITY: usize = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Slots {
@@ -46,7 +50,12 @@ impl Slots {
     /// The key's slot and true, or the empty one where it would go.
     #[inline(always)]
     fn find(&self, key: Key) -> Option<(&Slot, bool)> {
-        let (slots, mut index) = (self.slots(), self.home(key));
+        self.find_from(self.home(key), key)
+    }
+
+    #[inline(always)]
+    fn find_from(&self, mut index: usize, key: Key) -> Option<(&Slot, bool)> {
+        let slots = self.slots();
         loop {
             let slot = slots.get(index)?;
             let first = slot[0].load(Acquire);
@@ -57,13 +66,34 @@ impl Slots {
         }
     }
 
-    /// Brings the keys' slots into the cache. Their loads are done together, so that the misses overlap.
+    /// Brings the slots into the cache. Their loads are done together, so that the misses overlap.
+    #[inline(always)]
+    fn touch_homes(&self, homes: impl Iterator<Item = usize>) {
+        let touched = homes.filter_map(|home| self.slots().get(home));
+        std::hint::black_box(touched.fold(0, |any, slot| any ^ slot[0].load(Relaxed) ^ slot[2].load(Relaxed)));
+    }
+
     #[inline]
     pub fn touch(&self, keys: impl Iterator<Item = Key>) {
-        let (slots, mut homes) = (self.slots(), arrayvec::ArrayVec::<usize, 128>::new());
-        homes.extend(keys.take(homes.capacity()).map(|key| self.home(key)));
-        let touched = homes.iter().filter_map(|&home| slots.get(home));
-        std::hint::black_box(touched.fold(0, |any, slot| any ^ slot[0].load(Relaxed) ^ slot[2].load(Relaxed)));
+        let mut homes = ArrayVec::<usize, BATCH>::new();
+        homes.extend(keys.take(BATCH).map(|key| self.home(key)));
+        self.touch_homes(homes.iter().copied());
+    }
+
+    /// Visits the value of each of up to `BATCH` keys, with what came with the key; 0 if it has none.
+    #[inline(always)]
+    pub fn get_batch<T: Copy>(&self, keys: impl Iterator<Item = (Key, T)>, mut visit: impl FnMut(T, u64)) {
+        let mut batch = ArrayVec::<(Key, usize, T), BATCH>::new();
+        keys.for_each(|(key, tag)| batch.push((key, self.home(key), tag)));
+        self.touch_homes(batch.iter().map(|entry| entry.1));
+        for &(key, home, tag) in &batch {
+            visit(
+                tag,
+                self.find_from(home, key)
+                    .filter(|(_, is_there)| *is_there)
+                    .map_or(0, |(slot, _)| slot[2].load(Relaxed)),
+            );
+        }
     }
 
     #[inline(always)]
@@ -78,7 +108,9 @@ impl Slots {
 
     #[inline]
     pub fn is_full_after(&self, more: usize) -> bool {
-        4 * (self.len.0.load(Relaxed) + more) > 3 * self.capacity
+        // A fuller table has longer runs of slots, whose ends the processor cannot predict. That is only worth it when large.
+        let quarters = if self.capacity < ROOMY_CAPACITY { 2 } else { 3 };
+        4 * (self.len.0.load(Relaxed) + more) > quarters * self.capacity
     }
 
     fn next_capacity(&self) -> usize {

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
-use super::slots::{Key, Slots, hash};
-use super::{Known, Values, Worth};
+use super::slots::{BATCH, Key, Slots, hash};
+use super::{Known, Options, Values, Worth};
 use crate::limits::Limits;
 use crate::problem::Fallible;
 
@@ -84,6 +84,18 @@ impl Store {
     #[inline]
     pub fn touch<'a>(&self, keys: impl Iterator<Item = &'a [u8]>) {
         self.short.touch(keys.filter_map(padded));
+    }
+
+    /// Visits each option in turn, with its value if it is one part that is found solved here.
+    #[inline(always)]
+    pub fn find_solved(&self, options: &Options, mut visit: impl FnMut(usize, Option<u64>)) {
+        for first in (0..options.len()).step_by(BATCH) {
+            // No key starts with all ones, so that one is never found.
+            let key = |option| (options.only_part(option).and_then(padded).unwrap_or([u64::MAX, 0]), option);
+            self.short.get_batch((first..options.len().min(first + BATCH)).map(key), |option, word| {
+                visit(option, (word & SOLVED != 0 && word != SUDDEN_WIN).then_some(word & !SOLVED));
+            });
+        }
     }
 
     /// The key's word, which is `new` if it had none.

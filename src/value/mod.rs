@@ -12,7 +12,6 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use smallbox::SmallBox;
-use smallbox::space::S16;
 
 pub use display::{brief, draw_digits, drawn};
 pub use list::{List, ListBuilder, Range};
@@ -29,7 +28,25 @@ use crate::pebbles::Pebbles;
 use crate::problem::Fallible;
 
 /// Values one at a time. Small iterators stay inline, so that a loop in a move allocates nothing.
-pub struct Stream(SmallBox<dyn Iterator<Item = Value>, S16>);
+pub struct Stream(SmallBox<dyn Source, [usize; 12]>);
+
+trait Source: Iterator<Item = Value> {
+    fn next_into(&mut self, out: &mut Value) -> bool;
+}
+
+impl<I: Iterator<Item = Value>> Source for I {
+    fn next_into(&mut self, out: &mut Value) -> bool {
+        self.next().map(|item| *out = item).is_some()
+    }
+}
+
+impl Stream {
+    /// Builds the next value in its place: a copy of one that was just written field by field would stall.
+    #[inline]
+    pub fn next_into(&mut self, out: &mut Value) -> bool {
+        self.0.next_into(out)
+    }
+}
 
 #[inline]
 pub fn stream(items: impl Iterator<Item = Value> + 'static) -> Stream {
