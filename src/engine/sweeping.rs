@@ -148,7 +148,7 @@ impl Machine {
         cells: u64,
         wanted: Values,
     ) -> Fallible<Verdict> {
-        let by_outcomes = wanted == Values::only(0) && sweeping.is_all_steady && sweeping.values.is_none();
+        let by_outcomes = wanted == Values::only(0) && sweeping.is_all_steady;
         let most = match (by_outcomes, sweeping.has_runs) {
             (true, _) => MAX_BITS,
             (_, true) => MAX_SPLIT_HEAPS,

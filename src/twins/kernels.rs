@@ -236,6 +236,19 @@ fn rays_in_two_heaps_and_their_near_misses() {
 }
 
 #[test]
+fn outcomes_keep_their_kernel_between_questions_about_values() {
+    for seed in super::seeds(12) {
+        let rules = rules(&mut Rng::with_seed(seed), STEADY_PAIRS, 1..4);
+        let cases = format!("for a in {} for b in {}", range(seed, 12), range(seed / 2, 12));
+        let program = format!(
+            "game G(a, b) {{\n{rules}}}\nprint grundy(G(2, 2))\nprint [(wins(G(a, b)), grundy(G(b / 2, a / 2))) {cases}]"
+        );
+        agreed_output(&program);
+        assert_runs_on(&program, &["one bit a position"]);
+    }
+}
+
+#[test]
 fn rays_in_three_and_four_heaps() {
     for seed in super::seeds(12) {
         let (mut random, names) = (Rng::with_seed(seed), &["a", "b", "c", "d"][..3 + seed as usize % 2]);
