@@ -11,9 +11,10 @@ use super::theories::Proved;
 use crate::arithmetic::IntOp;
 use crate::laws::decide::Prover;
 use crate::laws::induction::{Law, Moves};
-use crate::laws::term::{Term, any, number};
+use crate::laws::term::{Claim, Term, Var, any, number};
+use crate::limits::Limits;
 use crate::problem::{Cause, Fallible, Problem};
-use crate::shape::{Evaluator, MoveShape, Symbolic};
+use crate::shape::{Evaluator, Loop, MoveShape, Symbolic};
 use crate::solve::search::Answer;
 use crate::solve::{Values, Worth};
 use crate::value::{Part, Position, Run, Value, brief};
@@ -148,28 +149,26 @@ impl Machine {
                 (Law::Lost(lost), [only]) => lost.at(only),
                 (Law::Lost(_), _) => moves.value(&number(0)).equals(&number(0)),
             };
-            let (guard, wins, mut prover) = (moves.guard.at(&own), wins.at(&own), Prover::new(&limits));
-            let mut choices = match (proved.period, &moves.vars[..]) {
-                (Some((start, period)), &[var])
-                    if let Some(trial) = trial_of(moves, &own, 2 * (start + period), &mut prover)? =>
-                {
-                    let winning = guard.and(&wins);
-                    let holds = |n: &i128| {
-                        winning.replaced(&mut |term| (*term == Term::Var(var)).then(|| number(*n))).eval(&[])
-                            == Some(true)
-                    };
-                    let hits = trial.values.into_iter().filter(holds).take(MAX_MOVES_PER_RULE + 1);
-                    let hits = hits.map(|n| vec![n]).collect_vec();
+            let (winning, mut prover) = (moves.guard.at(&own).and(&wins.at(&own)), Prover::new(&limits));
+            let trial = match (&shape.loops[..], proved.period) {
+                ([only], _) if let Some(trial) = Trial::of_short_loop(only, &own) => Some(trial),
+                ([_], Some((start, period))) => trial_of(moves, &own, 2 * (start + period), &mut prover)?,
+                _ => None,
+            };
+            let mut choices = match (trial, &moves.vars[..]) {
+                (Some(trial), &[var]) if let Some(hits) = trial.hits(&winning, var) => {
                     more |= !trial.is_whole && !hits.is_empty();
                     hits
                 }
-                (_, []) if let Some(holds) = guard.and(&wins).eval(&[]) => vec![Vec::new(); holds.into()],
-                _ => prover.least(&guard.and(&wins), &moves.vars, MAX_MOVES_PER_RULE + 1)?,
+                (_, []) if let Some(holds) = winning.eval(&[]) => vec![Vec::new(); holds.into()],
+                _ => prover.least(&winning, &moves.vars, MAX_MOVES_PER_RULE + 1)?,
             };
             more |= choices.len() > MAX_MOVES_PER_RULE;
             choices.truncate(MAX_MOVES_PER_RULE);
             for choice in choices.into_iter().sorted() {
-                found.push(spell(shape, &own, &choice).ok_or_else(|| crate::arithmetic::overflow("a winning move"))?);
+                let spelt = spell(shape, &own, &choice, &limits);
+                limits.poll()?;
+                found.push(spelt.ok_or_else(|| crate::arithmetic::overflow("a winning move"))?);
             }
         }
         Ok((found, more))
@@ -187,6 +186,27 @@ pub(super) fn describe(proved: &Proved) -> String {
 struct Trial {
     values: Vec<i128>,
     is_whole: bool,
+}
+
+impl Trial {
+    fn of_short_loop(Loop { low, high, .. }: &Loop, own: &[Term]) -> Option<Self> {
+        let (low, high) = (low.at(own).eval(&[])?, high.at(own).eval(&[])?);
+        (high.checked_sub(low)? <= MAX_TRIED_WHOLE).then(|| Self { values: (low..=high).collect(), is_whole: true })
+    }
+
+    /// The first few values that win. `None` if the claim has an `any` or `all`, which only the prover can decide.
+    fn hits(&self, winning: &Claim, var: Var) -> Option<Vec<Vec<i128>>> {
+        let mut hits = Vec::new();
+        for &n in &self.values {
+            if winning.replaced(&mut |term| (*term == Term::Var(var)).then(|| number(n))).eval(&[])? {
+                hits.push(vec![n]);
+            }
+            if hits.len() > MAX_MOVES_PER_RULE {
+                break;
+            }
+        }
+        Some(hits)
+    }
 }
 
 /// All values of a short range, or the first and last `window` of a long one; automata for a long period would be far
@@ -217,11 +237,11 @@ fn trial_of(moves: &Moves, own: &[Term], window: usize, prover: &mut Prover) -> 
     Ok((!is_uneven).then(|| Trial { values: values.collect(), is_whole: false }))
 }
 
-fn spell(shape: &MoveShape, own: &[Term], choice: &[i128]) -> Option<Move> {
+fn spell(shape: &MoveShape, own: &[Term], choice: &[i128], limits: &Limits) -> Option<Move> {
     let chosen = |term: &Term| {
         shape.loops.iter().position(|each| *term == Term::Var(each.var)).map(|place| number(choice[place]))
     };
-    let eval = |term: &Term| term.at(own).replaced(&mut { chosen }).eval(&[]);
+    let eval = |term: &Term| Prover::new(limits).evaluate(&term.at(own).replaced(&mut { chosen })).ok().flatten();
     // A tuple or range of unknowns has lost its type, so the result alone describes such a move.
     let shown = shape.shown.iter().filter(|(_, value)| !matches!(value, Symbolic::Several(_) | Symbolic::Range { .. }));
     let variables = shown.map(|(name, value)| Some((name.clone(), value.value(&eval)?))).collect::<Option<_>>()?;

@@ -326,6 +326,24 @@ impl<'a> Prover<'a> {
         self.attempt(|compiler| Ok(!compiler.claim(claim)?.is_empty()))
     }
 
+    /// The value of a term without unknowns. Unlike `Term::eval`, it decides an `any` or `all` in a condition.
+    pub fn evaluate(&mut self, term: &Term) -> Fallible<Option<i128>> {
+        Ok(match term {
+            _ if let Some(value) = term.eval(&[]) => Some(value),
+            Term::If(condition, a, b) => {
+                let holds = condition.eval(&[]).map_or_else(|| self.is_possible(condition), Ok)?;
+                self.evaluate(if holds { a } else { b })?
+            }
+            Term::Binary(op, a, b) => {
+                self.evaluate(a)?.zip(self.evaluate(b)?).and_then(|(a, b)| number(a).op(*op, &number(b)).eval(&[]))
+            }
+            Term::Lookup(list, index) => {
+                self.evaluate(index)?.and_then(|index| Term::Lookup(list.clone(), number(index).into()).eval(&[]))
+            }
+            _ => None,
+        })
+    }
+
     /// The first `most` values of `vars` that make the claim true, by their sum and then in order.
     pub fn least(&mut self, claim: &Claim, vars: &[Var], most: usize) -> Fallible<Vec<Vec<i128>>> {
         let terms: Vec<Term> = vars.iter().map(|&var| Term::Var(var)).collect();

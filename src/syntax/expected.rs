@@ -140,6 +140,10 @@ impl Failure<'_> {
             ")" if self.previous().0 == "(" && self.wanted(Rule::expression) => {
                 ("there is nothing in these parentheses", "give a value, as in `print \"\"` for an empty line")
             }
+            "for" if self.text[..self.at].trim_end().ends_with("..") => (
+                "this range has no end",
+                "give it one, as in `0..100`; only `prove` takes every natural, with `for all n`",
+            ),
             _ if RESERVED.contains(&found) && self.wanted(Rule::name) && !self.wanted(Rule::arrow) => {
                 return Some((format!("`{found}` is a reserved word"), "choose another name"));
             }

@@ -93,9 +93,27 @@ fn a_law_finds_the_winning_moves_of_rules_with_gaps() {
             format!("for c in 1..3 * {gap} if c % {gap} == 0 and c / {gap} <= n -> G(n - c / {gap})"),
             format!("for c in [{gap}, 20_000, 40_000] if c / 20_000 < n -> G(n - 1 - c / 20_000)"),
             format!("for p in [(1, n), ({gap}, n)] if p[0] <= n -> G(n - p[0])"),
+            format!("for k in 1..min(n, 3 + {gap} % 4) if any(2 * j + 1 == k for j in 0..k) -> G(n - k)"),
+            format!("for k in 1..min(n, 3 + {gap} % 4) if all(3 * j != k for j in 0..k) -> G(n - k)"),
         ] {
             agreed_output(&format!("game G(n) {{ move {rule} }} print winning_moves(G(n)) for n in 100_005..100_008"));
         }
+    }
+}
+
+#[test]
+fn a_law_spells_moves_whose_results_hold_an_any() {
+    let mut random = super::seeded(79);
+    for _ in 0..3 {
+        let (most, start) = (random.u8(2..6), 100_005 + random.u32(..50));
+        let program = format!(
+            "game G(n) {{
+              move for k in 1..min(n, {most}) let is_odd = any(2 * j + 1 == k for j in 0..k)
+                -> G(n - (if is_odd then k else 1))
+            }}
+            print sort(winning_moves(G(n))) for n in {start}..{start} + 1"
+        );
+        assert!(agreed_output(&program).contains("G(") && super::paths_taken(&program).contains(&"proved law"));
     }
 }
 
