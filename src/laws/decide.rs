@@ -334,9 +334,7 @@ impl<'a> Prover<'a> {
                 let holds = condition.eval(&[]).map_or_else(|| self.is_possible(condition), Ok)?;
                 self.evaluate(if holds { a } else { b })?
             }
-            Term::Binary(op, a, b) => {
-                self.evaluate(a)?.zip(self.evaluate(b)?).and_then(|(a, b)| number(a).op(*op, &number(b)).eval(&[]))
-            }
+            Term::Binary(op, a, b) => self.evaluate(a)?.zip(self.evaluate(b)?).and_then(|(a, b)| apply(*op, a, b)),
             Term::Lookup(list, index) => {
                 self.evaluate(index)?.and_then(|index| Term::Lookup(list.clone(), number(index).into()).eval(&[]))
             }

@@ -86,6 +86,7 @@ pub extern "C" fn apply(active: &mut Activation, expr: &Expr, arguments: *const 
         Kind::Builtin(builtin, written) => {
             let arguments = slice(arguments.cast::<Option<&Value>>(), written.len());
             let mut call = Call { arguments, context: active.runtime, place: expr.span };
+            // The commonest body skips `call`, which costs Cram about 2% of its instructions.
             if let Body::Value(body) = builtin.body { body(&mut call) } else { builtin.call(&mut call) }
         }
         Kind::Call(id, written) => active.runtime.call(*id, slice(arguments, written.len())),

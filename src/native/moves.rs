@@ -65,7 +65,7 @@ impl Codegen<'_> {
                 if let Kind::Part(game, arguments) = &*rule.result.kind {
                     let places = this.values(arguments);
                     let (node, arguments) = (this.address(&rule.result), this.boxed_array(&places));
-                    if game.validate.is_none() && game.parameters.iter().all(|parameter| !parameter.natural) {
+                    if game.admits_all() {
                         let [id, len] = [game.id.index(), places.len()].map(|n| this.word(n as i64));
                         try_helper!(this, add_sure_option, node, id, arguments, len);
                     } else {

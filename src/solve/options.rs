@@ -82,11 +82,16 @@ impl Options {
         self.parts.iter().map(|part| &self.keys[part.key.clone()])
     }
 
+    #[inline(always)]
+    fn packed(&self, option: usize) -> &[PackedPart] {
+        let start = if option == 0 { 0 } else { self.ends[option - 1] };
+        &self.parts[start..self.ends[option]]
+    }
+
     /// The key of an option that is one part.
     #[inline(always)]
     pub fn only_part(&self, option: usize) -> Option<&[u8]> {
-        let start = if option == 0 { 0 } else { self.ends[option - 1] };
-        match &self.parts[start..self.ends[option]] {
+        match self.packed(option) {
             [PackedPart { key, copies: 1, .. }] => Some(&self.keys[key.clone()]),
             _ => None,
         }
@@ -98,8 +103,7 @@ impl Options {
 
     #[inline]
     pub fn parts(&self, option: usize) -> impl ExactSizeIterator<Item = OptionPart<'_>> + Clone {
-        let start = if option == 0 { 0 } else { self.ends[option - 1] };
-        self.parts[start..self.ends[option]].iter().map(|part| OptionPart {
+        self.packed(option).iter().map(|part| OptionPart {
             key: &self.keys[part.key.clone()],
             copies: part.copies,
             size: part.size,

@@ -130,9 +130,9 @@ impl Scratch {
 pub(super) fn full_mex<R: Rules>(rules: &mut R, scratch: &mut Scratch) -> Fallible<Known> {
     scratch.begin();
     let Scratch { options, seen, pending } = scratch;
-    rules.store().find_solved(options, |option, value| match value {
-        Some(value) => mark(seen, value),
-        None => pending.push(Pending { size: 0, option, ruled_out: 0 }),
+    rules.store().get_each(options, |option, known| match known {
+        Known::Solved(Worth::Grundy(value)) => mark(seen, value),
+        _ => pending.push(Pending { size: 0, option, ruled_out: 0 }),
     });
     scratch.value_pending(rules)
 }

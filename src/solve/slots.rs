@@ -47,12 +47,12 @@ impl Slots {
         ((u128::from(hash(key)) * self.capacity as u128) >> 64) as usize
     }
 
-    /// The key's slot and true, or the empty one where it would go.
     #[inline(always)]
-    fn find(&self, key: Key) -> Option<(&Slot, bool)> {
-        self.find_from(self.home(key), key)
+    fn get_from(&self, home: usize, key: Key) -> Option<u64> {
+        self.find_from(home, key).filter(|(_, is_there)| *is_there).map(|(slot, _)| slot[2].load(Relaxed))
     }
 
+    /// The key's slot and true, or the empty one where it would go.
     #[inline(always)]
     fn find_from(&self, mut index: usize, key: Key) -> Option<(&Slot, bool)> {
         let slots = self.slots();
@@ -80,25 +80,20 @@ impl Slots {
         self.touch_homes(homes.iter().copied());
     }
 
-    /// Visits the value of each of up to `BATCH` keys, with what came with the key; 0 if it has none.
+    /// Visits the value of each of up to `BATCH` keys, with what came with the key.
     #[inline(always)]
-    pub fn get_batch<T: Copy>(&self, keys: impl Iterator<Item = (Key, T)>, mut visit: impl FnMut(T, u64)) {
+    pub fn get_batch<T: Copy>(&self, keys: impl Iterator<Item = (Key, T)>, mut visit: impl FnMut(T, Option<u64>)) {
         let mut batch = ArrayVec::<(Key, usize, T), BATCH>::new();
         keys.for_each(|(key, tag)| batch.push((key, self.home(key), tag)));
         self.touch_homes(batch.iter().map(|entry| entry.1));
         for &(key, home, tag) in &batch {
-            visit(
-                tag,
-                self.find_from(home, key)
-                    .filter(|(_, is_there)| *is_there)
-                    .map_or(0, |(slot, _)| slot[2].load(Relaxed)),
-            );
+            visit(tag, self.get_from(home, key));
         }
     }
 
     #[inline(always)]
     pub fn get(&self, key: Key) -> Option<u64> {
-        self.find(key).filter(|(_, is_there)| *is_there).map(|(slot, _)| slot[2].load(Relaxed))
+        self.get_from(self.home(key), key)
     }
 
     /// The bytes of the next table, once this one is so full that a few more keys will need it.
@@ -120,7 +115,7 @@ impl Slots {
     /// Sets the key's value from the one it has, and gives it. There must be room, and no other writer.
     #[inline]
     pub fn update(&self, key: Key, new: impl FnOnce(Option<u64>) -> u64) -> u64 {
-        let (slot, is_there) = self.find(key).expect("a table is never full");
+        let (slot, is_there) = self.find_from(self.home(key), key).expect("a table is never full");
         let value = new(is_there.then(|| slot[2].load(Relaxed)));
         slot[2].store(value, Relaxed);
         if !is_there {

@@ -86,14 +86,14 @@ impl Store {
         self.short.touch(keys.filter_map(padded));
     }
 
-    /// Visits each option in turn, with its value if it is one part that is found solved here.
+    /// Visits each option in turn, with what is known of it if it is one part with a short key, and else nothing.
     #[inline(always)]
-    pub fn find_solved(&self, options: &Options, mut visit: impl FnMut(usize, Option<u64>)) {
+    pub fn get_each(&self, options: &Options, mut visit: impl FnMut(usize, Known)) {
         for first in (0..options.len()).step_by(BATCH) {
             // No key starts with all ones, so that one is never found.
             let key = |option| (options.only_part(option).and_then(padded).unwrap_or([u64::MAX, 0]), option);
             self.short.get_batch((first..options.len().min(first + BATCH)).map(key), |option, word| {
-                visit(option, (word & SOLVED != 0 && word != SUDDEN_WIN).then_some(word & !SOLVED));
+                visit(option, self.known(word.unwrap_or(0)));
             });
         }
     }
@@ -170,7 +170,12 @@ impl Store {
 
     #[inline(always)]
     pub fn get(&self, key: &[u8]) -> Known {
-        match self.word(key).unwrap_or(0) {
+        self.known(self.word(key).unwrap_or(0))
+    }
+
+    #[inline(always)]
+    fn known(&self, word: u64) -> Known {
+        match word {
             SUDDEN_WIN => Known::Solved(Worth::SuddenWin),
             word if word & SOLVED != 0 => Known::Solved(Worth::Grundy(word & !SOLVED)),
             word => {

@@ -49,6 +49,11 @@ impl GameSignature {
         }
     }
 
+    /// Whether `admit` can never refuse.
+    pub fn admits_all(&self) -> bool {
+        self.validate.is_none() && self.parameters.iter().all(|parameter| !parameter.natural)
+    }
+
     #[cold]
     fn below_zero(&self, parameter: &Parameter, arguments: &[&Value]) -> Problem {
         let shown = arguments.iter().map(brief).collect::<Vec<_>>().join(", ");
