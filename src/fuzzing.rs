@@ -32,21 +32,36 @@ impl Files for Sandbox {
     fn identify(&self, path: &Path) -> PathBuf {
         path.to_owned()
     }
+
+    fn is_stream(&self, _: &Path) -> bool {
+        false
+    }
 }
 
-impl Sink for Sandbox {
-    fn report(&mut self, report: Report) -> Fallible<()> {
+impl Sandbox {
+    fn print(&mut self, report: &Report) -> Fallible<()> {
         let limits = self.limits.as_ref().unwrap_or(&LIMITS);
         // The words about a law differ from path to path.
         let mut aside = Vec::new();
         let out = if matches!(report, Report::Print(_) | Report::Table(_)) { &mut self.printed } else { &mut aside };
-        Printer::new(Style::default(), Format::Text).write(&report, &mut limits.guard(out)).or_else(|_| limits.poll())
+        let written = Printer::new(Style::default(), Format::Text, limits).write(report, &mut limits.guard(out));
+        written.map_err(|error| Problem::limit(error.to_string()))
+    }
+}
+
+impl Sink for Sandbox {
+    fn report(&mut self, report: Report) -> Fallible<()> {
+        self.print(&report)
     }
 
     fn note(&mut self, _: &str) {}
 
-    fn export(&mut self, report: Report, _: &Path) -> Fallible<()> {
-        self.report(report)
+    fn export(&mut self, report: &Report, _: &Path) -> Fallible<()> {
+        self.print(report)
+    }
+
+    fn export_partial(&mut self, report: &Report, path: &Path) -> Fallible<PathBuf> {
+        self.print(report).map(|()| path.to_owned())
     }
 
     fn play(&mut self, _: &mut Machine, _: &Value) -> Fallible<()> {

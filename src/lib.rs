@@ -35,6 +35,7 @@ mod lights;
 mod limits;
 mod native;
 mod numbers;
+mod numerals;
 mod order;
 mod pebbles;
 mod problem;
@@ -50,7 +51,7 @@ mod value;
 
 pub use api::{Error, ErrorKind, LightsOut, Presses, Runner};
 #[doc(hidden)]
-pub use cli::main;
+pub use cli::{Allocator, main};
 
 /// Runs `work` on a thread with room for the parser, which cannot grow its stack as the later stages do.
 fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {

@@ -21,6 +21,10 @@ impl Span {
         Self { source, start: start as u32, end: end as u32 }
     }
 
+    pub fn contains(self, inner: Span) -> bool {
+        self.source == inner.source && self.start <= inner.start && inner.end <= self.end
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }
@@ -69,6 +73,22 @@ pub struct Details {
     pub help: Option<String>,
     /// Where the mistake is in a text that the program read.
     pub excerpt: Option<Excerpt>,
+    /// The `reduce` rules that a refutation rests on.
+    pub assumes: Vec<Place>,
+}
+
+/// The start of a span, as people name it. Lines and columns count from 1, in characters.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
 }
 
 /// A place in data, such as a pasted board, that is not program source.
@@ -89,8 +109,8 @@ impl std::ops::Deref for Problem {
 impl Problem {
     #[cold]
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self(Box::new(Details { cause, message, labels: Vec::new(), context: None, help: None, excerpt: None }))
+        let (message, labels, assumes) = (message.into(), Vec::new(), Vec::new());
+        Self(Box::new(Details { cause, message, labels, context: None, help: None, excerpt: None, assumes }))
     }
 
     pub fn mistake(message: impl Into<String>) -> Self {
@@ -130,6 +150,18 @@ impl Problem {
         self
     }
 
+    /// Adds a line to the context.
+    pub fn with_remark(mut self, remark: String) -> Self {
+        let earlier = self.0.context.take().filter(|context| !context.is_empty());
+        self.with_context(earlier.map_or_else(|| remark.clone(), |earlier| format!("{earlier}\n{remark}")))
+    }
+
+    /// Names the `reduce` rules that a refutation rests on.
+    pub fn assuming(mut self, reduces: Vec<Place>) -> Self {
+        self.0.assumes = reduces;
+        self
+    }
+
     pub fn on_line(mut self, line_number: usize, line: &str) -> Self {
         self.0.excerpt = Some(Excerpt { line_number, line: clip(line, 100) });
         self
@@ -144,6 +176,21 @@ impl Problem {
     pub fn outside(mut self, source: SourceId) -> Self {
         self.0.labels.retain(|(span, _)| span.source != source);
         self
+    }
+}
+
+impl Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+/// A limit can stop the writing of a result, and `io::Error::downcast` gives the problem back.
+impl From<Problem> for std::io::Error {
+    fn from(problem: Problem) -> Self {
+        std::io::Error::other(problem)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::problem::{Fallible, Problem, SourceId, Span};
+use crate::problem::{Fallible, Place, Problem, SourceId, Span};
 
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 
@@ -45,6 +45,13 @@ impl Sources {
 
     pub fn text(&self, span: Span) -> &str {
         &self.get(span.source).text[span.start as usize..span.end as usize]
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        let Source { name, text, .. } = self.get(span.source);
+        let before = &text[..span.start as usize];
+        let column = before.rsplit('\n').next().unwrap_or("").chars().count() + 1;
+        Place { file: name.clone(), line: before.matches('\n').count() + 1, column }
     }
 
     /// The text at `span` on one line, as a heading for its value.

@@ -3,12 +3,13 @@
 mod lights_out;
 
 use std::fmt;
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::engine::results::Report;
 use crate::engine::{Machine, Override, Session, Settings, Sink};
-use crate::files::{Disk, export};
+use crate::files::{Disk, export, export_partial};
 use crate::limits::Limits;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::report::{Format, Printer, Style, diagnostic};
@@ -84,10 +85,11 @@ impl Runner {
         crate::on_large_stack(|| {
             let limits = Limits::new(self.max_memory, self.timeout);
             let mut session = Session::new(self.settings, limits.clone(), Box::new(Disk::new(&limits)));
-            let mut capture =
-                Capture { bytes: Vec::new(), printer: Printer::new(Style::default(), self.format), limits };
+            let printer = Printer::new(Style::default(), self.format, &limits);
+            let mut capture = Capture { output: Output { bytes: Vec::new(), limits }, printer };
             let result = session.run_file(Source::inline("program", program), &self.overrides, &mut capture);
-            let output = String::from_utf8_lossy(&capture.bytes).into_owned();
+            let output = String::from_utf8(capture.output.bytes)
+                .unwrap_or_else(|cut| String::from_utf8_lossy(cut.as_bytes()).into_owned());
             let render = |problem: &Problem| diagnostic::render(problem, &session.machine.sources, Style::default());
             let result = match result {
                 Ok(_) => Ok(output),
@@ -102,22 +104,43 @@ impl Runner {
     }
 }
 
-struct Capture {
+/// What a program has printed.
+struct Output {
     bytes: Vec<u8>,
-    printer: Printer,
     limits: Limits,
+}
+
+impl io::Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.limits.grow(&mut self.bytes, bytes.len())?;
+        self.bytes.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+struct Capture {
+    output: Output,
+    printer: Printer,
 }
 
 impl Sink for Capture {
     fn report(&mut self, report: Report) -> Fallible<()> {
-        let written = self.printer.write(&report, &mut self.limits.guard(&mut self.bytes));
-        written.or_else(|_| self.limits.poll())
+        let limits = self.output.limits.clone();
+        let written = self.printer.write(&report, &mut limits.guard(&mut self.output));
+        written.map_err(|error| error.downcast().unwrap_or_else(|error| Problem::limit(error.to_string())))
     }
 
     fn note(&mut self, _: &str) {}
 
-    fn export(&mut self, report: Report, path: &Path) -> Fallible<()> {
-        export(&report, path, &self.printer, &self.limits)
+    fn export(&mut self, report: &Report, path: &Path) -> Fallible<()> {
+        export(report, path, &self.printer)
+    }
+
+    fn export_partial(&mut self, report: &Report, path: &Path) -> Fallible<PathBuf> {
+        export_partial(report, path, &self.printer)
     }
 
     fn play(&mut self, _: &mut Machine, _: &Value) -> Fallible<()> {

@@ -20,6 +20,7 @@ pub const BUILTINS: &[Builtin] = &[
     }),
     builtin("board(text: str) -> board", "a drawn board, such as `\"##./.##\"`", |c| {
         let grid = text::read(c.str(0), Reading { states: 2, on: None, guess: false })?;
+        c.note(grid.notes);
         let cells = grid.cells.iter().enumerate().filter(|(_, state)| **state == Some(1));
         Ok(Board::new(grid.rows, grid.cols, cells.map(|(at, _)| ((at / grid.cols) as i64, (at % grid.cols) as i64)))
             .into())

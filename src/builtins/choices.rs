@@ -94,6 +94,7 @@ fn amounts(parts: &[usize]) -> Value {
 }
 
 fn choices(call: &mut Call) -> Fallible<Stream> {
+    call.limits().reserve(call.value(0).len(), 3 * size_of::<Value>())?;
     let lists: Vec<List> = call.list(0)?.iter().map(|list| list.to_list(call.limits())).collect::<Fallible<_>>()?;
     let lengths: Vec<usize> = lists.iter().map(List::len).collect();
     let first = (!lengths.contains(&0)).then(|| vec![0; lengths.len()]);

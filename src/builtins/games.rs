@@ -1,5 +1,7 @@
 //! The built-in games. Their rules are written in gamelang, so they run on every path that a user's rules do.
 
+use itertools::Itertools;
+
 use super::{Builtin, Role, streamed};
 use crate::problem::{Fallible, Problem, SourceId};
 use crate::value::{GameId, List, Validate, Value, brief, stream};
@@ -34,7 +36,8 @@ pub const GAMES: &[BuiltinGame] = &[
     BuiltinGame {
         name: "Octal",
         signature: "Octal(code: str, n)",
-        help: "a heap of an octal game, such as `\"0.137\"`, `\"4.07\"` or, with digits that repeat, `\"4.[3]\"`",
+        help: "a heap of an octal game, such as `\"0.137\"`, `\"4.07\"` or, with digits that repeat, `\"4.[3]\"`; \
+               the digits 8 to F may also leave three heaps",
         validate: Some(|arguments| OctalCode::parse(arguments[0].text().as_str()).map(drop)),
     },
     BuiltinGame {
@@ -50,13 +53,10 @@ pub const HELPERS: &[Builtin] = &[streamed(
     "_amounts(code: str, bit: int, n: int) -> [int]",
     "the amounts up to n whose digit in the code has this bit",
     |c| {
-        let (code, bit) = (c.value(0).text().clone(), c.int(1) as u8);
-        let parsed = OctalCode::parse(code.as_str())?;
-        let last = if parsed.repeating.is_empty() { c.int(2).min(parsed.digits.len() as i64) } else { c.int(2) };
-        let (fixed, repeating) = (parsed.fixed(), parsed.repeating.to_vec());
-        let digit =
-            move |k: usize| fixed.get(k).copied().unwrap_or_else(|| repeating[(k - fixed.len()) % repeating.len()]);
-        Ok(stream((0..=last as usize).filter(move |&k| digit(k) & bit != 0).map(Value::from)))
+        let (Amounts { once, repeating, period }, most) = (OctalCode::parse(c.str(0))?.amounts(c.int(1)), c.int(2));
+        let rounds = (0..).take(if repeating.is_empty() { 0 } else { usize::MAX });
+        let later = rounds.cartesian_product(repeating).map(move |(round, first): (i64, i64)| first + round * period);
+        Ok(stream(once.into_iter().chain(later).take_while(move |&amount| amount <= most).map(Value::from)))
     },
 )
 .role(Role::OctalAmounts)];
@@ -70,17 +70,7 @@ pub struct Amounts {
 }
 
 pub fn amounts(code: &str, bit: i64) -> Option<Amounts> {
-    let parsed = OctalCode::parse(code).ok()?;
-    let with_bit = |digits: &[u8], first: usize| {
-        digits
-            .iter()
-            .zip(first as i64..)
-            .filter(|&(&digit, _)| i64::from(digit) & bit != 0)
-            .map(|(_, amount)| amount)
-            .collect()
-    };
-    let (fixed, period) = (parsed.fixed(), parsed.repeating.len() as i64);
-    Some(Amounts { once: with_bit(&fixed, 0), repeating: with_bit(parsed.repeating, fixed.len()), period })
+    OctalCode::parse(code).ok().map(|code| code.amounts(bit))
 }
 
 fn positive_amounts(amounts: &List) -> Fallible<()> {
@@ -97,34 +87,42 @@ fn positive_amounts(amounts: &List) -> Fallible<()> {
     }
 }
 
-/// The digits are ASCII, whose low three bits are their values.
+/// Its digits are hexadecimal.
 struct OctalCode<'a> {
-    whole: u8,
-    digits: &'a [u8],
-    repeating: &'a [u8],
+    whole: &'a str,
+    digits: &'a str,
+    repeating: &'a str,
 }
 
 impl<'a> OctalCode<'a> {
     fn parse(code: &'a str) -> Fallible<Self> {
-        let is_octal = |digits: &str| digits.bytes().all(|digit| (b'0'..=b'7').contains(&digit));
-        let parsed = code.split_once('.').and_then(|(whole, rest)| {
+        let is_digits = |digits: &str| digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let parsed = code.split_once(['.', '·']).and_then(|(whole, rest)| {
             let (digits, repeating) = match rest.split_once('[') {
                 Some((digits, bracketed)) => (digits, bracketed.strip_suffix(']').filter(|inner| !inner.is_empty())?),
                 None => (rest, ""),
             };
-            let valid = ["", "0", "4"].contains(&whole) && is_octal(digits) && is_octal(repeating) && code != ".";
-            let whole = if whole == "4" { b'4' } else { b'0' };
-            valid.then_some(OctalCode { whole, digits: digits.as_bytes(), repeating: repeating.as_bytes() })
+            // A move that takes nothing must split the heap.
+            let has_whole = ["0", "4", "8", "C", "c"].contains(&whole) || (whole.is_empty() && !rest.is_empty());
+            let whole = if whole.is_empty() { "0" } else { whole };
+            (has_whole && is_digits(digits) && is_digits(repeating)).then_some(OctalCode { whole, digits, repeating })
         });
         parsed.ok_or_else(|| {
             Problem::mistake(format!("{} is not an octal code", brief(&Value::from(code)))).help(
-                "write 0 or 4, a point, and digits from 0 to 7, as in \"0.137\"; digits in brackets repeat, as in \"4.[3]\"",
+                "write 0, 4, 8 or C, a point, and digits from 0 to F, as in \"0.137\"; digits in brackets repeat, as in \"4.[3]\"",
             )
         })
     }
 
-    /// The digit for each amount from 0, up to where they start to repeat.
-    fn fixed(&self) -> Vec<u8> {
-        [&[self.whole], self.digits].concat()
+    fn amounts(&self, bit: i64) -> Amounts {
+        let with_bit = |digits: &mut dyn Iterator<Item = char>, first: usize| {
+            let has_bit = |digit: char| digit.to_digit(16).is_some_and(|digit| i64::from(digit) & bit != 0);
+            digits.zip(first as i64..).filter(|&(digit, _)| has_bit(digit)).map(|(_, amount)| amount).collect()
+        };
+        Amounts {
+            once: with_bit(&mut self.whole.chars().chain(self.digits.chars()), 0),
+            repeating: with_bit(&mut self.repeating.chars(), 1 + self.digits.len()),
+            period: self.repeating.len() as i64,
+        }
     }
 }

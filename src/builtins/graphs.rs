@@ -1,9 +1,9 @@
 //! Built-ins on graphs.
 
-use itertools::{Either, Itertools};
+use itertools::Either;
 
 use super::{Builtin, Call, builtin, streamed};
-use crate::graph::{Edge, Graph, families, text};
+use crate::graph::{Edge, Graph, families, note_on_repeats, text};
 use crate::problem::{Fallible, Problem};
 use crate::value::{List, Set, Value, stream};
 
@@ -13,7 +13,7 @@ const EDGE_BYTES: usize = 64;
 pub const BUILTINS: &[Builtin] = &[
     builtin("graph(edges: [(int, int)]) -> graph", "the graph of these edges and their ends", |c| from_edges(c, false)),
     builtin("graph(n: int, edges: [(int, int)]) -> graph", "the graph on `0..<n`", |c| from_edges(c, false)),
-    builtin("graph(text: str) -> graph", "reads an edge list or DOT", |c| from_text(c, false)),
+    builtin("graph(text: str) -> graph", "reads an edge list, DOT or DIMACS", |c| from_text(c, false)),
     builtin("digraph(edges: [(int, int)]) -> graph", "the same, with arrows", |c| from_edges(c, true)),
     builtin("digraph(n: int, edges: [(int, int)]) -> graph", "the same, with arrows", |c| from_edges(c, true)),
     builtin("digraph(text: str) -> graph", "the same, with arrows", |c| from_text(c, true)),
@@ -53,11 +53,9 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("icosahedron() -> graph", "twelve vertices on a sphere", |_| Ok(families::icosahedron().into())),
     builtin("directed(g: graph) -> graph", "g with each edge pointing at its higher end", |c| {
         let graph = c.value(0).graph();
-        let mut edges: Vec<Edge> = graph.edges().map(|(u, v)| (u.min(v), u.max(v))).collect();
-        if graph.is_directed() {
-            edges = edges.into_iter().sorted_unstable().dedup().collect();
-        }
-        Graph::new(true, graph.vertices(), &edges).map(Value::from).map_err(|(_, problem)| problem)
+        c.limits().reserve(graph.len() + graph.edges().count(), EDGE_BYTES)?;
+        let edges: Vec<Edge> = graph.edges().map(|(u, v)| (u.min(v), u.max(v))).collect();
+        Graph::new(true, graph.vertices(), &edges).map(Value::from)
     }),
     streamed("vertices(g: graph) -> [int]", "the vertices, ascending", |c| Ok(c.value(0).items())),
     builtin("edges(g: graph) -> [(int, int)]", "each edge once, ascending", |c| {
@@ -89,9 +87,7 @@ pub const BUILTINS: &[Builtin] = &[
         let graph = c.value(0).graph();
         let vertices = match c.value(1) {
             Value::Set(Set::Small(mask)) => return Ok(graph.without_mask(*mask).into()),
-            Value::List(range @ List::Range(_)) => {
-                Either::Left(graph.vertices().filter(|&v| range.position(&v.into()).is_some()))
-            }
+            Value::List(List::Range(range)) => Either::Left(graph.vertices().filter(|&v| range.position(v).is_some())),
             vertices => Either::Right(vertices.items().map(|vertex| vertex.int())),
         };
         Ok(graph.without(vertices).into())
@@ -112,8 +108,8 @@ fn sized<const N: usize>(call: &Call, edges: fn([u128; N]) -> u128, make: fn([us
 }
 
 fn from_text(call: &mut Call, directed: bool) -> Fallible<Value> {
-    let (graph, note) = text::read(call.str(0), directed, call.limits())?;
-    note.into_iter().for_each(|note| call.context.note(note));
+    let (graph, notes) = text::read(call.str(0), directed, call.limits())?;
+    call.note(notes);
     Ok(graph.into())
 }
 
@@ -128,5 +124,7 @@ fn from_edges(call: &mut Call, directed: bool) -> Fallible<Value> {
         return Err(Problem::mistake(format!("the edge ({u}, {v}) leaves the vertices `0..<{count}`"))
             .help("vertices are numbered from 0; without the count, the graph has the vertices that its edges name"));
     }
-    Graph::new(directed, 0..count.unwrap_or(0), &edges).map(Value::from).map_err(|(_, problem)| problem)
+    let graph = Graph::new(directed, 0..count.unwrap_or(0), &edges)?;
+    call.note(note_on_repeats(&graph, &edges));
+    Ok(graph.into())
 }

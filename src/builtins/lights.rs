@@ -188,7 +188,9 @@ impl<'a> Setup<'a> {
 fn from_text(call: &mut Call) -> Fallible<Value> {
     let setup = Setup::of(call, true)?;
     let grid = text::read(call.str(0), Reading { states: setup.states, on: None, guess: false })?;
-    setup.drawn(&grid).map(Value::from)
+    let lights = setup.drawn(&grid);
+    call.note(grid.notes);
+    lights.map(Value::from)
 }
 
 fn all_on(call: &Call, layout: Layout) -> Fallible<Value> {
@@ -206,7 +208,7 @@ fn on_graph(call: &mut Call) -> Fallible<Value> {
         .map_or(Ok(Digits::filled(count, setup.states, 1)), |values| digits(values, "values", count, setup.states))?;
     let mut reach = Adjacency::default();
     (0..count as Index)
-        .for_each(|button| reach.push(neighbors.of(button).iter().copied().merge(own.then_some(button))));
+        .for_each(|button| reach.push(neighbors.of(button).iter().copied().merge(own.then_some(button)).dedup()));
     setup.make(Either::Right(reach), values).map(Value::from)
 }
 

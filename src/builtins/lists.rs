@@ -2,13 +2,13 @@
 
 use super::folds::Fold;
 use super::{Builtin, Call, Role, builtin, checked_index, folded, streamed};
-use crate::arithmetic::IntOp;
+use crate::arithmetic::{IntOp, overflow};
 use crate::bits::SetOp;
 use crate::problem::{Fallible, Problem};
 use crate::value::{List, ListBuilder, Range, Set, Value, brief, stream};
 
 pub const BUILTINS: &[Builtin] = &[
-    builtin("len(xs: [T]) -> int", "the number of members", |c| Ok(c.value(0).len().into())).role(Role::Len),
+    builtin("len(xs: [T]) -> int", "the number of members", |c| Ok(c.value(0).exact_len()?.into())).role(Role::Len),
     folded("sum(xs: [int]) -> int", "the sum; 0 for no ints", Fold::Combine(IntOp::Add)),
     folded("sum(xs: [position]) -> position", "the disjunctive sum; `zero` for no positions", Fold::SumPositions),
     folded("product(xs: [int]) -> int", "the product; 1 for no ints", Fold::Combine(IntOp::Multiply)),
@@ -19,6 +19,7 @@ pub const BUILTINS: &[Builtin] = &[
     folded("max(xs: [T]; default: T = none) -> T", "the greatest member", Fold::Max),
     folded("first(xs: [T], default: T = none) -> T", "the first member; works out no other", Fold::First),
     builtin("last(xs: [T], default: T = none) -> T", "the last member", |c| {
+        c.value(0).exact_len()?;
         c.list(0)?.iter().next_back().or_else(|| c.optional(1).cloned()).ok_or_else(Fold::nothing_to_take)
     }),
     builtin("sort(xs: [T]) -> [T]", "the members in ascending order", |c| Ok(c.list(0)?.sorted(c.limits())?.into())),
@@ -57,11 +58,12 @@ pub const BUILTINS: &[Builtin] = &[
         Ok((a.len() <= b.len() && a.combine(SetOp::Difference, b, c.limits())?.len() == 0).into())
     }),
     builtin("indices(xs: [T]) -> [int]", "`0..<len(xs)`", |c| {
-        Ok(List::from(Range { start: 0, step: 1, len: c.value(0).len() }).into())
+        Ok(List::from(Range { start: 0, step: 1, len: c.value(0).exact_len()? }).into())
     })
     .role(Role::Indices),
     builtin("index_of(xs: [T], x: T, default: int = none) -> int", "the first index at which x stands", |c| {
-        found_at(c, c.list(0)?.position(c.value(1)))
+        let index = c.list(0)?.index_of(c.value(1), c.limits())?.map(i64::try_from).transpose();
+        found_at(c, index.map_err(|_| overflow("this index"))?.map(|index| index as usize))
     }),
     builtin(
         "index_of(text: str, part: str, default: int = none) -> int",
@@ -70,8 +72,7 @@ pub const BUILTINS: &[Builtin] = &[
     ),
     builtin("repeat(x: T, n: int) -> [T]", "a list of n times x", |c| {
         let count = c.at_least(1, 0, "the count")? as usize;
-        c.limits().reserve(count, if matches!(c.value(0), Value::Int(_)) { 8 } else { size_of::<Value>() })?;
-        Ok(std::iter::repeat_n(c.value(0).clone(), count).collect())
+        c.collect(std::iter::repeat_n(c.value(0).clone(), count))
     }),
     builtin("replace_at(xs: [T], i: int, x: T) -> [T]", "xs with x at index i", |c| splice(c, 1)),
     builtin("replace_at(text: str, i: int, x: str) -> str", "text with x for the character at i", |c| splice(c, 1)),
@@ -93,6 +94,7 @@ fn splice(call: &mut Call, removed: usize) -> Fallible<Value> {
     let start = checked_index(call.int(1), (call.value(0).len() + 1).saturating_sub(removed))?;
     if let Value::Str(text) = call.value(0) {
         let inserted = call.optional(2).map_or("", |inserted| inserted.text().as_str());
+        call.limits().reserve(text.as_str().len() + inserted.len(), 2)?;
         return Ok([text.slice(0, start), inserted, text.slice(start + removed, usize::MAX)].concat().as_str().into());
     }
     let inserted = call.optional(2).map_or(&[][..], std::slice::from_ref);

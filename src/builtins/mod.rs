@@ -46,10 +46,10 @@ pub const TOPICS: &[(&str, &[Builtin])] = &[
 /// What a built-in may ask of the running program.
 pub trait Context: Solver {
     fn limits(&self) -> &Limits;
-    /// Tells the user of a guess.
-    fn note(&mut self, text: String);
+    /// Tells the user of a guess that the call at `place` has made.
+    fn note(&mut self, place: Span, text: String);
     /// The text of a file, found from the source that `place` is in.
-    fn read(&mut self, path: &str, place: Span) -> Fallible<Value>;
+    fn read(&mut self, path: &Value, place: Span) -> Fallible<Value>;
 }
 
 #[derive(Debug)]
@@ -222,6 +222,10 @@ impl<'a> Call<'a> {
 
     fn limits(&self) -> &Limits {
         self.context.limits()
+    }
+
+    fn note(&mut self, notes: impl IntoIterator<Item = String>) {
+        notes.into_iter().for_each(|text| self.context.note(self.place, text));
     }
 
     fn collect(&self, items: impl Iterator<Item = Value>) -> Fallible<Value> {

@@ -28,8 +28,10 @@ pub const BUILTINS: &[Builtin] = &[
         Position::sum([c.position(0), c.position(1)], c.limits()).map(Value::from)
     })
     .role(Role::Sum),
-    builtin("*(k: int, p: position) -> position", "k copies", |c| c.position(1).times(c.int(0)).map(Value::from))
-        .role(Role::Copies),
+    builtin("*(k: int, p: position) -> position", "k copies", |c| {
+        c.position(1).times(c.int(0), c.limits()).map(Value::from)
+    })
+    .role(Role::Copies),
     builtin("|(a: {T}, b: {T}) -> {T}", "the union", |c| on_sets(c, SetOp::Union)),
     builtin("&(a: {T}, b: {T}) -> {T}", "the intersection", |c| on_sets(c, SetOp::Intersection)),
     builtin("-(a: {T}, b: {T}) -> {T}", "the difference", |c| on_sets(c, SetOp::Difference)),
@@ -41,8 +43,10 @@ pub const BUILTINS: &[Builtin] = &[
         c.limits().reserve(c.str(0).len() + c.str(1).len(), 2)?;
         Ok([c.str(0), c.str(1)].concat().as_str().into())
     }),
-    builtin("in(x: T, xs: [T]) -> bool", "membership", |c| Ok(c.value(1).list().position(c.value(0)).is_some().into()))
-        .role(Role::Member),
+    builtin("in(x: T, xs: [T]) -> bool", "membership", |c| {
+        Ok(c.value(1).list().index_of(c.value(0), c.limits())?.is_some().into())
+    })
+    .role(Role::Member),
     builtin("in(x: T, xs: {T}) -> bool", "membership", |c| Ok(c.value(1).set().contains(c.value(0)).into()))
         .role(Role::Member),
     builtin("in(part: str, text: str) -> bool", "whether part is a substring", |c| {
@@ -79,7 +83,10 @@ fn slice(call: &mut Call, inclusive: bool) -> Fallible<Value> {
     let start = call.int_or(1, 0).max(0) as usize;
     let end = call.int_or(2, i64::MAX).saturating_add(inclusive.into()).max(0) as usize;
     Ok(match call.value(0) {
-        Value::Str(text) => text.slice(start, end).into(),
-        list => list.list().slice(start, end).into(),
+        Value::Str(text) => {
+            let slice = text.slice(start, end);
+            call.limits().reserve(slice.len(), 1).map(|()| slice.into())?
+        }
+        list => list.list().slice(start, end, call.limits())?.into(),
     })
 }

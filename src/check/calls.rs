@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use super::program::{Expr, Kind};
-use super::{Callable, Checker, conversion};
+use super::program::{Clause, Expr, Kind, Pattern};
+use super::{Callable, Checker, HIDDEN, conversion};
 use crate::builtins::folds::Fold;
 use crate::builtins::signature::Signature;
-use crate::builtins::{self, Body, Overload, games};
+use crate::builtins::{self, Body, Builtin, Overload, games};
 use crate::problem::{Problem, Span, closest, counted};
 use crate::syntax::ast::{self, Argument, Name};
 use crate::value::Type;
@@ -126,6 +126,7 @@ impl Checker<'_> {
         let mut arguments: Vec<Option<Expr>> = overload.signature.parameters.iter().map(|_| None).collect();
         places.into_iter().zip(given).for_each(|(place, (_, value))| arguments[place] = value);
         let is_comprehension = |list: &Expr| matches!(*list.kind, Kind::Loop { fold: Fold::Collect, .. });
+        let is_streamed = |list: &Expr| matches!(*list.kind, Kind::Builtin(Builtin { body: Body::Stream(_), .. }, _));
         let kind = match (overload.builtin.body, &arguments[..]) {
             (Body::Int(op), _) => {
                 let (a, b) = arguments.into_iter().flatten().collect_tuple().expect("an operator has two operands");
@@ -139,9 +140,24 @@ impl Checker<'_> {
                 }
                 fused
             }
+            (Body::Fold(fold), [Some(list), ..]) if is_streamed(list) => {
+                let mut arguments = arguments.into_iter().flatten();
+                let (clauses, item) = self.each_member(arguments.next().expect("the list is given"));
+                Kind::Loop { fold, clauses, item, default: arguments.next() }
+            }
             _ => Kind::Builtin(overload.builtin, arguments),
         };
         self.node(kind, result, span)
+    }
+
+    /// The clauses and the item of `member for member in list`.
+    fn each_member(&mut self, list: Expr) -> (Vec<Clause>, Expr) {
+        let (slot, ty) = (self.locals.len(), list.ty.item().unwrap_or(Type::Unknown));
+        self.locals.push((HIDDEN.into(), ty.clone()));
+        self.slots = self.slots.max(self.locals.len());
+        let member = self.node(Kind::Local(slot), ty, list.span);
+        self.locals.pop();
+        (vec![Clause::For(Pattern::Bind(slot), list)], member)
     }
 }
 

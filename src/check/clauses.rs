@@ -1,8 +1,10 @@
 //! Checks clauses and patterns.
 
 use super::program::{Clause, Pattern, Variable};
-use super::{Callable, Checker};
+use super::{Callable, Checker, HIDDEN};
+use crate::limits::with_stack;
 use crate::problem::{Problem, counted};
+use crate::syntax::MAX_NESTING;
 use crate::syntax::ast::{self, PatternKind};
 use crate::value::Type;
 
@@ -35,6 +37,27 @@ impl Checker<'_> {
             }
         };
         (written.iter().map(&mut clause).collect(), variables)
+    }
+
+    /// The clauses of a comprehension. One that it runs over becomes a part of it, so `first` need not wait for all of that.
+    pub(super) fn flattened_clauses(&mut self, written: &[ast::Clause]) -> Vec<Clause> {
+        let mut clauses = Vec::new();
+        for clause in written {
+            match clause {
+                ast::Clause::For(pattern @ ast::Pattern { kind: PatternKind::Name(_), .. }, collection)
+                    if let ast::ExprKind::Comprehension(item, inner) = &*collection.kind
+                        && clauses.len() + inner.len() < MAX_NESTING =>
+                {
+                    let first = self.locals.len();
+                    clauses.extend(with_stack(|| self.flattened_clauses(inner)));
+                    let item = self.expr(item);
+                    self.locals[first..].iter_mut().for_each(|(name, _)| *name = HIDDEN.into());
+                    clauses.push(Clause::Let(self.pattern(pattern, &item.ty, false), item));
+                }
+                _ => clauses.extend(self.clauses(std::slice::from_ref(clause)).0),
+            }
+        }
+        clauses
     }
 
     pub(super) fn variables_from(&self, first: usize) -> impl Iterator<Item = Variable> {

@@ -172,7 +172,7 @@ impl Checker<'_> {
                     let value = self.expr(value);
                     self.require(&value, &stated, &format!("`{}`", name.text));
                     self.global_types[global.0] = stated.join(&value.ty).unwrap_or(stated);
-                    Some(Step::Define { global, value: self.lifted(value), slots: self.slots })
+                    Some(Step::Define(global, Arc::new(Definition { value: self.lifted(value), slots: self.slots })))
                 }
             },
         }
@@ -193,8 +193,12 @@ impl Checker<'_> {
                     self.places_for_win = branches(result);
                     moves.push(Rule { label, ..self.rule(clauses, result, "a move's result") });
                 }
-                GameRule::Reduce { exact, clauses, result } => {
-                    reduces.push(Rule { exact: *exact, ..self.rule(clauses, result, "the result of `reduce`") });
+                GameRule::Reduce { exact, clauses, result, span } => {
+                    reduces.push(Rule {
+                        exact: *exact,
+                        span: *span,
+                        ..self.rule(clauses, result, "the result of `reduce`")
+                    });
                 }
             }
         }
@@ -211,7 +215,7 @@ impl Checker<'_> {
         let result = self.expr(result);
         self.require(&result, &Type::Position, role);
         self.locals.truncate(outer);
-        Rule { label: None, exact: false, clauses, variables, result }
+        Rule { label: None, exact: false, span: result.span, clauses, variables, result }
     }
 }
 

@@ -76,7 +76,7 @@ impl Checker<'_> {
             ExprKind::Set(list) => return self.operator("set", &[Some(list)], span),
             ExprKind::Comprehension(item, clauses) => {
                 let outer = self.locals.len();
-                let (clauses, item) = (self.clauses(clauses).0, self.expr(item));
+                let (clauses, item) = (self.flattened_clauses(clauses), self.expr(item));
                 self.locals.truncate(outer);
                 let ty = Type::list_of(item.ty.clone());
                 (Kind::Loop { fold: Fold::Collect, clauses, item, default: None }, ty)

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
+use petgraph::graph::DiGraph;
 
 use super::program::*;
 use crate::limits::with_stack;
@@ -19,11 +20,25 @@ pub(super) fn calls_solver(expr: &Expr, functions: &Checked) -> bool {
 
 /// `group` holds functions that use each other, directly or through games.
 pub(super) fn mark_functions(group: &mut [(FunctionId, Function)], earlier: &Checked) {
-    let members: HashSet<FunctionId> = group.iter().map(|(id, _)| *id).collect();
     let solver = group.iter().any(|(_, function)| calls_solver(&function.body, earlier));
-    for (_, function) in group {
-        let calls = calls_into(&function.body, &members);
-        (function.recursive, function.remembers, function.calls_solver) = (calls > 0, calls > 1, solver);
+    // To name a position is not to call its rules, so only a circle of calls makes a function recursive.
+    let places: HashMap<FunctionId, usize> = group.iter().map(|(id, _)| *id).zip(0..).collect();
+    let mut calls = DiGraph::<(), (), usize>::default();
+    group.iter().for_each(|_| _ = calls.add_node(()));
+    for (caller, (_, function)) in group.iter().enumerate() {
+        function.body.visit(&mut |expr| {
+            if let Kind::Call(id, _) = &*expr.kind {
+                calls.extend_with_edges(places.get(id).map(|&callee| (caller, callee)));
+            }
+        });
+    }
+    for circle in petgraph::algo::kosaraju_scc(&calls) {
+        let members: HashSet<FunctionId> = circle.iter().map(|node| group[node.index()].0).collect();
+        for node in circle {
+            let function = &mut group[node.index()].1;
+            let calls = calls_into(&function.body, &members);
+            (function.recursive, function.remembers, function.calls_solver) = (calls > 0, calls > 1, solver);
+        }
     }
 }
 

@@ -22,6 +22,8 @@ use crate::value::{GameSignature, Type, Value};
 use program::*;
 
 const MAX_PROBLEMS: usize = 20;
+/// The name of a local that no program can mention.
+const HIDDEN: &str = "";
 /// The most nodes in one type. It also bounds how deep a value can nest.
 const MAX_TYPE_SIZE: usize = 600;
 

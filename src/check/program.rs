@@ -15,7 +15,7 @@ use crate::value::{GameId, GameSignature, Type, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionId(pub usize);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GlobalId(pub usize);
 
 /// The place of a local variable. Parameters come first, and a slot is used again once its scope has ended.
@@ -42,7 +42,7 @@ pub struct Function {
     pub calls_solver: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Game {
     pub signature: Arc<GameSignature>,
     pub name_span: Span,
@@ -57,11 +57,13 @@ pub struct Game {
 }
 
 /// A `move` or a `reduce`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rule {
     pub label: Option<Arc<str>>,
     /// For a `reduce`: it keeps the game tree, not just the value.
     pub exact: bool,
+    /// Where a message points for it.
+    pub span: Span,
     pub clauses: Vec<Clause>,
     /// The `for` variables, by which a move is shown.
     pub variables: Vec<Variable>,
@@ -78,8 +80,15 @@ pub struct Variable {
 /// What a checked statement leaves to be done.
 #[derive(Debug)]
 pub enum Step {
-    Define { global: GlobalId, value: Expr, slots: usize },
+    Define(GlobalId, Arc<Definition>),
     Command(Command),
+}
+
+/// The right side of a `let`.
+#[derive(Debug)]
+pub struct Definition {
+    pub value: Expr,
+    pub slots: usize,
 }
 
 #[derive(Debug)]
@@ -214,6 +223,12 @@ impl Expr {
             Kind::Builtin(builtin, _) => Some((builtin.role, self.kind.children())),
             _ => None,
         }
+    }
+}
+
+impl Command {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.cases.iter().map(Clause::expr).chain(&self.subjects)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Standard output for results, and standard error for everything else.
 
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::input::{Input, Line};
 use super::progress::Progress;
@@ -42,8 +42,10 @@ pub fn note(text: &str) {
 
 impl Console {
     pub fn new(limits: &Limits, format: Format) -> Self {
-        let (printer, progress) =
-            (Printer::new(style_of(&io::stdout()), format), Progress::start(limits, style_of(&io::stderr()).terminal));
+        let (printer, progress) = (
+            Printer::new(style_of(&io::stdout()), format, limits),
+            Progress::start(limits, style_of(&io::stderr()).terminal),
+        );
         Self {
             out: BufWriter::with_capacity(1 << 16, io::stdout()),
             limits: limits.clone(),
@@ -80,12 +82,14 @@ impl Console {
     pub fn write(&mut self, write: impl FnOnce(&mut Printer, &mut dyn Write) -> io::Result<()>) -> Fallible<()> {
         let shares_screen = self.printer.style.terminal;
         let work = || write(&mut self.printer, &mut self.limits.guard(&mut self.out)).and(self.out.flush());
-        if shares_screen { self.progress.aside(work) } else { work() }.or_else(|error| match error.kind() {
-            ErrorKind::BrokenPipe => Err(Problem::new(Cause::OutputClosed, "the output was closed")),
-            ErrorKind::TimedOut => self.limits.poll(),
-            kind => {
-                Err(Problem::mistake(format!("cannot write the output: {kind}")).help("check that the disk has room"))
-            }
+        let written = if shares_screen { self.progress.aside(work) } else { work() };
+        written.map_err(|error| {
+            error.downcast().unwrap_or_else(|error| match error.kind() {
+                ErrorKind::BrokenPipe => Problem::new(Cause::OutputClosed, "the output was closed"),
+                kind => {
+                    Problem::mistake(format!("cannot write the output: {kind}")).help("check that the disk has room")
+                }
+            })
         })
     }
 
@@ -110,16 +114,20 @@ impl Sink for Console {
         Console::note(self, text);
     }
 
-    fn export(&mut self, report: Report, path: &Path) -> Fallible<()> {
-        crate::files::export(&report, path, &self.printer, &self.limits)?;
+    fn export(&mut self, report: &Report, path: &Path) -> Fallible<()> {
+        crate::files::export(report, path, &self.printer)?;
         let name = path.display().to_string();
-        let is_cut = matches!(&report, Report::Dag(dag) if dag.is_cut());
+        let is_cut = matches!(report, Report::Dag(dag) if dag.is_cut());
         self.note(&format!("wrote {name}{}", if is_cut { ", cut to the nearest positions" } else { "" }));
         if self.printer.format == Format::Json {
             self.write(|_, out| json::write_written(report.command(), &name, out))
         } else {
             Ok(())
         }
+    }
+
+    fn export_partial(&mut self, report: &Report, path: &Path) -> Fallible<PathBuf> {
+        crate::files::export_partial(report, path, &self.printer)
     }
 
     fn play(&mut self, machine: &mut Machine, subject: &Value) -> Fallible<()> {

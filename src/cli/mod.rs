@@ -1,5 +1,6 @@
 //! The command line: arguments, the terminal and the REPL.
 
+mod allocator;
 mod arguments;
 mod console;
 mod input;
@@ -21,6 +22,7 @@ use crate::problem::Cause;
 use crate::report;
 use crate::source::{Source, Sources};
 use crate::syntax::ast::Verb;
+pub use allocator::Allocator;
 use arguments::{Action, Arguments, Options};
 use console::{Console, note};
 
@@ -28,6 +30,9 @@ use console::{Console, note};
 pub fn main() -> ExitCode {
     let Arguments { action, options } = Arguments::parse();
     process::spare_address_space();
+    if options.format == report::Format::Json {
+        allocator::report_in_json();
+    }
     let limits = Limits::new(options.max_memory, options.timeout);
     let action = action.unwrap_or(Action::Repl { file: None });
     let is_repl = matches!(action, Action::Repl { .. });
@@ -41,6 +46,9 @@ pub fn main() -> ExitCode {
         invocation.console.finish();
         status
     });
+    if status == Cause::Interrupted.exit_status() {
+        process::end_interrupted();
+    }
     ExitCode::from(status)
 }
 

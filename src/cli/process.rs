@@ -1,6 +1,7 @@
 //! Sets the process up so that it keeps to its limits, and can always be stopped.
 
 use std::io;
+use std::time::Instant;
 
 use super::console::{style_of, tell};
 use super::progress::Progress;
@@ -23,14 +24,48 @@ pub fn spare_address_space() {
 
 /// Ctrl-C stops the work. Unless the process `lives_on`, it then ends, even if the work does not stop.
 pub fn handle_ctrl_c(limits: Limits, lives_on: bool) {
-    // Without a handler, Ctrl-C still ends the process.
-    let _ = ctrlc::set_handler(move || {
+    // This fails where the signal is ignored, as it is in a script's background job, and then it stays ignored.
+    let _ = ctrlc::try_set_handler(move || {
         limits.interrupt();
         if !lives_on {
-            std::thread::sleep(GRACE);
-            std::process::exit(Cause::Interrupted.exit_status().into());
+            let pressed = Instant::now();
+            while pressed.elapsed() < limits.grace() {
+                std::thread::sleep(GRACE);
+            }
+            // Results that were being saved are saved by now, and the message about them needs a moment too.
+            std::thread::sleep(GRACE / 4);
+            end_interrupted();
         }
     });
+}
+
+/// A shell stops its loop only if the command dies of the signal. Away from a terminal, a caller expects a status.
+#[allow(unsafe_code)]
+pub fn end_interrupted() -> ! {
+    #[cfg(unix)]
+    if is_at_terminal() {
+        // SAFETY: the default action needs no handler, and it ends the process.
+        unsafe {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            libc::raise(libc::SIGINT);
+        }
+    }
+    std::process::exit(Cause::Interrupted.exit_status().into())
+}
+
+/// A command in a terminal's foreground is at it, even with all of its streams redirected.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_at_terminal() -> bool {
+    use std::io::IsTerminal;
+    use std::os::fd::AsRawFd;
+    // SAFETY: both calls only read the state of the process, and the file is open.
+    let is_in_foreground =
+        |terminal: std::fs::File| unsafe { libc::tcgetpgrp(terminal.as_raw_fd()) == libc::getpgrp() };
+    io::stdin().is_terminal()
+        || io::stdout().is_terminal()
+        || io::stderr().is_terminal()
+        || std::fs::File::open("/dev/tty").is_ok_and(is_in_foreground)
 }
 
 /// Ends the process at a limit that the work does not heed. Every finished result has been written by then.

@@ -19,7 +19,9 @@ impl Machine {
         let mut visit = |machine: &mut Machine, locals: &[&Value]| {
             let mut run = machine.interpreter(&[], command.slots);
             bound.iter().zip(locals).for_each(|(&slot, &value)| run.locals[slot] = value.clone());
-            let values = command.subjects.iter().map(|subject| run.eval(subject)).collect::<Fallible<Vec<_>>>();
+            let value =
+                |subject| run.eval(subject).and_then(|value| value.require_writable(&run.host.limits).map(|()| value));
+            let values = command.subjects.iter().map(value).collect::<Fallible<Vec<_>>>();
             values.and_then(|values| visit(&mut run, values)).map_err(|problem| {
                 if command.variables.is_empty() || problem.cause == Cause::OutputClosed {
                     return problem;

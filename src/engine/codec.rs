@@ -11,6 +11,7 @@ use crate::board::{Board, Small};
 use crate::check::program::Program;
 use crate::graph::{Frame, Graph, Index};
 use crate::lights::{Digits, Lights, Wiring};
+use crate::limits::with_stack;
 use crate::pebbles::{Pebbles, Table};
 use crate::value::{Ending, GameId, List, Part, Position, Run, Set, Type, Value};
 
@@ -255,7 +256,7 @@ impl Codec {
                     write_natural(part.game.id.0.into(), out);
                     write_natural(*copies, out);
                     let types = part.game.parameters.iter().map(|parameter| &parameter.ty);
-                    size.saturating_add(self.write_all(part.arguments.iter().zip(types), out))
+                    size.saturating_add(with_stack(|| self.write_all(part.arguments.iter().zip(types), out)))
                 })
             }
         }
@@ -363,8 +364,8 @@ impl Codec {
                 let runs = (0..read_natural(bytes)).map(|_| {
                     let game = program.game(GameId(read_natural(bytes) as u32)).signature.clone();
                     let copies = read_natural(bytes);
-                    let arguments =
-                        game.parameters.iter().map(|parameter| self.read(bytes, &parameter.ty, program)).collect();
+                    let arguments = game.parameters.iter().map(|parameter| self.read(bytes, &parameter.ty, program));
+                    let arguments = with_stack(|| arguments.collect());
                     Run { part: Part { game, arguments }, copies }
                 });
                 Position::from_runs(runs).expect("it was a position when it was packed").ending_in(ending).into()

@@ -1,16 +1,18 @@
 //! Runs commands over their cases.
 
 use std::ops::ControlFlow::{Break, Continue};
+use std::path::PathBuf;
 
-use super::results::{Cell, LightsExplanation, LightsSolution, Report, Table, Valuation};
+use super::results::{LightsExplanation, LightsSolution, Report};
 use super::{Machine, Sink};
 use crate::builtins::folds::Fold;
 use crate::builtins::{Role, games};
-use crate::check::program::{Clause, Command, Expr, Kind};
+use crate::check::Scope;
+use crate::check::program::{Command, Expr, Kind};
 use crate::eval::{Interpreter, describe_variables};
 use crate::extension::Extension;
 use crate::lights::chasing::chasing;
-use crate::problem::{Cause, Fallible, Problem};
+use crate::problem::{Cause, Fallible, Problem, Span};
 use crate::syntax::ast::Verb;
 use crate::value::{List, Value, brief};
 
@@ -22,7 +24,7 @@ const MAX_EXPORTED_POSITIONS: usize = 500;
 pub(super) type Run<'h> = Interpreter<'h, Machine>;
 
 impl Machine {
-    pub(super) fn run_command(&mut self, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
+    pub(super) fn run_command(&mut self, command: &Command, scope: &Scope, sink: &mut dyn Sink) -> Fallible<()> {
         let result = match command.verb {
             Verb::Table | Verb::Plot => self.table(command, sink),
             Verb::Play => self.each_case(command, &mut |run, values| sink.play(run.host, &values[0])),
@@ -36,7 +38,7 @@ impl Machine {
                 run.host.deliver(Report::Dag(dag), command, sink)
             }),
             Verb::Prove => self.prove(command).and_then(|proof| sink.report(Report::Proof(proof))),
-            Verb::Pattern => self.pattern(command).and_then(|pattern| sink.report(Report::Pattern(pattern))),
+            Verb::Pattern => self.pattern(command, scope).and_then(|pattern| sink.report(Report::Pattern(pattern))),
             Verb::Assert => self.assert(command, sink),
             verb => self.each_case(command, &mut |run, values| match verb {
                 Verb::Print => sink.report(Report::Print(values)),
@@ -50,13 +52,16 @@ impl Machine {
         result.map_err(|problem| problem.outside(games::SOURCE).at(command.span))
     }
 
-    fn deliver(&self, report: Report, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
-        match &command.destination {
-            Some((path, place)) => sink
-                .export(report, &self.sources.get(place.source).folder.join(path))
-                .map_err(|problem| problem.at(*place)),
+    pub(super) fn deliver(&self, report: Report, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
+        match self.destination(command) {
+            Some((path, place)) => sink.export(&report, &path).map_err(|problem| problem.at(place)),
             None => sink.report(report),
         }
+    }
+
+    /// The file after `to`, found from the program's folder.
+    pub(super) fn destination(&self, command: &Command) -> Option<(PathBuf, Span)> {
+        command.destination.as_ref().map(|(path, place)| (self.sources.get(place.source).folder.join(path), *place))
     }
 
     fn examine(&mut self, verb: Verb, subject: Value) -> Fallible<Report> {
@@ -71,65 +76,6 @@ impl Machine {
                 solution: LightsSolution::of(lights.clone(), &self.limits)?,
             }),
             _ => Report::Print(vec![subject]),
-        })
-    }
-
-    fn table(&mut self, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
-        // A variable that is asked for by name needs no column of its own.
-        let is_subject =
-            |slot: usize| command.subjects.iter().any(|s| matches!(*s.kind, Kind::Local(named) if named == slot));
-        let variables: Vec<_> = command
-            .variables
-            .iter()
-            .filter(|variable| command.verb == Verb::Plot || !is_subject(variable.slot))
-            .collect();
-        let names = variables.iter().map(|variable| variable.name.to_string());
-        let loops = command.cases.iter().filter(|clause| matches!(clause, Clause::For(..))).count();
-        let mut table = Table {
-            headings: names.chain(command.subjects.iter().map(|subject| self.sources.heading(subject.span))).collect(),
-            variables: variables.len(),
-            is_matrix: loops == 2 && variables.len() == 2 && command.subjects.len() == 1,
-            cells: Vec::new(),
-            convention: None,
-            is_mixed: false,
-        };
-        let filled = self.each_case(command, &mut |run, values| {
-            for value in &values {
-                if let Value::Position(position) = value {
-                    let own = run.host.convention(position);
-                    let all = table.convention.get_or_insert(own);
-                    table.is_mixed |= all.misere != own.misere;
-                    all.draws |= own.draws;
-                }
-            }
-            let row = values.into_iter().map(|value| run.host.cell_for(value)).collect::<Fallible<Vec<_>>>()?;
-            run.host.limits.grow(&mut table.cells)?;
-            table
-                .cells
-                .extend(variables.iter().map(|variable| Cell::Value(run.locals[variable.slot].clone())).chain(row));
-            Ok(())
-        });
-        // The rows that were finished in time are worth having.
-        let timed_out = self.limits.time_left().is_some_and(|left| left.is_zero());
-        if filled.is_ok() || (timed_out && command.destination.is_none() && !table.cells.is_empty()) {
-            if command.verb == Verb::Plot && table.cells.is_empty() {
-                return Err(Problem::mistake("this `plot` has no case to draw")
-                    .help("its range is empty, or its `if` lets nothing through"));
-            }
-            self.deliver(
-                if command.verb == Verb::Plot { Report::Plot(table) } else { Report::Table(table) },
-                command,
-                sink,
-            )?;
-        }
-        filled
-    }
-
-    pub(super) fn cell_for(&mut self, value: Value) -> Fallible<Cell> {
-        let Value::Position(position) = &value else { return Ok(Cell::Value(value)) };
-        Ok(match self.valuation(position)? {
-            Valuation::Grundy(value) => Cell::Value(Value::Int(value as i64)),
-            special => Cell::Special(special),
         })
     }
 

@@ -3,12 +3,13 @@
 //!
 //! A helper only ever adds true records. At a mistake, or anything else unusual, it just stops.
 
-use std::path::{Path as FilePath, PathBuf};
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::families::Path;
-use super::{Files, Machine, Settings};
+use super::{Machine, Settings};
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem};
 use crate::solve::{Store, search};
@@ -30,18 +31,6 @@ impl Drop for Crew {
         if let Crew::Leading { limits, .. } = self {
             limits.interrupt();
         }
-    }
-}
-
-struct NoFiles;
-
-impl Files for NoFiles {
-    fn read(&mut self, _: &FilePath) -> Fallible<String> {
-        Err(Problem::limit("a helper reads no files"))
-    }
-
-    fn identify(&self, path: &FilePath) -> PathBuf {
-        path.to_owned()
     }
 }
 
@@ -96,9 +85,11 @@ impl Machine {
         let (program, globals, codec) = (self.program.clone(), self.globals.clone(), self.codec.clone());
         let families: Vec<_> = self.families.iter().map(|own| (own.game, own.fixed.clone(), own.spread)).collect();
         let (store, numbers) = (self.store.guest(), families.len() + codec.numbers_given());
+        let (answers, sources) = (self.readings.borrow().answers(), self.sources.clone());
         move || {
-            let mut machine = Machine::new(settings, limits, Box::new(NoFiles));
+            let mut machine = Machine::new(settings, limits, Rc::new(RefCell::new(answers.into())));
             machine.extend(program);
+            machine.sources = sources;
             for (game, fixed, spread) in families {
                 let family = machine.add_family(game, fixed);
                 machine.families[family].spread = spread;

@@ -1,7 +1,5 @@
 //! Gathers the move graph that `dag` shows.
 
-use std::ops::ControlFlow::Continue;
-
 use hashbrown::HashMap;
 
 use super::Machine;
@@ -18,18 +16,13 @@ impl Machine {
         let (mut positions, mut nodes) = (vec![start.clone()], Vec::new());
         let mut numbers: HashMap<Position, usize> = HashMap::from([(start.sorted()?, 0)]);
         while let Some(position) = positions.get(nodes.len()).cloned() {
-            let mut winning = Vec::new();
-            let _ = self.each_winning_move(&position, &mut |_, run, spell| {
-                if winning.len() < MAX_MOVES_LOOKED_AT {
-                    winning.push(super::player::played(&position, run, spell()?)?);
-                }
-                Ok(Continue(()))
-            })?;
             let (moves, mut is_cut) = self.first_moves(&position, MAX_MOVES_LOOKED_AT)?;
+            let winning = self.winning_moves(&position)?;
             // If there is room for only some of the options, a winning one is among them.
-            let first_winning = winning.first().filter(|_| is_cut || positions.len() + moves.len() > most);
+            let lacks_room = is_cut || positions.len() + moves.len() > most;
+            let first_winning = if lacks_room && winning.len() > 0 { self.best_move(&position)? } else { None };
             let mut edges: Vec<DagEdge> = Vec::new();
-            for played in first_winning.into_iter().chain(&moves) {
+            for played in first_winning.iter().chain(&moves) {
                 let key = played.after.sorted()?;
                 if positions.len() < most && numbers.try_insert(key.clone(), positions.len()).is_ok() {
                     positions.push(played.after.clone());
@@ -38,7 +31,7 @@ impl Machine {
                     None => is_cut = true,
                     Some(&to) if edges.iter().any(|edge| edge.to == to) => {}
                     Some(&to) => {
-                        let wins = winning.iter().any(|winning| winning.after == played.after);
+                        let wins = winning.index_of(&played.after.clone().into(), &self.limits)?.is_some();
                         edges.push(DagEdge { to, label: played.action.to_string(), wins });
                     }
                 }

@@ -12,14 +12,11 @@ use crate::check::program::{Expr, Kind, Program};
 use crate::problem::{Fallible, Problem};
 use crate::solve::measures::Exponents;
 use crate::solve::search;
-use crate::solve::web::{NodeId, Web};
-use crate::value::{List, Position, Type, Value, brief};
+use crate::solve::web::{NodeId, Weaver, Web};
+use crate::value::{List, Position, Value, brief};
 
 /// For each game, whether play from it might reach a loopy game. It errs towards yes, which only costs speed.
 pub(super) fn games_that_may_draw(program: &Program) -> Vec<bool> {
-    fn holds_position(ty: &Type) -> bool {
-        *ty == Type::Position || ty.inner().iter().any(holds_position)
-    }
     let mut games: Vec<bool> = program.games.iter().map(|game| game.loopy).collect();
     let mut functions = vec![false; program.functions.len()];
     let mut changed = program.has_endless_play;
@@ -29,9 +26,9 @@ pub(super) fn games_that_may_draw(program: &Program) -> Vec<bool> {
             expr.visit(&mut |expr| {
                 found |= match &*expr.kind {
                     Kind::Part(game, _) => games[game.id.index()],
-                    Kind::Call(id, _) => functions[id.0] && holds_position(&expr.ty),
-                    Kind::Global(_) => holds_position(&expr.ty),
-                    Kind::Builtin(builtin, _) => builtin.role == Role::Query && holds_position(&expr.ty),
+                    Kind::Call(id, _) => functions[id.0] && expr.ty.holds_position(),
+                    Kind::Global(_) => expr.ty.holds_position(),
+                    Kind::Builtin(builtin, _) => builtin.role == Role::Query && expr.ty.holds_position(),
                     _ => false,
                 }
             });
@@ -43,7 +40,7 @@ pub(super) fn games_that_may_draw(program: &Program) -> Vec<bool> {
             }
         }
         for (index, game) in program.games.iter().enumerate() {
-            let is_given_one = game.signature.parameters.iter().any(|parameter| holds_position(&parameter.ty));
+            let is_given_one = game.signature.parameters.iter().any(|parameter| parameter.ty.holds_position());
             if !games[index] && (is_given_one || game.expressions().any(|expr| draws(expr, &games, &functions))) {
                 (games[index], changed) = (true, true);
             }
@@ -150,9 +147,9 @@ impl Machine {
                     Continue(())
                 })
             })?;
-            play.push(Value::from(current.clone()));
+            self.limits.push(&mut play, Value::from(current.clone()))?;
         }
-        Ok(play.into_iter().collect())
+        List::collect(play.into_iter(), &self.limits)
     }
 }
 
@@ -166,7 +163,7 @@ fn way_to_an_end(web: &mut Web, weaving: &mut Weaving, position: &Position) -> F
             break;
         }
         web.expand(node, weaving, &mut key)?;
-        parents.resize(web.len(), node);
+        weaving.limits().resize(&mut parents, web.len(), node)?;
         if web.successors(node).len() == 0 {
             return Ok(
                 std::iter::successors(Some(node), |&node| (node != root).then(|| parents[node as usize])).collect()

@@ -8,12 +8,15 @@ use itertools::Itertools;
 use super::Machine;
 use super::player::played;
 use super::results::*;
+use super::winning::Found;
 use crate::builtins::{Solver, games};
 use crate::problem::Fallible;
 use crate::value::{Position, Run, brief};
 
 const MAX_LISTED_MOVES: usize = 1000;
 const MAX_LISTED_LONG_MOVES: usize = 20;
+/// Of each rule, in a huge part.
+const MAX_LISTED_HUGE_MOVES: u128 = 8;
 const MAX_LISTED_NIM_HEAP: i64 = 16;
 const MAX_TERMS: u64 = 8;
 
@@ -25,24 +28,30 @@ impl Machine {
         for run in position.runs().iter().filter(|_| !position.is_misere()) {
             parts.push((run.clone(), self.valuation(&run.part.clone().into())?));
         }
-        let (mut winning_moves, mut more_moves) = (Vec::new(), 0);
+        let (mut winning_moves, mut more_moves, mut some_moves_only) = (Vec::new(), 0u64, false);
         let most = if brief(position).ends_with('…') { MAX_LISTED_LONG_MOVES } else { MAX_LISTED_MOVES };
-        let _ = self.each_winning_move(position, &mut |_, run, spell| {
-            if winning_moves.len() == most {
-                more_moves += 1
-            } else {
-                winning_moves.push(played(position, run, spell()?)?)
+        let _ = self.each_winning_move(position, &mut |this, run, found| {
+            let is_huge = this.is_huge_part(&position.runs()[run].part);
+            let (rule_ends, most_of_a_rule) = match &found {
+                Found::All(moves) if is_huge => (&moves.rule_ends[..], MAX_LISTED_HUGE_MOVES),
+                _ => (&[found.len()][..], u64::MAX.into()),
+            };
+            for (&start, &end) in [&0].into_iter().chain(rule_ends).tuple_windows() {
+                let shown = (end - start).min(most_of_a_rule);
+                let listed = shown.min((most - winning_moves.len()) as u128);
+                for index in start..start + listed {
+                    winning_moves.push(played(position, run, found.get(index)?)?);
+                }
+                more_moves = more_moves.saturating_add((shown - listed) as u64);
+                some_moves_only |= shown < end - start;
             }
             Ok(Continue(()))
         })?;
         let mut laws = Vec::new();
         for run in position.runs().iter().filter(|_| !position.is_misere()) {
-            if let Some((theory, proved)) = self.law_for(&run.part, false)? {
-                laws.push(format!("{}: {}", self.theories.all[theory].title(), super::huge::describe(&proved)));
-            }
+            laws.extend(self.law_used_for(&run.part).map(|(game, law)| format!("{game}: {law}")));
         }
         // The result itself says this.
-        let some_moves_only = std::mem::take(&mut self.left_moves_out);
         self.notes.retain(|note| !laws.contains(note));
         let laws = laws.into_iter().unique().collect();
         let genus = if position.is_misere() { self.find_genus(position)? } else { None };
@@ -84,9 +93,10 @@ impl Machine {
     /// `position` is one part, or a whole misère position.
     fn reason(&mut self, position: &Position) -> Fallible<Reason> {
         if let Some(part) = position.only_part().filter(|_| !position.is_misere())
-            && let Some((_, proved)) = self.law_for(part, false)?
+            && let Some((_, law)) = self.law_used_for(part)
+            && (self.is_huge_part(part) || self.moves_by_formula(part)?.is_some())
         {
-            return Ok(Reason::Law(super::huge::describe(&proved)));
+            return Ok(Reason::Law(law));
         }
         let is_large_heap =
             |run: &Run| run.part.game.id == games::NIM && run.part.arguments[0].int() > MAX_LISTED_NIM_HEAP;

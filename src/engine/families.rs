@@ -9,6 +9,7 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::codec::{read_int, read_natural};
+use super::law_hunt::Hunt;
 use super::lookahead::Pace;
 use super::machine::Borrowed;
 use super::sweeping::Sweeper;
@@ -61,12 +62,31 @@ pub(super) struct Family {
     pub pace: Pace,
     pub spread: Spread,
     pub uses_law: bool,
+    /// Its number among the theories, once it has one.
+    pub theory: Option<usize>,
+    pub hunt: Hunt,
+    /// Some of its values are too large for its table, and are in the hash table instead.
+    pub has_large_values: bool,
 }
 
 impl Family {
     fn new(game: GameId, fixed: Box<[Value]>, table: Option<Table>, views: Rc<Views>) -> Self {
-        let (sweeper, pace, spread) = Default::default();
-        Self { game, fixed, table, views, visited: 0, swept: 0, sweeper, pace, spread, uses_law: false }
+        let (visited, swept, sweeper, pace, spread, uses_law, theory, hunt, has_large_values) = Default::default();
+        Self {
+            game,
+            fixed,
+            table,
+            views,
+            visited,
+            swept,
+            sweeper,
+            pace,
+            spread,
+            uses_law,
+            theory,
+            hunt,
+            has_large_values,
+        }
     }
 
     pub fn publish_view(&self) {
@@ -319,7 +339,8 @@ impl Machine {
     pub fn shed_memory(&mut self) {
         if self.limits.is_short_of_memory() {
             (0..self.games.len()).for_each(|game| self.forget(GameId(game as u32)));
-            (self.store, self.search, self.webs) = Default::default();
+            (self.store, self.search, self.webs, self.stamps) = Default::default();
+            self.unreduced.forget();
             self.functions.iter_mut().for_each(|function| function.results = HashMap::new());
         }
     }

@@ -1,78 +1,125 @@
-//! Positions too large to tabulate: their values and winning moves, by a proved law.
+//! Large positions: their values and winning moves, by a proved law.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::Machine;
-use super::families::Point;
-use super::results::Move;
+use super::chosen_moves::{Branch, ChosenMoves, Method};
+use super::families::{Path, Point};
+use super::results::holds_if;
 use super::theories::Proved;
-use crate::arithmetic::IntOp;
+use crate::arithmetic::overflow;
 use crate::laws::decide::Prover;
-use crate::laws::induction::{Law, Moves};
-use crate::laws::term::{Claim, Term, Var, any, number};
-use crate::limits::Limits;
+use crate::laws::induction::Law;
+use crate::laws::term::{Term, all, number};
 use crate::problem::{Cause, Fallible, Problem};
-use crate::shape::{Evaluator, Loop, MoveShape, Symbolic};
+use crate::shape::{Evaluator, MoveShape};
 use crate::solve::search::Answer;
 use crate::solve::{Values, Worth};
-use crate::value::{Part, Position, Run, Value, brief};
+use crate::value::{Part, Value, brief};
 
-/// A coordinate this far beyond all that has been searched calls for a law.
-pub(super) const FAR: i64 = 100_000;
 /// Without a law, a far position is given up when it has this many moves, or play has gone this deep and barely shrunk it.
 pub(super) const MAX_FAR_MOVES: usize = 1 << 22;
 const HOPELESS_DEPTH: usize = 1 << 16;
-const MAX_MOVES_PER_RULE: usize = 8;
-const MAX_TRIED_WHOLE: i128 = 1 << 14;
+
+/// Where a law may stand in for search.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LawUse {
+    Always,
+    /// Search is to confirm a claim, as far as it can reach.
+    WhereHuge,
+    /// A table is being filled to guess a law from.
+    Never,
+}
+
+/// The positions in the box below a point; it saturates.
+pub(super) fn cells_below(point: &[i64]) -> u64 {
+    point.iter().fold(1, |cells: u64, &x| cells.saturating_mul(x.unsigned_abs().saturating_add(1)))
+}
 
 impl Machine {
+    pub(super) fn using_laws<T>(&mut self, law_use: LawUse, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.law_use, law_use);
+        let result = work(self);
+        self.law_use = before;
+        result
+    }
+
+    #[inline]
+    fn is_huge(&self, point: &[i64]) -> bool {
+        point.iter().any(|&x| x > self.settings.huge) && point.iter().all(|&x| x >= 0) && self.law_use != LawUse::Never
+    }
+
+    #[inline]
+    fn positions_done(&self, family: usize) -> u64 {
+        self.families[family].visited + self.families[family].swept
+    }
+
+    /// Whether a position is huge, and far beyond all that has been searched.
     #[inline]
     pub(super) fn is_far(&self, family: usize, point: &[i64]) -> bool {
-        point
-            .iter()
-            .any(|&x| x > FAR && (x - FAR) as u64 / 4 > self.families[family].visited + self.families[family].swept)
-            && point.iter().all(|&x| x >= 0)
-            && !self.is_guessing
+        let huge = self.settings.huge;
+        self.is_huge(point) && point.iter().any(|&x| x > huge && (x - huge) as u64 / 4 > self.positions_done(family))
     }
 
-    fn theory_of(&mut self, family: usize) -> usize {
+    /// Whether a huge position is a leap ahead of the search. A table that is asked in rising order never makes one.
+    #[inline]
+    pub(super) fn is_leap(&self, family: usize, point: &[i64]) -> bool {
+        self.is_huge(point) && point.iter().any(|&x| x as u64 / 3 * 2 > self.positions_done(family))
+    }
+
+    /// Whether a law that is already proved is of use here. Small positions are searched, and so can be explained.
+    #[inline]
+    fn is_large(&self, point: &[i64]) -> bool {
+        let is_middling = || cells_below(point) > self.settings.huge as u64 / 100 && point.iter().all(|&x| x >= 0);
+        self.is_huge(point) || (self.law_use == LawUse::Always && is_middling())
+    }
+
+    pub(super) fn theory_of(&mut self, family: usize) -> usize {
+        if let Some(theory) = self.families[family].theory {
+            return theory;
+        }
         let signature = self.program.game(self.families[family].game).signature.clone();
-        self.game_number(&signature, self.constants(family))
+        let theory = self.game_number(&signature, self.constants(family));
+        *self.families[family].theory.insert(theory)
     }
 
-    /// The law, or `None` if there is none; only a limit that stops all work is an error.
-    fn law_of(&mut self, family: usize, point: &[i64], of_losses: bool) -> Fallible<Option<Rc<Proved>>> {
-        let theory = self.theory_of(family);
-        let partial = self.theories.all[theory].partial_law(&point.iter().map(|&x| x.into()).collect_vec(), of_losses);
-        let Ok(proved) = partial.map_or_else(|| self.law(theory, of_losses), Ok) else {
-            return self.limits.poll().map(|()| None);
-        };
-        let note = format!("{}: {}", self.theories.all[theory].title(), describe(&proved));
-        if !std::mem::replace(&mut self.families[family].uses_law, true) {
-            self.games[self.families[family].game.index()].paths.add(super::families::Path::Law);
-            self.notes.push(note);
-        }
-        Ok(Some(proved))
+    /// A law that has been proved for this point: of the values or, `for_outcome`, of the lost positions.
+    pub(super) fn known_law(&mut self, family: usize, point: &[i64], for_outcome: bool) -> Option<Rc<Proved>> {
+        let theory = self.theories.has_laws().then(|| self.theory_of(family))?;
+        let law = |of_losses: bool| self.theories.all[theory].law_at(point, of_losses);
+        law(false).or_else(|| for_outcome.then(|| law(true))?)
     }
 
-    /// The answer for a far position, if a law gives it.
-    #[cold]
+    /// The answer for a position, if a law that has been proved gives it.
+    #[inline]
     pub(super) fn answer_by_law(&mut self, family: usize, point: &[i64], wanted: Values) -> Fallible<Option<Answer>> {
-        let theory = self.theory_of(family);
-        self.theories.all[theory].look_as_far_as(point[0] as usize);
-        let mut proved = self.law_of(family, point, false)?;
-        if proved.is_none() && wanted == Values::only(0) {
-            proved = self.law_of(family, point, true)?;
+        if self.theories.has_laws() && self.is_large(point) { self.apply_law(family, point, wanted) } else { Ok(None) }
+    }
+
+    #[inline(never)]
+    fn apply_law(&mut self, family: usize, point: &[i64], wanted: Values) -> Fallible<Option<Answer>> {
+        // A kernel fills the next cells of its table sooner than a formula gives them.
+        let is_next =
+            cells_below(point) / 2 <= self.positions_done(family) && self.families[family].sweeper.is_steady();
+        let is_on_record = || self.cell(family, Some(point)).is_some_and(|(table, index)| table.is_solved(index));
+        if (is_next || is_on_record()) && !self.is_far(family, point) {
+            return Ok(None);
         }
-        let point = point.iter().map(|&x| x.into()).collect_vec();
-        Ok(match proved.as_ref().map(|proved| &proved.law) {
-            None => None,
-            Some(Law::Lost(lost)) => lost.eval(&point).map(|lost| lost.then_some(Worth::ZERO)),
-            Some(Law::Values(law)) => {
+        let Some(proved) = self.known_law(family, point, wanted == Values::only(0)) else { return Ok(None) };
+        if !std::mem::replace(&mut self.families[family].uses_law, true) {
+            self.games[self.families[family].game.index()].paths.add(Path::Law);
+            let theory = self.theory_of(family);
+            self.notes.push(format!("{}: {}", self.theories.all[theory].title(), describe(&proved)));
+        }
+        let point: smallvec::SmallVec<[i128; 4]> = point.iter().map(|&x| x.into()).collect();
+        Ok(match &proved.law {
+            Law::Lost(lost) => lost.eval(&point).map(|lost| lost.then_some(Worth::ZERO)),
+            Law::Values(law) => {
                 let value = law.eval(&point).and_then(|value| i64::try_from(value).ok());
-                Some(Some(Worth::Grundy(value.ok_or_else(|| crate::arithmetic::overflow("this Grundy value"))? as u64)))
+                Some(Some(Worth::Grundy(value.ok_or_else(|| overflow("this Grundy value"))? as u64)))
             }
         })
     }
@@ -111,147 +158,124 @@ impl Machine {
         problem.help("`pattern` shows what the small values look like; a formula that `prove` accepts is then used")
     }
 
-    /// The law by which a part is valued, if it is far.
-    pub(super) fn law_for(&mut self, part: &Part, for_outcome: bool) -> Fallible<Option<(usize, Rc<Proved>)>> {
+    /// The family of a part and its coordinates, if a law could serve it.
+    fn large_point(&mut self, part: &Part) -> Option<(usize, Point)> {
         let family = self.family(part.game.id, &part.borrowed());
-        let is_by_law = |point: &Point| {
-            self.families[family].uses_law && point.iter().any(|&x| x > FAR) && point.iter().all(|&x| x >= 0)
-        };
-        let Some(point) = self.point(family, &part.borrowed()).filter(is_by_law) else { return Ok(None) };
-        let proved = match self.law_of(family, &point, false)? {
-            None if for_outcome => self.law_of(family, &point, true)?,
-            proved => proved,
-        };
-        Ok(proved.map(|proved| (self.theory_of(family), proved)))
+        Some((family, self.point(family, &part.borrowed()).filter(|point| self.is_large(point))?))
     }
 
-    /// Moves of a far part to the value `target`, and whether there may be more.
-    pub(super) fn moves_by_law(
-        &mut self,
-        part: &Part,
-        theory: usize,
-        proved: &Proved,
-        target: u64,
-    ) -> Fallible<(Vec<Move>, bool)> {
-        let (read, limits) = (self.rules_of(theory)?, self.limits.clone());
-        let constants = &self.theories.all[theory].constants;
-        let own = part
-            .arguments
-            .iter()
-            .zip(constants)
-            .filter(|(_, constant)| constant.is_none())
-            .map(|(argument, _)| number(argument.int()))
-            .collect_vec();
-        let (mut found, mut more) = (Vec::new(), false);
-        for (moves, shape) in read.rules.moves.iter().zip(&read.shapes) {
+    pub(super) fn is_huge_part(&mut self, part: &Part) -> bool {
+        self.large_point(part).is_some_and(|(_, point)| self.is_huge(&point))
+    }
+
+    /// The law by which a part has been valued, in words, with the game that it is for.
+    pub(super) fn law_used_for(&mut self, part: &Part) -> Option<(String, String)> {
+        let (family, point) = self.large_point(part).filter(|(family, _)| self.families[*family].uses_law)?;
+        let (proved, theory) = (self.known_law(family, &point, false)?, self.theory_of(family));
+        Some((self.theories.all[theory].title(), describe(&proved)))
+    }
+
+    /// The moves of a large part to the value `target`, by a law. `None` leaves them to be tried one by one.
+    pub(super) fn moves_by_law(&mut self, part: &Part, target: u64) -> Fallible<Option<Arc<ChosenMoves>>> {
+        let Some((family, point)) = self.large_point(part) else { return Ok(None) };
+        let (theory, own, is_huge) = (self.theory_of(family), terms(&point), self.is_huge(&point));
+        let known = self.known_law(family, &point, target == 0);
+        if known.is_none() && !is_huge {
+            return Ok(None);
+        }
+        let Some(shapes) = self.readable(|this| this.shapes_of(theory))? else { return Ok(None) };
+        let has_many_moves = self.has_many_moves(&shapes.moves, &own);
+        // The value may have come from a `reduce`, and yet the moves are too many to try.
+        if known.is_none() && has_many_moves && is_huge {
+            self.hunt(family, &point, target == 0)?;
+        }
+        let Some(proved) = self.known_law(family, &point, target == 0).filter(|_| is_huge || has_many_moves) else {
+            return Ok(None);
+        };
+        let Some(rules) = self.readable(|this| this.rules_of(theory))? else { return Ok(None) };
+        let mut branches = Vec::new();
+        for (moves, shape) in rules.moves.iter().zip(&shapes.moves) {
             let wins = match (&proved.law, &moves.parts[..]) {
                 (Law::Values(law), _) => moves.value(law).equals(&number(target)),
                 (Law::Lost(lost), [only]) => lost.at(only),
                 (Law::Lost(_), _) => moves.value(&number(0)).equals(&number(0)),
             };
-            let (winning, mut prover) = (moves.guard.at(&own).and(&wins.at(&own)), Prover::new(&limits));
-            let trial = match (&shape.loops[..], proved.period) {
-                ([only], _) if let Some(trial) = Trial::of_short_loop(only, &own) => Some(trial),
-                ([_], Some((start, period))) => trial_of(moves, &own, 2 * (start + period), &mut prover)?,
-                _ => None,
-            };
-            let mut choices = match (trial, &moves.vars[..]) {
-                (Some(trial), &[var]) if let Some(hits) = trial.hits(&winning, var) => {
-                    more |= !trial.is_whole && !hits.is_empty();
-                    hits
-                }
-                (_, []) if let Some(holds) = winning.eval(&[]) => vec![Vec::new(); holds.into()],
-                _ => prover.least(&winning, &moves.vars, MAX_MOVES_PER_RULE + 1)?,
-            };
-            more |= choices.len() > MAX_MOVES_PER_RULE;
-            choices.truncate(MAX_MOVES_PER_RULE);
-            for choice in choices.into_iter().sorted() {
-                let spelt = spell(shape, &own, &choice, &limits);
-                limits.poll()?;
-                found.push(spelt.ok_or_else(|| crate::arithmetic::overflow("a winning move"))?);
-            }
+            branches.extend(Branch::of(shape, &moves.guard, &wins, &own));
         }
-        Ok((found, more))
+        let method = Method { max_tried: self.max_tried(), period: proved.period, limits: &self.limits };
+        match ChosenMoves::new(&branches, &method) {
+            Err(problem) if problem.cause == Cause::Limit && self.limits.poll().is_ok() => {
+                match is_huge && has_many_moves {
+                    true => Err(Problem::limit(format!("the winning moves of {} are out of reach", brief(part)))
+                        .with_context(format!("they are too many to try, and {}", problem.message))
+                        .help("its value and its winner can still be asked for")),
+                    false => Ok(None),
+                }
+            }
+            moves => moves.map(|moves| Some(Arc::new(moves))),
+        }
     }
+
+    /// All the moves of a part that has too many to list, if its rules can be read as formulas.
+    pub(super) fn moves_by_formula(&mut self, part: &Part) -> Fallible<Option<Arc<ChosenMoves>>> {
+        let family = self.family(part.game.id, &part.borrowed());
+        let changing = self.games[part.game.id.index()].varying.iter().map(|&slot| &part.arguments[slot]);
+        let point: Option<Vec<i64>> =
+            changing.map(|own| if let Value::Int(n) = own { Some(*n) } else { None }).collect();
+        let Some(point) = point.filter(|point| !self.settings.plain && self.is_large(point)) else { return Ok(None) };
+        let (theory, own, limits) = (self.theory_of(family), terms(&point), self.limits.clone());
+        let Some(shapes) = self.readable(|this| this.shapes_of(theory))? else { return Ok(None) };
+        let asks_solver = |shape: &MoveShape| !shape.guard.games().is_empty();
+        if !self.has_many_moves(&shapes.moves, &own) || shapes.moves.iter().any(asks_solver) {
+            return Ok(None);
+        }
+        self.readable(|this| {
+            let here = all(own.iter().zip(0..).map(|(value, var)| Term::Var(var).equals(value)));
+            this.rule_out(&shapes.hazards, &here, &mut Prover::new(&limits))?;
+            let branches = shapes.moves.iter().flat_map(|shape| Branch::of(shape, &shape.guard, &all([]), &own));
+            let method = Method { max_tried: this.max_tried(), period: None, limits: &limits };
+            ChosenMoves::new(&branches.collect_vec(), &method).map(Arc::new)
+        })
+    }
+
+    /// `None` if the prover cannot do `work`. Only a limit that stops all work is an error.
+    pub(super) fn readable<T>(&mut self, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<Option<T>> {
+        let result = work(self).ok();
+        self.limits.poll().map(|()| result)
+    }
+
+    fn max_tried(&self) -> i128 {
+        i128::from(self.settings.huge / 8)
+    }
+
+    /// Whether some rule's loops may take far more steps than a huge heap has stones.
+    fn has_many_moves(&self, shapes: &[MoveShape], own: &[Term]) -> bool {
+        let most = 10 * i128::from(self.settings.huge);
+        let largest = own.iter().filter_map(|term| term.eval(&[])).max().unwrap_or(0);
+        shapes.iter().any(|shape| {
+            // An inner loop's bounds may depend on the outer one, and then it is taken to be as long as the heap.
+            let steps = shape.loops.iter().map(|each| {
+                each.high
+                    .at(own)
+                    .eval(&[])
+                    .zip(each.low.at(own).eval(&[]))
+                    .map_or(largest, |(high, low)| high - low + 1)
+            });
+            steps.fold(1, i128::saturating_mul) > most
+        })
+    }
+}
+
+fn terms(point: &[i64]) -> Vec<Term> {
+    point.iter().map(|&x| number(x)).collect()
 }
 
 pub(super) fn describe(proved: &Proved) -> String {
     let formula = proved.guess.formula.as_ref().filter(|formula| formula.len() < 100 && proved.period.is_none());
     let law = formula.unwrap_or(&proved.guess.description).split(", with exceptions").next().unwrap_or("");
     let subject = if matches!(proved.law, Law::Lost(_)) { "lost where" } else { "valued by the law" };
-    format!("{subject} {law}, proved by {}", proved.method)
-}
-
-/// Values of a rule's one variable, among which is a winning one if there is any.
-struct Trial {
-    values: Vec<i128>,
-    is_whole: bool,
-}
-
-impl Trial {
-    fn of_short_loop(Loop { low, high, .. }: &Loop, own: &[Term]) -> Option<Self> {
-        let (low, high) = (low.at(own).eval(&[])?, high.at(own).eval(&[])?);
-        (high.checked_sub(low)? <= MAX_TRIED_WHOLE).then(|| Self { values: (low..=high).collect(), is_whole: true })
+    match &proved.assumes[..] {
+        [] => format!("{subject} {law}, proved by {}", proved.method),
+        reduces => format!("{subject} {law}, which {}, by {}", holds_if(reduces), proved.method),
     }
-
-    /// The first few values that win. `None` if the claim has an `any` or `all`, which only the prover can decide.
-    fn hits(&self, winning: &Claim, var: Var) -> Option<Vec<Vec<i128>>> {
-        let mut hits = Vec::new();
-        for &n in &self.values {
-            if winning.replaced(&mut |term| (*term == Term::Var(var)).then(|| number(n))).eval(&[])? {
-                hits.push(vec![n]);
-            }
-            if hits.len() > MAX_MOVES_PER_RULE {
-                break;
-            }
-        }
-        Some(hits)
-    }
-}
-
-/// All values of a short range, or the first and last `window` of a long one; automata for a long period would be far
-/// larger. The ends are enough only if the rule has no gaps and its heaps change by steady steps: then the middle repeats.
-fn trial_of(moves: &Moves, own: &[Term], window: usize, prover: &mut Prover) -> Fallible<Option<Trial>> {
-    let (guard, var, top) = (moves.guard.at(own), moves.vars[0], number(i64::MAX));
-    let mirrored = guard
-        .replaced(&mut |term| (*term == Term::Var(var)).then(|| top.op(IntOp::Subtract, term)))
-        .and(&Term::Var(var).at_most(&top));
-    let (Some(first), Some(from_top)) =
-        (prover.least(&guard, &[var], 1)?.pop(), prover.least(&mirrored, &[var], 1)?.pop())
-    else {
-        return Ok(None);
-    };
-    let (first, last, window) = (first[0], i128::from(i64::MAX) - from_top[0], window as i128);
-    if last - first <= MAX_TRIED_WHOLE.max(2 * window + 1) {
-        return Ok(Some(Trial { values: (first..=last).collect(), is_whole: true }));
-    }
-    let (here, next) = (Term::Var(var), Term::Var(var).op(IntOp::Add, &number(1)));
-    let changes_pace = moves.parts.iter().flatten().chain(&moves.others).map(|heap| {
-        let at = |value: &Term| heap.at(own).replaced(&mut |term| (*term == here).then(|| value.clone()));
-        let first_step = at(&number(first + 1)).op(IntOp::Subtract, &at(&number(first)));
-        at(&next).op(IntOp::Subtract, &at(&here)).equals(&first_step).negated()
-    });
-    let inside = number(first).at_most(&here).and(&here.below(&number(last)));
-    let is_uneven = prover.is_possible(&inside.and(&any(changes_pace.chain([guard.negated()]))))?;
-    let values = (first..=first + window).chain(last - window..=last);
-    Ok((!is_uneven).then(|| Trial { values: values.collect(), is_whole: false }))
-}
-
-fn spell(shape: &MoveShape, own: &[Term], choice: &[i128], limits: &Limits) -> Option<Move> {
-    let chosen = |term: &Term| {
-        shape.loops.iter().position(|each| *term == Term::Var(each.var)).map(|place| number(choice[place]))
-    };
-    let eval = |term: &Term| Prover::new(limits).evaluate(&term.at(own).replaced(&mut { chosen })).ok().flatten();
-    // A tuple or range of unknowns has lost its type, so the result alone describes such a move.
-    let shown = shape.shown.iter().filter(|(_, value)| !matches!(value, Symbolic::Several(_) | Symbolic::Range { .. }));
-    let variables = shown.map(|(name, value)| Some((name.clone(), value.value(&eval)?))).collect::<Option<_>>()?;
-    let run = |part: &crate::shape::PartShape| {
-        let arguments = part.arguments.iter().map(|argument| argument.value(&eval)).collect::<Option<Vec<Value>>>()?;
-        Some(Run { part: Part::new(&part.game, &arguments.iter().collect_vec()).ok()?, copies: 1 })
-    };
-    Some(Move {
-        label: shape.label.clone(),
-        variables,
-        result: Position::from_runs(shape.parts.iter().map(run).collect::<Option<Vec<_>>>()?).ok()?,
-    })
 }

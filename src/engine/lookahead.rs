@@ -179,7 +179,7 @@ impl Machine {
         let start = near.find(|&index| matches!(table.get(index), Known::Unsolved { .. })).unwrap_or(row_end);
         first[last_axis] = (start - row_start) as i64;
         let count = count.min(row_end - start).min((MAX_BLOCK_BYTES / row).max(16));
-        if count < 2 {
+        if count < 2 || self.limits.reserve(count, row).is_err() {
             return Ok(false);
         }
         let mut pace = std::mem::take(&mut self.families[family].pace);

@@ -1,25 +1,28 @@
 //! The state of a running program, and the calling of its functions.
 
+use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
-use std::path::PathBuf;
 use std::rc::Rc;
 
 use hashbrown::{Equivalent, HashMap, HashSet};
 
+use super::Settings;
 use super::codec::Codec;
 use super::crew::Crew;
 use super::families::{Family, GameState};
+use super::huge::LawUse;
 use super::options::Building;
+use super::readings::Readings;
 use super::results::Stats;
 use super::theories::Theories;
 use super::tiers::{FunctionState, Jit};
+use super::unreduced::Unreduced;
 use super::verify::Roots;
 use super::webs::Webs;
-use super::{Files, Settings};
 use crate::builtins::Context;
 use crate::check::program::{FunctionId, GlobalId, Program};
 use crate::eval::{Host, Interpreter};
-use crate::limits::{Limits, MAX_CALL_DEPTH, with_stack};
+use crate::limits::{Limits, MAX_CALL_DEPTH, STACK_SEGMENT, is_stack_low, with_stack};
 use crate::native::{Code, Environment, Exchange, Unit};
 use crate::problem::{Fallible, Problem, Span};
 use crate::solve::Store;
@@ -29,15 +32,16 @@ use crate::source::Sources;
 use crate::threads::Threads;
 use crate::value::{GameId, Part, Value};
 
+/// A built-in in a rule may be called for every position, and would bury the results under its notes.
+const MAX_NOTES_FOR_A_CALL: usize = 6;
+
 pub struct Machine {
     pub program: Program,
     pub sources: Sources,
     pub limits: Limits,
     pub settings: Settings,
     pub(super) threads: Threads,
-    pub(super) files: Box<dyn Files>,
-    /// A file is read once, so that evaluation has no effects.
-    pub(super) texts: HashMap<PathBuf, Value>,
+    pub(super) readings: Rc<RefCell<Readings>>,
     pub(super) globals: Vec<Option<Value>>,
     pub(super) functions: Vec<FunctionState>,
     pub(super) games: Vec<GameState>,
@@ -62,12 +66,12 @@ pub struct Machine {
     pub(super) consulting: HashSet<Part>,
     pub(super) roots: Roots,
     pub(super) theories: Theories,
-    /// A table is being filled to guess a law from, so no law may stand in for it.
-    pub(super) is_guessing: bool,
-    /// A huge position has had more winning moves than were found.
-    pub(super) left_moves_out: bool,
+    pub(super) law_use: LawUse,
+    pub(super) unreduced: Unreduced,
     /// What the user has not been told yet.
     pub(super) notes: Vec<String>,
+    /// The notes of each call of a built-in so far.
+    pub(super) noted: HashMap<Span, Vec<String>>,
     /// The cells of all tables.
     pub(super) table_cells: u64,
     pub(super) positions: u64,
@@ -96,15 +100,14 @@ impl Borrowed<'_> {
 }
 
 impl Machine {
-    pub(super) fn new(settings: Settings, limits: Limits, files: Box<dyn Files>) -> Self {
+    pub(super) fn new(settings: Settings, limits: Limits, readings: Rc<RefCell<Readings>>) -> Self {
         Self {
             program: Program::default(),
             sources: Sources::default(),
             limits,
             settings,
             threads: Threads::new(settings.threads),
-            files,
-            texts: HashMap::new(),
+            readings,
             globals: Vec::new(),
             functions: Vec::new(),
             games: Vec::new(),
@@ -125,13 +128,19 @@ impl Machine {
             consulting: HashSet::new(),
             roots: Roots::default(),
             theories: Theories::default(),
-            is_guessing: false,
-            left_moves_out: false,
+            law_use: LawUse::Always,
+            unreduced: Unreduced::default(),
             notes: Vec::new(),
+            noted: HashMap::new(),
             table_cells: 0,
             positions: 0,
             moves: 0,
         }
+    }
+
+    /// An empty machine with the same limits, threads and files.
+    pub(super) fn sibling(&self, settings: Settings) -> Self {
+        Self { threads: self.threads.clone(), ..Self::new(settings, self.limits.clone(), self.readings.clone()) }
     }
 
     /// Takes on a program that extends the present one.
@@ -169,6 +178,9 @@ impl Machine {
             return Err(too_deep());
         }
         self.limits.poll()?;
+        if is_stack_low() {
+            self.limits.reserve(2, STACK_SEGMENT)?;
+        }
         self.call_depth += 1;
         let result = with_stack(|| work(self));
         self.call_depth -= 1;
@@ -222,9 +234,7 @@ impl Host for Machine {
         let result = self.deeper(|this| this.run_function(id, arguments))?;
         if remembers {
             let results = &mut self.functions[id.0].results;
-            if results.len() == results.capacity() {
-                self.limits.reserve(results.len(), 112)?;
-            }
+            self.limits.grow(results, 1)?;
             results.insert(Borrowed(arguments).to_owned(), result.clone());
         }
         Ok(result)
@@ -236,19 +246,16 @@ impl Context for Machine {
         &self.limits
     }
 
-    fn note(&mut self, text: String) {
-        if self.notes.last() != Some(&text) {
+    fn note(&mut self, place: Span, text: String) {
+        let earlier = self.noted.entry(place).or_default();
+        if earlier.len() < MAX_NOTES_FOR_A_CALL && !earlier.contains(&text) {
+            earlier.push(text.clone());
             self.notes.push(text);
         }
     }
 
-    fn read(&mut self, path: &str, place: Span) -> Fallible<Value> {
-        let path = if path == "-" { path.into() } else { self.sources.get(place.source).folder.join(path) };
-        if !self.texts.contains_key(&path) {
-            let text = self.files.read(&path)?;
-            self.texts.insert(path.clone(), text.as_str().into());
-        }
-        Ok(self.texts[&path].clone())
+    fn read(&mut self, path: &Value, place: Span) -> Fallible<Value> {
+        self.readings.borrow_mut().read(path, place, &self.sources)
     }
 }
 

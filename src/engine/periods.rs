@@ -34,11 +34,11 @@ impl Machine {
                     this.query(Role::Grundy, id, &arguments).map(|value| values.push(value))
                 })
             })?;
-            if let Some((start, period)) = game.proved_period(&values) {
-                let guess = patterns::periodic(&values, start, period, &name);
+            if let Some(period) = game.proved_period(&values) {
+                let guess = patterns::periodic(&values, period.start, period.length, &name);
                 let law = Law::Values(guess.term.clone().expect("a period is a term"));
                 let method = "the periodicity theorem of Guy and Smith".to_owned();
-                return Ok(Proved { law, guess, method, period: Some((start, period)) });
+                return Ok(Proved { law, guess, method, period: Some(period), assumes: Vec::new() });
             }
             let family = self.family(id, &arguments.iter().collect_vec());
             let work =

@@ -68,8 +68,8 @@ impl Machine {
     pub fn best_move(&mut self, position: &Position) -> Fallible<Option<Played>> {
         let mut chosen = None;
         match self.outcome(position)? {
-            Outcome::Win => drop(self.each_winning_move(position, &mut |_, run, spell| {
-                chosen = Some(played(position, run, spell()?)?);
+            Outcome::Win => drop(self.each_winning_move(position, &mut |_, run, found| {
+                chosen = Some(played(position, run, found.get(0)?)?);
                 Ok(Break(()))
             })?),
             Outcome::Draw => {

@@ -7,8 +7,10 @@ use itertools::Itertools;
 
 use super::Machine;
 use super::commands::blame;
-use super::results::Proof;
+use super::huge::LawUse;
+use super::results::{Proof, broken_reduce, holds_if};
 use super::theories::by_induction;
+use super::unreduced::patience;
 use crate::arithmetic::{Comparison, OVERFLOW};
 use crate::check::program::Command;
 use crate::laws::decide::Prover;
@@ -20,6 +22,8 @@ use crate::value::Value;
 
 /// Every claim is first searched on small cases, for no longer than this.
 const SEARCH_TIME: Duration = Duration::from_millis(300);
+/// The moves alone have at least this long to settle a claim about a game with a `reduce`.
+const PATIENCE_WITHOUT_REDUCE: Duration = Duration::from_secs(5);
 
 pub(super) enum Decision {
     /// With what was checked.
@@ -88,8 +92,8 @@ impl Machine {
         let mut prover = Prover::new(&limits);
         let by_laws = self
             .with_laws(&domain.and(&claim.negated()))
-            .and_then(|wrong| prover.least(&wrong, &(0..variables as u32).collect_vec(), 1));
-        let Some(point) = by_laws.map_err(|problem| direct.and_then(Result::err).unwrap_or(problem))?.pop() else {
+            .and_then(|wrong| prover.least(&wrong, &(0..variables as u32).collect_vec()));
+        let Some(point) = by_laws.map_err(|problem| direct.and_then(Result::err).unwrap_or(problem))? else {
             let mut steps = Vec::new();
             for game in domain.and(claim).games() {
                 let proved = self.law(game, false)?;
@@ -103,13 +107,13 @@ impl Machine {
     }
 
     fn decide_directly(&mut self, (game, order, law): (usize, Vec<usize>, Law), domain: &Claim) -> Fallible<Decision> {
-        let (read, limits) = (self.rules_of(game)?, self.limits.clone());
+        let (shapes, rules, limits) = (self.shapes_of(game)?, self.rules_of(game)?, self.limits.clone());
         let parameters = (0..order.len())
             .map(|variable| Term::Var(order.iter().position(|&own| own == variable).unwrap_or(0) as u32))
             .collect_vec();
         let (law, domain, mut prover) = (law.at(&parameters), domain.at(&parameters), Prover::new(&limits));
-        self.rule_out(&read.hazards, &domain, &mut prover)?;
-        match read.rules.check(&law, &domain, &mut prover)? {
+        self.rule_out(&shapes.hazards, &domain, &mut prover)?;
+        match rules.check(&law, &domain, &mut prover)? {
             Verdict::FirstFailsAt(point) if order.is_sorted() => Ok(Decision::Refuted(point)),
             Verdict::FirstFailsAt(_) => Err(Problem::limit(
                 "it is false; for the smallest counter-example, name the variables in the game's order",
@@ -144,9 +148,40 @@ impl Machine {
         blame(&mut run, &command.subjects[0], refutation(command, point)).map(|problem| Some(Err(problem)))
     }
 
+    /// The moves alone have the last word wherever they settle the claim.
     pub(super) fn prove(&mut self, command: &Command) -> Fallible<Proof> {
+        let (footprint, start) = (self.footprint(command.expressions()), Instant::now());
+        let trusting = self.prove_trusting(command);
+        if footprint.reduces.is_empty() || self.limits.poll().is_err() {
+            return trusting;
+        }
+        let patience = patience(PATIENCE_WITHOUT_REDUCE, start.elapsed());
+        let by_moves = self.by_moves_alone(&footprint, patience, |unreduced| unreduced.prove_trusting(command));
+        self.limits.poll()?;
+        let verdict = |result: &Fallible<Proof>| match result {
+            Ok(_) => Some(true),
+            Err(problem) => (problem.cause == Cause::Refuted).then_some(false),
+        };
+        if let Some(by_moves) = by_moves.transpose().filter(|result| verdict(result).is_some()) {
+            if verdict(&trusting).is_some_and(|trusted| verdict(&by_moves) != Some(trusted)) {
+                self.notes.push(broken_reduce(&footprint.reduces));
+            }
+            return by_moves;
+        }
+        match trusting {
+            Ok(proof) => Ok(Proof { assumes: footprint.reduces, ..proof }),
+            Err(refuted) if refuted.cause == Cause::Refuted => {
+                Err(refuted.with_remark(format!("this {}", holds_if(&footprint.reduces))).assuming(footprint.reduces))
+            }
+            undecided => undecided,
+        }
+    }
+
+    /// It takes this machine's `reduce` rules on trust.
+    fn prove_trusting(&mut self, command: &Command) -> Fallible<Proof> {
         let (variables, most, start) = (command.variables.len(), self.settings.searched_cases, Instant::now());
         let (mut searched, mut reach) = (0, None);
+        let law_use = if variables == 0 { LawUse::Always } else { LawUse::WhereHuge };
         // Whole sums only, so that "up to" is true. The clock sets only how far the search goes, never the verdict.
         'search: for sum in (0..).take_while(|&sum| sum < 8 || start.elapsed() < SEARCH_TIME).take(if variables == 0 {
             1
@@ -154,7 +189,7 @@ impl Machine {
             most
         }) {
             for point in with_sum(variables, sum).map(|point| point[..variables].to_vec()) {
-                match self.replay(command, &point) {
+                match self.using_laws(law_use, |this| this.replay(command, &point)) {
                     Err(problem) if problem.message.starts_with(OVERFLOW) && sum > 0 => break 'search,
                     result => result
                         .map_err(|problem| problem.during(|| format!("in the case {}", case(command, &point))))?
@@ -172,10 +207,16 @@ impl Machine {
             reach.filter(|_| variables > 0).map(|reach| format!("search confirms it for {names} up to {reach}"));
         let claim = self.sources.heading(command.span).trim_start_matches("prove").trim_start().to_owned();
         if variables == 0 && searched > 0 {
-            return Ok(Proof { claim, steps: vec!["it has no unknown, and was worked out".to_owned()] });
+            return Ok(Proof {
+                claim,
+                steps: vec!["it has no unknown, and was worked out".to_owned()],
+                assumes: Vec::new(),
+            });
         }
         match self.read_and_decide(command) {
-            Ok(Decision::Proved(steps)) => Ok(Proof { claim, steps: steps.into_iter().chain(confirmed).collect() }),
+            Ok(Decision::Proved(steps)) => {
+                Ok(Proof { claim, steps: steps.into_iter().chain(confirmed).collect(), assumes: Vec::new() })
+            }
             Ok(Decision::Refuted(point)) => Err(self.confirm_refutation(command, &point, reach)),
             Err(problem) if problem.cause == Cause::Limit && self.limits.poll().is_ok() => {
                 let undecided = Problem::limit(format!("not decided: {}", problem.message))
@@ -235,7 +276,7 @@ impl Machine {
 
     /// Whether a position this far out would be valued by a law, and so quickly or not at all.
     fn has_laws_for(&mut self, point: &[i128]) -> bool {
-        point.iter().any(|&n| n > 4 * i128::from(super::huge::FAR))
+        point.iter().any(|&n| n > 4 * i128::from(self.settings.huge))
             && (0..self.theories.all.len()).all(|game| self.law(game, false).is_ok())
     }
 }

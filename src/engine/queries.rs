@@ -5,12 +5,14 @@ use std::ops::ControlFlow::{Break, Continue};
 use hashbrown::HashSet;
 
 use super::Machine;
+use super::move_list::{MoveList, Selection};
 use super::results::Valuation;
-use crate::builtins::{Outcome, Solver, games};
+use super::winning::Found;
+use crate::builtins::{Outcome, Solver};
 use crate::eval::{Flow, Move};
 use crate::problem::{Fallible, Problem};
 use crate::solve::{Values, Worth};
-use crate::value::{List, ListBuilder, Position, Value, brief};
+use crate::value::{List, Position, Run, Value, brief};
 
 /// Takes the index of the run that is moved in, and the move.
 pub(super) type Visit<'a> = &'a mut dyn FnMut(&mut Machine, usize, Move) -> Flow;
@@ -24,29 +26,6 @@ impl Machine {
             }
         }
         Ok(Continue(()))
-    }
-
-    /// The position after each move that `source` visits, for each copy of the part in turn.
-    fn positions_after(
-        &mut self,
-        position: &Position,
-        source: fn(&mut Self, &Position, Visit) -> Flow,
-    ) -> Fallible<List> {
-        let mut results: Vec<(usize, Position)> = Vec::new();
-        let _ = source(self, position, &mut |this, run, action| {
-            this.limits.grow(&mut results)?;
-            results.push((run, action.result));
-            Ok(Continue(()))
-        })?;
-        let mut list = ListBuilder::default();
-        for of_run in results.chunk_by(|a, b| a.0 == b.0) {
-            let copies = position.runs()[of_run[0].0].copies;
-            self.limits.reserve(copies.saturating_mul(of_run.len() as u64), 128)?;
-            for (copy, (run, result)) in (0..copies).flat_map(|copy| of_run.iter().map(move |result| (copy, result))) {
-                list.push(position.replacing(*run, copy, result)?.into(), &self.limits)?;
-            }
-        }
-        Ok(list.finish())
     }
 }
 
@@ -94,16 +73,30 @@ impl Solver for Machine {
     }
 
     fn options(&mut self, position: &Position) -> Fallible<List> {
-        for heap in position.runs().iter().filter(|run| run.part.game.id == games::NIM) {
-            self.limits.reserve(heap.part.arguments[0].int(), 128)?;
+        let mut list = MoveList::new(position, Selection::Options);
+        for (run, Run { part, .. }) in position.runs().iter().enumerate() {
+            match self.moves_by_formula(part)? {
+                Some(moves) => list.add_chosen(run, &moves, &self.limits)?,
+                None => {
+                    let _ = self.each_move(part, &mut |this, action| {
+                        list.add(run, action.result, &this.limits).map(Continue)
+                    })?;
+                }
+            }
         }
-        self.positions_after(position, Self::each_move_of)
+        list.finish(&self.limits)
     }
 
     fn winning_moves(&mut self, position: &Position) -> Fallible<List> {
-        self.positions_after(position, |this, position, visit| {
-            this.each_winning_move(position, &mut |this, run, spell| visit(this, run, spell()?))
-        })
+        let mut list = MoveList::new(position, Selection::WinningMoves);
+        let _ = self.each_winning_move(position, &mut |this, run, found| {
+            match found {
+                Found::One(spell) => list.add(run, spell()?.result, &this.limits),
+                Found::All(moves) => list.add_chosen(run, moves, &this.limits),
+            }
+            .map(Continue)
+        })?;
+        list.finish(&self.limits)
     }
 
     fn reachable(&mut self, position: &Position) -> Fallible<List> {
@@ -114,9 +107,9 @@ impl Solver for Machine {
             next += 1;
             let _ = self.each_move_of(&from, &mut |this, run, action| {
                 let after = from.replacing(run, 0, &action.result)?;
+                this.limits.grow(&mut seen, 1)?;
                 if seen.insert(after.sorted()?) {
-                    this.limits.grow(&mut found)?;
-                    found.push(after);
+                    this.limits.push(&mut found, after)?;
                 }
                 Ok(Continue(()))
             })?;

@@ -94,6 +94,7 @@ impl Machine {
         let (Some(codes), Some(table)) = (self.windowed_rules(family), &self.families[family].table) else {
             return Ok(End::Unfit);
         };
+        self.limits.reserve(stamps_needed(table.largest()), 1)?;
         let (mut stamps, mut exchange) =
             (vec![0; stamps_needed(table.largest())], Exchange { view: table.view(), ..Exchange::default() });
         let (mut point, mut arguments) = ([own.next_heap; 2], self.arguments_at(family, &[0; 2]));

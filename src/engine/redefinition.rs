@@ -1,18 +1,21 @@
 //! Entries of the REPL, which may define a name again. Whatever used the old definition is checked and worked out anew,
-//! under new ids, so no stale result can be reached.
+//! under new ids, so no stale result can be reached. The same goes for whatever has read a file that has since changed.
 
 use hashbrown::HashMap;
 
+use super::readings::Change;
 use super::session::Checked;
 use super::{Session, Sink};
 use crate::check::Callable;
 use crate::check::uses::{Symbol, uses};
+use crate::problem::Span;
 use crate::syntax::ast::{Declaration, Statement};
 use crate::value::Type;
 
 impl Session {
     /// Runs an entry. If it fails, nothing has changed.
     pub fn enter(&mut self, entry: Vec<Statement>, sink: &mut dyn Sink) -> Checked<()> {
+        self.notice_changed_files(sink);
         let statements = self.with_dependents(entry);
         let plan = self.check(&statements)?;
         let before = self.scope.clone();
@@ -33,34 +36,62 @@ impl Session {
             {
                 self.machine.forget(old.id);
             }
+            self.outdated.remove(&Symbol::of(&declaration));
             self.declarations.retain(|old| Symbol::of(old) != Symbol::of(&declaration));
             self.declarations.push(declaration);
         }
         result
     }
 
-    /// The entry, with each earlier declaration that depends on it put in after the last thing that it needs.
+    fn notice_changed_files(&mut self, sink: &mut dyn Sink) {
+        let reader = |place: Span| self.declarations.iter().find(|declaration| declaration.span.contains(place));
+        let changes = self.machine.readings.borrow_mut().drop_outdated(|place| reader(place).is_some());
+        for Change { path, read_at } in &changes {
+            sink.note(&format!("`{}` has changed, so all that rests on it will be worked out anew", path.display()));
+            self.outdated.extend(read_at.iter().filter_map(|&place| reader(place)).map(Symbol::of));
+        }
+        let mut is_spreading = !changes.is_empty();
+        while std::mem::take(&mut is_spreading) {
+            for declaration in &self.declarations {
+                if uses(&Statement::Declare(declaration.clone())).iter().any(|(used, _)| self.outdated.contains(used)) {
+                    is_spreading |= self.outdated.insert(Symbol::of(declaration));
+                }
+            }
+        }
+    }
+
+    /// The entry, with the outdated declarations that it needs and each earlier one that depends on any of these. Each is put
+    /// in after the last thing that it needs.
     fn with_dependents(&self, entry: Vec<Statement>) -> Vec<Statement> {
+        const BEFORE_THE_ENTRY: usize = 0;
+        let entry: Vec<(usize, Statement)> = (BEFORE_THE_ENTRY + 1..).zip(entry).collect();
         let symbol = |statement: &Statement| {
             if let Statement::Declare(declaration) = statement { Some(Symbol::of(declaration)) } else { None }
         };
         let mut places: HashMap<Symbol, usize> =
-            entry.iter().enumerate().filter_map(|(place, new)| Some((symbol(new)?, place))).collect();
-        let kept = self.declarations.iter().filter(|old| !places.is_empty() && !places.contains_key(&Symbol::of(old)));
+            entry.iter().filter_map(|(place, new)| Some((symbol(new)?, *place))).collect();
+        let is_needless = places.is_empty() && self.outdated.is_empty();
+        let kept = self.declarations.iter().filter(|old| !is_needless && !places.contains_key(&Symbol::of(old)));
         let kept: Vec<_> = kept
             .map(|old| (Symbol::of(old), Statement::Declare(old.clone())))
             .map(|(name, old)| (name, uses(&old), old))
             .collect();
+        let renew_outdated = |used: &[(Symbol, Span)], places: &mut HashMap<Symbol, usize>| {
+            let outdated = used.iter().filter(|(name, _)| self.outdated.contains(name));
+            outdated.filter(|(name, _)| places.try_insert(name.clone(), BEFORE_THE_ENTRY).is_ok()).count() > 0
+        };
+        entry.iter().for_each(|(_, new)| _ = renew_outdated(&uses(new), &mut places));
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (name, used, _) in &kept {
                 if let Some(place) = used.iter().filter_map(|(used, _)| places.get(used)).max().copied() {
                     changed |= places.insert(name.clone(), place) != Some(place);
                 }
+                changed |= places.contains_key(name) && renew_outdated(used, &mut places);
             }
         }
         let dependents = kept.into_iter().filter_map(|(name, _, old)| Some((*places.get(&name)?, old)));
-        let mut all: Vec<(usize, Statement)> = entry.into_iter().enumerate().chain(dependents).collect();
+        let mut all: Vec<(usize, Statement)> = entry.into_iter().chain(dependents).collect();
         all.sort_by_key(|(place, _)| *place);
         all.into_iter().map(|(_, statement)| statement).collect()
     }

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use itertools::Itertools;
+
 pub use crate::builtins::Outcome;
 pub use crate::eval::Move;
 use crate::lights::chasing::Chasing;
 use crate::lights::{Lights, Minimum, Verdict};
 use crate::limits::Limits;
 use crate::pebbles::PartReport;
-use crate::problem::Fallible;
+use crate::problem::{Fallible, Place};
 pub use crate::solve::smith::Valuation;
 use crate::value::{Part, Position, Run, Value};
 
@@ -169,6 +171,8 @@ pub struct Table {
     pub convention: Option<Convention>,
     /// Some of its positions are misère, and some are not.
     pub is_mixed: bool,
+    /// The work was stopped before the last case.
+    pub is_cut: bool,
     /// Row by row.
     pub cells: Vec<Cell>,
 }
@@ -181,7 +185,7 @@ pub enum Cell {
 }
 
 impl Table {
-    pub fn rows(&self) -> impl Iterator<Item = &[Cell]> {
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Cell]> + Clone {
         self.cells.chunks(self.headings.len())
     }
 }
@@ -241,25 +245,44 @@ pub struct Proof {
     pub claim: String,
     /// What was checked.
     pub steps: Vec<String>,
+    /// The `reduce` rules that it rests on, where the moves alone did not settle the claim.
+    pub assumes: Vec<Place>,
+}
+
+/// The words for a result that rests on these `reduce` rules.
+pub fn holds_if(reduces: &[Place]) -> String {
+    match reduces {
+        [only] => format!("holds if the `reduce` at {only} does"),
+        all => format!("holds if the `reduce` at each of {} does", all.iter().format(", ")),
+    }
+}
+
+pub(super) fn broken_reduce(reduces: &[Place]) -> String {
+    let places = reduces.iter().format(" or ");
+    format!(
+        "the `reduce` at {places} gives another result than the moves, and was left out; `--verify` shows where it fails"
+    )
 }
 
 #[derive(Debug)]
 pub struct Pattern {
     pub subject: String,
-    pub names: Vec<String>,
     pub range: String,
     pub of_truths: bool,
     pub findings: Vec<Finding>,
     pub largest: Option<(Vec<i64>, i64)>,
     /// The lost positions, or the true cases.
     pub marked: Vec<Vec<i64>>,
+    /// The `reduce` rules that its table and its laws rest on, where the moves alone were too slow.
+    pub assumes: Vec<Place>,
 }
 
 #[derive(Debug)]
 pub struct Finding {
     pub of_losses: bool,
     pub description: String,
-    pub formula: Option<String>,
+    /// The law as a function that can be pasted into a program.
+    pub code: Option<String>,
     pub evidence: Evidence,
 }
 

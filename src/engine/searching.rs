@@ -12,9 +12,9 @@ use crate::limits::Limits;
 use crate::native::Runtime;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::solve::search::{self, Answer, Approach, Rules, Search};
-use crate::solve::table::{Table, Views};
+use crate::solve::table::Views;
 use crate::solve::{Known, Options, Store, Values, Worth};
-use crate::value::{GameId, List, Part, Position, Value, brief};
+use crate::value::{GameId, List, Part, Position, Run, Value, brief};
 
 /// A limit that is met this many moves deep suggests a game that grows without end.
 pub(super) const LONG_LINE: usize = 1000;
@@ -25,7 +25,15 @@ impl Machine {
     pub(super) fn ask(&mut self, position: &Position, wanted: Values) -> Fallible<Answer> {
         match position.only_part() {
             Some(part) => self.ask_part(part.game.id, &part.borrowed(), wanted),
-            None => self.ask_sum(wanted, &|this| this.push_runs(position, 1)),
+            None => {
+                // Inside a search, a huge part could only be hunted for, with no turns for searching it.
+                for Run { part, .. } in position.runs() {
+                    if self.is_huge_part(part) {
+                        self.ask_part(part.game.id, &part.borrowed(), Values::ALL)?;
+                    }
+                }
+                self.ask_sum(wanted, &|this| this.push_runs(position, 1))
+            }
         }
     }
 
@@ -37,11 +45,13 @@ impl Machine {
         let family = self.family(game, arguments);
         let point = self.point(family, arguments);
         let reduces = !self.program.game(game).reduces.is_empty();
-        let known = |this: &Self| this.cell(family, point.as_deref()).map(|(table, index)| (index, table.get(index)));
         if let Some(point) = &point {
-            if self.is_far(family, point)
-                && let Some(answer) = self.answer_by_law(family, point, wanted)?
+            if self.is_leap(family, point)
+                && let Some(answer) = self.hunt_or_search((family, point), (game, arguments), wanted)?
             {
+                return Ok(answer);
+            }
+            if let Some(answer) = self.answer_by_law(family, point, wanted)? {
                 return Ok(answer);
             }
             if let Some(answer) = self.answer_by_kernels(family, point, wanted)? {
@@ -49,7 +59,7 @@ impl Machine {
             }
             self.claim_cell(family, point)?;
         }
-        match known(self) {
+        match self.cell(family, point.as_deref()).map(|(table, index)| (index, table.get(index))) {
             Some((_, Known::Solved(worth))) => return Ok(Some(worth)),
             Some((index, Known::NOTHING))
                 if !reduces && let Some(worth) = self.fill_cell(family, index, arguments)? =>
@@ -60,8 +70,9 @@ impl Machine {
         }
         let answer = self.ask_sum(wanted, &|this| this.push_part(game, arguments, 1))?;
         // Compiled rules look a part up as it is written, so the value of its reduction is kept there too.
-        if let (Some(worth), Some((index, Known::NOTHING))) =
-            (answer.filter(|&worth| Table::can_hold(worth)), known(self))
+        if let (Some(worth), Some((table, index))) = (answer, self.cell(family, point.as_deref()))
+            && table.get(index) == Known::NOTHING
+            && table.can_hold(worth)
         {
             self.set_cell(family, index, Known::Solved(worth));
         }
@@ -115,7 +126,9 @@ impl Machine {
     #[inline(never)]
     fn recall_tabled(&self, key: &[u8]) -> Option<Known> {
         let (family, point) = self.locate(key);
-        self.cell(family, point.as_deref()).map(|(table, index)| table.get(index))
+        let known = self.cell(family, point.as_deref()).map(|(table, index)| table.get(index))?;
+        let may_be_hashed = known == Known::NOTHING && self.families[family].has_large_values;
+        Some(if may_be_hashed && let solved @ Known::Solved(_) = self.store.get(key) { solved } else { known })
     }
 
     pub(super) fn tabled_worth(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth> {
@@ -161,10 +174,17 @@ impl Rules for Machine {
         let (family, point) = self.locate(key);
         self.families[family].spread.note(known);
         match self.cell(family, point.as_deref()) {
-            Some((_, index)) => _ = self.set_cell(family, index, known),
-            None if self.may_record() => self.store.set(key, known),
-            None => self.limits.interrupt(),
+            Some((table, index)) if matches!(known, Known::Solved(worth) if !table.can_hold(worth)) => {
+                self.set_cell(family, index, Known::NOTHING);
+                self.families[family].has_large_values = true;
+            }
+            Some((_, index)) => {
+                self.set_cell(family, index, known);
+                return;
+            }
+            None => {}
         }
+        if self.may_record() { self.store.set(key, known) } else { self.limits.interrupt() }
     }
 
     #[inline]
@@ -178,6 +198,7 @@ impl Rules for Machine {
         if let Some(point) = point.filter(|point| !(self.families[family].uses_law && self.is_far(family, point))) {
             self.claim_cell(family, &point)?;
         }
+        self.search.make_room(1, key.len(), &self.limits)?;
         self.store.make_room(&self.limits)
     }
 
@@ -188,12 +209,16 @@ impl Rules for Machine {
             self.games[game.index()].paths.add(Path::Theorem);
             return Ok(Approach::Solved(Worth::Grundy(self.unpack(key).1[0].pebbles().value(&self.limits)?)));
         }
-        if let Some(point) = point.as_ref().filter(|point| self.is_far(family, point)) {
-            match self.answer_by_law(family, point, Values::ALL)?.flatten() {
-                Some(worth) if self.cell(family, Some(point)).is_none() || Table::can_hold(worth) => {
-                    return Ok(Approach::Solved(worth));
-                }
-                _ => self.check_hope(family, point, key)?,
+        if let Some(point) = &point {
+            let is_far = self.is_far(family, point);
+            if is_far && self.is_worth_hunting(family, point, false) {
+                self.hunt(family, point, false)?;
+            }
+            if let Some(Some(worth)) = self.answer_by_law(family, point, Values::ALL)? {
+                return Ok(Approach::Solved(worth));
+            }
+            if is_far {
+                self.check_hope(family, point, key)?;
             }
         }
         if let Some(point) = &point

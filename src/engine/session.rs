@@ -1,12 +1,16 @@
 //! Loads sources with their imports, checks them, and runs their statements in order.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use hashbrown::HashSet;
 
+use super::readings::Readings;
 use super::{Files, Machine, Settings, Sink};
 use crate::builtins::games;
 use crate::check::program::{Program, Step};
+use crate::check::uses::Symbol;
 use crate::check::{self, Scope};
 use crate::limits::Limits;
 use crate::problem::{Cause, Problem, Span, closest};
@@ -29,6 +33,8 @@ pub struct Session {
     pub scope: Scope,
     /// What the REPL has defined, in an order that would do for a file.
     pub declarations: Vec<Declaration>,
+    /// The declarations that rest on an old reading of a file. They are worked out anew before their next use.
+    pub(super) outdated: HashSet<Symbol>,
     imported: HashSet<PathBuf>,
 }
 
@@ -51,9 +57,10 @@ impl Plan {
 impl Session {
     pub fn new(settings: Settings, limits: Limits, files: Box<dyn Files>) -> Self {
         let mut session = Self {
-            machine: Machine::new(settings, limits, files),
+            machine: Machine::new(settings, limits, Rc::new(RefCell::new(Readings::new(files)))),
             scope: Scope::default(),
             declarations: Vec::new(),
+            outdated: HashSet::new(),
             imported: HashSet::new(),
         };
         let rules = session.parse_file(Source::inline("built-in games", games::RULES));
@@ -64,16 +71,16 @@ impl Session {
         session
     }
 
-    /// Files may have changed since the last entry of the REPL.
+    /// Prepares for the next entry of the REPL.
     pub fn begin_entry(&mut self) {
         self.imported.clear();
-        self.machine.texts.clear();
+        self.machine.noted.clear();
         self.machine.limits.restart();
     }
 
     /// The statements of a file, with its imports in their places.
     pub fn parse_file(&mut self, source: Source) -> Checked<Vec<Statement>> {
-        let identity = self.machine.files.identify(source.name.as_ref());
+        let identity = self.machine.readings.borrow().identify(source.name.as_ref());
         self.parse_with(source, syntax::parse_program, &mut vec![identity])
     }
 
@@ -105,7 +112,7 @@ impl Session {
     }
 
     fn import(&mut self, path: PathBuf, place: Span, open: &mut Vec<PathBuf>) -> Checked<Vec<Statement>> {
-        let identity = self.machine.files.identify(&path);
+        let identity = self.machine.readings.borrow().identify(&path);
         if let Some(first) = open.iter().position(|file| *file == identity) {
             let names = open[first..]
                 .iter()
@@ -122,7 +129,7 @@ impl Session {
         if !self.imported.insert(identity.clone()) {
             return Ok(Vec::new());
         }
-        let text = self.machine.files.read(&path).map_err(|problem| problem.at(place))?;
+        let text = self.machine.readings.borrow_mut().read_source(&path).map_err(|problem| problem.at(place))?;
         open.push(identity);
         let statements = self.parse_with(Source::file(&path, text), syntax::parse_program, open);
         open.pop();
@@ -168,18 +175,19 @@ impl Session {
     pub fn run(&mut self, plan: Plan, sink: &mut dyn Sink) -> Checked<()> {
         let machine = &mut self.machine;
         machine.extend(plan.program);
-        let last_let = plan.steps.iter().rposition(|step| matches!(step, Step::Define { .. }));
+        let last_let = plan.steps.iter().rposition(|step| matches!(step, Step::Define(..)));
         for (index, step) in plan.steps.into_iter().enumerate() {
             let result = match step {
-                Step::Command(command) => machine.run_command(&command, sink),
-                Step::Define { global, value, slots } => {
-                    machine.interpreter(&[], slots).eval(&value).map(|value| machine.globals[global.0] = Some(value))
+                Step::Command(command) => machine.run_command(&command, &plan.scope, sink),
+                Step::Define(global, definition) => {
+                    let value = machine.interpreter(&[], definition.slots).eval(&definition.value);
+                    value.map(|value| {
+                        machine.globals[global.0] = Some(value);
+                        machine.unreduced.define(global, definition);
+                    })
                 }
             };
             machine.release_frames();
-            if std::mem::take(&mut machine.left_moves_out) {
-                sink.note("a huge position may have more winning moves than can be listed, so only some were given");
-            }
             machine.notes.drain(..).for_each(|note| sink.note(&note));
             if let Err(problem) = result {
                 if problem.cause == Cause::Interrupted && Some(index) > last_let {

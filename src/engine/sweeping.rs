@@ -71,6 +71,11 @@ pub(super) enum Verdict {
 }
 
 impl Sweeper {
+    /// Whether kernels are in use that need no rule to be run.
+    pub fn is_steady(&self) -> bool {
+        matches!(self, Sweeper::Ready(sweeping) if sweeping.is_all_steady)
+    }
+
     /// About how many instructions the kernels have taken; `None` if they are not in use.
     pub fn work(&self) -> Option<u64> {
         let Sweeper::Ready(sweeping) = self else { return None };

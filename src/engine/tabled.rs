@@ -20,6 +20,8 @@ use crate::value::{Part, Value};
 
 /// After this many restarts for a missing option, one general pass is cheaper.
 const MAX_MISSES: u32 = 32;
+/// A coordinate in a table takes at most this many bytes of a key.
+const MAX_INT_BYTES: usize = 5;
 const OPEN: Known = Known::Unsolved { ruled_out: Values::NONE, open: true };
 
 /// The compiled mex for a table as it is now.
@@ -106,8 +108,8 @@ impl Machine {
     /// The position must be inside the table, which must not have moved.
     #[inline]
     fn attempt(&mut self, mex: &mut Mex, arguments: &[&Value]) -> Fallible<Attempt> {
-        let (stamps, stamp) =
-            self.stamps.begin(self.families[mex.family].table.as_ref().map_or(0, |table| table.largest()));
+        let largest = self.families[mex.family].table.as_ref().map_or(0, |table| table.largest());
+        let (stamps, stamp) = self.stamps.begin(largest, &self.limits)?;
         mex.exchange.set_stamps(stamps, stamp);
         Ok(match mex.code.run(self, arguments, &mut mex.exchange) {
             Ok(Exit::Done) => {
@@ -178,6 +180,14 @@ impl Machine {
         // What is still open goes on the search's trail, which also closes it again after a failure.
         let level = self.search.open_count();
         let mut key = Vec::new();
+        let open = descent.words.len() / (descent.axes + 1);
+        if let Err(problem) = self.search.make_room(open, MAX_INT_BYTES * (descent.axes + 1), &self.limits) {
+            for entry in descent.words.chunks_exact(descent.axes + 1) {
+                let index = self.cell(family, Some(&Descent::point(entry))).map(|(_, index)| index);
+                index.into_iter().for_each(|index| _ = self.set_cell(family, index, Known::NOTHING));
+            }
+            return result.and(Err(problem));
+        }
         for entry in descent.words.chunks_exact(descent.axes + 1) {
             key.clear();
             write_natural(family as u64, &mut key);
@@ -195,7 +205,7 @@ impl Machine {
         let mut next = self.fresh_cell(family, start).map(|index| (index, start.clone()));
         loop {
             if let Some((index, point)) = next.take() {
-                self.limits.grow(&mut descent.words)?;
+                self.limits.grow(&mut descent.words, descent.axes + 1)?;
                 self.families[family].visited += 1;
                 self.set_cell(family, index, OPEN);
                 descent.push(&point);

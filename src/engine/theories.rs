@@ -2,18 +2,20 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use itertools::Itertools;
 
 use super::Machine;
+use super::huge::LawUse;
 use crate::builtins::{Solver, games};
 use crate::check::program::{Expr, Program};
 use crate::laws::decide::Prover;
-use crate::laws::induction::{Law, Moves, Rules, Verdict};
+use crate::laws::induction::{Law, Moves, Period, Rules, Verdict};
 use crate::laws::patterns::{self, Guess, Point};
 use crate::laws::term::{Claim, Term, Var, all};
 use crate::limits::Limits;
-use crate::problem::{Cause, Fallible, Problem};
+use crate::problem::{Cause, Fallible, Place, Problem};
 use crate::shape::{Evaluator, Hazard, MoveShape, Reader, Symbolic, unsupported, vars_of};
 use crate::solve::search;
 use crate::value::{GameSignature, Part, Position, Type, Value};
@@ -22,13 +24,17 @@ use crate::value::{GameSignature, Part, Position, Type, Value};
 const GUESSING_MOVES: f64 = 1e9;
 const MAX_GUESSING_POSITIONS: f64 = 1_100_000.0;
 const MAX_NESTED_THEORIES: usize = 16;
+/// How long a law is sought by the moves alone, where rules ask the solver about a game with a `reduce`.
+const PATIENCE_WITHOUT_REDUCE: Duration = Duration::from_secs(5);
 
 /// A game with some of its arguments fixed, and what is known about it.
 pub(super) struct Theory {
     pub game: Arc<GameSignature>,
     pub constants: Vec<Option<Value>>,
     /// An error says why there are none.
-    rules: Option<Fallible<Rc<ReadRules>>>,
+    shapes: Option<Fallible<Rc<Shapes>>>,
+    /// The same moves, with the laws of other games put in for their values.
+    rules: Option<Fallible<Rc<Rules>>>,
     /// For the values, and for the lost positions.
     laws: [Option<Fallible<Rc<Proved>>>; 2],
     /// Laws that `prove` has proved where a condition holds, which every move keeps.
@@ -39,18 +45,21 @@ pub(super) struct Theory {
     pub paused_at: Option<usize>,
 }
 
-pub(super) struct ReadRules {
-    pub rules: Rules,
-    pub shapes: Vec<MoveShape>,
+/// A game's rules as formulas.
+pub(super) struct Shapes {
+    pub moves: Vec<MoveShape>,
     pub hazards: Vec<Hazard>,
 }
 
+#[derive(Clone)]
 pub(super) struct Proved {
     pub law: Law,
     pub guess: Guess,
     pub method: String,
-    /// The start and length of a period that the periodicity theorem has proved.
-    pub period: Option<(usize, usize)>,
+    /// If the periodicity theorem has proved it.
+    pub period: Option<Period>,
+    /// The `reduce` rules that it rests on.
+    pub assumes: Vec<Place>,
 }
 
 #[derive(Default)]
@@ -59,6 +68,15 @@ pub(super) struct Theories {
     numbers: hashbrown::HashMap<(u32, Vec<Option<Value>>), usize>,
     vars: Var,
     depth: usize,
+    has_laws: bool,
+}
+
+impl Theories {
+    /// Whether any law has been proved.
+    #[inline]
+    pub fn has_laws(&self) -> bool {
+        self.has_laws
+    }
 }
 
 pub(super) fn by_induction(prover: &Prover) -> String {
@@ -74,11 +92,21 @@ impl Theory {
         }
     }
 
-    pub fn partial_law(&self, point: &[i128], of_losses: bool) -> Option<Rc<Proved>> {
+    /// A law that has been proved, everywhere or on a domain that holds this point.
+    pub fn law_at(&self, point: &[i64], of_losses: bool) -> Option<Rc<Proved>> {
+        if let Some(Ok(proved)) = &self.laws[usize::from(of_losses)] {
+            return Some(proved.clone());
+        }
         let fits = |(domain, proved): &&(Claim, Rc<Proved>)| {
-            matches!(proved.law, Law::Lost(_)) == of_losses && domain.eval(point) == Some(true)
+            matches!(proved.law, Law::Lost(_)) == of_losses
+                && domain.eval(&point.iter().map(|&x| x.into()).collect_vec()) == Some(true)
         };
         self.partial_laws.iter().find(fits).map(|(_, proved)| proved.clone())
+    }
+
+    /// Whether no hunt has ended yet for the law of the values or, `for_outcome`, for that of the lost positions.
+    pub fn has_untried_law(&self, for_outcome: bool) -> bool {
+        self.laws[0].is_none() || (for_outcome && self.laws[1].is_none())
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -125,6 +153,7 @@ impl Evaluator for Machine {
             all.push(Theory {
                 game: game.clone(),
                 constants,
+                shapes: None,
                 rules: None,
                 laws: [None, None],
                 partial_laws: Vec::new(),
@@ -175,15 +204,20 @@ impl Machine {
         }))
     }
 
-    pub(super) fn rules_of(&mut self, number: usize) -> Fallible<Rc<ReadRules>> {
-        self.kept(|this| &mut this.theories.all[number].rules, |this| this.read_rules(number))
+    pub(super) fn shapes_of(&mut self, number: usize) -> Fallible<Rc<Shapes>> {
+        self.kept(|this| &mut this.theories.all[number].shapes, |this| this.read_shapes(number))
             .map_err(|problem| problem.outside(games::SOURCE))
     }
 
-    fn read_rules(&mut self, number: usize) -> Fallible<ReadRules> {
+    pub(super) fn rules_of(&mut self, number: usize) -> Fallible<Rc<Rules>> {
+        let shapes = self.shapes_of(number)?;
+        self.kept(|this| &mut this.theories.all[number].rules, |this| this.with_laws_of_others(number, &shapes))
+            .map_err(|problem| problem.outside(games::SOURCE))
+    }
+
+    fn read_shapes(&mut self, number: usize) -> Fallible<Shapes> {
         let theory = &self.theories.all[number];
-        let (game, parameters) = (self.program.game(theory.game.id).clone(), theory.names().len() as Var);
-        let arguments = Symbolic::arguments(&theory.constants);
+        let (game, arguments) = (self.program.game(theory.game.id).clone(), Symbolic::arguments(&theory.constants));
         if game
             .signature
             .parameters
@@ -194,9 +228,12 @@ impl Machine {
             return Err(unsupported("a game whose changing parameters are not ints", game.name_span));
         }
         let mut reader = Reader::new(self, arguments, game.slots);
-        let (shapes, hazards) = (reader.moves(&game)?, reader.hazards);
+        Ok(Shapes { moves: reader.moves(&game)?, hazards: reader.hazards })
+    }
+
+    fn with_laws_of_others(&mut self, number: usize, shapes: &Shapes) -> Fallible<Rules> {
         let mut moves = Vec::new();
-        for shape in &shapes {
+        for shape in &shapes.moves {
             let (own, foreign): (Vec<_>, Vec<_>) = shape.parts.iter().partition(|part| part.number == number);
             let mut others = Vec::new();
             for part in foreign {
@@ -210,7 +247,7 @@ impl Machine {
             let parts = own.iter().map(|part| part.unknowns.clone()).collect();
             moves.push(Moves { vars: vars_of(&shape.loops), guard: self.with_laws(&shape.guard)?, parts, others });
         }
-        Ok(ReadRules { rules: Rules { parameters, moves }, shapes, hazards })
+        Ok(Rules { parameters: self.theories.all[number].names().len() as Var, moves })
     }
 
     /// Shows that none of the hazards can happen inside the domain.
@@ -227,10 +264,38 @@ impl Machine {
 
     /// A proved law of a game's values, or of its lost positions.
     pub(super) fn law(&mut self, number: usize, of_losses: bool) -> Fallible<Rc<Proved>> {
-        self.kept(
+        let law = self.kept(
             |this| &mut this.theories.all[number].laws[usize::from(of_losses)],
-            |this| this.find_law(number, of_losses),
-        )
+            |this| this.find_law_by_moves(number, of_losses),
+        );
+        self.theories.has_laws |= law.is_ok();
+        law
+    }
+
+    /// The tables that a law is read from must not rest on a `reduce`.
+    fn find_law_by_moves(&mut self, number: usize, of_losses: bool) -> Fallible<Proved> {
+        let Theory { game, constants, horizon, .. } = &self.theories.all[number];
+        let (game, constants, horizon) = (game.clone(), constants.clone(), *horizon);
+        let footprint = self.footprint_of_game(game.id);
+        if footprint.reduces.is_empty() {
+            return self.find_law(number, of_losses);
+        }
+        let (mut paused_at, patience) =
+            (None, if footprint.asks_solver { PATIENCE_WITHOUT_REDUCE } else { Duration::MAX });
+        let by_moves = self.by_moves_alone(&footprint, patience, |unreduced| {
+            let number = unreduced.game_number(&game, constants);
+            unreduced.theories.all[number].look_as_far_as(horizon);
+            let law = unreduced.law(number, of_losses);
+            paused_at = unreduced.theories.all[number].paused_at;
+            law
+        });
+        self.theories.all[number].paused_at = paused_at;
+        match by_moves {
+            Ok(Some(proved)) => Ok(Proved::clone(&proved)),
+            Err(problem) if !footprint.asks_solver => Err(problem),
+            // The rules may hold a value that only a `reduce` brings within reach.
+            _ => self.find_law(number, of_losses).map(|proved| Proved { assumes: footprint.reduces, ..proved }),
+        }
     }
 
     /// The law of a game's values, for which it is worth tabulating up to this heap.
@@ -252,7 +317,12 @@ impl Machine {
         }
         let guess =
             Guess { description: "the formula given to `prove`".to_owned(), formula: Some(formula), term: None };
-        let (proved, theory) = (Rc::new(Proved { law, guess, method, period: None }), &mut self.theories.all[number]);
+        // The induction has used only the rules, but these may hold values that the solver gave.
+        let footprint = self.footprint_of_game(self.theories.all[number].game.id);
+        let assumes = if footprint.asks_solver { footprint.reduces } else { Vec::new() };
+        let proved = Rc::new(Proved { law, guess, method, period: None, assumes });
+        self.theories.has_laws = true;
+        let theory = &mut self.theories.all[number];
         match &mut theory.laws[usize::from(of_losses)] {
             Some(Ok(_)) => {}
             slot if domain == all([]) => *slot = Some(Ok(proved)),
@@ -261,10 +331,10 @@ impl Machine {
     }
 
     fn find_law(&mut self, number: usize, of_losses: bool) -> Fallible<Proved> {
-        let (read, limits, everywhere) = (self.rules_of(number)?, self.limits.clone(), all([]));
-        let (rules, names, mut prover) = (&read.rules, self.theories.all[number].names(), Prover::new(&limits));
+        let (shapes, rules, limits) = (self.shapes_of(number)?, self.rules_of(number)?, self.limits.clone());
+        let (names, everywhere, mut prover) = (self.theories.all[number].names(), all([]), Prover::new(&limits));
         // Only once play is known to end, and to meet no mistake, is it safe to search positions that no one asked about.
-        self.rule_out(&read.hazards, &everywhere, &mut prover)?;
+        self.rule_out(&shapes.hazards, &everywhere, &mut prover)?;
         rules.descent(&everywhere, &mut prover)?;
         let heap_game = if of_losses { None } else { rules.take_and_break(&mut prover)? };
         let (axes, loops) =
@@ -282,13 +352,21 @@ impl Machine {
             let guess = if round > 1 && reason.is_empty() && axes > 1.0 {
                 None
             } else {
-                patterns::guess(&points, &names, of_losses, &limits)?
+                patterns::guess(&points, &names, of_losses, &limits, &mut |_| Ok(true))?
             };
             if let Some((term, guess)) = guess.and_then(|guess| Some((guess.term.clone()?, guess))) {
                 Self::require_defined(&term, &everywhere, &mut prover)?;
                 let law = if of_losses { Law::Lost(patterns::truth_of(&term)) } else { Law::Values(term) };
                 match rules.check(&law, &everywhere, &mut prover)? {
-                    Verdict::Holds => return Ok(Proved { law, guess, method: by_induction(&prover), period: None }),
+                    Verdict::Holds => {
+                        return Ok(Proved {
+                            law,
+                            guess,
+                            method: by_induction(&prover),
+                            period: None,
+                            assumes: Vec::new(),
+                        });
+                    }
                     Verdict::FirstFailsAt(point) => {
                         reason =
                             format!("; the best guess ({}) fails at {}", guess.description, point.iter().join(", "));
@@ -309,12 +387,9 @@ impl Machine {
 
     /// Fills a table to guess from. No one has asked about its positions, so a mistake there only stops the guessing.
     pub(super) fn guessing<T>(&mut self, fill: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
-        let was_guessing = std::mem::replace(&mut self.is_guessing, true);
-        let filled = fill(self);
-        self.is_guessing = was_guessing;
-        filled.map_err(
-            |problem| if problem.cause == Cause::Mistake { Problem::limit(problem.message.clone()) } else { problem },
-        )
+        self.using_laws(LawUse::Never, fill).map_err(|problem| {
+            if problem.cause == Cause::Mistake { Problem::limit(problem.message.clone()) } else { problem }
+        })
     }
 
     /// A guess means what it says wherever its bit operations have natural operands.
@@ -330,6 +405,7 @@ impl Machine {
     /// The values, or with `of_losses` 1 for each loss, on a box of positions.
     fn sample(&mut self, number: usize, side: usize, of_losses: bool) -> Fallible<Vec<Point>> {
         let axes = self.theories.all[number].names().len();
+        self.limits.reserve((side as u128).saturating_pow(axes as u32), patterns::BYTES_PER_POINT)?;
         self.guessing(|this| {
             let value = |at: Vec<i128>| {
                 let value = this.grundy(&this.theories.all[number].position(&at)?)?;

@@ -119,6 +119,9 @@ impl<'m> Weaving<'m> {
         });
         let (strict, wins) = (!self.machine.program.game(game).loopy, options.wins);
         self.targets.clear();
+        // Each option becomes a key that holds all the parts of the sum.
+        let key_bytes = terms.iter().map(|(key, _)| key.len() + 2).sum::<usize>();
+        self.machine.limits.reserve(options.len(), 2 * (key_bytes + 32))?;
         for option in (0..options.len()).filter(|_| !wins) {
             if let (&[(_, 1)], Some(part)) = (terms, options.only_part(option)) {
                 self.targets.add_part(1, |key| {
@@ -135,7 +138,7 @@ impl<'m> Weaving<'m> {
                 0
             });
         }
-        web.touch(self.targets.keys());
+        web.prepare(self.targets.keys(), &self.machine.limits)?;
         self.targets.keys().for_each(|key| web.link(key, strict));
         self.options = options;
         Ok(!wins)
@@ -248,6 +251,7 @@ impl Machine {
         }
         let finished =
             self.each_move(&self.part_of(part), &mut |_, _| Ok(std::ops::ControlFlow::Break(())))?.is_continue();
+        self.webs.finished.make_room(&self.limits)?;
         self.webs.finished.set_word(part, finished.into());
         Ok(finished)
     }

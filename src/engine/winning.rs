@@ -1,8 +1,12 @@
 //! Finds winning moves. In a sum, a move wins if it gives its part the value of all the others.
 
 use std::ops::ControlFlow::{Break, Continue};
+use std::sync::Arc;
+
+use itertools::Either::{self, Left, Right};
 
 use super::Machine;
+use super::chosen_moves::ChosenMoves;
 use super::endings::making_progress;
 use super::results::Valuation;
 use crate::builtins::{Outcome, Solver, games};
@@ -12,10 +16,30 @@ use crate::problem::Fallible;
 use crate::solve::{Values, Worth};
 use crate::value::{Part, Position, Value};
 
-/// Takes the index of the run that is moved in, and a way to spell the move out, which on a huge board is costly.
-pub(super) type VisitLazily<'a> = &'a mut dyn FnMut(&mut Machine, usize, &dyn Fn() -> Fallible<Move>) -> Flow;
+pub(super) enum Found<'a> {
+    /// A way to spell the move out, which on a huge board is costly.
+    One(&'a dyn Fn() -> Fallible<Move>),
+    /// All the winning moves of a part, which may be too many to list.
+    All(&'a Arc<ChosenMoves>),
+}
 
-type VisitInPart<'a> = &'a mut dyn FnMut(&mut Machine, &dyn Fn() -> Fallible<Move>) -> Flow;
+/// Takes the index of the run that is moved in.
+pub(super) type VisitLazily<'a> = &'a mut dyn FnMut(&mut Machine, usize, Found) -> Flow;
+
+type VisitInPart<'a> = &'a mut dyn FnMut(&mut Machine, Found) -> Flow;
+
+impl Found<'_> {
+    pub fn len(&self) -> u128 {
+        if let Found::All(moves) = self { moves.len() } else { 1 }
+    }
+
+    pub fn get(&self, index: u128) -> Fallible<Move> {
+        match self {
+            Found::One(spell) => spell(),
+            Found::All(moves) => Ok(moves.get(index)),
+        }
+    }
+}
 
 /// The move that leaves `target` stones in a Nim heap.
 pub fn nim_move(heap: &Part, target: i64) -> Fallible<Move> {
@@ -42,24 +66,35 @@ impl Machine {
         if !self.may_draw(position) {
             return self.each_move_to_a_loss(position, visit);
         }
-        let mut found = Vec::new();
-        let _ = self.each_move_to_a_loss(position, &mut |this, run, spell| {
-            let action = spell()?;
+        let mut kept = Vec::new();
+        let _ = self.each_move_to_a_loss(position, &mut |this, run, found| {
+            let action = match found {
+                Found::One(spell) => spell()?,
+                // A game with a law has no cycle, so each of its moves leaves its component.
+                Found::All(moves) => {
+                    return this.limits.push(&mut kept, ((run, Right(moves.clone())), None)).map(Continue);
+                }
+            };
             let (before, after) = match position.is_misere() {
                 true => (position.clone(), position.replacing(run, 0, &action.result)?),
                 false => (position.runs()[run].part.clone().into(), action.result.clone()),
             };
             let (before, after) = (this.standing(&before)?, this.standing(&after)?);
-            found.push(((run, action), (before.0 == after.0).then_some(after.1 - before.1)));
-            Ok(Continue(()))
+            let change = (before.0 == after.0).then_some(after.1 - before.1);
+            this.limits.push(&mut kept, ((run, Left(action)), change)).map(Continue)
         })?;
         // The web stops at a sudden win, and so cannot tell whether another move from there comes back.
-        if found.iter().any(|((_, action), _)| action.result.is_win()) {
-            found.retain(|((_, action), _)| action.result.is_win());
+        let wins_at_once = |moves: &Either<Move, _>| matches!(moves, Left(action) if action.result.is_win());
+        if kept.iter().any(|((_, moves), _)| wins_at_once(moves)) {
+            kept.retain(|((_, moves), _)| wins_at_once(moves));
         }
-        for (run, action) in making_progress(found) {
-            if visit(self, run, &|| Ok(action.clone()))?.is_break() {
-                return Ok(Break(()));
+        for (run, moves) in making_progress(kept) {
+            let flow = match moves {
+                Left(action) => visit(self, run, Found::One(&|| Ok(action.clone())))?,
+                Right(moves) => visit(self, run, Found::All(&moves))?,
+            };
+            if flow.is_break() {
+                return Ok(flow);
             }
         }
         Ok(Continue(()))
@@ -68,13 +103,17 @@ impl Machine {
     fn each_move_to_a_loss(&mut self, position: &Position, visit: VisitLazily) -> Flow {
         let others = if position.is_misere() { Vec::new() } else { self.values_of_others(position)? };
         for (index, run) in position.runs().iter().enumerate() {
-            let visit = &mut |this: &mut Self, spell: &dyn Fn() -> Fallible<Move>| visit(this, index, spell);
+            let visit = &mut |this: &mut Self, found: Found| visit(this, index, found);
             let flow = match others.get(index) {
                 None => self.misere_moves(position, index, visit)?,
                 Some(&Valuation::Grundy(target)) => self.moves_to_value(&run.part, target, visit)?,
                 Some(_) if self.valuation(&run.part.clone().into())? != Valuation::SuddenWin => Continue(()),
                 Some(_) => self.each_move(&run.part, &mut |this, action| {
-                    if action.result.is_win() { visit(this, &|| Ok(action.clone())) } else { Ok(Continue(())) }
+                    if action.result.is_win() {
+                        visit(this, Found::One(&|| Ok(action.clone())))
+                    } else {
+                        Ok(Continue(()))
+                    }
                 })?,
             };
             if flow.is_break() {
@@ -85,22 +124,17 @@ impl Machine {
     }
 
     fn moves_to_value(&mut self, part: &Part, target: u64, visit: VisitInPart) -> Flow {
-        if let Some((theory, proved)) = self.law_for(part, target == 0)? {
-            let (moves, more) = self.moves_by_law(part, theory, &proved, target)?;
-            self.left_moves_out |= more;
-            for action in moves {
-                if visit(self, &|| Ok(action.clone()))?.is_break() {
-                    return Ok(Break(()));
-                }
-            }
-            return Ok(Continue(()));
+        if let Some(moves) = self.moves_by_law(part, target)? {
+            return if moves.len() == 0 { Ok(Continue(())) } else { visit(self, Found::All(&moves)) };
         }
         match part.game.id {
-            games::NIM if (target as i64) < part.arguments[0].int() => visit(self, &|| nim_move(part, target as i64)),
+            games::NIM if (target as i64) < part.arguments[0].int() => {
+                visit(self, Found::One(&|| nim_move(part, target as i64)))
+            }
             games::NIM => Ok(Continue(())),
             games::DROP_OR_HOP if !self.settings.plain => {
                 for action in part.arguments[0].pebbles().moves_to(target, &self.limits)? {
-                    if visit(self, &|| pebble_move(part, action))?.is_break() {
+                    if visit(self, Found::One(&|| pebble_move(part, action)))?.is_break() {
                         return Ok(Break(()));
                     }
                 }
@@ -112,7 +146,7 @@ impl Machine {
                     result if this.may_draw(result) => this.valuation(result)? == Valuation::Grundy(target),
                     result => this.ask(result, Values::only(target))? == Some(Worth::Grundy(target)),
                 };
-                if wins { visit(this, &|| Ok(action.clone())) } else { Ok(Continue(())) }
+                if wins { visit(this, Found::One(&|| Ok(action.clone()))) } else { Ok(Continue(())) }
             }),
         }
     }
@@ -121,7 +155,7 @@ impl Machine {
         let part = &position.runs()[run].part;
         let mut offer =
             |this: &mut Self, action: Move| match this.outcome(&position.replacing(run, 0, &action.result)?)? {
-                Outcome::Loss => visit(this, &|| Ok(action.clone())),
+                Outcome::Loss => visit(this, Found::One(&|| Ok(action.clone()))),
                 _ => Ok(Continue(())),
             };
         let Some((sum, _)) = self.by_bouton(position) else { return self.each_move(part, &mut offer) };

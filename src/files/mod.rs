@@ -1,17 +1,16 @@
 //! Reads and writes files, for the command and for the library.
 
 pub mod examples;
+mod writing;
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use crate::engine::Files;
-use crate::engine::results::Report;
-use crate::extension::Extension;
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem, closest};
-use crate::report::Printer;
 use crate::source::{self, Source};
+pub use writing::{export, export_partial, write_whole};
 
 pub struct Disk {
     pub limits: Limits,
@@ -71,6 +70,8 @@ impl Disk {
         } else {
             self.read_all(io::stdin().lock(), path, most)?
         };
+        // Decoding, mending the line ends and making a value each copy the text.
+        self.limits.reserve(bytes.len(), 3)?;
         source::decode(&bytes, &display_name(path))
     }
 }
@@ -89,44 +90,16 @@ impl Files for Disk {
     }
 
     fn identify(&self, path: &Path) -> PathBuf {
-        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+        path.canonicalize().ok().filter(|_| path != Path::new("-")).unwrap_or_else(|| path.to_owned())
+    }
+
+    fn is_stream(&self, path: &Path) -> bool {
+        path == Path::new("-") || is_fifo_or_device(path)
     }
 }
 
-pub fn export(report: &Report, path: &Path, printer: &Printer, limits: &Limits) -> Fallible<()> {
-    let extension = Extension::of(path).expect("the checker allows only known extensions");
-    write_atomically(path, |out| printer.write_file(report, extension, &mut limits.guard(out)))
-        .or_else(|problem| limits.poll().and(Err(problem)))
-}
-
-/// Writes beside the file and then renames, so that a failure never damages what was there.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Fallible<()> {
-    // Through a link, it is the link's target that is meant.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let attempt = || {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut out = io::BufWriter::new(builder.prefix(".gamelang").tempfile_in(folder_of(&target))?);
-        write(&mut out)?;
-        let file = out.into_inner()?;
-        target.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
-        file.as_file().sync_all()?;
-        file.persist(&target).map(drop).map_err(io::Error::from)
-    };
-    attempt().map_err(|error: io::Error| {
-        let help = if error.kind() == ErrorKind::NotFound {
-            "make its folder first"
-        } else {
-            "check the folder's permissions, and that the disk has room"
-        };
-        let cause = if error.kind() == ErrorKind::NotFound {
-            "there is no such folder".to_owned()
-        } else {
-            error.kind().to_string()
-        };
-        Problem::mistake(format!("cannot write `{}`: {cause}", path.display())).help(help)
-    })
+fn is_fifo_or_device(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| !file.is_file() && !file.is_dir())
 }
 
 fn folder_of(path: &Path) -> &Path {

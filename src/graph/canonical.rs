@@ -166,6 +166,7 @@ impl Search<'_> {
         alike(&self.out)
             && self.back.as_ref().is_none_or(alike)
             && self.out.of(u).contains(&v) == self.out.of(v).contains(&u)
+            && self.out.of(u).contains(&u) == self.out.of(v).contains(&v)
     }
 
     /// Gives the depth at which the search goes on.
@@ -209,7 +210,7 @@ impl Search<'_> {
 
     fn leaf(&mut self, Partition { order, place, .. }: Partition) -> usize {
         let renumbered = self.out.pairs().map(|(from, to)| (place[from as usize], place[to as usize]));
-        let mut edges: Vec<_> = renumbered.filter(|(from, to)| self.back.is_some() || from < to).collect();
+        let mut edges: Vec<_> = renumbered.filter(|(from, to)| self.back.is_some() || from <= to).collect();
         edges.sort_unstable();
         if let Some(same) = [&self.first, &self.best].into_iter().flatten().find(|known| known.edges == edges) {
             // The rest of this branch mirrors the one that led to the earlier leaf.
@@ -237,8 +238,9 @@ mod tests {
     }
 
     fn random_graph(random: &mut fastrand::Rng, len: i64) -> Graph {
-        let (directed, density) = (random.bool(), random.u8(1..9));
-        let pairs = (0..len).cartesian_product(0..len).filter(|&(u, v)| u < v || (directed && u > v));
+        let (directed, has_loops, density) = (random.bool(), random.bool(), random.u8(1..9));
+        let pairs =
+            (0..len).cartesian_product(0..len).filter(|&(u, v)| if u == v { has_loops } else { u < v || directed });
         Graph::numbered(directed, len as usize, &pairs.filter(|_| random.u8(..10) < density).collect_vec())
     }
 
@@ -280,6 +282,9 @@ mod tests {
         let pairs = (0..5).array_combinations().map(|[u, v]| (u, v));
         let forms = pairs.powerset().map(|edges| Graph::numbered(false, 5, &edges).canonical(&limits).unwrap());
         assert_eq!(forms.unique().count(), 34, "OEIS A000088");
+        let pairs = (0..4).flat_map(|v| (0..=v).map(move |u| (u, v)));
+        let forms = pairs.powerset().map(|edges| Graph::numbered(false, 4, &edges).canonical(&limits).unwrap());
+        assert_eq!(forms.unique().count(), 90, "OEIS A000666, with loops");
     }
 
     #[test]

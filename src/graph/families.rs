@@ -4,10 +4,10 @@ use itertools::Itertools;
 
 use super::{Edge, Graph};
 
-/// Drops the loops and repeats that wrapping round a small graph makes.
+/// Drops the loops that wrapping round a small graph makes.
 fn simple(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Graph {
     let edges = edges.filter(|(u, v)| u != v).map(|(u, v)| (u.min(v) as i64, u.max(v) as i64));
-    Graph::numbered(false, count, &edges.sorted_unstable().dedup().collect::<Vec<Edge>>())
+    Graph::numbered(false, count, &edges.collect::<Vec<Edge>>())
 }
 
 pub fn path(n: usize) -> Graph {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::Adjacency;
 use crate::bits::Bits;
-use crate::problem::Problem;
+use crate::problem::{Fallible, Problem};
 
 /// A vertex's place in its frame.
 pub type Index = u32;
@@ -32,21 +32,11 @@ pub(super) struct Neighborhood {
 
 impl Frame {
     /// Also gives the indexes that are vertices.
-    pub(super) fn new(
-        directed: bool,
-        vertices: impl Iterator<Item = i64>,
-        edges: &[Edge],
-    ) -> Result<(Frame, Bits), (usize, Problem)> {
-        let refuse = |place: usize, message: String, help: &str| (place, Problem::mistake(message).help(help));
-        if let Some(place) = edges.iter().position(|&(u, v)| u == v || u.min(v) < 0) {
-            return Err(match edges[place] {
-                (u, v) if u.min(v) < 0 => {
-                    refuse(place, format!("{} cannot be a vertex", u.min(v)), "vertices are natural numbers")
-                }
-                (u, _) => {
-                    refuse(place, format!("the edge ({u}, {u}) is a loop"), "an edge joins two different vertices")
-                }
-            });
+    pub(super) fn new(directed: bool, vertices: impl Iterator<Item = i64>, edges: &[Edge]) -> Fallible<(Frame, Bits)> {
+        if let Some((u, v)) = edges.iter().find(|&&(u, v)| u.min(v) < 0) {
+            return Err(
+                Problem::mistake(format!("{} cannot be a vertex", u.min(v))).help("vertices are natural numbers")
+            );
         }
         let mut names: Vec<i64> = vertices.collect();
         let largest = names.iter().copied().chain(edges.iter().map(|&(u, v)| u.max(v))).max().unwrap_or(-1);
@@ -71,12 +61,7 @@ impl Frame {
             if frame.is_dense() { vertex as Index } else { frame.names.partition_point(|&name| name < vertex) as Index }
         };
         let backwards = Adjacency::from_pairs(len, edges.iter().map(|&(u, v)| (index(v), index(u))));
-        let forwards = backwards.reversed(len);
-        if let Some((repeated, _)) = forwards.pairs().tuple_windows().find(|(a, b)| a == b) {
-            let (u, v) = (frame.name(repeated.0), frame.name(repeated.1));
-            let place = edges.iter().positions(|&edge| edge == (u, v)).nth(1).unwrap_or(0);
-            return Err(refuse(place, format!("the edge ({u}, {v}) is given twice"), "give each edge once"));
-        }
+        let forwards = backwards.reversed(len).without_repeats();
         let backwards = forwards.reversed(len);
         let either_way = |from: Index| forwards.of(from).iter().merge(backwards.of(from)).dedup().copied();
         if len <= 128 {

@@ -1,7 +1,6 @@
 //! Graphs whose vertices are naturals. A subgraph shares its parent's edges; up to 128 vertices it is just a bit mask.
 
 mod canonical;
-mod dot;
 pub mod families;
 mod frame;
 pub mod text;
@@ -10,7 +9,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use itertools::Either;
+use itertools::{Either, Itertools};
 
 use crate::bits::{Bits, Mask};
 use crate::problem::{Fallible, Problem};
@@ -35,16 +34,15 @@ pub struct Subgraph {
 }
 
 impl Graph {
-    /// `vertices` may repeat, and need not name the ends of the edges. For a loop or a repeated edge, the error comes
-    /// with the edge's place in the list.
-    pub fn new(directed: bool, vertices: impl Iterator<Item = i64>, edges: &[Edge]) -> Result<Graph, (usize, Problem)> {
+    /// Vertices and edges may repeat, and `vertices` need not name the ends of the edges.
+    pub fn new(directed: bool, vertices: impl Iterator<Item = i64>, edges: &[Edge]) -> Fallible<Graph> {
         let (frame, alive) = Frame::new(directed, vertices, edges)?;
         Ok(Graph::within(Arc::new(frame), alive, Vec::new()))
     }
 
     /// For edges that are known to be right, on the vertices `0..count`.
     pub fn numbered(directed: bool, count: usize, edges: &[Edge]) -> Graph {
-        Graph::new(directed, 0..count as i64, edges).expect("the edges have no loop and no repeat")
+        Graph::new(directed, 0..count as i64, edges).expect("the vertices are naturals")
     }
 
     pub fn within(frame: Arc<Frame>, alive: Bits, mut cut: Vec<(Index, Index)>) -> Graph {
@@ -154,7 +152,7 @@ impl Graph {
         let frame = self.frame();
         self.indices().flat_map(move |from| {
             self.successors(from)
-                .filter(move |&to| frame.directed || from < to)
+                .filter(move |&to| frame.directed || from <= to)
                 .map(move |to| (frame.name(from), frame.name(to)))
         })
     }
@@ -254,6 +252,20 @@ impl Graph {
     }
 }
 
+/// A note on the first edge that is given twice in one direction, if `graph` was made of these and there is one.
+pub fn note_on_repeats(graph: &Graph, edges: &[Edge]) -> Option<String> {
+    if graph.edges().count() == edges.len() {
+        return None;
+    }
+    let sorted = edges.iter().sorted_unstable();
+    let mut repeated = sorted.dedup_with_count().filter(|(count, _)| *count > 1).map(|(_, edge)| edge);
+    let (u, v) = repeated.next()?;
+    Some(match repeated.count() {
+        0 => format!("the edge ({u}, {v}) is given more than once, and counts once"),
+        more => format!("the edge ({u}, {v}) and {more} more are given more than once, and each counts once"),
+    })
+}
+
 /// A list of numbers for each of `0..len()`, side by side in memory.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Adjacency {
@@ -278,6 +290,16 @@ impl Adjacency {
             ends[from as usize] += 1;
         }
         Adjacency { ends, targets }
+    }
+
+    /// For lists that ascend.
+    fn without_repeats(self) -> Adjacency {
+        if self.pairs().tuple_windows().all(|(a, b)| a != b) {
+            return self;
+        }
+        let mut distinct = Adjacency::default();
+        (0..self.len() as Index).for_each(|from| distinct.push(self.of(from).iter().copied().dedup()));
+        distinct
     }
 
     pub fn len(&self) -> usize {

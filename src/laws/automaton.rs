@@ -39,8 +39,12 @@ impl Automaton {
     }
 
     #[inline]
-    fn step(&self, state: u32, symbol: usize) -> u32 {
+    pub fn step(&self, state: u32, symbol: usize) -> u32 {
         self.next[(state as usize) << self.tracks.len() | symbol]
+    }
+
+    pub fn accepts(&self, state: u32) -> bool {
+        self.accepting[state as usize]
     }
 
     pub fn is_empty(&self) -> bool {

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 
 use super::automaton::{Automaton, Workshop, too_large};
+use super::solutions::Solutions;
 use super::term::{Claim, Term, Var, apply, number};
 use crate::arithmetic::{Comparison, IntOp};
 use crate::limits::{Limits, with_stack};
@@ -326,39 +327,27 @@ impl<'a> Prover<'a> {
         self.attempt(|compiler| Ok(!compiler.claim(claim)?.is_empty()))
     }
 
-    /// The value of a term without unknowns. Unlike `Term::eval`, it decides an `any` or `all` in a condition.
-    pub fn evaluate(&mut self, term: &Term) -> Fallible<Option<i128>> {
-        Ok(match term {
-            _ if let Some(value) = term.eval(&[]) => Some(value),
-            Term::If(condition, a, b) => {
-                let holds = condition.eval(&[]).map_or_else(|| self.is_possible(condition), Ok)?;
-                self.evaluate(if holds { a } else { b })?
-            }
-            Term::Binary(op, a, b) => self.evaluate(a)?.zip(self.evaluate(b)?).and_then(|(a, b)| apply(*op, a, b)),
-            Term::Lookup(list, index) => {
-                self.evaluate(index)?.and_then(|index| Term::Lookup(list.clone(), number(index).into()).eval(&[]))
-            }
-            _ => None,
-        })
+    /// Whether a claim without unknowns holds. Unlike `Claim::eval`, this decides an `any` or `all`.
+    pub fn holds(&mut self, claim: &Claim) -> Fallible<bool> {
+        claim.eval(&[]).map_or_else(|| self.is_possible(claim), Ok)
     }
 
-    /// The first `most` values of `vars` that make the claim true, by their sum and then in order.
-    pub fn least(&mut self, claim: &Claim, vars: &[Var], most: usize) -> Fallible<Vec<Vec<i128>>> {
+    /// All the values of the first `vars` variables that make the claim true, as far as they are ints.
+    pub fn solutions(&mut self, claim: &Claim, vars: usize) -> Fallible<Solutions> {
+        let limits = self.limits;
+        self.attempt(|compiler| Solutions::of(&compiler.claim(claim)?, vars, compiler.workshop.highest_first, limits))
+    }
+
+    /// The first values of `vars` that make the claim true, by their sum and then in order.
+    pub fn least(&mut self, claim: &Claim, vars: &[Var]) -> Fallible<Option<Vec<i128>>> {
         let terms: Vec<Term> = vars.iter().map(|&var| Term::Var(var)).collect();
         self.attempt(|compiler| {
-            let (mut left, mut found) = (compiler.claim(claim)?, Vec::new());
-            while !left.is_empty() && found.len() < most {
-                let mut narrowed = left.clone();
-                compiler
-                    .minimise(&mut narrowed, &terms.iter().fold(number(0), |sum, term| sum.op(IntOp::Add, term)))?;
-                let point =
-                    terms.iter().map(|term| compiler.minimise(&mut narrowed, term)).collect::<Fallible<Vec<i128>>>()?;
-                let taken = compiler
-                    .claim(&super::term::all(terms.iter().zip(&point).map(|(term, &n)| term.equals(&number(n)))))?;
-                left = compiler.workshop.combine(&left, &taken, |a, b| a && !b)?;
-                found.push(point);
+            let mut narrowed = compiler.claim(claim)?;
+            if narrowed.is_empty() {
+                return Ok(None);
             }
-            Ok(found)
+            compiler.minimise(&mut narrowed, &terms.iter().fold(number(0), |sum, term| sum.op(IntOp::Add, term)))?;
+            terms.iter().map(|term| compiler.minimise(&mut narrowed, term)).collect::<Fallible<_>>().map(Some)
         })
     }
 }
@@ -407,6 +396,12 @@ mod tests {
             let mut compiler = Compiler { workshop, next_helper: FIRST_HELPER };
             let Ok(automaton) = compiler.claim(&claim) else { continue };
             compiler.workshop.transitions_left = u64::MAX;
+            let is_small = all([0, 1].map(|var| Term::Var(var).at_most(&number(9))));
+            let small = compiler.claim(&claim.and(&is_small)).unwrap();
+            let solutions = Solutions::of(&small, 2, round % 2 == 0, &limits).unwrap();
+            let holds = |&(x, y): &(i64, i64)| (0..=20).any(|z| body.eval(&[x.into(), y.into(), z]).unwrap());
+            let listed = (0..solutions.len()).map(|index| solutions.get(index)).map(|tuple| (tuple[0], tuple[1]));
+            assert!(listed.eq((0..=9).cartesian_product(0..=9).filter(holds)), "{body:?}");
             for (x, y) in [0, 1, 2, 5, 16].into_iter().cartesian_product([0, 1, 3, 12]) {
                 let point =
                     compiler.claim(&all([Term::Var(0).equals(&number(x)), Term::Var(1).equals(&number(y))])).unwrap();

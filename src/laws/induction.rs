@@ -55,6 +55,15 @@ pub enum Descent {
     InOrder,
 }
 
+/// The values of a take-and-break game repeat with this length from this heap on.
+#[derive(Clone, Copy)]
+pub struct Period {
+    pub start: usize,
+    pub length: usize,
+    /// The most that a move removes.
+    pub reach: usize,
+}
+
 /// A heap game that removes at most `reach`, and whose moves depend on nothing but the amount.
 pub struct TakeAndBreak {
     pub reach: usize,
@@ -142,7 +151,7 @@ impl Rules {
                 lost.same_as(&any(self.moves.iter().map(wins).collect::<Fallible<Vec<_>>>()?))
             }
         };
-        match prover.least(&domain.and(&wrong), &(0..self.parameters).collect::<Vec<_>>(), 1)?.pop() {
+        match prover.least(&domain.and(&wrong), &(0..self.parameters).collect::<Vec<_>>())? {
             None => Ok(Verdict::Holds),
             Some(position) if descent == Descent::BySum => Ok(Verdict::FirstFailsAt(position)),
             Some(_) => Err(Problem::limit(
@@ -177,22 +186,22 @@ impl Rules {
             return Ok(None);
         }
         let takes_more = exists(&[0, OWN, OWN + 1], is_move.and(&total(&[a.clone(), b.clone(), amount]).below(&heap)));
-        let reach =
-            prover.least(&takes_more.negated(), &[OWN + 2], 1)?.pop().and_then(|reach| usize::try_from(reach[0]).ok());
+        let reach = prover.least(&takes_more.negated(), &[OWN + 2])?.and_then(|reach| usize::try_from(reach[0]).ok());
         let splits = prover.is_possible(&is_move.and(&heaps_left[2]))?;
         Ok(reach.map(|reach| TakeAndBreak { reach, splits }))
     }
 }
 
 impl TakeAndBreak {
-    /// The start and length of the least period that the values from heap 0 prove to go on for ever.
-    pub fn proved_period(&self, values: &[i64]) -> Option<(usize, usize)> {
+    /// The least period that the values from heap 0 prove to go on for ever.
+    pub fn proved_period(&self, values: &[i64]) -> Option<Period> {
         let agreement = crate::numbers::agreement_from_end(values, values.len() / 2);
         let proves = |&(start, period): &(usize, usize)| {
             let start = start.max(1);
             (if self.splits { 2 * start + period } else { start }).saturating_add(self.reach).saturating_add(period)
                 <= values.len()
         };
-        (1..agreement.len()).map(|period| (values.len() - period - agreement[period], period)).find(proves)
+        let mut periods = (1..agreement.len()).map(|period| (values.len() - period - agreement[period], period));
+        periods.find(proves).map(|(start, length)| Period { start, length, reach: self.reach })
     }
 }

@@ -4,5 +4,6 @@ mod automaton;
 pub mod decide;
 pub mod induction;
 pub mod patterns;
+pub mod solutions;
 mod synthesis;
 pub mod term;

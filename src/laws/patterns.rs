@@ -1,5 +1,7 @@
 //! Guesses the simplest law behind a table. A guess is fitted to the first three quarters, and must then predict the rest.
 
+use std::iter::once_with;
+
 use hashbrown::HashMap;
 use itertools::Itertools;
 
@@ -11,6 +13,8 @@ use crate::limits::Limits;
 use crate::numbers;
 use crate::problem::Fallible;
 
+/// What a point takes, with the copies of it that guessing makes.
+pub const BYTES_PER_POINT: usize = 128;
 const MIN_POINTS: usize = 12;
 const MAX_RESIDUES: usize = 64;
 const MAX_SPELLED_EXCEPTIONS: usize = 3;
@@ -64,8 +68,15 @@ pub fn periodic(values: &[i64], start: usize, period: usize, name: &str) -> Gues
     Row { first: 0, values, name }.periodic(start, period, false)
 }
 
-/// `of_truths`: the values are 1 for true and 0 for false.
-pub fn guess(points: &[Point], names: &[String], of_truths: bool, limits: &Limits) -> Fallible<Option<Guess>> {
+/// The simplest law that fits the points, and that `accepts` lets through. `of_truths`: the values are 1 for true and 0 for
+/// false.
+pub fn guess(
+    points: &[Point],
+    names: &[String],
+    of_truths: bool,
+    limits: &Limits,
+    accepts: &mut dyn FnMut(&Guess) -> Fallible<bool>,
+) -> Fallible<Option<Guess>> {
     if points.len() < MIN_POINTS {
         return Ok(None);
     }
@@ -73,25 +84,56 @@ pub fn guess(points: &[Point], names: &[String], of_truths: bool, limits: &Limit
     let is_row =
         names.len() == 1 && points[0].0[0] >= 0 && points.iter().tuple_windows().all(|(a, b)| a.0[0] + 1 == b.0[0]);
     let row = is_row.then(|| Row { first: points[0].0[0], values: &values, name: &names[0] });
-    if let Some(found) = row.as_ref().and_then(|row| row.by_residues(of_truths)) {
-        return Ok(Some(found));
-    }
-    let is_telling =
-        values.iter().counts().values().max().is_some_and(|&usual| usual == values.len() || values.len() - usual >= 4);
-    if let Some(term) = is_telling.then(|| synthesise(points, of_truths, limits)).transpose()?.flatten() {
-        return Ok(Some(exact("a formula".to_owned(), term, names, of_truths)));
-    }
-    let chosen = points.iter().filter(|point| point.1 == 1).map(|point| &point.0[..]).collect_vec();
-    Ok(match row {
-        Some(row) if of_truths => {
-            recurrence(&chosen.iter().map(|at| at[0]).collect_vec(), points[points.len() - 1].0[0])
-                .or_else(|| row.by_feature(true))
+    let by_formula = || {
+        let usual = values.iter().counts().into_values().max().unwrap_or(0);
+        let is_telling = usual == values.len() || values.len() - usual >= 4;
+        let term = is_telling.then(|| synthesise(points, of_truths, limits)).transpose()?.flatten();
+        Ok(term.map(|term| exact("a formula".to_owned(), term, names, of_truths)))
+    };
+    let by_true_cases = || {
+        let chosen = points.iter().filter(|point| point.1 == 1).map(|point| &point.0[..]).collect_vec();
+        match names.len() {
+            1 if is_row => recurrence(&chosen.iter().map(|at| at[0]).collect_vec(), points[points.len() - 1].0[0]),
+            2 => beatty(points, &chosen, names),
+            _ => None,
         }
-        Some(row) => row.by_feature(false).or_else(|| row.by_halving()),
-        None if of_truths && names.len() == 2 => beatty(points, &chosen, names),
-        None => None,
-    })
+    };
+    let row = row.as_ref();
+    let candidates = once_with(|| Ok(row.and_then(|row| row.by_residues(of_truths))))
+        .chain(once_with(by_formula))
+        .chain(once_with(|| Ok(of_truths.then(by_true_cases).flatten())))
+        .chain(FEATURES.into_iter().map(|feature| Ok(row.and_then(|row| row.by_feature(feature, of_truths, limits)))))
+        .chain(once_with(|| Ok(row.filter(|_| !of_truths).and_then(Row::by_halving))));
+    for candidate in candidates {
+        if let Some(guess) = limits.poll().and(candidate)?
+            && accepts(&guess)?
+        {
+            return Ok(Some(guess));
+        }
+    }
+    Ok(None)
 }
+
+/// Something about a number that a value may depend on alone: its name, its code with `@` for the number, and itself.
+type Feature = (&'static str, &'static str, fn(u64) -> i64);
+
+const FEATURES: [Feature; 8] = [
+    ("trailing zeros", "trailing_zeros(@)", |n| n.trailing_zeros().into()),
+    ("the trailing zeros of one more", "trailing_zeros(@ + 1)", |n| (n + 1).trailing_zeros().into()),
+    ("the bit length", "bit_length(@)", |n| (n.ilog2() + 1).into()),
+    ("the popcount", "popcount(@)", |n| n.count_ones().into()),
+    ("the number of prime factors", "len(factors(@))", |n| numbers::factors(n).len() as i64),
+    ("the number of different prime factors", "len(set(factors(@)))", |n| {
+        numbers::factors(n).iter().dedup().count() as i64
+    }),
+    ("the odd prime factors and evenness", "(count(p > 2 for p in factors(@)) + 1 - @ % 2)", |n| {
+        (numbers::factors(n >> n.trailing_zeros()).len() as u64 + 1 - n % 2) as i64
+    }),
+    ("the smallest prime factor", "len(primes(factors(@)[0]))", |n| {
+        let least = numbers::factors(n)[0];
+        if least > 1 << 16 { -1 } else { (2..=least).filter(|&p| numbers::is_prime(p)).count() as i64 }
+    }),
+];
 
 impl Row<'_> {
     fn points(&self) -> impl Iterator<Item = (i128, i64)> + Clone {
@@ -220,82 +262,57 @@ impl Row<'_> {
         })
     }
 
-    fn by_feature(&self, of_truths: bool) -> Option<Guess> {
-        type Feature = (&'static str, &'static str, fn(u64) -> i64);
-        let features: [Feature; 8] = [
-            ("trailing zeros", "trailing_zeros(@)", |n| n.trailing_zeros().into()),
-            ("the trailing zeros of one more", "trailing_zeros(@ + 1)", |n| (n + 1).trailing_zeros().into()),
-            ("the bit length", "bit_length(@)", |n| (n.ilog2() + 1).into()),
-            ("the popcount", "popcount(@)", |n| n.count_ones().into()),
-            ("the number of prime factors", "len(factors(@))", |n| numbers::factors(n).len() as i64),
-            ("the number of different prime factors", "len(set(factors(@)))", |n| {
-                numbers::factors(n).iter().dedup().count() as i64
-            }),
-            ("the odd prime factors and evenness", "(count(p > 2 for p in factors(@)) + 1 - @ % 2)", |n| {
-                (numbers::factors(n >> n.trailing_zeros()).len() as u64 + 1 - n % 2) as i64
-            }),
-            ("the smallest prime factor", "len(primes(factors(@)[0]))", |n| {
-                let least = numbers::factors(n)[0];
-                if least > 1 << 16 { -1 } else { (2..=least).filter(|&p| numbers::is_prime(p)).count() as i64 }
-            }),
-        ];
-        let points = self.points().filter(|&(n, _)| (2..1 << 62).contains(&n)).take(5000).collect_vec();
-        features.into_iter().find_map(|(name, text, feature)| {
-            let (text, mut table) = (text.replace('@', self.name), HashMap::new());
-            let consistent = points.iter().all(|&(n, value)| *table.entry(feature(n as u64)).or_insert(value) == value);
-            let classes = table.iter().map(|(&class, &value)| (class, value)).sorted().collect_vec();
-            let &(first, _) =
-                classes.first().filter(|_| consistent && classes.len() >= 4 && points.len() >= 3 * classes.len())?;
-            let is_right = |formula: &dyn Fn(i64) -> i64, from: usize| {
-                classes[from..].iter().all(|&(class, value)| formula(class) == value)
-            };
-            let offset = classes[classes.len() - 1].1.checked_sub(classes[classes.len() - 1].0)?;
-            let line = || {
-                if offset == 0 {
-                    text.clone()
-                } else {
-                    format!("{text} {} {}", if offset < 0 { '-' } else { '+' }, offset.unsigned_abs())
-                }
-            };
-            let cycle = |period: i64| {
-                (0..period)
-                    .map(|residue| classes.iter().rfind(|class| class.0 % period == residue).map_or(0, |class| class.1))
-                    .collect_vec()
-            };
-            let period = (2..=classes.len() as i64 / 2)
-                .find(|&period| is_right(&|class| cycle(period)[class.rem_euclid(period) as usize], 0));
-            let shifted = |class: i64| class.saturating_add(offset);
-            let body = match period {
-                _ if is_right(&shifted, 0) => line(),
-                Some(period) => format!("{:?}[{text} % {period}]", cycle(period)),
-                None if is_right(&shifted, 2) && classes.len() > 6 => {
-                    classes[..2]
-                        .iter()
-                        .map(|(class, value)| format!("if {text} == {class} then {value} else "))
-                        .collect::<String>()
-                        + &line()
-                }
-                None if first >= 0 && classes.len() < 70 => format!(
-                    "{:?}[{text}]",
-                    (0..=classes[classes.len() - 1].0)
-                        .map(|class| table.get(&class).copied().unwrap_or(0))
-                        .collect_vec()
-                ),
-                None => return None,
-            };
-            let small = self
-                .points()
-                .take_while(|&(n, _)| n < 2)
-                .map(|(n, value)| format!("if {} == {n} then {value} else ", self.name))
-                .collect::<String>();
-            let formula = if of_truths { format!("({small}{body}) == 1") } else { small + &body };
-            (self.values.len() <= 5002
-                || self
-                    .points()
-                    .skip(5000)
-                    .all(|(n, value)| table.get(&feature(n as u64)).is_none_or(|&known| known == value)))
-            .then(|| Guess { description: format!("it depends only on {name}"), formula: Some(formula), term: None })
-        })
+    fn by_feature(&self, (name, text, feature): Feature, of_truths: bool, limits: &Limits) -> Option<Guess> {
+        let (text, mut table) = (text.replace('@', self.name), HashMap::new());
+        let consistent = self.points().filter(|&(n, _)| n >= 2).all(|(n, value)| {
+            n < 1 << 62 && limits.poll().is_ok() && *table.entry(feature(n as u64)).or_insert(value) == value
+        });
+        let classes = table.iter().map(|(&class, &value)| (class, value)).sorted().collect_vec();
+        let &(first, _) = classes
+            .first()
+            .filter(|_| consistent && classes.len() >= 4 && self.values.len() >= 3 * classes.len() + 2)?;
+        let is_right = |formula: &dyn Fn(i64) -> i64, from: usize| {
+            classes[from..].iter().all(|&(class, value)| formula(class) == value)
+        };
+        let offset = classes[classes.len() - 1].1.checked_sub(classes[classes.len() - 1].0)?;
+        let line = || {
+            if offset == 0 {
+                text.clone()
+            } else {
+                format!("{text} {} {}", if offset < 0 { '-' } else { '+' }, offset.unsigned_abs())
+            }
+        };
+        let cycle = |period: i64| {
+            (0..period)
+                .map(|residue| classes.iter().rfind(|class| class.0 % period == residue).map_or(0, |class| class.1))
+                .collect_vec()
+        };
+        let period = (2..=classes.len() as i64 / 2)
+            .find(|&period| is_right(&|class| cycle(period)[class.rem_euclid(period) as usize], 0));
+        let shifted = |class: i64| class.saturating_add(offset);
+        let body = match period {
+            _ if is_right(&shifted, 0) => line(),
+            Some(period) => format!("{:?}[{text} % {period}]", cycle(period)),
+            None if is_right(&shifted, 2) && classes.len() > 6 => {
+                classes[..2]
+                    .iter()
+                    .map(|(class, value)| format!("if {text} == {class} then {value} else "))
+                    .collect::<String>()
+                    + &line()
+            }
+            None if first >= 0 && classes.len() < 70 => format!(
+                "{:?}[{text}]",
+                (0..=classes[classes.len() - 1].0).map(|class| table.get(&class).copied().unwrap_or(0)).collect_vec()
+            ),
+            None => return None,
+        };
+        let small = self
+            .points()
+            .take_while(|&(n, _)| n < 2)
+            .map(|(n, value)| format!("if {} == {n} then {value} else ", self.name))
+            .collect::<String>();
+        let formula = if of_truths { format!("({small}{body}) == 1") } else { small + &body };
+        Some(Guess { description: format!("it depends only on {name}"), formula: Some(formula), term: None })
     }
 
     /// Each of g(2n) and g(2n + 1) is a line in n, or in g(n).
@@ -369,14 +386,14 @@ fn beatty(points: &[Point], chosen: &[&[i128]], names: &[String]) -> Option<Gues
     };
     if points.iter().all(|(at, value)| holds(at) == (*value == 1)) {
         let (slope, [a, b]) = ((2.0 - gap as f64 + ((gap * gap + 4) as f64).sqrt()) / 2.0, [&names[0], &names[1]]);
-        let k = if gap == 1 {
-            format!("let k = abs({a} - {b}); ")
-        } else {
-            format!("let k = abs({a} - {b}) / {gap}; ({a} - {b}) % {gap} == 0 and ")
+        let k = ["k", "j", "i"].into_iter().find(|name| name != a && name != b).unwrap_or_default();
+        let start = match gap {
+            1 => format!("let {k} = abs({a} - {b}); "),
+            _ => format!("let {k} = abs({a} - {b}) / {gap}; ({a} - {b}) % {gap} == 0 and "),
         };
         let formula = format!(
-            "{k}min({a}, {b}) == ({} + isqrt({} * k * k)) / 2",
-            number(2 - gap).op(IntOp::Multiply, &Term::Var(0)).written(&["k".to_owned()], 0),
+            "{start}min({a}, {b}) == ({} + isqrt({} * {k} * {k})) / 2",
+            number(2 - gap).op(IntOp::Multiply, &Term::Var(0)).written(&[k.to_owned()], 0),
             gap * gap + 4
         );
         return Some(Guess {

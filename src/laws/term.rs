@@ -1,6 +1,6 @@
 //! Formulas over unbounded integers, whose variables are naturals.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -12,24 +12,24 @@ pub type Var = u32;
 pub enum Term {
     Number(i128),
     Var(Var),
-    Binary(IntOp, Rc<Term>, Rc<Term>),
-    If(Rc<Claim>, Rc<Term>, Rc<Term>),
-    Lookup(Rc<[i64]>, Rc<Term>),
+    Binary(IntOp, Arc<Term>, Arc<Term>),
+    If(Arc<Claim>, Arc<Term>, Arc<Term>),
+    Lookup(Arc<[i64]>, Arc<Term>),
     /// The Grundy value of a position of the game with this number.
-    Grundy(usize, Rc<[Term]>),
+    Grundy(usize, Arc<[Term]>),
     /// A function, by its number, that only its maker can work out.
-    Opaque(usize, Rc<[Term]>),
+    Opaque(usize, Arc<[Term]>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Claim {
     Compare(Term, Comparison, Term),
-    Not(Rc<Claim>),
+    Not(Arc<Claim>),
     /// True if there are none.
-    All(Rc<[Claim]>),
-    Any(Rc<[Claim]>),
-    Same(Rc<Claim>, Rc<Claim>),
-    Exists(Var, Rc<Claim>),
+    All(Arc<[Claim]>),
+    Any(Arc<[Claim]>),
+    Same(Arc<Claim>, Arc<Claim>),
+    Exists(Var, Arc<Claim>),
 }
 
 /// Gives the replacement for a variable or a Grundy value, if there is one.
@@ -123,6 +123,54 @@ impl Term {
             Term::If(condition, a, b) => [of_claim(condition), a.bit_operands(), b.bit_operands()].concat(),
             Term::Lookup(_, index) => index.bit_operands(),
             Term::Number(_) | Term::Var(_) | Term::Grundy(..) | Term::Opaque(..) => Vec::new(),
+        }
+    }
+
+    /// Terms with no quantifier in them, each with the condition under which this term is that one.
+    pub fn quantifier_free_cases(&self) -> Vec<(Claim, Term)> {
+        let pairs = |a: &Term, b: &Term, join: &dyn Fn(Term, Term) -> Term| {
+            let both = itertools::iproduct!(a.quantifier_free_cases(), b.quantifier_free_cases());
+            both.map(|((first, a), (second, b))| (first.and(&second), join(a, b))).collect()
+        };
+        match self {
+            _ if !self.has_quantifier() => vec![(all([]), self.clone())],
+            Term::If(condition, a, b) if condition.has_quantifier() => {
+                let under = |holds: Claim, branch: &Term| {
+                    branch.quantifier_free_cases().into_iter().map(move |(own, term)| (holds.and(&own), term))
+                };
+                under((**condition).clone(), a).chain(under(condition.negated(), b)).collect()
+            }
+            Term::If(condition, a, b) => pairs(a, b, &|a, b| choose((**condition).clone(), a, b)),
+            Term::Binary(op, a, b) => pairs(a, b, &|a, b| a.op(*op, &b)),
+            Term::Lookup(list, index) => pairs(index, &number(0), &|index, _| Term::Lookup(list.clone(), index.into())),
+            _ => vec![(all([]), self.clone())],
+        }
+    }
+
+    /// Only the prover can work out such a term.
+    pub fn has_quantifier(&self) -> bool {
+        match self {
+            Term::Number(_) | Term::Var(_) => false,
+            Term::Binary(_, a, b) => a.has_quantifier() || b.has_quantifier(),
+            Term::If(condition, a, b) => condition.has_quantifier() || a.has_quantifier() || b.has_quantifier(),
+            Term::Lookup(_, index) => index.has_quantifier(),
+            Term::Grundy(_, terms) | Term::Opaque(_, terms) => terms.iter().any(Term::has_quantifier),
+        }
+    }
+
+    /// For a term that the prover reads, with variables that are ints: a bound on the size of its value and of every
+    /// value on the way there. `None` if `eval` might run out of range.
+    pub fn magnitude(&self) -> Option<i128> {
+        match self {
+            Term::Number(n) => n.checked_abs(),
+            Term::Var(_) => Some(i64::MAX.into()),
+            Term::Binary(op, a, b) => match (op, a.magnitude()?, b.magnitude()?) {
+                (IntOp::Multiply | IntOp::ShiftLeft, a, b) => apply(*op, a.max(1), b.max(1)),
+                (_, a, b) => a.checked_add(b),
+            },
+            Term::If(condition, a, b) => condition.can_evaluate().then_some(a.magnitude()?.max(b.magnitude()?)),
+            Term::Lookup(_, index) => Some(index.magnitude()?.max(1 << 63)),
+            Term::Grundy(..) | Term::Opaque(..) => None,
         }
     }
 
@@ -224,6 +272,27 @@ impl Claim {
 
     pub fn at(&self, arguments: &[Term]) -> Claim {
         self.replaced(&mut |term| argument_for(term, arguments))
+    }
+
+    pub fn has_quantifier(&self) -> bool {
+        match self {
+            Claim::Compare(a, _, b) => a.has_quantifier() || b.has_quantifier(),
+            Claim::Not(inner) => inner.has_quantifier(),
+            Claim::All(claims) | Claim::Any(claims) => claims.iter().any(Claim::has_quantifier),
+            Claim::Same(a, b) => a.has_quantifier() || b.has_quantifier(),
+            Claim::Exists(..) => true,
+        }
+    }
+
+    /// Whether `eval` stays within its range, for variables that are ints.
+    fn can_evaluate(&self) -> bool {
+        match self {
+            Claim::Compare(a, _, b) => a.magnitude().and(b.magnitude()).is_some(),
+            Claim::Not(inner) => inner.can_evaluate(),
+            Claim::All(claims) | Claim::Any(claims) => claims.iter().all(Claim::can_evaluate),
+            Claim::Same(a, b) => a.can_evaluate() && b.can_evaluate(),
+            Claim::Exists(..) => false,
+        }
     }
 
     /// The games whose values it speaks of.

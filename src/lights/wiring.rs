@@ -67,6 +67,12 @@ impl Layout {
         ((place / self.cols) as i64, (place % self.cols) as i64)
     }
 
+    /// The cells that have no light, in reading order.
+    pub fn gaps(&self) -> impl Iterator<Item = Cell> + Clone {
+        let rows = if self.places.is_some() { self.rows } else { 0 };
+        itertools::iproduct!(0..rows as i64, 0..self.cols as i64).filter(|&cell| self.light_at(cell).is_none())
+    }
+
     pub fn light_at(&self, (row, col): Cell) -> Option<usize> {
         let place = ((row as u64) < self.rows as u64 && (col as u64) < self.cols as u64)
             .then(|| row as usize * self.cols + col as usize)?;

@@ -324,9 +324,11 @@ impl Codegen<'_> {
             return Place::Boxed(out, None);
         }
         let places = self.optional_values(arguments);
-        let of_ints = arguments
-            .first()
-            .is_some_and(|first| first.as_ref().is_some_and(|first| first.ty == Type::list_of(Type::Int)));
+        let is_list_of = |item: Type| {
+            arguments.first().and_then(Option::as_ref).is_some_and(|first| first.ty == Type::list_of(item))
+        };
+        // The length of a lazy list may be beyond the ints, which is for the built-in to say.
+        let (of_ints, may_be_lazy) = (is_list_of(Type::Int), is_list_of(Type::Position));
         match (role, &places[..]) {
             (Role::Min | Role::Max, [Some(Place::Int(a)), Some(Place::Int(b))]) => {
                 Place::Int(self.extreme(role == Role::Min, *a, *b))
@@ -335,7 +337,7 @@ impl Codegen<'_> {
                 Place::Int(self.unary(role, *n, |this, wrong| this.refuse_call(wrong, expr, &places)))
             }
             (Role::BoolXor, [Some(Place::Bool(a)), Some(Place::Bool(b))]) => Place::Bool(self.b.ins().bxor(*a, *b)),
-            (Role::Len, [Some(collection)]) => Place::Int(self.length(collection)),
+            (Role::Len, [Some(collection)]) if !may_be_lazy => Place::Int(self.length(collection)),
             (Role::Index, [Some(list), Some(Place::Int(index))]) if of_ints => {
                 let list = self.int_list(list);
                 let outside = self.b.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, index.word, list.len.word);

@@ -169,7 +169,7 @@ pub extern "C" fn view(list: &Value, out: &mut ListView) -> Flag {
         List::Ints(ints) => (ints.as_ptr(), -1, 0, 0),
         List::Range(range) => (&0, 0, range.start, range.step),
         // A list of ints has this form only when it is empty.
-        List::Values(_) => (&0, 0, 0, 0),
+        List::Values(_) | List::Lazy(_) => (&0, 0, 0, 0),
     };
     *out = ListView { data, mask, len: list.len(), start, step };
     Flag::Yes

@@ -16,12 +16,6 @@ use crate::source::Sources;
 const MARGIN: usize = 60;
 const MAX_LABEL_LINES: usize = 6;
 
-/// The line and column of a span's start, from 1, in characters.
-pub fn line_and_column(sources: &Sources, span: Span) -> (usize, usize) {
-    let before = &sources.get(span.source).text[..span.start as usize];
-    (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap_or("").chars().count() + 1)
-}
-
 pub fn render(problem: &Problem, sources: &Sources, style: Style) -> String {
     let mut message = problem.message.clone();
     if let Some(context) = problem.context.as_ref().filter(|context| !context.is_empty()) {

@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::diagnostic::line_and_column;
 use crate::engine::results::*;
-use crate::lights::{Digits, Verdict};
-use crate::problem::{Cause, Problem};
+use crate::lights::{Digits, Layout, Verdict};
+use crate::problem::{Cause, Place, Problem};
 use crate::source::Sources;
 use crate::value::Value;
 
@@ -33,6 +32,21 @@ impl<'a> Object<'a> {
 
     fn end(self) -> io::Result<()> {
         writeln!(self.0, "}}")
+    }
+}
+
+/// An array that is written as it is worked out.
+struct Streamed<I>(I);
+
+impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
+    fn serialize<S: Serializer>(&self, s: S) -> Result<S::Ok, S::Error> {
+        s.collect_seq(self.0.clone())
+    }
+}
+
+impl Serialize for Place {
+    fn serialize<S: Serializer>(&self, s: S) -> Result<S::Ok, S::Error> {
+        json!({ "file": self.file, "line": self.line, "column": self.column }).serialize(s)
     }
 }
 
@@ -150,7 +164,8 @@ fn of_part(explained: &PartExplanation) -> serde_json::Value {
 fn write_lights<'a>(object: Object<'a>, solution: &LightsSolution) -> io::Result<Object<'a>> {
     let (lights, layout) = (&solution.lights, solution.lights.wiring.layout());
     let size = json!({ "kind": "lights", "rows": layout.map(|l| l.rows), "cols": layout.map(|l| l.cols), "states": lights.wiring.states });
-    let object = object.fields(size)?.field("values", &*lights.values)?;
+    let gaps = Streamed(layout.into_iter().flat_map(Layout::gaps));
+    let object = object.fields(size)?.field("gaps", gaps)?.field("values", &*lights.values)?;
     match &solution.verdict {
         Verdict::Unsolvable(weights) => object.field("solvable", false)?.field("certificate", weights),
         Verdict::Solvable(minimum) => {
@@ -178,17 +193,17 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }
         Report::Table(table) | Report::Plot(table) => {
             let head = json!({ "columns": table.headings, "variables": table.variables, "convention": if table.is_mixed { Some("mixed") } else { table.convention.map(convention) } });
-            object.fields(head)?.field("rows", table.rows().collect::<Vec<_>>())
+            object.fields(head)?.field("cut", table.is_cut)?.field("rows", Streamed(table.rows()))
         }
-        Report::Proof(proof) => object.fields(json!({ "claim": proof.claim, "proved": true, "checked": proof.steps })),
+        Report::Proof(proof) => object.fields(json!({ "claim": proof.claim, "proved": true, "checked": proof.steps, "assumes": proof.assumes })),
         Report::Pattern(pattern) => {
             let law = |finding: &Finding| {
                 let (Evidence::Proved(evidence) | Evidence::Observed(evidence)) = &finding.evidence;
                 let (of, proved) = (if finding.of_losses { "lost" } else { "values" }, matches!(finding.evidence, Evidence::Proved(_)));
-                json!({ "of": of, "description": finding.description, "code": super::laws::definition(pattern, finding), "proved": proved, "evidence": evidence })
+                json!({ "of": of, "description": finding.description, "code": finding.code, "proved": proved, "evidence": evidence, "assumes": pattern.assumes })
             };
             let (laws, largest) = (pattern.findings.iter().map(law).collect::<Vec<_>>(), pattern.largest.as_ref().map(|(_, value)| value));
-            object.fields(json!({ "subject": pattern.subject, "range": pattern.range, "laws": laws, "largest": largest }))?.field("marked", &pattern.marked)
+            object.fields(json!({ "subject": pattern.subject, "range": pattern.range, "laws": laws, "largest": largest, "assumes": pattern.assumes }))?.field("marked", &pattern.marked)
         }
         Report::Dag(dag) => {
             let node = |node: &DagNode| {
@@ -210,8 +225,9 @@ pub fn write_problem(problem: &Problem, sources: &Sources, out: &mut dyn Write) 
         _ => "invalid",
     };
     let place = |(span, label): &(crate::problem::Span, String)| {
-        let (line, column) = line_and_column(sources, *span);
-        json!({ "file": sources.get(span.source).name, "line": line, "column": column, "label": label })
+        let mut place = json!(sources.place(*span));
+        place["label"] = json!(label);
+        place
     };
     let context = problem.context.as_ref().filter(|context| !context.is_empty());
     let fields = json!({
@@ -222,6 +238,7 @@ pub fn write_problem(problem: &Problem, sources: &Sources, out: &mut dyn Write) 
         "data_line": problem.excerpt.as_ref().map(|excerpt| excerpt.line_number),
         "help": problem.help,
         "places": problem.labels.iter().map(place).collect::<Vec<_>>(),
+        "assumes": problem.assumes,
     });
     Object::begin("error", out)?.fields(fields)?.end()
 }

@@ -5,20 +5,15 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::Style;
-use crate::engine::results::{Evidence, Finding, Pattern, Proof};
+use crate::engine::results::{Evidence, Finding, Pattern, Proof, holds_if};
 use crate::laws::patterns::shown;
 
 const MAX_SHOWN_FORMULA: usize = 4000;
 
 pub(super) fn write_proof(proof: &Proof, style: Style, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{}: {}", style.good("proved"), proof.claim)?;
+    let verdict = if proof.assumes.is_empty() { style.good("proved") } else { style.bold(&holds_if(&proof.assumes)) };
+    writeln!(out, "{verdict}: {}", proof.claim)?;
     proof.steps.iter().try_for_each(|step| writeln!(out, "  {step}"))
-}
-
-/// The law as a function that can be pasted into a program.
-pub(super) fn definition(pattern: &Pattern, finding: &Finding) -> Option<String> {
-    let name = if finding.of_losses { "lost" } else { "law" };
-    finding.formula.as_ref().map(|formula| format!("fn {name}({}) = {formula}", pattern.names.join(", ")))
 }
 
 pub(super) fn write_pattern(pattern: &Pattern, style: Style, out: &mut dyn Write) -> io::Result<()> {
@@ -39,18 +34,25 @@ pub(super) fn write_pattern(pattern: &Pattern, style: Style, out: &mut dyn Write
     }
     for finding in &pattern.findings {
         writeln!(out, "  {}: {}", if finding.of_losses { "Lost positions" } else { "Law" }, finding.description)?;
-        match definition(pattern, finding) {
+        match &finding.code {
             Some(long) if long.len() > MAX_SHOWN_FORMULA => {
                 writeln!(out, "    (`--format json` gives its long formula)")?
             }
             short => short.iter().try_for_each(|definition| writeln!(out, "    {definition}"))?,
         }
         match &finding.evidence {
+            Evidence::Proved(method) if !pattern.assumes.is_empty() => {
+                writeln!(out, "  This {}, by {method}.", style.bold(&holds_if(&pattern.assumes)))?
+            }
             Evidence::Proved(method) => writeln!(out, "  This is {} by {method}.", style.good("proved"))?,
             Evidence::Observed(why) => {
                 writeln!(out, "  This is only {}, for {}: {why}.", style.bad("observed"), pattern.range)?
             }
         }
+    }
+    let is_observed = |finding: &Finding| matches!(finding.evidence, Evidence::Observed(_));
+    if !pattern.assumes.is_empty() && pattern.findings.iter().all(is_observed) {
+        writeln!(out, "  The table {}.", holds_if(&pattern.assumes))?;
     }
     Ok(())
 }

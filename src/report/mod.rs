@@ -15,13 +15,18 @@ mod tables;
 
 use std::io::{self, Write};
 
-use crate::engine::results::{Report, Stats, Verified};
+use crate::engine::results::{Explanation, PartExplanation, Reason, Report, Stats, Verified};
 use crate::extension::Extension;
-use crate::limits::show_bytes;
+use crate::limits::{Limits, show_bytes};
 use crate::problem::{Fallible, counted};
-use crate::value::{Value, drawn};
+use crate::value::{Value, drawn, written};
 pub use layout::Style;
 use pictures::plot::Plot;
+
+/// Padding a line's cells and joining them holds its text this many times.
+const COPIES_OF_A_LINE: usize = 5;
+/// A puzzle is drawn beside its solution, and both texts are grown by doubling.
+const BYTES_PER_DRAWN_LIGHT: usize = 10;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -37,18 +42,18 @@ pub enum Format {
 }
 
 /// Writes the reports of one run.
-#[derive(Default)]
 pub struct Printer {
     pub style: Style,
     pub format: Format,
+    limits: Limits,
     /// Whether the last report was a block of lines, once there has been one.
     last_was_block: Option<bool>,
     csv_header: Vec<String>,
 }
 
 impl Printer {
-    pub fn new(style: Style, format: Format) -> Self {
-        Self { style, format, ..Self::default() }
+    pub fn new(style: Style, format: Format, limits: &Limits) -> Self {
+        Self { style, format, limits: limits.clone(), last_was_block: None, csv_header: Vec::new() }
     }
 
     /// Refuses a report that the format cannot hold.
@@ -62,9 +67,13 @@ impl Printer {
     }
 
     pub fn write(&mut self, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+        let limits = self.limits.for_writing();
+        if self.format != Format::Text {
+            reserve_position_texts(report, &limits)?;
+        }
         match self.format {
             Format::Json => json::write(report, out),
-            Format::Csv => records::write_csv(report, &mut self.csv_header, out),
+            Format::Csv => records::write_csv(report, &mut self.csv_header, &limits, out),
             Format::Bfile => {
                 records::sequence(report).into_iter().flatten().try_for_each(|(n, term)| writeln!(out, "{n} {term}"))
             }
@@ -74,13 +83,14 @@ impl Printer {
                 if self.last_was_block.replace(is_block).is_some_and(|was_block| was_block || is_block) {
                     writeln!(out)?;
                 }
-                write_text(report, self.style, out)
+                write_text(report, self.style, &limits, out)
             }
         }
     }
 
     /// The contents of a file. Under `--format bfile`, a table's `.txt` is a b-file, as the OEIS names them.
     pub fn write_file(&self, report: &Report, extension: Extension, out: &mut dyn Write) -> io::Result<()> {
+        let out = &mut self.limits.guard(out);
         let format = match (extension, report) {
             (Extension::Svg, Report::Plot(table)) => return Plot::new(table).scene().write_svg(out),
             (Extension::Png, Report::Plot(table)) => return Plot::new(table).scene().write_png(out),
@@ -91,18 +101,41 @@ impl Printer {
             _ if self.format == Format::Bfile && self.admit(report).is_ok() => Format::Bfile,
             _ => Format::Text,
         };
-        Printer::new(Style::default(), format).write(report, out)
+        Printer::new(Style::default(), format, &self.limits).write(report, out)
     }
 }
 
-fn write_text(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<()> {
+/// Text for people shows only the start of a long position. The other formats hold it whole, once for each move.
+fn reserve_position_texts(report: &Report, limits: &Limits) -> Fallible<()> {
+    let (position, mentions) = match report {
+        Report::Solve(solution) => (&solution.position, solution.winning_moves.len()),
+        Report::Explain(Explanation { solution, parts }) => {
+            let listed = |part: &PartExplanation| match &part.reason {
+                Reason::Options { options, .. } => options.len(),
+                _ => 0,
+            };
+            (&solution.position, solution.winning_moves.len() + parts.iter().map(listed).max().unwrap_or(0))
+        }
+        Report::Dag(dag) => (&dag.nodes[0].position, dag.nodes.len()),
+        _ => return Ok(()),
+    };
+    limits.reserve(written(position, limits)?.len(), 4 * (mentions + 2))
+}
+
+fn write_text(report: &Report, style: Style, limits: &Limits, out: &mut dyn Write) -> io::Result<()> {
     match report {
-        Report::Print(values) => write_print(values, out),
+        Report::Print(values) => write_print(values, limits, out),
         Report::Solve(solution) => positions::write_solution(solution, style, out),
         Report::Explain(explanation) => positions::write_explanation(explanation, style, out),
-        Report::Table(table) => tables::write_text(table, style, out),
-        Report::SolveLights(solution) => lights::write_solution(solution, style, out),
-        Report::ExplainLights(explanation) => lights::write_explanation(explanation, style, out),
+        Report::Table(table) => tables::write_text(table, style, limits, out),
+        Report::SolveLights(solution) => {
+            limits.reserve(solution.lights.values.len(), BYTES_PER_DRAWN_LIGHT)?;
+            lights::write_solution(solution, style, out)
+        }
+        Report::ExplainLights(explanation) => {
+            limits.reserve(explanation.solution.lights.values.len(), BYTES_PER_DRAWN_LIGHT)?;
+            lights::write_explanation(explanation, style, out)
+        }
         Report::Plot(table) => Plot::new(table).write_text(style, out),
         Report::Pattern(pattern) => laws::write_pattern(pattern, style, out),
         Report::Proof(proof) => laws::write_proof(proof, style, out),
@@ -111,12 +144,17 @@ fn write_text(report: &Report, style: Style, out: &mut dyn Write) -> io::Result<
     }
 }
 
-fn write_print(values: &[Value], out: &mut dyn Write) -> io::Result<()> {
-    let pictures: Vec<Option<String>> = values.iter().map(drawn).collect();
-    let bare = |value: &Value| if let Value::Str(text) = value { text.as_str().to_owned() } else { value.to_string() };
+fn write_print(values: &[Value], limits: &Limits, out: &mut dyn Write) -> io::Result<()> {
+    let pictures: Vec<Option<String>> = values.iter().map(|value| drawn(value, limits)).collect::<Fallible<_>>()?;
     if pictures.iter().flatten().any(|picture| picture.contains('\n')) {
-        let cells = pictures.into_iter().zip(values).map(|(picture, value)| picture.unwrap_or_else(|| bare(value)));
-        return layout::write_columns(&[cells.collect()], "", out);
+        let cell = |(picture, value): (Option<String>, &Value)| match value {
+            Value::Str(text) => written(&text.as_str(), limits),
+            _ => picture.map_or_else(|| written(value, limits), Ok),
+        };
+        let cells: Vec<String> = pictures.into_iter().zip(values).map(cell).collect::<Fallible<_>>()?;
+        limits
+            .reserve(cells.iter().flat_map(|cell| cell.lines().map(str::len).max()).sum::<usize>(), COPIES_OF_A_LINE)?;
+        return layout::write_columns(&[cells], "", out);
     }
     for (index, (value, picture)) in values.iter().zip(pictures).enumerate() {
         let gap = if index == 0 { "" } else { " " };

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::layout::{pad_left, write_columns};
 use crate::engine::results::Played;
 use crate::lights::Lights;
-use crate::value::{Position, Value, brief, draw_digits, drawn};
+use crate::value::{Position, Value, brief, draw_digits, picture};
 
 const MAX_DRAWN_BYTES: usize = 20_000;
 
@@ -51,7 +51,7 @@ pub fn position(position: &Position) -> String {
         Value::Board(board) => {
             Some(with_rulers(board.lines().map(|line| line.chars().map(String::from).collect()).collect()))
         }
-        Value::Pebbles(_) => drawn(value),
+        Value::Pebbles(_) => picture(value),
         _ => None,
     };
     let arguments = position.runs().iter().take(8).flat_map(|run| run.part.arguments.iter());

@@ -3,28 +3,50 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use crate::engine::results::{Cell, Report, Table};
+use itertools::{Either, Itertools};
+
+use crate::engine::results::{Cell, Evidence, Finding, Report};
 use crate::lights::Verdict;
-use crate::problem::{Fallible, Problem};
-use crate::value::Value;
+use crate::limits::Limits;
+use crate::problem::{Fallible, Place, Problem};
+use crate::value::{Value, written};
 
 /// A spreadsheet would run a field that starts like a formula; an apostrophe keeps it text.
 fn inert(text: &str) -> Cow<'_, str> {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}").into() } else { text.into() }
 }
 
-fn field(value: &Value) -> String {
-    if let Value::Str(text) = value { inert(text.as_str()).into_owned() } else { value.to_string() }
+fn field(value: &Value, limits: &Limits) -> Fallible<String> {
+    if let Value::Str(text) = value { written(&inert(text.as_str()), limits) } else { written(value, limits) }
+}
+
+type Rows<'a> = Box<dyn Iterator<Item = Fallible<Vec<String>>> + 'a>;
+
+/// Adds a column for the `reduce` rules that the rows rest on, if there are any.
+fn assuming<'a>(reduces: &[Place], mut header: Vec<String>, mut rows: Vec<Vec<String>>) -> (Vec<String>, Rows<'a>) {
+    if !reduces.is_empty() {
+        header.push("assumes".to_owned());
+        rows.iter_mut().for_each(|row| row.push(inert(&reduces.iter().join(" ")).into_owned()));
+    }
+    (header, Box::new(rows.into_iter().map(Ok)))
 }
 
 /// `last_header` is the header that the stream is under, which is not repeated.
-pub(super) fn write_csv(report: &Report, last_header: &mut Vec<String>, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write_csv(
+    report: &Report,
+    last_header: &mut Vec<String>,
+    limits: &Limits,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let strings = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>();
-    let (header, rows): (Vec<String>, Box<dyn Iterator<Item = Vec<String>>>) = match report {
+    let (header, rows): (Vec<String>, Rows) = match report {
         Report::Asserted { .. } => return Ok(()),
-        Report::Print(values) => (Vec::new(), Box::new([values.iter().map(field).collect()].into_iter())),
+        Report::Print(values) => {
+            (Vec::new(), Box::new([values.iter().map(|value| field(value, limits)).collect()].into_iter()))
+        }
         Report::Table(table) | Report::Plot(table) => {
-            let cell = |cell: &Cell| if let Cell::Value(value) = cell { field(value) } else { cell.to_string() };
+            let cell =
+                |cell: &Cell| if let Cell::Value(value) = cell { field(value, limits) } else { Ok(cell.to_string()) };
             let headings = table.headings.iter().map(|heading| inert(heading).into_owned()).collect();
             (headings, Box::new(table.rows().map(move |row| row.iter().map(cell).collect())))
         }
@@ -32,7 +54,7 @@ pub(super) fn write_csv(report: &Report, last_header: &mut Vec<String>, out: &mu
             let first = solution.winning_moves.first().map_or_else(String::new, |played| played.after.to_string());
             let outcome = format!("{:?}", solution.outcome).to_lowercase();
             let row = vec![solution.position.to_string(), solution.valuation.to_string(), outcome, first];
-            (strings(&["position", "value", "outcome", "winning_move"]), Box::new([row].into_iter()))
+            (strings(&["position", "value", "outcome", "winning_move"]), Box::new([Ok(row)].into_iter()))
         }
         Report::SolveLights(solution)
         | Report::ExplainLights(crate::engine::results::LightsExplanation { solution, .. }) => {
@@ -42,27 +64,22 @@ pub(super) fn write_csv(report: &Report, last_header: &mut Vec<String>, out: &mu
             };
             (
                 strings(&["number", name]),
-                Box::new(digits.iter().enumerate().map(|(number, digit)| vec![number.to_string(), digit.to_string()])),
+                Box::new(
+                    digits.iter().enumerate().map(|(number, digit)| Ok(vec![number.to_string(), digit.to_string()])),
+                ),
             )
         }
-        Report::Proof(proof) => (
-            strings(&["claim", "proved"]),
-            Box::new([vec![inert(&proof.claim).into_owned(), "true".to_owned()]].into_iter()),
-        ),
+        Report::Proof(proof) => {
+            let row = vec![inert(&proof.claim).into_owned(), "true".to_owned()];
+            assuming(&proof.assumes, strings(&["claim", "proved"]), vec![row])
+        }
         Report::Pattern(pattern) => {
-            let rows = pattern.findings.iter().map(|finding| {
-                let (code, proved) = (
-                    super::laws::definition(pattern, finding),
-                    matches!(finding.evidence, crate::engine::results::Evidence::Proved(_)),
-                );
-                vec![
-                    inert(&pattern.subject).into_owned(),
-                    finding.description.clone(),
-                    code.unwrap_or_default(),
-                    proved.to_string(),
-                ]
-            });
-            (strings(&["subject", "law", "code", "proved"]), Box::new(rows))
+            let row = |Finding { description, code, evidence, .. }: &Finding| {
+                let (subject, proved) = (inert(&pattern.subject).into_owned(), matches!(evidence, Evidence::Proved(_)));
+                vec![subject, description.clone(), code.clone().unwrap_or_default(), proved.to_string()]
+            };
+            let header = strings(&["subject", "law", "code", "proved"]);
+            assuming(&pattern.assumes, header, pattern.findings.iter().map(row).collect())
         }
         Report::Dag(dag) => {
             let name = |index: usize| dag.nodes[index].position.to_string();
@@ -71,7 +88,7 @@ pub(super) fn write_csv(report: &Report, last_header: &mut Vec<String>, out: &mu
                     .iter()
                     .map(move |edge| vec![name(from), edge.label.clone(), name(edge.to), edge.wins.to_string()])
             });
-            (strings(&["from", "move", "to", "winning"]), Box::new(rows))
+            (strings(&["from", "move", "to", "winning"]), Box::new(rows.map(Ok)))
         }
     };
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(out);
@@ -81,24 +98,24 @@ pub(super) fn write_csv(report: &Report, last_header: &mut Vec<String>, out: &mu
     if std::mem::replace(last_header, header) != *last_header && !last_header.is_empty() {
         writer.write_record(&*last_header).map_err(as_io)?;
     }
-    rows.into_iter().try_for_each(|row| writer.write_record(row)).map_err(as_io)?;
+    rows.into_iter().try_for_each(|row| writer.write_record(row?).map_err(as_io))?;
     writer.flush()
 }
 
 /// The index and the term of each line of a b-file.
-pub(super) fn sequence(report: &Report) -> Fallible<Vec<(i64, i64)>> {
+pub(super) fn sequence(report: &Report) -> Fallible<impl Iterator<Item = (i64, i64)>> {
     let term = |row: &[Cell]| match row {
         [Cell::Value(Value::Int(n)), Cell::Value(term @ (Value::Int(_) | Value::Bool(_)))] => Some((*n, term.scalar())),
         _ => None,
     };
-    let of_table = |table: &Table| table.rows().map(term).collect::<Option<Vec<_>>>();
     let terms = match report {
-        Report::Asserted { .. } => Some(Vec::new()),
-        Report::Table(table) | Report::Plot(table) => of_table(table),
-        Report::Print(values) => match &values[..] {
-            [Value::Int(n), Value::Int(term)] => Some(vec![(*n, *term)]),
-            _ => None,
-        },
+        Report::Asserted { .. } => Some(Either::Left(None.into_iter())),
+        Report::Table(table) | Report::Plot(table) if table.rows().all(|row| term(row).is_some()) => {
+            Some(Either::Right(table.rows().filter_map(term)))
+        }
+        Report::Print(values) if let [Value::Int(n), Value::Int(term)] = values[..] => {
+            Some(Either::Left(Some((n, term)).into_iter()))
+        }
         _ => None,
     };
     terms.ok_or_else(|| {

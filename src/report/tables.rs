@@ -6,10 +6,14 @@ use std::io::{self, Write};
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::Style;
 use super::layout::{pad_left, pad_right, width};
+use super::{COPIES_OF_A_LINE, Style};
 use crate::engine::results::{Cell, Table};
-use crate::value::Value;
+use crate::limits::Limits;
+use crate::value::{Value, written};
+
+/// A matrix finds its cells by a hash table. Without the room for one, the table is written row by row.
+const BYTES_PER_MATRIX_CELL: usize = 96;
 
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -28,8 +32,21 @@ fn shown(cell: &Cell) -> String {
     }
 }
 
-pub(super) fn write_text(table: &Table, style: Style, out: &mut dyn Write) -> io::Result<()> {
-    write_cells(table, style, out)?;
+pub(super) fn write_text(table: &Table, style: Style, limits: &Limits, out: &mut dyn Write) -> io::Result<()> {
+    let mut longest = 0;
+    for cell in table.cells.iter().filter(|cell| !matches!(cell, Cell::Value(Value::Int(_) | Value::Bool(_)))) {
+        longest = written(cell, limits)?.len().max(longest);
+    }
+    limits.reserve(longest * table.headings.len(), COPIES_OF_A_LINE)?;
+    let has_room = |bytes: usize| limits.reserve(bytes, 1).is_ok();
+    let matrix = (table.is_matrix && has_room(table.rows().len() * BYTES_PER_MATRIX_CELL)).then(|| Matrix::of(table));
+    match matrix.flatten().filter(|matrix| has_room(matrix.columns.len() * (longest + 20) * COPIES_OF_A_LINE)) {
+        Some(matrix) => matrix.write(&table.headings, style, out)?,
+        None => write_rows(table, style, out)?,
+    }
+    if table.is_cut {
+        writeln!(out, "{}", style.dim("(cut short)"))?;
+    }
     if table.is_mixed {
         return writeln!(out, "{}", style.dim("(under `misere` the last move loses, and elsewhere it wins)"));
     }
@@ -39,12 +56,7 @@ pub(super) fn write_text(table: &Table, style: Style, out: &mut dyn Write) -> io
     }
 }
 
-fn write_cells(table: &Table, style: Style, out: &mut dyn Write) -> io::Result<()> {
-    if table.is_matrix
-        && let Some(matrix) = Matrix::of(table)
-    {
-        return matrix.write(&table.headings, style, out);
-    }
+fn write_rows(table: &Table, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let mut widths: Vec<usize> = table.headings.iter().map(|heading| width(heading)).collect();
     for row in table.rows() {
         widths.iter_mut().zip(row).for_each(|(widest, cell)| *widest = width(&shown(cell)).max(*widest));

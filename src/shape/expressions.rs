@@ -1,5 +1,7 @@
 //! Reads expressions as terms and claims.
 
+use std::time::Duration;
+
 use super::opaque::MAX_LISTED;
 use super::{Reader, Symbolic, Way, unsupported, vars_of};
 use crate::arithmetic::{Comparison, IntOp};
@@ -13,6 +15,9 @@ use crate::value::{List, Type, Value};
 
 /// A term is a tree, so a `let` that is used twice doubles it.
 const MAX_TERM_SIZE: usize = 20_000;
+/// How long a constant that stands under a condition is waited for.
+const KERNELS_PATIENCE: Duration = Duration::from_millis(200);
+const PROVERS_PATIENCE: Duration = Duration::from_secs(2);
 
 fn truth(holds: bool) -> Claim {
     if holds { all([]) } else { any([]) }
@@ -79,12 +84,24 @@ impl Reader<'_> {
         let known = |local: &Option<Symbolic>| {
             if let Some(Symbolic::Known(value)) = local { value.clone() } else { Value::Int(0) }
         };
-        // It may stand where it is never reached, so its mistake is not the program's.
-        match self.evaluator.evaluate(expr, self.locals.iter().map(known).collect()) {
+        let (locals, limits) = (self.locals.iter().map(known).collect(), self.evaluator.limits().clone());
+        // Under a condition it may never be reached, so it is not waited for long, and its mistake is not the program's.
+        let is_quick = matches!(*expr.kind, Kind::Constant(_) | Kind::Local(_) | Kind::Global(_));
+        let patience = if self.is_lenient() { KERNELS_PATIENCE } else { PROVERS_PATIENCE };
+        let result = match is_quick || self.path.is_empty() {
+            true => self.evaluator.evaluate(expr, locals).map(Some),
+            false if self.slow_constants.contains(&expr.span) => Ok(None),
+            false => limits.attempt(patience, || self.evaluator.evaluate(expr, locals)),
+        };
+        match result {
             Err(problem) if problem.cause == Cause::Mistake => {
                 Err(unsupported(&format!("a constant that fails ({})", problem.message), expr.span))
             }
-            result => result.map(Some),
+            Ok(None) => {
+                self.slow_constants.push(expr.span);
+                Err(unsupported("a constant that takes so long, unless a `let` above gives it a name", expr.span))
+            }
+            result => result,
         }
     }
 
@@ -253,6 +270,32 @@ impl Reader<'_> {
         }
     }
 
+    /// What a range says of its `member` by its step, and by each end that depends on an unknown.
+    pub fn dependent_bounds(
+        &mut self,
+        member: &Term,
+        [start, end]: [&Expr; 2],
+        inclusive: bool,
+        step: Option<&Expr>,
+    ) -> Fallible<Vec<Claim>> {
+        let stride = match step {
+            Some(step) => self.term(step)?.eval(&[]).ok_or_else(|| unsupported("a step that varies", step.span))?,
+            None => 1,
+        };
+        let (first, last) = (self.term(start)?, self.term(end)?);
+        let ordered = |low: &Term, high: &Term, inclusive: bool| {
+            let (low, high) = if stride > 0 { (low, high) } else { (high, low) };
+            if inclusive { low.at_most(high) } else { low.below(high) }
+        };
+        let residue = member.op(IntOp::Subtract, &first).op(IntOp::Remainder, &number(stride.abs()));
+        let claims = [
+            (!start.closed).then(|| ordered(&first, member, true)),
+            (!end.closed).then(|| ordered(member, &last, inclusive)),
+            (stride.abs() > 1).then(|| residue.equals(&number(0))),
+        ];
+        Ok(claims.into_iter().flatten().collect())
+    }
+
     /// The Grundy value of a position.
     pub fn value(&mut self, position: &Expr) -> Fallible<Term> {
         let value = |parts: Vec<super::PartShape>| {
@@ -335,7 +378,9 @@ impl Reader<'_> {
             reached: all([]),
             item: Symbolic::Known(amount.into()),
         });
-        let repeating = repeating.into_iter().map(|first| self.way_along(number(first), heap.clone(), period));
+        // They share one variable, the round, so that their moves come in the order of the amounts.
+        let round = self.fresh_var();
+        let repeating = repeating.into_iter().map(|first| self.way_of(round, number(first), heap.clone(), period));
         Symbolic::Drawn(once.chain(repeating).collect())
     }
 

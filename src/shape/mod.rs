@@ -112,6 +112,8 @@ pub struct Reader<'a> {
     /// The opaque functions so far, if the reading is lenient.
     opaque: Option<Vec<Opaque>>,
     pub hazards: Vec<Hazard>,
+    /// The constants that have been given up on.
+    slow_constants: Vec<Span>,
     steps: usize,
 }
 
@@ -173,7 +175,8 @@ impl<'a> Reader<'a> {
     pub fn new(evaluator: &'a mut dyn Evaluator, arguments: Vec<Symbolic>, slots: usize) -> Self {
         let mut locals: Vec<_> = arguments.into_iter().map(Some).collect();
         locals.resize(slots.max(locals.len()), None);
-        Self { evaluator, locals, path: Vec::new(), loops: Vec::new(), opaque: None, hazards: Vec::new(), steps: 0 }
+        let (path, loops, hazards, slow_constants) = Default::default();
+        Self { evaluator, locals, path, loops, opaque: None, hazards, slow_constants, steps: 0 }
     }
 
     pub fn assume(&mut self, claim: Claim) {
@@ -252,8 +255,16 @@ impl<'a> Reader<'a> {
         })
     }
 
+    fn fresh_var(&mut self) -> Var {
+        FIRST_BOUND_VAR + self.evaluator.fresh_var()
+    }
+
     fn way_along(&mut self, start: Term, last: Term, step: i64) -> Way {
-        let var = FIRST_BOUND_VAR + self.evaluator.fresh_var();
+        let var = self.fresh_var();
+        self.way_of(var, start, last, step)
+    }
+
+    fn way_of(&self, var: Var, start: Term, last: Term, step: i64) -> Way {
         let (low, high) = if step > 0 { (&start, &last) } else { (&last, &start) };
         // The prover's unknowns are naturals.
         let is_own_unknown =

@@ -51,7 +51,7 @@ impl SteadyMove {
             top.iter().copied().chain(self.loops.iter().map(|_| 0)).chain(top.iter().copied()).collect();
         calculator.each_choice(&self.loops, &mut { MAX_TRIES }, &mut |calculator| {
             if calculator.claim(&self.guard)? {
-                calculator.evaluator.limits().grow(steps).ok()?;
+                calculator.evaluator.limits().grow(steps, 1).ok()?;
                 steps.push(self.step(top, calculator)?);
             }
             (steps.len() <= MAX_STEPS).then_some(())

@@ -27,10 +27,13 @@ pub struct Remoteness {
 impl Remoteness {
     /// `misere` says whether the player with no move has won.
     pub fn of(&mut self, node: NodeId, web: &Web, misere: bool, limits: &Limits) -> Fallible<Option<Ending>> {
-        self.endings.resize(web.len(), None);
+        limits.resize(&mut self.endings, web.len(), None)?;
         while self.done < web.component_count() {
             limits.poll()?;
-            self.label(web, web.component(self.done), misere);
+            // Each member is in two hash tables, and each of its moves in a list and a heap.
+            let members = web.component(self.done);
+            limits.reserve(160 * members.len() + 40 * web.moves_from(members), 1)?;
+            self.label(web, members, misere);
             self.done += 1;
         }
         Ok(self.endings[node as usize])
@@ -80,8 +83,7 @@ pub struct Genus {
 
 impl Genus {
     pub fn of(&mut self, node: NodeId, web: &Web, limits: &Limits) -> Fallible<Option<&Exponents>> {
-        limits.reserve(web.len() - self.exponents.len(), size_of::<Exponents>())?;
-        self.exponents.resize(web.len(), Exponents::new());
+        limits.resize(&mut self.exponents, web.len(), Exponents::new())?;
         while self.done < web.component_count() {
             limits.poll()?;
             let members = web.component(self.done);

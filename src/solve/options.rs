@@ -12,7 +12,7 @@ pub struct Options {
     ends: Vec<usize>,
     /// One of the moves wins at once.
     pub wins: bool,
-    /// Listing fails at this many options, which must be a power of two.
+    /// Listing fails at this many options, if that is a large number.
     pub most: usize,
 }
 
@@ -57,14 +57,22 @@ impl Options {
         self.ends.push(self.parts.len());
     }
 
-    /// Asks for memory before the buffers double, once they are large.
+    /// Makes room for another option like the last.
     #[inline]
-    pub fn make_room(&self, limits: &Limits) -> Fallible<()> {
-        match self.ends.len() {
-            len if !len.is_power_of_two() => Ok(()),
-            len if len >= self.most => Err(Problem::limit("there are too many moves")),
-            _ => limits.reserve(self.parts.len(), 64),
+    pub fn make_room(&mut self, limits: &Limits) -> Fallible<()> {
+        // The buffers of an ordinary position are too small to matter.
+        if self.keys.len() + self.ends.len() < 1 << 14 { Ok(()) } else { self.grow(limits) }
+    }
+
+    fn grow(&mut self, limits: &Limits) -> Fallible<()> {
+        if self.ends.len() >= self.most {
+            return Err(Problem::limit("there are too many moves"));
         }
+        let last = self.packed(self.len() - 1);
+        let (parts, bytes) = (last.len(), last.iter().map(|part| part.key.len()).sum::<usize>());
+        limits.grow(&mut self.keys, 2 * bytes + 32)?;
+        limits.grow(&mut self.parts, 2 * parts + 2)?;
+        limits.grow(&mut self.ends, 1)
     }
 
     /// Drops the parts that were added after the first `count`.
@@ -78,7 +86,7 @@ impl Options {
 
     /// The keys of all parts.
     #[inline]
-    pub fn keys(&self) -> impl Iterator<Item = &[u8]> {
+    pub fn keys(&self) -> impl Iterator<Item = &[u8]> + Clone {
         self.parts.iter().map(|part| &self.keys[part.key.clone()])
     }
 

@@ -19,7 +19,7 @@ pub trait Rules {
     /// Where most records are, for looking many up at once.
     fn store(&self) -> &Store;
     fn record(&mut self, key: &[u8], known: Known);
-    /// Makes room for a position's record.
+    /// Makes room for a position's record, and for its key on the trail.
     fn admit(&mut self, key: &[u8]) -> Fallible<()>;
     /// Values the position by faster means if it can, or else says how to search it.
     fn approach(&mut self, key: &[u8]) -> Fallible<Approach>;
@@ -92,6 +92,14 @@ impl Search {
     /// The open positions, innermost first: where the search was going.
     pub fn heading(&self) -> impl Iterator<Item = &[u8]> {
         self.trail.innermost_first()
+    }
+
+    /// Makes room on the trail for `count` more keys of up to `key_len` bytes.
+    #[inline]
+    pub fn make_room(&mut self, count: usize, key_len: usize, limits: &Limits) -> Fallible<()> {
+        limits.grow(&mut self.trail.keys, count * key_len)?;
+        limits.grow(&mut self.trail.lengths, count)?;
+        limits.grow(&mut self.trail.wanted, count)
     }
 
     /// Puts a position that is already marked as open on the trail.

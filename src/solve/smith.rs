@@ -101,8 +101,8 @@ impl Labels {
 
     /// Labels the components that have been finished since the last time.
     pub fn catch_up(&mut self, web: &Web, limits: &Limits) -> Fallible<()> {
-        self.values.resize(web.len(), UNLABELLED);
-        self.ranks.resize(web.len(), 0);
+        limits.resize(&mut self.values, web.len(), UNLABELLED)?;
+        limits.resize(&mut self.ranks, web.len(), 0)?;
         let mut seen = Vec::new();
         while self.done < web.component_count() {
             limits.poll()?;
@@ -140,7 +140,9 @@ impl Labels {
     /// Finds the positions of value 0, then of value 1, and so on, each time by retrograde analysis. A position that has
     /// neither the value nor a move to it can have no larger one.
     fn label_cycles(&mut self, web: &Web, members: &[NodeId], limits: &Limits) -> Fallible<()> {
-        self.places.resize(web.len(), 0);
+        limits.resize(&mut self.places, web.len(), 0)?;
+        // Each member has some counts and flags, and each of its moves is kept forwards and backwards.
+        limits.reserve(48 * members.len() + 12 * web.moves_from(members), 1)?;
         for (&node, place) in members.iter().zip(0..) {
             (self.values[node as usize], self.places[node as usize]) = (UNLABELLED, place);
         }

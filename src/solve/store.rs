@@ -168,6 +168,12 @@ impl Store {
         limits.reserve(self.short.coming_bytes() + long, 1)
     }
 
+    /// The same for `count` new keys that come one after another.
+    #[inline]
+    pub fn make_room_for(&self, count: usize, limits: &Limits) -> Fallible<()> {
+        limits.reserve(count, 128).and(self.make_room(limits))
+    }
+
     #[inline(always)]
     pub fn get(&self, key: &[u8]) -> Known {
         self.known(self.word(key).unwrap_or(0))
@@ -187,6 +193,8 @@ impl Store {
     pub fn set(&mut self, key: &[u8], known: Known) {
         let word = match known {
             Known::Solved(Worth::SuddenWin) => SUDDEN_WIN,
+            // The largest int would read as a sudden win. Only a law gives that value, and so can give it again.
+            Known::Solved(Worth::Grundy(value)) if SOLVED | value == SUDDEN_WIN => 0,
             Known::Solved(Worth::Grundy(value)) => SOLVED | value,
             Known::Unsolved { ruled_out, open } => ruled_out.0 & Values::SMALL | if open { OPEN } else { 0 },
         };

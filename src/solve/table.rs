@@ -163,9 +163,15 @@ impl Table {
         }
     }
 
-    /// Whether a cell of any width could hold this.
-    pub fn can_hold(worth: Worth) -> bool {
-        !matches!(worth, Worth::Grundy(MAX_EXTENT..))
+    pub fn is_solved(&self, index: usize) -> bool {
+        self.cell(index) > OPEN_CELL
+    }
+
+    /// A mex needs a byte of scratch space for every value up to the largest here. So a table takes no value far beyond
+    /// its own length, such as a `reduce` or a law may give.
+    pub fn can_hold(&self, worth: Worth) -> bool {
+        const ALWAYS_HELD: u64 = 1 << 20;
+        !matches!(worth, Worth::Grundy(value) if value >= ALWAYS_HELD && value >= self.len().min(MAX_EXTENT))
     }
 
     /// Gives true if the cells had to be widened, which moves them.
@@ -314,14 +320,15 @@ pub struct Stamps {
 impl Stamps {
     /// The bytes for values up to `largest`, and a fresh stamp.
     #[inline]
-    pub fn begin(&mut self, largest: u64) -> (&mut [u8], u8) {
+    pub fn begin(&mut self, largest: u64, limits: &Limits) -> Fallible<(&mut [u8], u8)> {
         let needed = stamps_needed(largest);
         if self.stamp == u8::MAX || self.bytes.len() < needed {
-            self.bytes = vec![0; needed.max(self.bytes.len())];
+            limits.resize(&mut self.bytes, needed, 0)?;
+            self.bytes.fill(0);
             self.stamp = 0;
         }
         self.stamp += 1;
-        (&mut self.bytes, self.stamp)
+        Ok((&mut self.bytes, self.stamp))
     }
 
     /// `None` if every byte is stamped: the mex may then depend on values that had none.

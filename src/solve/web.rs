@@ -83,8 +83,15 @@ impl Web {
     }
 
     /// Prepares for linking to these keys.
-    pub fn touch<'a>(&self, keys: impl Iterator<Item = &'a [u8]>) {
+    pub fn prepare<'a>(&mut self, keys: impl Iterator<Item = &'a [u8]> + Clone, limits: &Limits) -> Fallible<()> {
+        let (count, bytes) = keys.clone().fold((0, 0), |(count, bytes), key| (count + 1, bytes + key.len()));
+        limits.grow(&mut self.keys, bytes)?;
+        limits.grow(&mut self.nodes, count)?;
+        limits.grow(&mut self.kinds, count)?;
+        limits.grow(&mut self.edges, count)?;
+        self.ids.make_room_for(count, limits)?;
         self.ids.touch(keys);
+        Ok(())
     }
 
     /// Adds an edge from the node that is being woven.
@@ -123,6 +130,10 @@ impl Web {
             [if index == 0 { 0 } else { self.component_ends[index - 1] as usize }..self.component_ends[index] as usize]
     }
 
+    pub fn moves_from(&self, nodes: &[NodeId]) -> usize {
+        nodes.iter().map(|&node| self.successors(node).len()).sum()
+    }
+
     pub fn is_cyclic(&self, component: &[NodeId]) -> bool {
         component.len() > 1 || self.successors(component[0]).any(|next| next == component[0])
     }
@@ -157,7 +168,9 @@ impl Web {
         let mut fresh = Some(root).filter(|&root| self.nodes[root as usize].mark == UNSEEN);
         loop {
             if let Some(node) = fresh.take() {
-                self.expand(node, weaver, &mut key).map_err(|problem| weaver.annotate(problem, path.len(), &key))?;
+                self.expand(node, weaver, &mut key)
+                    .and_then(|()| weaver.limits().grow(&mut path, 1).and(weaver.limits().grow(stack, 1)))
+                    .map_err(|problem| weaver.annotate(problem, path.len(), &key))?;
                 path.push((stack.len() as u32, 0));
                 stack.push(node);
                 self.nodes[node as usize].mark = stack.len() as u32;
@@ -179,6 +192,8 @@ impl Web {
                 path.pop();
                 if self.nodes[node as usize].mark as usize == place + 1 {
                     self.check_cycles(&stack[place..], place as u32, weaver)?;
+                    weaver.limits().grow(&mut self.order, stack.len() - place)?;
+                    weaver.limits().grow(&mut self.component_ends, 1)?;
                     let mark = FINISHED | self.component_ends.len() as u32;
                     stack[place..].iter().for_each(|&member| self.nodes[member as usize].mark = mark);
                     self.order.extend(stack.drain(place..));

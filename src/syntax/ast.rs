@@ -49,7 +49,7 @@ pub enum TypeName {
 pub enum GameRule {
     End(Expr),
     Move { label: Option<Name>, clauses: Vec<Clause>, result: Expr },
-    Reduce { exact: bool, clauses: Vec<Clause>, result: Expr },
+    Reduce { exact: bool, clauses: Vec<Clause>, result: Expr, span: Span },
 }
 
 #[derive(Clone, Debug)]

@@ -80,7 +80,7 @@ impl Builder {
     }
 
     fn game_rule(self, pair: Pair<Rule>) -> Fallible<GameRule> {
-        let rule = pair.as_rule();
+        let (rule, span) = (pair.as_rule(), self.span(&pair));
         let mut children = Children::of(pair);
         let label = children.optional(Rule::name).map(|label| self.name(&label));
         let exact = children.optional(Rule::kw_exact).is_some();
@@ -89,7 +89,7 @@ impl Builder {
         Ok(match rule {
             Rule::end_rule => GameRule::End(result),
             Rule::move_rule => GameRule::Move { label, clauses, result },
-            _ => GameRule::Reduce { exact, clauses, result },
+            _ => GameRule::Reduce { exact, clauses, result, span },
         })
     }
 

@@ -7,11 +7,14 @@ use itertools::Itertools;
 use super::{Ending, Part, Position, Run, Value};
 use crate::graph::Graph;
 use crate::lights::{Digits, Goal, Layout, Lights, PLUS};
+use crate::limits::{Limits, with_stack};
 use crate::pebbles::Pebbles;
+use crate::problem::Fallible;
 
 /// More copies than this are written `k * P`.
 const MAX_WRITTEN_COPIES: u64 = 16;
 const BRIEF_WIDTH: usize = 200;
+const MAX_DRAWN_PLACES: usize = 1 << 24;
 
 impl Display for Value {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -23,7 +26,7 @@ impl Display for Value {
             Value::Str(text) => write_quoted(f, text.as_str()),
             Value::List(list) => write!(f, "[{}]", list.iter().format(", ")),
             Value::Set(set) => write!(f, "{{{}}}", set.iter().format(", ")),
-            Value::Position(position) => position.fmt(f),
+            Value::Position(position) => with_stack(|| position.fmt(f)),
             Value::Board(board) => match board.size() {
                 (rows, cols) if rows * cols == 0 => write!(f, "board({rows}, {cols})"),
                 // A place at a time, so that a limit can stop the writing of a huge one.
@@ -131,8 +134,20 @@ fn write_pebbles(f: &mut Formatter, Pebbles { table, counts }: &Pebbles) -> fmt:
 }
 
 /// The picture of a value that `print` draws rather than writes.
-pub fn drawn(value: &Value) -> Option<String> {
-    const MAX_DRAWN_PLACES: usize = 1 << 24;
+pub fn drawn(value: &Value, limits: &Limits) -> Fallible<Option<String>> {
+    // A picture's text grows by doubling, and a board's is held twice.
+    match value {
+        Value::Board(board) => limits.reserve((board.size().0 * board.size().1).min(MAX_DRAWN_PLACES), 3)?,
+        Value::Graph(graph) => limits.reserve(graph.len() + graph.edges().count(), 64)?,
+        Value::Lights(lights) => limits.reserve(lights.values.len(), 4 * lights.wiring.states.to_string().len())?,
+        Value::Pebbles(pebbles) => limits.reserve(pebbles.counts.len(), 16)?,
+        _ => {}
+    }
+    Ok(picture(value))
+}
+
+/// The same for a value that is known to be small.
+pub fn picture(value: &Value) -> Option<String> {
     match value {
         Value::Board(board) => {
             (1..=MAX_DRAWN_PLACES).contains(&(board.size().0 * board.size().1)).then(|| board.lines().join("\n"))
@@ -194,6 +209,26 @@ impl Display for Position {
             Ending::Normal => write!(f, "{}", self.runs().iter().format(" + ")),
         }
     }
+}
+
+/// The whole text of a value, which may be far larger than the value: a range takes no memory.
+pub fn written(value: &impl Display, limits: &Limits) -> Fallible<String> {
+    struct Limited<'a> {
+        text: String,
+        limits: &'a Limits,
+        room: Fallible<()>,
+    }
+
+    impl Write for Limited<'_> {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.room = self.limits.poll().and_then(|()| self.limits.grow(&mut self.text, text.len()));
+            self.room.as_ref().map(|()| self.text.push_str(text)).map_err(|_| fmt::Error)
+        }
+    }
+
+    let mut out = Limited { text: String::new(), limits, room: Ok(()) };
+    let _ = write!(out, "{value}");
+    out.room.map(|()| out.text)
 }
 
 /// The start of a value's text, for a message. It takes no longer for a range of 10^18 members.

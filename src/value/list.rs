@@ -1,11 +1,11 @@
-//! Lists: a range, packed ints, or any values. The form never shows in a result.
+//! Lists: a range, packed ints, any values, or values that are worked out as they are read. The form never shows in a result.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Stream, Value, stream};
+use super::{Lazy, Stream, Value, stream};
 use crate::arithmetic::overflow;
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem};
@@ -15,6 +15,8 @@ pub enum List {
     Range(Arc<Range>),
     Ints(Arc<Vec<i64>>),
     Values(Arc<Vec<Value>>),
+    /// Its members are never ints.
+    Lazy(Arc<Lazy>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,12 +72,19 @@ impl FromIterator<Value> for List {
 impl List {
     /// Collects any number of items, within the limits.
     pub fn collect(items: impl Iterator<Item = Value>, limits: &Limits) -> Fallible<List> {
-        limits.reserve(items.size_hint().0, size_of::<i64>())?;
-        let mut builder = ListBuilder::default();
+        let (mut builder, mut expected) = (ListBuilder::default(), Some(items.size_hint().0));
         for item in items {
+            if let Some(count) = expected.take() {
+                builder.make_room(&item, count, limits)?;
+            }
             builder.push(item, limits)?;
         }
         Ok(builder.finish())
+    }
+
+    /// For a result that depends on where the list ends: a lazy one may be longer than `len` can say.
+    pub fn exact_len(&self) -> Fallible<usize> {
+        if let List::Lazy(lazy) = self { lazy.exact_len() } else { Ok(self.len()) }
     }
 
     #[inline]
@@ -84,6 +93,7 @@ impl List {
             List::Range(range) => range.len,
             List::Ints(ints) => ints.len(),
             List::Values(values) => values.len(),
+            List::Lazy(lazy) => lazy.reachable_len(),
         }
     }
 
@@ -93,6 +103,7 @@ impl List {
             List::Range(range) => Value::Int(range.get(index)),
             List::Ints(ints) => Value::Int(ints[index]),
             List::Values(values) => values[index].clone(),
+            List::Lazy(lazy) => lazy.get(index),
         }
     }
 
@@ -109,24 +120,24 @@ impl List {
         if let List::Ints(ints) = self {
             return Ok(Cow::Borrowed(ints));
         }
-        limits.reserve(self.len(), size_of::<i64>())?;
-        Ok(self.iter().map(|item| item.int()).collect())
+        limits.collect(self.iter().map(|item| item.int())).map(Cow::Owned)
     }
 
     /// The members `start..end`, cut to fit.
-    pub fn slice(&self, start: usize, end: usize) -> List {
-        let end = end.min(self.len());
-        let start = start.min(end);
-        match self {
-            List::Range(range) => Range { start: range.get(start), step: range.step, len: end - start }.into(),
-            List::Ints(ints) => ints[start..end].to_vec().into(),
-            List::Values(values) => List::Values(Arc::new(values[start..end].to_vec())),
-        }
+    pub fn slice(&self, start: usize, end: usize, limits: &Limits) -> Fallible<List> {
+        let places = start.min(end).min(self.len())..end.min(self.len());
+        Ok(match self {
+            List::Range(range) => Range { start: range.get(places.start), step: range.step, len: places.len() }.into(),
+            List::Ints(ints) => limits.copy(&ints[places])?.into(),
+            List::Values(values) => List::Values(Arc::new(limits.copy(&values[places])?)),
+            List::Lazy(lazy) => List::Lazy(Arc::new(lazy.slice(start, end))),
+        })
     }
 
     /// This list with `inserted` in the place of the members `start..end`.
     pub fn splice(&self, start: usize, end: usize, inserted: &[Value], limits: &Limits) -> Fallible<List> {
         if let (List::Ints(ints), [] | [Value::Int(_)]) = (self, inserted) {
+            limits.reserve(ints.len(), size_of::<i64>())?;
             let mut spliced = Vec::with_capacity(ints.len() + 1);
             spliced.extend_from_slice(&ints[..start]);
             spliced.extend(inserted.iter().map(Value::int));
@@ -145,9 +156,8 @@ impl List {
     }
 
     pub fn sorted(&self, limits: &Limits) -> Fallible<List> {
-        if let List::Values(values) = self {
-            limits.reserve(values.len(), size_of::<Value>())?;
-            let mut values = values.to_vec();
+        if let List::Values(_) | List::Lazy(_) = self {
+            let mut values = limits.collect(self.iter())?;
             values.sort_unstable();
             return Ok(List::Values(Arc::new(values)));
         }
@@ -157,13 +167,17 @@ impl List {
         Ok(ints.into())
     }
 
-    pub fn position(&self, wanted: &Value) -> Option<usize> {
-        match (self, wanted) {
+    /// The first place of a member.
+    #[inline]
+    pub fn index_of(&self, wanted: &Value, limits: &Limits) -> Fallible<Option<u128>> {
+        let index = match (self, wanted) {
             (List::Range(range), Value::Int(n)) => range.position(*n),
             (List::Ints(ints), Value::Int(n)) => ints.iter().position(|item| item == n),
             (List::Values(values), _) => values.iter().position(|item| item == wanted),
+            (List::Lazy(lazy), _) => return lazy.index_of(wanted, limits),
             _ => None,
-        }
+        };
+        Ok(index.map(|index| index as u128))
     }
 }
 
@@ -174,6 +188,7 @@ impl Ord for List {
             (List::Values(a), List::Values(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
             (List::Ints(a), List::Ints(b)) => a.cmp(b),
             (List::Values(a), List::Values(b)) => a.cmp(b),
+            (List::Lazy(a), List::Lazy(b)) if let Some(order) = a.compare(b) => order,
             // Two members fix a range.
             (List::Range(a), List::Range(b)) => self.iter().take(2).cmp(other.iter().take(2)).then(a.len.cmp(&b.len)),
             _ => self.iter().cmp(other.iter()),
@@ -203,13 +218,14 @@ impl ListBuilder {
     #[inline]
     pub fn push(&mut self, item: Value, limits: &Limits) -> Fallible<()> {
         limits.poll()?;
-        if matches!(item, Value::Int(_)) {
-            limits.grow(&mut self.ints)?
-        } else {
-            limits.grow(&mut self.values)?
-        }
+        self.make_room(&item, 1, limits)?;
         self.push_unchecked(item);
         Ok(())
+    }
+
+    #[inline]
+    fn make_room(&mut self, like: &Value, count: usize, limits: &Limits) -> Fallible<()> {
+        if let Value::Int(_) = like { limits.grow(&mut self.ints, count) } else { limits.grow(&mut self.values, count) }
     }
 
     #[inline]

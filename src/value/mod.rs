@@ -1,6 +1,7 @@
 //! Values, their order, and their form in source.
 
 mod display;
+mod lazy;
 mod list;
 mod position;
 mod set;
@@ -13,7 +14,8 @@ use std::sync::Arc;
 
 use smallbox::SmallBox;
 
-pub use display::{brief, draw_digits, drawn};
+pub use display::{brief, draw_digits, drawn, picture, written};
+pub use lazy::{Lazy, Sequence};
 pub use list::{List, ListBuilder, Range};
 pub use position::{Ending, GameId, GameSignature, Parameter, Part, Position, Run, Validate};
 pub use set::Set;
@@ -23,7 +25,7 @@ pub use types::Type;
 use crate::board::Board;
 use crate::graph::Graph;
 use crate::lights::Lights;
-use crate::limits::Limits;
+use crate::limits::{Limits, with_stack};
 use crate::pebbles::Pebbles;
 use crate::problem::Fallible;
 
@@ -169,6 +171,27 @@ impl Value {
         }
     }
 
+    /// The same, for a result that depends on where a list ends.
+    #[inline]
+    pub fn exact_len(&self) -> Fallible<usize> {
+        if let Value::List(list) = self { list.exact_len() } else { Ok(self.len()) }
+    }
+
+    /// Refuses to write out a lazy list that memory could not hold, since that would never end.
+    pub fn require_writable(&self, limits: &Limits) -> Fallible<()> {
+        const BYTES_PER_POSITION: usize = 128;
+        match self {
+            Value::List(List::Lazy(lazy)) => limits
+                .reserve(lazy.reachable_len(), BYTES_PER_POSITION)
+                .map_err(|problem| problem.help("show a part of this list, as in `xs[..<10]`, or its length")),
+            Value::List(List::Values(members)) | Value::Set(Set::Sorted(List::Values(members))) => {
+                members.iter().try_for_each(|member| member.require_writable(limits))
+            }
+            Value::Tuple(fields) => fields.iter().try_for_each(|field| field.require_writable(limits)),
+            _ => Ok(()),
+        }
+    }
+
     pub fn field(&self, index: usize) -> Value {
         match self {
             Value::Pair(a, b) => Value::Int(if index == 0 { *a } else { *b }),
@@ -244,7 +267,8 @@ impl Ord for Value {
             (Value::Str(a), Value::Str(b)) => a.as_str().cmp(b.as_str()),
             (Value::List(a), Value::List(b)) => a.cmp(b),
             (Value::Set(a), Value::Set(b)) => a.cmp(b),
-            (Value::Position(a), Value::Position(b)) => a.cmp(b),
+            // Only positions can nest without bound, since a type bounds all else.
+            (Value::Position(a), Value::Position(b)) => with_stack(|| a.cmp(b)),
             (Value::Board(a), Value::Board(b)) => a.cmp(b),
             (Value::Graph(a), Value::Graph(b)) => a.cmp(b),
             (Value::Lights(a), Value::Lights(b)) => a.cmp(b),
@@ -282,7 +306,7 @@ impl Hash for Value {
             Value::Str(text) => text.as_str().hash(state),
             Value::List(list) => list.hash(state),
             Value::Set(set) => set.hash(state),
-            Value::Position(position) => position.hash(state),
+            Value::Position(position) => with_stack(|| position.hash(state)),
             Value::Board(board) => board.hash(state),
             Value::Graph(graph) => graph.hash(state),
             Value::Lights(lights) => lights.values.hash(state),

@@ -1,16 +1,19 @@
 //! Positions: sums of parts, each a game with its arguments.
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::{Type, Value, brief};
 use crate::arithmetic::overflow;
-use crate::limits::Limits;
+use crate::limits::{Limits, is_stack_low};
 use crate::problem::{Fallible, Problem};
 
 /// Beyond this many runs, `k * (A + B)` is `k * A + k * B`, so that any k takes constant room.
 const MAX_REPEATED_RUNS: u64 = 1 << 20;
+/// `Position::from_runs` gathers runs in a vector that doubles, and then copies them.
+const BYTES_PER_NEW_RUN: usize = 3 * size_of::<Run>();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GameId(pub u32);
@@ -133,6 +136,36 @@ pub enum Ending {
     Win,
 }
 
+thread_local! {
+    /// The parts that wait to be dropped, while a position is being dropped with little stack left.
+    static PUT_OFF: RefCell<Option<Vec<Arc<[Run]>>>> = const { RefCell::new(None) };
+}
+
+/// Positions nest without bound. Where the stack runs low, the inner ones are dropped by a loop instead of by recursion.
+impl Drop for Position {
+    #[inline]
+    fn drop(&mut self) {
+        if Arc::strong_count(&self.runs) == 1 && is_stack_low() {
+            drop_in_turn(std::mem::take(&mut self.runs));
+        }
+    }
+}
+
+#[cold]
+fn drop_in_turn(runs: Arc<[Run]>) {
+    let is_outermost = PUT_OFF.with_borrow_mut(|waiting| {
+        let is_outermost = waiting.is_none();
+        waiting.get_or_insert_default().push(runs);
+        is_outermost
+    });
+    if is_outermost {
+        while let Some(runs) = PUT_OFF.with_borrow_mut(|waiting| waiting.as_mut()?.pop()) {
+            drop(runs);
+        }
+        PUT_OFF.take();
+    }
+}
+
 impl From<Part> for Position {
     fn from(part: Part) -> Self {
         Position { runs: Arc::new([Run { part, copies: 1 }]), ending: Ending::Normal }
@@ -163,8 +196,9 @@ impl Position {
         Position::default().ending_in(Ending::Win)
     }
 
-    pub fn ending_in(self, ending: Ending) -> Position {
-        Position { ending, ..self }
+    pub fn ending_in(mut self, ending: Ending) -> Position {
+        self.ending = ending;
+        self
     }
 
     pub fn is_win(&self) -> bool {
@@ -211,13 +245,14 @@ impl Position {
         for term in terms {
             term.refuse_misere("nothing can be added to")?;
             won |= term.is_win();
-            limits.reserve(term.runs.len(), 3 * size_of::<Run>())?;
+            limits.grow(&mut runs, term.runs.len())?;
             runs.extend(term.runs.iter().cloned());
         }
+        limits.reserve(runs.len(), BYTES_PER_NEW_RUN)?;
         if won { Ok(Position::win()) } else { Position::from_runs(runs) }
     }
 
-    pub fn times(&self, count: i64) -> Fallible<Position> {
+    pub fn times(&self, count: i64, limits: &Limits) -> Fallible<Position> {
         let count = Position::copy_count(count)?;
         self.refuse_misere("there can be no copies of")?;
         if self.is_win() && count > 0 {
@@ -225,6 +260,7 @@ impl Position {
         }
         let repeated = count.saturating_mul(self.runs.len() as u64);
         if self.runs.len() > 1 && repeated <= MAX_REPEATED_RUNS {
+            limits.reserve(repeated, BYTES_PER_NEW_RUN)?;
             return Position::from_runs(self.runs.iter().cycle().take(repeated as usize).cloned());
         }
         let scale = |run: &Run| Ok(Run { part: run.part.clone(), copies: copies(run.copies.checked_mul(count))? });
@@ -249,6 +285,27 @@ impl Position {
         let before = self.runs[..run].iter().cloned().chain([of(copy)]);
         let after = [of(copies - copy - 1)].into_iter().chain(self.runs[run + 1..].iter().cloned());
         Ok(Position::from_runs(before.chain(result.runs.iter().cloned()).chain(after))?.ending_in(self.ending))
+    }
+
+    /// How many parts the two have in common before they first differ.
+    pub fn common_parts(&self, other: &Position) -> u64 {
+        let mut count = 0u64;
+        for (own, theirs) in self.runs.iter().zip(other.runs.iter()).take_while(|(a, b)| a.part == b.part) {
+            count = count.saturating_add(own.copies.min(theirs.copies));
+            if own.copies != theirs.copies {
+                break;
+            }
+        }
+        count
+    }
+
+    /// The sum of up to `count` parts, after the first `skipped`.
+    pub fn stretch(&self, mut skipped: u64, mut count: u64) -> Fallible<Position> {
+        Position::from_runs(self.runs.iter().map(|run| {
+            let copies = run.copies.saturating_sub(skipped).min(count);
+            (skipped, count) = (skipped.saturating_sub(run.copies), count - copies);
+            Run { part: run.part.clone(), copies }
+        }))
     }
 
     /// The same parts in a fixed order, so that reorderings are equal.

@@ -28,7 +28,7 @@ impl Set {
         }
         match list {
             List::Range(range) if range.step > 0 => Ok(Set::Sorted(list.clone())),
-            _ => Ok(Set::Sorted(list.sorted(limits)?.iter().dedup().collect())),
+            _ => List::collect(list.sorted(limits)?.iter().dedup(), limits).map(Set::Sorted),
         }
     }
 
@@ -60,7 +60,8 @@ impl Set {
             (&Set::Cells { rows, cols, cells }, _) => Board::Small { rows, cols, cells }.contains(member.pair()),
             (Set::Sorted(List::Ints(ints)), _) => ints.binary_search(&member.int()).is_ok(),
             (Set::Sorted(List::Values(values)), _) => values.binary_search(member).is_ok(),
-            (Set::Sorted(range), _) => range.position(member).is_some(),
+            (Set::Sorted(List::Range(range)), _) => range.position(member.int()).is_some(),
+            (Set::Sorted(lazy), _) => lazy.iter().any(|own| own == *member),
         }
     }
 

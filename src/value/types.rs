@@ -79,6 +79,10 @@ impl Type {
         }
     }
 
+    pub fn holds_position(&self) -> bool {
+        *self == Type::Position || self.inner().iter().any(Type::holds_position)
+    }
+
     pub fn has_unknown(&self) -> bool {
         *self == Type::Unknown || self.inner().iter().any(Type::has_unknown)
     }

@@ -12,7 +12,7 @@ use crate::check::Callable;
 use crate::check::uses::Symbol;
 use crate::cli::console::note;
 use crate::engine::Checked;
-use crate::files::{Disk, write_atomically};
+use crate::files::{Disk, write_whole};
 use crate::problem::{Problem, closest, counted};
 use crate::report::reference;
 use crate::source::Source;
@@ -121,7 +121,7 @@ impl Repl<'_> {
         let texts =
             self.session.declarations.iter().map(|declaration| self.session.machine.sources.text(declaration.span));
         let text = texts.map(|text| format!("{text}\n")).join("\n");
-        write_atomically(&path, |out| out.write_all(text.as_bytes()))?;
+        write_whole(&path, |out| out.write_all(text.as_bytes()))?;
         self.saved_files.push(path);
         self.say(&format!("saved {} to {name}", counted(self.session.declarations.len(), "definition")))
     }

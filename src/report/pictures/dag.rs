@@ -11,7 +11,7 @@ use crate::engine::results::{Dag, DagNode, Outcome};
 use crate::problem::{clip, counted};
 use crate::report::Style;
 use crate::report::layout::write_columns;
-use crate::value::{Value, brief, drawn};
+use crate::value::{Value, brief, picture};
 
 const LOST_FILL: &str = "#fde0dd";
 const WINNING: &str = "#1a9641";
@@ -36,7 +36,7 @@ fn value_of(node: &DagNode) -> String {
 fn lines_of(node: &DagNode) -> Vec<String> {
     let picture = node.position.only_part().and_then(|part| match &part.arguments[..] {
         [board @ (Value::Board(_) | Value::Lights(_) | Value::Pebbles(_))] => {
-            drawn(board).filter(|picture| picture.len() < 200)
+            picture(board).filter(|picture| picture.len() < 200)
         }
         _ => None,
     });

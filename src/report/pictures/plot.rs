@@ -65,34 +65,34 @@ impl Axis {
 
 pub struct Plot<'a> {
     table: &'a Table,
-    points: Vec<(i64, i64, Mark)>,
     across: Axis,
     /// The value in a scatter, and the second variable in a heat map.
     up: Axis,
     values: Axis,
 }
 
+/// The place and the mark of each row. They are worked out at each use, since a copy of a large table might not fit.
+fn points(table: &Table) -> impl Iterator<Item = (i64, i64, Mark)> + Clone {
+    let number = |cell: &Cell| if let Cell::Value(value) = cell { value.scalar() } else { 0 };
+    table.rows().map(move |row| {
+        let mark = match &row[row.len() - 1] {
+            Cell::Special(_) => Mark::NoValue,
+            Cell::Value(Value::Int(0) | Value::Bool(true)) => Mark::Lost,
+            other => Mark::Value(number(other)),
+        };
+        (number(&row[0]), number(&row[1]), mark)
+    })
+}
+
 impl<'a> Plot<'a> {
     pub fn new(table: &'a Table) -> Self {
-        let number = |cell: &Cell| if let Cell::Value(value) = cell { value.scalar() } else { 0 };
-        let point = |row: &[Cell]| {
-            let mark = match &row[row.len() - 1] {
-                Cell::Special(_) => Mark::NoValue,
-                Cell::Value(Value::Int(0) | Value::Bool(true)) => Mark::Lost,
-                other => Mark::Value(number(other)),
-            };
-            (number(&row[0]), number(&row[1]), mark)
-        };
-        let points = table.rows().map(point).collect_vec();
-        let values = Axis::of(
-            points.iter().filter_map(|point| if let Mark::Value(value) = point.2 { Some(value) } else { None }),
-        );
+        let values =
+            points(table).filter_map(|point| if let Mark::Value(value) = point.2 { Some(value) } else { None });
         Plot {
             table,
-            across: Axis::of(points.iter().map(|point| point.0)),
-            up: Axis::of(points.iter().map(|point| point.1)),
-            values,
-            points,
+            across: Axis::of(points(table).map(|point| point.0)),
+            up: Axis::of(points(table).map(|point| point.1)),
+            values: Axis::of(values),
         }
     }
 
@@ -105,7 +105,7 @@ impl<'a> Plot<'a> {
     }
 
     fn title(&self) -> String {
-        clip(&self.table.headings[self.table.variables], 70)
+        clip(&self.table.headings[self.table.variables], 70) + if self.table.is_cut { " (cut short)" } else { "" }
     }
 
     /// What each special colour stands for, where it is used.
@@ -123,7 +123,7 @@ impl<'a> Plot<'a> {
                 .then_some((Mark::Value(0), if self.is_of_bools() { "false" } else { "other values" })),
         );
         entries.retain(|(mark, _)| {
-            self.points.iter().any(|point| std::mem::discriminant(&point.2) == std::mem::discriminant(mark))
+            points(self.table).any(|point| std::mem::discriminant(&point.2) == std::mem::discriminant(mark))
         });
         entries
     }
@@ -131,7 +131,7 @@ impl<'a> Plot<'a> {
     /// From the top row down.
     fn merged(&self, columns: usize, rows: usize) -> Vec<Vec<Option<Mark>>> {
         let mut grid = vec![vec![None; columns]; rows];
-        for &(x, y, mark) in &self.points {
+        for (x, y, mark) in points(self.table) {
             let bin = &mut grid[rows - 1 - self.up.bin(y, rows)][self.across.bin(x, columns)];
             *bin = Some(mark).max(*bin);
         }

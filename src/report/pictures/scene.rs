@@ -130,10 +130,13 @@ impl Scene {
                 pixels[(row * width + col) as usize] = colour;
             }
         }
-        let mut encoder = png::Encoder::new(out, width as u32, height as u32);
+        // The encoder would turn an error of `out` into mere text.
+        let mut png = Vec::new();
+        let mut encoder = png::Encoder::new(&mut png, width as u32, height as u32);
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header()?;
         writer.write_image_data(pixels.as_flattened())?;
-        Ok(writer.finish()?)
+        writer.finish()?;
+        out.write_all(&png)
     }
 }

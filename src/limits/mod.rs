@@ -3,26 +3,34 @@
 //! A watching thread measures the clock and the process, and raises one flag. So a poll is a single load, which
 //! generated code can afford too.
 
+mod memory;
+
 use std::io;
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use crate::problem::{Cause, Fallible, Problem};
+use memory::MemoryLimit;
+pub use memory::show_bytes;
 
 pub const MAX_CALL_DEPTH: usize = 1_500_000;
 
-/// Allocations below this are left to the watcher.
-const SMALL_BYTES: u128 = 1 << 20;
 const WATCH_INTERVAL: Duration = Duration::from_millis(5);
 /// How long work that cannot poll, such as a large sort or waiting for input, may outlast a stop.
 pub const GRACE: Duration = Duration::from_millis(300);
+/// The same while finished results are still to be saved.
+const GRACE_FOR_SAVING: Duration = Duration::from_secs(30);
 
 const RUNNING: u8 = 0;
-const INTERRUPTED: u8 = 1;
-const TRIAL_OVER: u8 = 2;
-const OUT_OF_TIME: u8 = 3;
-const OUT_OF_MEMORY: u8 = 4;
+/// These two stop one trial or one attempt, and are then lowered again.
+const TRIAL_OVER: u8 = 1;
+const ATTEMPT_OVER: u8 = 2;
+const INTERRUPTED: u8 = 3;
+const OUT_OF_TIME: u8 = 4;
+const OUT_OF_MEMORY: u8 = 5;
+/// `Shared::own_reason` says why.
+const STOPPED: u8 = 6;
 
 /// A trial is given up when the watcher has seen it so many times in a row.
 const MAX_TRIAL_LOOKS: u32 = 40;
@@ -38,16 +46,31 @@ struct Shared {
     /// Counts the starts and ends of trials, so it is odd during one. The lock is held while one is being given up.
     trial: AtomicU64,
     giving_up: Mutex<()>,
+    own_reason: Mutex<Option<Problem>>,
+    attempts: Mutex<Attempts>,
+    has_unsaved_results: AtomicBool,
     last_resort: OnceLock<Box<dyn Fn(Problem) + Send + Sync>>,
-    max_memory: OnceLock<u64>,
-    /// The cap of `ulimit -v`, which counts untouched pages too.
-    max_address_space: Option<u64>,
+    memory: MemoryLimit,
     timeout: Option<Duration>,
     started: Mutex<Instant>,
-    peak_memory: AtomicUsize,
     done: AtomicU64,
     total: AtomicU64,
     positions: AtomicU64,
+}
+
+/// The calls of `Limits::attempt` that are under way.
+#[derive(Default)]
+struct Attempts {
+    /// The earliest of their deadlines.
+    deadline: Option<Instant>,
+    /// Memory has run out, which ends them all.
+    lacks_memory: bool,
+}
+
+impl Attempts {
+    fn are_over(&self) -> bool {
+        self.deadline.is_some_and(|deadline| self.lacks_memory || Instant::now() >= deadline)
+    }
 }
 
 /// How far the work has got.
@@ -66,7 +89,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// Without `max_memory`, three quarters of what the machine or its cgroup has.
+    /// Without `max_memory`, three quarters of what the machine or the process's cgroup has.
     pub fn new(max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
         let shared = Arc::new(Shared::new(max_memory, timeout));
         let watched = Arc::downgrade(&shared);
@@ -77,7 +100,7 @@ impl Limits {
 
     /// The same memory, and a flag of its own, which only `interrupt` raises.
     pub fn for_helpers(&self) -> Self {
-        Self(Arc::new(Shared::new(Some(self.0.memory_cap()), None)))
+        Self(Arc::new(Shared::new(Some(self.0.memory.cap()), None)))
     }
 
     #[inline]
@@ -92,6 +115,12 @@ impl Limits {
 
     pub fn interrupt(&self) {
         self.0.stop.store(INTERRUPTED, Relaxed);
+    }
+
+    /// Stops the work at its next poll, from a place that cannot fail.
+    pub fn stop_with(&self, reason: Problem) {
+        *self.0.own_reason.lock().unwrap_or_else(PoisonError::into_inner) = Some(reason);
+        self.0.raise(STOPPED);
     }
 
     /// Runs the user's code on something that no one has asked about, where it may never end. After a fifth of a second
@@ -109,6 +138,30 @@ impl Limits {
         None
     }
 
+    /// Runs work that is worth only so much time, and gives `None` if that or the memory runs out first. Attempts may nest.
+    /// They cost more to start than a trial does, and so are for larger pieces of work.
+    pub fn attempt<T>(&self, patience: Duration, work: impl FnOnce() -> Fallible<T>) -> Fallible<Option<T>> {
+        let outer = self.0.attempts().deadline;
+        self.0.attempts().deadline = outer.into_iter().chain(Instant::now().checked_add(patience)).min();
+        let result = work();
+        let mut attempts = self.0.attempts();
+        attempts.deadline = outer;
+        attempts.lacks_memory &= outer.is_some();
+        let was_given_up =
+            !attempts.are_over() && self.0.stop.compare_exchange(ATTEMPT_OVER, RUNNING, Relaxed, Relaxed).is_ok();
+        if was_given_up { Ok(None) } else { result.map(Some) }
+    }
+
+    /// While there are results to save, the process is not ended in a hurry.
+    pub fn set_unsaved_results(&self, any: bool) {
+        self.0.has_unsaved_results.store(any, Relaxed);
+    }
+
+    /// How long the work may outlast a stop.
+    pub fn grace(&self) -> Duration {
+        if self.0.has_unsaved_results.load(Relaxed) { GRACE_FOR_SAVING } else { GRACE }
+    }
+
     /// The watcher calls `end` if time or memory has run out, and the work has not polled within the grace.
     pub fn set_last_resort(&self, end: impl Fn(Problem) + Send + Sync + 'static) {
         self.0.last_resort.get_or_init(|| Box::new(end));
@@ -117,11 +170,6 @@ impl Limits {
     /// Holds the last resort back until `restart`.
     pub fn stand_by(&self) {
         self.0.is_heeded.store(true, Relaxed);
-    }
-
-    /// Whether `ulimit -v` is in force.
-    pub fn caps_address_space() -> bool {
-        address_space().is_some()
     }
 
     /// Starts the clock again and lowers the flag, for the next entry of a REPL.
@@ -141,41 +189,14 @@ impl Limits {
         self.0.timeout.map(|timeout| timeout.saturating_sub(self.elapsed()))
     }
 
-    /// Refuses `count` items of `size` bytes before they are allocated, if they would not fit.
-    #[inline]
-    pub fn reserve(&self, count: impl TryInto<u64>, size: usize) -> Fallible<()> {
-        let bytes = u128::from(count.try_into().unwrap_or(u64::MAX)) * size as u128;
-        if bytes < SMALL_BYTES || self.0.fits(bytes) {
-            return Ok(());
-        }
-        let (needed, limit) = (show_bytes(bytes), show_bytes(self.0.memory_cap().into()));
-        Err(self.out_of_memory(format!("out of memory: this needs {needed} more, and the limit is {limit}")))
-    }
-
-    /// Makes room for one more item, asking before the vector doubles.
-    #[inline]
-    pub fn grow<T>(&self, items: &mut Vec<T>) -> Fallible<()> {
-        if items.len() == items.capacity() {
-            self.reserve(items.len(), size_of::<T>())?;
-            items.reserve(1);
-        }
-        Ok(())
+    /// These limits, for writing a result. What is written after a stop is a last word on it, which that stop lets through.
+    pub fn for_writing(&self) -> Self {
+        if self.poll().is_ok() { self.clone() } else { self.for_helpers() }
     }
 
     /// A writer that fails once the work must stop, since one value may print for ever.
-    pub fn guard<W: io::Write>(&self, writer: W) -> Guarded<'_, W> {
-        // What is written after a limit was met is a last word on it, and is let through.
-        Guarded { writer, limits: Some(self).filter(|limits| limits.poll().is_ok()) }
-    }
-
-    /// Whether over half of the memory is in use.
-    pub fn is_short_of_memory(&self) -> bool {
-        !self.0.fits((self.0.memory_cap() / 2).into())
-    }
-
-    pub fn peak_memory(&self) -> usize {
-        self.0.fits(0);
-        self.0.peak_memory.load(Relaxed)
+    pub fn guard<W: io::Write>(&self, writer: W) -> Guarded<W> {
+        Guarded { writer, limits: self.for_writing() }
     }
 
     pub fn set_progress(&self, done: u64, total: u64) {
@@ -204,24 +225,20 @@ impl Limits {
     #[cold]
     fn reason(&self) -> Problem {
         let stop = self.0.stop.load(Relaxed);
-        self.0.is_heeded.fetch_or(stop != TRIAL_OVER, Relaxed);
+        self.0.is_heeded.fetch_or(stop >= INTERRUPTED, Relaxed);
         match stop {
-            TRIAL_OVER => Problem::limit("a trial takes too long"),
+            TRIAL_OVER | ATTEMPT_OVER => Problem::limit("this takes longer than it is worth"),
             OUT_OF_TIME => {
                 let seconds = self.0.timeout.unwrap_or_default().as_secs_f64();
                 Problem::limit(format!("out of time: stopped after {seconds} s{}", self.how_far()))
                     .help("give a larger `--timeout`, or ask about a smaller position")
             }
-            OUT_OF_MEMORY => {
-                self.out_of_memory(format!("out of memory: the limit is {}", show_bytes(self.0.memory_cap().into())))
+            OUT_OF_MEMORY => self.out_of_memory(""),
+            STOPPED if let Some(reason) = &*self.0.own_reason.lock().unwrap_or_else(PoisonError::into_inner) => {
+                reason.clone()
             }
             _ => Problem::new(Cause::Interrupted, format!("interrupted{}", self.how_far())),
         }
-    }
-
-    fn out_of_memory(&self, message: String) -> Problem {
-        Problem::limit(message + &self.how_far())
-            .help("ask for something smaller, or raise the limit with `--max-memory`, as in `--max-memory 8G`")
     }
 
     fn how_far(&self) -> String {
@@ -232,16 +249,14 @@ impl Limits {
     }
 }
 
-pub struct Guarded<'a, W> {
+pub struct Guarded<W> {
     writer: W,
-    limits: Option<&'a Limits>,
+    limits: Limits,
 }
 
-impl<W: io::Write> io::Write for Guarded<'_, W> {
+impl<W: io::Write> io::Write for Guarded<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.limits.is_some_and(|limits| limits.poll().is_err()) {
-            return Err(io::ErrorKind::TimedOut.into());
-        }
+        self.limits.poll()?;
         self.writer.write(bytes)
     }
 
@@ -257,12 +272,13 @@ impl Shared {
             is_heeded: AtomicBool::new(false),
             trial: AtomicU64::new(0),
             giving_up: Mutex::new(()),
+            own_reason: Mutex::default(),
+            attempts: Mutex::default(),
+            has_unsaved_results: AtomicBool::new(false),
             last_resort: OnceLock::new(),
-            max_memory: max_memory.map_or_else(OnceLock::new, OnceLock::from),
-            max_address_space: address_space(),
+            memory: MemoryLimit::new(max_memory),
             timeout,
             started: Mutex::new(Instant::now()),
-            peak_memory: AtomicUsize::new(0),
             done: AtomicU64::new(0),
             total: AtomicU64::new(0),
             positions: AtomicU64::new(0),
@@ -280,17 +296,28 @@ impl Shared {
         }
     }
 
-    fn memory_cap(&self) -> u64 {
-        let cap = *self.max_memory.get_or_init(|| machine_memory() / 4 * 3);
-        self.max_address_space.map_or(cap, |space| cap.min(space))
+    fn attempts(&self) -> MutexGuard<'_, Attempts> {
+        self.attempts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn fits(&self, more: u128) -> bool {
-        let (resident, mapped) = memory_stats::memory_stats().map_or((0, 0), |m| (m.physical_mem, m.virtual_mem));
-        self.peak_memory.fetch_max(resident, Relaxed);
-        // A quarter of the address space is kept free for what is allocated between two looks.
-        resident as u128 + more <= self.memory_cap().into()
-            && self.max_address_space.is_none_or(|space| mapped as u128 + more <= (space / 4 * 3).into())
+    /// Raises the flag if time or memory has run out, for the run or for an attempt.
+    fn check_time_and_memory(&self) {
+        // The lock keeps an attempt from ending, and freeing its memory, between the measuring and the verdict.
+        let mut attempts = self.attempts();
+        let lacks_memory = !self.memory.fits(0);
+        attempts.lacks_memory |= lacks_memory && attempts.deadline.is_some();
+        let stop = match self.timeout {
+            Some(timeout) if self.elapsed() >= timeout => OUT_OF_TIME,
+            _ if attempts.are_over() => ATTEMPT_OVER,
+            _ if lacks_memory => OUT_OF_MEMORY,
+            _ => return,
+        };
+        self.raise(stop);
+    }
+
+    /// The first stop that lasts is the one that is told.
+    fn raise(&self, stop: u8) {
+        let _ = self.stop.fetch_update(Relaxed, Relaxed, |old| (old < INTERRUPTED).then_some(stop));
     }
 }
 
@@ -304,49 +331,55 @@ fn watch(watched: &Weak<Shared>) {
         if looks == MAX_TRIAL_LOOKS {
             shared.give_up(trial);
         }
-        let is_late = shared.timeout.is_some_and(|timeout| shared.elapsed() >= timeout);
-        if is_late || !shared.fits(0) {
-            let _ = shared.stop.compare_exchange(
-                RUNNING,
-                if is_late { OUT_OF_TIME } else { OUT_OF_MEMORY },
-                Relaxed,
-                Relaxed,
-            );
-        }
+        shared.check_time_and_memory();
         let is_unheeded = shared.stop.load(Relaxed) >= OUT_OF_TIME && !shared.is_heeded.load(Relaxed);
         unheeded_since = is_unheeded.then(|| unheeded_since.unwrap_or_else(Instant::now));
-        if let Some(end) =
-            shared.last_resort.get().filter(|_| unheeded_since.is_some_and(|since| since.elapsed() > GRACE))
-        {
-            end(Limits(shared.clone()).reason());
+        let limits = Limits(shared);
+        let is_overdue = unheeded_since.is_some_and(|since| since.elapsed() > limits.grace());
+        if let Some(end) = limits.0.last_resort.get().filter(|_| is_overdue) {
+            end(limits.reason());
         }
     }
 }
 
-fn machine_memory() -> u64 {
-    const GUESS: u64 = 4 << 30;
-    let Ok(mut system) = sysinfo::System::new() else { return GUESS };
-    system.refresh_memory();
-    let total = if system.total_memory() == 0 { GUESS } else { system.total_memory() };
-    system.cgroup_limits().map_or(total, |cgroup| cgroup.total_memory.min(total))
-}
-
-fn address_space() -> Option<u64> {
-    #[cfg(unix)]
-    return rlimit::Resource::AS.get_soft().ok().filter(|&cap| cap != rlimit::INFINITY);
-    #[cfg(not(unix))]
-    None
-}
-
-pub fn show_bytes(bytes: u128) -> String {
-    let units = ["bytes", "KB", "MB", "GB", "TB", "PB", "EB"];
-    let scale = (bytes.max(1).ilog(1024) as usize).min(units.len() - 1);
-    let amount = bytes as f64 / 1024f64.powi(scale as i32);
-    format!("{amount:.*} {}", usize::from(scale > 0 && amount < 10.0), units[scale])
-}
+/// With less stack than this left, recursion goes on in a new segment.
+const STACK_MARGIN: usize = 512 << 10;
+pub const STACK_SEGMENT: usize = 8 << 20;
 
 /// Runs `work` with room on the stack, taking more from the heap when it runs low.
 #[inline]
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(512 << 10, 8 << 20, work)
+    stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, work)
+}
+
+#[inline]
+pub fn is_stack_low() -> bool {
+    stacker::remaining_stack().is_none_or(|left| left < STACK_MARGIN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spin(limits: &Limits) -> Fallible<()> {
+        loop {
+            limits.poll()?;
+            std::thread::yield_now();
+        }
+    }
+
+    #[test]
+    fn an_attempt_that_is_given_up_stops_nothing_else() {
+        let (limits, short, long) = (Limits::default(), Duration::from_millis(1), Duration::from_secs(3600));
+        assert_eq!(limits.attempt(long, || limits.attempt(short, || spin(&limits))), Ok(Some(None)));
+        assert_eq!(limits.attempt(short, || limits.attempt(long, || spin(&limits))), Ok(None));
+        assert_eq!(limits.poll(), Ok(()));
+    }
+
+    #[test]
+    fn a_collection_that_cannot_grow_stays_as_it_was() {
+        let (limits, mut items) = (Limits::new(Some(u64::MAX), None), vec![7u64]);
+        assert_eq!(limits.grow(&mut items, 1 << 59).unwrap_err().cause, Cause::Limit);
+        assert_eq!(items, [7]);
+    }
 }

@@ -1,5 +1,7 @@
 //! Reads a grid as people draw or paste it: for `board(text)`, `lights(text)` and `gamelang lights`.
 
+mod markdown;
+
 use itertools::Itertools;
 
 use crate::problem::{Fallible, Problem, clip, counted};
@@ -63,13 +65,23 @@ fn is_separator(c: char) -> bool {
 pub fn read(text: &str, reading: Reading) -> Fallible<Grid> {
     let mut notes = Vec::new();
     let mut lines = content_lines(text);
+    let doubtful_rule = markdown::take_rule(&mut lines, text);
     if reading.guess {
         drop_assignment(&mut lines);
         drop_titles(&mut lines, reading, &mut notes)?;
     }
     refuse_second_board(&lines, text)?;
+    if let Some(line) = second_in_a_pack(&lines) {
+        // In a program, `/` and line ends have always been two ways to part the rows of one board.
+        if reading.guess {
+            let help = "packs of boards are not read yet: keep one board in a text, or part all of its rows in one way";
+            return Err(line.refuse("a second board seems to start here".to_owned(), help));
+        }
+        notes.push(format!("line {} looks like a second board, but is read as more rows of the first", line.number));
+    }
     let mut rows = split_rows(&lines, reading)?;
     drop_blank_columns(&mut rows);
+    notes.extend(doubtful_rule.map(|line| markdown::settle_rule(line, &mut rows)));
     if reading.guess {
         drop_size_line(&mut rows, reading, &mut notes);
     }
@@ -78,24 +90,40 @@ pub fn read(text: &str, reading: Reading) -> Fallible<Grid> {
     if reading.guess && size.0 == 1 && side > 1 && side * side == size.1 {
         notes.push(format!("one line of {} symbols is read as a square of {side} by {side}", size.1));
         size = (side, side);
+    } else if reading.guess && side > 2 && side * side == size.1 && size.0 < size.1 && !lines[0].text.contains('/') {
+        notes
+            .push(format!("the lines are read as the rows of one board, not as {} boards of {side} by {side}", size.0));
     }
     Ok(Grid { rows: size.0, cols: size.1, cells: states_of(&rows, reading)?, notes })
 }
 
-/// Without blank lines, fences, borders, and the rule under a Markdown table's header.
+/// Without blank lines, fences and borders.
 fn content_lines(text: &str) -> Vec<Line<'_>> {
-    let mut lines: Vec<Line> = Vec::new();
-    for (index, text) in text.lines().enumerate() {
+    let is_content = |Line { text, .. }: &Line| {
         let is_ruled = |marks: &str| text.chars().all(|c| marks.contains(c) || c.is_whitespace());
-        let under_header =
-            lines.last().is_some_and(|above| above.text.contains('|')) && text.contains('|') && text.contains("--");
         let is_border = (is_ruled("+-=") && text.contains("+-")) || is_ruled("─┌┐└┘├┤┬┴┼");
         let is_blank = text.chars().all(|c| is_padding(c) || is_separator(c));
-        if !(is_blank || is_border || (under_header && is_ruled("|-:")) || text.trim_start().starts_with("```")) {
-            lines.push(Line { number: index + 1, text });
-        }
-    }
-    lines
+        !(is_blank || is_border || text.trim_start().starts_with("```"))
+    };
+    text.lines().zip(1..).map(|(text, number)| Line { number, text }).filter(is_content).collect()
+}
+
+/// Where a second board starts, if each stands on a line of its own or in an array of its own.
+fn second_in_a_pack<'a>(lines: &[Line<'a>]) -> Option<Line<'a>> {
+    let has_rows = |line: &&Line| line.text.split('/').filter(|row| characters(row).next().is_some()).count() > 1;
+    // A long board may be wrapped after a `/`, or before one.
+    let is_wrapped = |line: &Line| line.text.trim().starts_with('/') || line.text.trim().ends_with('/');
+    let by_lines = lines.iter().filter(has_rows).nth(1).filter(|_| !lines.iter().any(is_wrapped));
+    let mut closed = 0;
+    let follows_array = |line: &&Line| {
+        line.text.chars().any(|c| {
+            let is_cell = !is_padding(c) && !is_separator(c);
+            let starts_anew = closed >= 2 && is_cell && c.is_ascii_digit() && line.text.contains(['[', '{']);
+            closed = if is_cell && closed < 2 { 0 } else { closed + usize::from("]}".contains(c)) };
+            starts_anew
+        })
+    };
+    by_lines.or_else(|| lines.iter().find(follows_array)).copied()
 }
 
 /// Code before an array, as in `board = np.array([[…`.

@@ -1,0 +1,65 @@
+//! The last line of defence for memory. Large allocations are refused beforehand by `Limits`; where the system refuses one
+//! all the same, the command ends with the status of a limit instead of aborting.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::problem::Cause;
+
+const TEXT: &str = "  error: out of memory: the system gives no more\n  help: ask for something smaller\n";
+const JSON: &str = concat!(
+    r#"{"command":"error","kind":"limit","status":3,"message":"out of memory: the system gives no more","#,
+    r#""context":null,"data_line":null,"help":"ask for something smaller","places":[],"assumes":[]}"#,
+    "\n"
+);
+
+static WRITES_JSON: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn report_in_json() {
+    WRITES_JSON.store(true, Relaxed);
+    // Standard output allocates its buffer at its first use, which must not be the last moment.
+    let _ = std::io::stdout().flush();
+}
+
+/// The system's allocator, but for what it does on failure.
+pub struct Allocator;
+
+#[inline]
+fn or_exit(memory: *mut u8) -> *mut u8 {
+    if memory.is_null() { exit() } else { memory }
+}
+
+/// It allocates nothing.
+#[cold]
+fn exit() -> ! {
+    let _ = std::io::stderr().write_all(TEXT.as_bytes());
+    if WRITES_JSON.load(Relaxed) {
+        let _ = std::io::stdout().write_all(JSON.as_bytes());
+    }
+    std::process::exit(Cause::Limit.exit_status().into())
+}
+
+// SAFETY: every call is passed on to the system's allocator unchanged, and none unwinds.
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { System.alloc(layout) })
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        or_exit(unsafe { System.alloc_zeroed(layout) })
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        or_exit(unsafe { System.realloc(memory, layout, size) })
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
