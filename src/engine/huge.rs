@@ -57,6 +57,10 @@ impl Machine {
         self.families[family].visited + self.families[family].swept
     }
 
+    pub(super) fn is_on_record(&self, family: usize, point: &[i64]) -> bool {
+        self.cell(family, Some(point)).is_some_and(|(table, index)| table.is_solved(index))
+    }
+
     /// Whether a position is huge, and far beyond all that has been searched.
     #[inline]
     pub(super) fn is_far(&self, family: usize, point: &[i64]) -> bool {
@@ -104,8 +108,7 @@ impl Machine {
         // A kernel fills the next cells of its table sooner than a formula gives them.
         let is_next =
             cells_below(point) / 2 <= self.positions_done(family) && self.families[family].sweeper.is_steady();
-        let is_on_record = || self.cell(family, Some(point)).is_some_and(|(table, index)| table.is_solved(index));
-        if (is_next || is_on_record()) && !self.is_far(family, point) {
+        if (is_next || self.is_on_record(family, point)) && !self.is_far(family, point) {
             return Ok(None);
         }
         let Some(proved) = self.known_law(family, point, wanted == Values::only(0)) else { return Ok(None) };
@@ -212,7 +215,10 @@ impl Machine {
                     false => Ok(None),
                 }
             }
-            moves => moves.map(|moves| Some(Arc::new(moves))),
+            moves => {
+                self.games[part.game.id.index()].paths.add(Path::Law);
+                moves.map(|moves| Some(Arc::new(moves)))
+            }
         }
     }
 

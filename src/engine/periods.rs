@@ -23,10 +23,12 @@ impl Machine {
         let (id, name, horizon) = (theory.game.id, theory.names().remove(0), theory.horizon);
         let slot = theory.constants.iter().position(Option::is_none).unwrap_or(0);
         let mut arguments = theory.constants.iter().map(|known| known.clone().unwrap_or(Value::Int(0))).collect_vec();
+        let family = self.family(id, &arguments.iter().collect_vec());
         loop {
             let len = values.len();
             let side = if len < widest { (4 * len).max(400).min(widest) } else { len + len / 16 + 1 };
             self.limits.reserve(side, 24)?;
+            let was_on_record = self.is_on_record(family, &[side as i64 - 1]);
             self.guessing(|this| {
                 (len..side).try_for_each(|heap| {
                     arguments[slot] = heap.into();
@@ -40,7 +42,10 @@ impl Machine {
                 let method = "the periodicity theorem of Guy and Smith".to_owned();
                 return Ok(Proved { law, guess, method, period: Some(period), assumes: Vec::new() });
             }
-            let family = self.family(id, &arguments.iter().collect_vec());
+            // Heaps from an earlier run, such as a hunt that was interrupted, cost nothing and show nothing about the kernels.
+            if was_on_record && side < MAX_PERIOD_HEAPS {
+                continue;
+            }
             let work =
                 self.families[family].sweeper.work().filter(|&work| work < THOROUGH_WORK && side < MAX_PERIOD_HEAPS);
             if side >= widest && work.is_none_or(|work| work > BRIEF_WORK && side > horizon) {

@@ -20,9 +20,9 @@ use crate::shape::{Evaluator, Hazard, MoveShape, Reader, Symbolic, unsupported, 
 use crate::solve::search;
 use crate::value::{GameSignature, Part, Position, Type, Value};
 
-/// The moves that a table for guessing may cost: about a second.
-const GUESSING_MOVES: f64 = 1e9;
-const MAX_GUESSING_POSITIONS: f64 = 1_100_000.0;
+/// What a table for guessing may cost, for each stone of the least huge heap. As a rule that is about a second.
+const GUESSING_MOVES_PER_STONE: f64 = 10_000.0;
+const GUESSING_POSITIONS_PER_STONE: f64 = 11.0;
 const MAX_NESTED_THEORIES: usize = 16;
 /// How long a law is sought by the moves alone, where rules ask the solver about a game with a `reduce`.
 const PATIENCE_WITHOUT_REDUCE: Duration = Duration::from_secs(5);
@@ -337,11 +337,8 @@ impl Machine {
         self.rule_out(&shapes.hazards, &everywhere, &mut prover)?;
         rules.descent(&everywhere, &mut prover)?;
         let heap_game = if of_losses { None } else { rules.take_and_break(&mut prover)? };
-        let (axes, loops) =
-            (names.len().max(1) as f64, rules.moves.iter().map(|moves| moves.vars.len()).max().unwrap_or(0) as f64);
-        let by_moves =
-            (GUESSING_MOVES / rules.moves.len().max(1) as f64).powf(1.0 / (axes + loops)) * (1.0 + loops / 2.0);
-        let widest = by_moves.min(MAX_GUESSING_POSITIONS.powf(1.0 / axes)) as usize;
+        let axes = names.len().max(1) as f64;
+        let widest = self.widest_table(&rules, axes);
         let (mut side, mut reason) = ((400f64.powf(1.0 / axes) as usize + 3).min(widest), String::new());
         if let Some(heap_game) = heap_game {
             return self.find_period(number, &heap_game, widest);
@@ -383,6 +380,15 @@ impl Machine {
             "no law that can be proved shows in the positions of {} below {side}{reason}",
             self.theories.all[number].title()
         )))
+    }
+
+    /// The longest side of a box of positions that is worth filling to guess a law.
+    fn widest_table(&self, rules: &Rules, axes: f64) -> usize {
+        let stones = self.settings.huge as f64;
+        let loops = rules.moves.iter().map(|moves| moves.vars.len()).max().unwrap_or(0) as f64;
+        let moves_per_rule = GUESSING_MOVES_PER_STONE * stones / rules.moves.len().max(1) as f64;
+        let by_moves = moves_per_rule.powf(1.0 / (axes + loops)) * (1.0 + loops / 2.0);
+        by_moves.min((GUESSING_POSITIONS_PER_STONE * stones).powf(1.0 / axes)) as usize
     }
 
     /// Fills a table to guess from. No one has asked about its positions, so a mistake there only stops the guessing.

@@ -189,9 +189,11 @@ impl Limits {
         self.0.timeout.map(|timeout| timeout.saturating_sub(self.elapsed()))
     }
 
-    /// These limits, for writing a result. What is written after a stop is a last word on it, which that stop lets through.
+    /// These limits, for writing a result. What the work writes once it has seen a stop is its last word on that stop, and is
+    /// let through.
     pub fn for_writing(&self) -> Self {
-        if self.poll().is_ok() { self.clone() } else { self.for_helpers() }
+        let is_last_word = self.0.stop.load(Relaxed) >= INTERRUPTED && self.0.is_heeded.load(Relaxed);
+        if is_last_word { self.for_helpers() } else { self.clone() }
     }
 
     /// A writer that fails once the work must stop, since one value may print for ever.

@@ -102,18 +102,11 @@ fn a_law_finds_the_winning_moves_of_rules_with_gaps() {
 }
 
 #[test]
-fn a_law_spells_moves_whose_results_hold_an_any() {
-    let mut random = super::seeded(79);
-    for _ in 0..3 {
-        let (most, start) = (random.u8(2..6), 100_005 + random.u32(..50));
-        let program = format!(
-            "game G(n) {{
-              move for k in 1..min(n, {most}) let is_odd = any(2 * j + 1 == k for j in 0..k)
-                -> G(n - (if is_odd then k else 1))
-            }}
-            print sort(winning_moves(G(n))) for n in {start}..{start} + 1"
-        );
-        assert!(agreed_output(&program).contains("G(") && super::paths_taken(&program).contains(&"proved law"));
+fn a_hunt_that_search_has_interrupted_still_finds_a_long_period() {
+    for milliseconds in [5, 20, 80] {
+        let mut runner = Runner::new();
+        runner.settings.first_hunt = std::time::Duration::from_millis(milliseconds);
+        assert_eq!(runner.run("print grundy(Octal(\"0.16\", 10 ** 18))").as_deref(), Ok("5\n"));
     }
 }
 

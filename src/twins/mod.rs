@@ -4,6 +4,7 @@ mod endings;
 mod expressions;
 mod generate;
 mod heaps;
+mod huge;
 mod kernels;
 mod laws;
 mod shapes;

@@ -1,9 +1,6 @@
-//! Arguments, files, limits and exit statuses.
+//! Arguments, files and exit statuses.
 
-use std::io::Read;
-use std::process::Stdio;
-
-use crate::{command, folder_with, gamelang, gamelang_in};
+use crate::{folder_with, gamelang, gamelang_in};
 
 #[test]
 fn a_missing_file_named_like_an_example_runs_it_and_says_so() {
@@ -53,63 +50,6 @@ fn check_runs_nothing() {
 }
 
 #[test]
-fn limits_end_a_run_with_status_3_and_keep_its_results() {
-    let endless = [
-        "print count(k % 3 == 0 for k in 0..10 ** 18)",
-        "game G(n) { move for k in 1..10 ** 17 if k < 0 -> G(0) } print grundy(G(1))",
-        "print any(len(p) == 0 for p in permutations(1..30))",
-    ];
-    for (program, mode) in endless.into_iter().flat_map(|program| [(program, "--stats"), (program, "--plain")]) {
-        let run = gamelang(&["eval", &format!("print 1 {program}"), "--timeout", "0.2", mode], "");
-        assert!(run.status == 3 && run.out == "1\n" && run.err.contains("out of time"), "{program}\n{}", run.err);
-    }
-    let run = gamelang(&["eval", "game Up(n) { move -> Up(n + 1) } print grundy(Up(0))", "--max-memory", "40M"], "");
-    assert!(run.status == 3 && run.err.contains("out of memory") && run.err.contains("-> Up("), "{}", run.err);
-}
-
-#[test]
-fn the_timeout_holds_in_kernels_in_threads_and_while_waiting_for_input() {
-    let long = [
-        "game G(n) { move for k in 1..isqrt(n) -> G(n - k * k) } print sum(grundy(G(n)) for n in 0..10 ** 9)",
-        "print grundy(Octal(\"0.007\", 10 ** 7))",
-        "game G(n, r) { move for k in 1..r -> G(n - k, min(2 * k, n - k)) } print grundy(G(20000, 19999))",
-        "game G(b: board) { move for d in placements(b, board(\"##\")) -> G(b - d) } print wins(G(board(9, 9)))",
-    ];
-    for program in long {
-        let run = gamelang(&["eval", program, "--timeout", "0.3"], "");
-        assert!(run.status == 3 && run.err.contains("out of time"), "{program}\n{}", run.err);
-    }
-    let folder = folder_with(&[]);
-    let mut waiting =
-        crate::command(folder.path(), &["eval", "print 1 print read(\"-\")", "--timeout=0.1", "--format=json"]);
-    let mut child = waiting.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let _never_closed = child.stdin.take();
-    let output = child.wait_with_output().unwrap();
-    assert_eq!(output.status.code(), Some(3));
-    assert!(String::from_utf8_lossy(&output.stdout).lines().next().is_some_and(|line| line.contains("print")));
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_cap_on_the_address_space_is_a_limit_like_any_other() {
-    let capped = |program: &str| {
-        let script = ["-c", "ulimit -v 300000; exec \"$0\" eval \"$1\"", env!("CARGO_BIN_EXE_gamelang"), program];
-        std::process::Command::new("sh").args(script).output().unwrap()
-    };
-    assert_eq!(capped("print grundy(Octal(\"0.77\", 5000))").stdout, b"1\n");
-    for program in ["game Up(n) { move -> Up(n + 1) } print grundy(Up(0))", "fn f(n) -> int = f(n + 1) + 1 print f(0)"]
-    {
-        assert_eq!(capped(program).status.code(), Some(3), "{program}");
-    }
-}
-
-#[test]
-fn a_source_too_large_for_memory_is_refused_before_it_is_parsed() {
-    let run = gamelang(&["run", "-", "--max-memory", "100M"], &format!("print len([{}1])", "1,".repeat(1_000_000)));
-    assert!(run.status == 3 && run.err.contains("this needs"), "{}", run.err);
-}
-
-#[test]
 fn a_program_and_its_data_read_the_same_however_they_are_saved() {
     let program = "import \"规则 一.game\"\nlet g = graph(read(\"边 list.txt\"))\nprint twice(len(edges(g))), ints(read(\"边 list.txt\"))\n";
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
@@ -134,40 +74,10 @@ fn a_program_and_its_data_read_the_same_however_they_are_saved() {
 }
 
 #[test]
-fn an_edge_list_is_never_misread_in_silence() {
-    let read = |text: &str| gamelang(&["eval", "len(edges(graph(read(\"-\"))))"], text);
-    for text in ["sep=;\n1;2\n2;3\n", "```\n1 2\n2 3\n```\n", "1.0,2.0\n2.0,3.0\n"] {
-        assert_eq!(read(text).out, "2\n", "{text}");
-    }
-    for (text, words) in [("1,2\n#N/A,3\n", "spreadsheet"), ("Start,End\na,b\nb,c\n", "headings"), ("", "no vertex")] {
-        assert!(read(text).err.contains(words), "{text}");
-    }
-}
-
-#[test]
 fn stats_tell_the_path() {
     let program = "game G(n) { move for k in 1..n -> G(n - k) } print grundy(G(300))";
     let fast = gamelang(&["eval", program, "--stats", "--threads", "1"], "").err;
     assert!(fast.contains("native code, dense table") && fast.contains("301") && fast.contains("45150"), "{fast}");
     assert!(gamelang(&["eval", &program.replace("300", "3000"), "--stats"], "").err.contains("ray kernel"));
     assert!(gamelang(&["eval", program, "--stats", "--plain"], "").err.contains("G: interpreter, hash table\n"));
-}
-
-#[cfg(unix)]
-#[test]
-fn a_closed_pipe_ends_a_run_quietly_and_ctrl_c_with_130() {
-    for interrupt in [false, true] {
-        let program = if interrupt { "print 1 print count(k < 0 for k in 0..10 ** 18)" } else { "print 1..10 ** 18" };
-        let mut child =
-            command(".".as_ref(), &["eval", program]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
-        if interrupt {
-            std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-        }
-        let output = child.wait_with_output().unwrap();
-        assert_eq!(
-            (output.status.code(), output.stderr.is_empty()),
-            (Some(if interrupt { 130 } else { 0 }), !interrupt)
-        );
-    }
 }

@@ -4,6 +4,8 @@ mod cases;
 mod command_line;
 mod diagnostics;
 mod formats;
+mod graph_text;
+mod limits;
 mod manual;
 mod reading;
 mod repl;
@@ -24,8 +26,20 @@ fn command(folder: &Path, arguments: &[&str]) -> Command {
     command
 }
 
+/// The same command under `ulimit -v`, on the systems that have it.
+fn capped(command: &Command, megabytes: u32) -> Command {
+    let cap = if cfg!(target_os = "linux") { format!("ulimit -v {}; ", megabytes << 10) } else { String::new() };
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{cap}exec \"$0\" \"$@\"")]).arg(command.get_program()).args(command.get_args());
+    shell.current_dir(command.get_current_dir().unwrap());
+    shell
+}
+
 fn gamelang_in(folder: &Path, arguments: &[&str], input: &str) -> Finished {
-    let mut command = command(folder, arguments);
+    finish(command(folder, arguments), input)
+}
+
+fn finish(mut command: Command, input: &str) -> Finished {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // A run that reads no input may have ended already.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());

@@ -1,4 +1,4 @@
-//! Boards and graphs as people paste and save them.
+//! Boards and numbers as people paste and save them.
 
 use crate::{gamelang, in_project};
 
@@ -51,6 +51,49 @@ fn every_way_to_paste_one_board_gives_nine_presses() {
 }
 
 #[test]
+fn every_spelling_of_markdowns_line_under_the_header_is_read() {
+    let table = |rule: &str| format!("| a | b | c |\n{rule}\n| 1 | 0 | 0 |\n| 0 | 1 | 1 |");
+    for rule in ["|---|---|---|", "|:-:|:-:|:-:|", "| :- | -: | - |", "|-|-|-|", "-|-|-", ":--|--|--:"] {
+        assert_eq!(solved(&["-"], &table(rule))["values"], serde_json::json!([1, 0, 0, 0, 1, 1]), "{rule}");
+    }
+    let run = gamelang(&["lights", "-"], "1|0|0\n-|-|-\n0|1|1");
+    assert!(run.status != 2 && run.err.contains("line 2"), "{}", run.err);
+}
+
+#[test]
+fn a_pack_of_boards_is_not_taken_for_one() {
+    for pack in ["100/010/001\n111/000/111", "[[[1, 0], [0, 1]], [[1, 1], [0, 0]]]"] {
+        let refusal = solved(&["-"], pack);
+        assert!(refusal["status"] == 2 && refusal["message"].as_str().unwrap().contains("second board"), "{refusal}");
+    }
+}
+
+#[test]
+fn json_tells_where_the_gaps_are() {
+    assert_eq!(solved(&["-"], "1_1/111")["gaps"], serde_json::json!([[0, 1]]));
+    assert_eq!(solved(&["-"], "_11/111")["gaps"], serde_json::json!([[0, 0]]));
+    assert_eq!(solved(&["-"], "111/111")["gaps"], serde_json::json!([]));
+}
+
+#[test]
+fn ints_tells_where_it_may_not_read_what_was_meant() {
+    let read = |text: &str| gamelang(&["eval", "ints(read(\"-\"))"], text);
+    for (text, ints) in [("3.0", "[3, 0]\n"), ("\"25,000\"", "[25, 0]\n"), ("# A002187\n1", "[2187, 1]\n")] {
+        assert!(read(text).out == ints && read(text).err.contains("note"), "{text}");
+    }
+    assert_eq!(read("3,0\n25 1. 4\n#\n").err, "");
+}
+
+#[test]
+fn a_b_file_gives_its_pairs_and_nothing_else() {
+    let read = |text: &str| gamelang(&["eval", "bfile(read(\"-\"))"], text);
+    assert_eq!(read("# A002187 from 0\r\n0 0\r\n1\t-1\r\n\r\n").out, "[(0, 0), (1, -1)]\n");
+    for text in ["0 0\n1", "0 0\n1 2 3", "0 0\n1 2.5", "0 0\n1 99999999999999999999"] {
+        assert!(read(text).status == 2 && read(text).err.contains("line 2"), "{text}\n{}", read(text).err);
+    }
+}
+
+#[test]
 fn only_the_command_guesses_and_it_takes_every_variant() {
     assert_eq!(gamelang(&["eval", "rows(board(\"####\")), 1"], "").status, 2);
     assert_eq!(gamelang(&["eval", "rows(board(\"####\"))"], "").out, "1\n");
@@ -69,43 +112,6 @@ fn an_unproved_minimum_is_labelled_and_never_returned() {
     let run = gamelang(&["eval", "fewest(lights(79, 79))", "--timeout", "1"], "");
     assert!(run.status == 3 && run.out.is_empty());
     assert_eq!(gamelang(&["eval", "let l = lights(79, 79); fewest(press(press(l xor l, 7), 3000))"], "").out, "2\n");
-}
-
-#[test]
-fn graphs_are_read_from_edge_lists_and_dot() {
-    let read = |text: &str| gamelang(&["eval", "print graph(read(\"-\"))"], text);
-    let path = [
-        "0 1\n1 2",
-        "0,1\r\n1,2\r\n",
-        "# a path\n0\t1 % first\n\n1\t2",
-        "u;v\n0;1\n1;2",
-        "3 2\n0 1\n1 2",
-        "Source,Target\nNew York,Rome\nRome,\"a,b\"",
-        "0 1 {}\n1 2 {}\n2 1",
-        "strict graph G { node [shape=\"}\"]; a -- b:n -- \"c d\" /* x */ ; rankdir = LR }",
-        "graph { 1 -- {0 2} }",
-        "0-1\n1 - 2",
-        "0-1 1-2",
-        "2 -- 1\n1 -- 0",
-        "2,1\n1,0",
-    ];
-    for text in path {
-        assert_eq!(read(text).out, "0-1 1-2\n", "{text}\n{}", read(text).err);
-    }
-    assert_eq!(read("4 1\n2 3").out, "2-3 1 4\n");
-    let wrong = [
-        "0 1\n1 2 7",
-        "0 1\n1 x",
-        "0 1\n0 1",
-        "0 5\n2 2",
-        "0 1\n1 -2",
-        "graph {\na -> b }",
-        "\ndigraph { a -> b }",
-        "graph {\na -- \"b }",
-    ];
-    for text in wrong {
-        assert!(read(text).status == 2 && read(text).err.contains("line 2"), "{text}\n{}", read(text).err);
-    }
 }
 
 #[test]

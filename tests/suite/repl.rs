@@ -84,6 +84,16 @@ mod terminal {
     }
 
     #[test]
+    fn no_value_mixes_two_readings_of_a_file() {
+        let folder = folder_with(&[("amounts.txt", b"1 2")]);
+        let mut session = start(folder.path());
+        let rule = "game G(n) { move for k in ints(read(\"amounts.txt\")) if k <= n -> G(n - k) }";
+        talk(&mut session, ">>> ", &format!("{rule} let v = grundy(G(5)); [v]"), "[2]");
+        std::fs::write(folder.path().join("amounts.txt"), "1 2 3").unwrap();
+        talk(&mut session, ">>> ", "[grundy(G(n)) for n in 3..8] ++ [v]", "[3, 0, 1, 2, 3, 0, 1]");
+    }
+
+    #[test]
     fn a_game_and_a_puzzle_are_played_to_their_ends() {
         let folder = folder_with(&[]);
         let mut session = start(folder.path());

@@ -9,15 +9,22 @@ const DASHES: [char; 4] = ['-', '–', '—', '='];
 /// Takes out each line that can only be a rule. Gives the number of one such as `-|-|-`, which may be either.
 pub(super) fn take_rule(lines: &mut Vec<Line>, text: &str) -> Option<usize> {
     let written: Vec<&str> = text.lines().collect();
-    let is_ruled = |line: &Line| {
-        let is_under_table = written[..line.number - 1]
-            .iter()
-            .rfind(|above| !above.trim().is_empty())
-            .is_some_and(|above| above.contains('|'));
-        let is_in_rule = |c: char| DASHES.contains(&c) || "|:+".contains(c) || c.is_whitespace();
-        line.text.contains('|') && line.text.contains(DASHES) && line.text.chars().all(is_in_rule) && is_under_table
+    let above = |line: &Line| {
+        written[..line.number - 1].iter().rfind(|above| !above.trim().is_empty()).map_or("", |above| above)
     };
-    let could_be_cells = |line: &Line| line.text.split('|').flat_map(str::split_whitespace).all(|cell| cell == "-");
+    let is_in_rule = |c: char| DASHES.contains(&c) || "|:+".contains(c) || c.is_whitespace();
+    let is_ruled = |line: &Line| {
+        line.text.contains('|')
+            && line.text.contains(DASHES)
+            && line.text.chars().all(is_in_rule)
+            && above(line).contains('|')
+    };
+    // Rows of cells all have bars at their ends, or none has.
+    let end_bars = |text: &str| (text.trim().starts_with('|'), text.trim().ends_with('|'));
+    let could_be_cells = |line: &Line| {
+        end_bars(line.text) == end_bars(above(line))
+            && line.text.split('|').flat_map(str::split_whitespace).all(|cell| cell == "-")
+    };
     lines.retain(|line| !is_ruled(line) || could_be_cells(line));
     let header = written.iter().position(|line| line.contains('|'))? + 1;
     lines.iter().find(|line| line.number == header + 1 && is_ruled(line)).map(|line| line.number)

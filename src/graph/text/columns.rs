@@ -202,7 +202,8 @@ impl<'a> Columns<'a> {
         else {
             return;
         };
-        let Some(sizes) = first.filled().map(natural).collect::<Option<Vec<i64>>>() else { return };
+        let size = |word: &str| natural(word).filter(|_| word == "0" || !word.starts_with('0'));
+        let Some(sizes) = first.filled().map(size).collect::<Option<Vec<i64>>>() else { return };
         let vertices_of = |edges: &[Row]| {
             let ends: Vec<i64> =
                 edges.iter().flat_map(|row| row.filled().take(2)).map(natural).collect::<Option<_>>()?;

@@ -58,14 +58,17 @@ impl<'a> Cutter<'a> {
         Ok(None)
     }
 
-    /// Between delimiters a name may have blanks, and a spreadsheet puts no quotes round `Room #1`.
+    /// Between delimiters a name may have blanks, and a spreadsheet puts no quotes round `Room #1`. Nor does a comment start
+    /// inside networkx's attributes.
     fn is_comment_at(&mut self, rest: &str, at: usize, line: usize) -> bool {
         let (before, after) = (rest[..at].trim(), rest[at..].lines().next().unwrap_or(""));
         let is_attached = after.trim_start_matches(['#', '%', '/']).starts_with(|c: char| !c.is_whitespace());
         let has_delimiter = |text: &str| text.trim().contains(DELIMITERS);
         let is_in_name = before.rsplit(DELIMITERS).next().is_some_and(|field| field.contains(char::is_alphabetic));
         let is_in_columns = has_delimiter(before) || (has_delimiter(after) && !before.contains(' '));
-        if before.is_empty() && is_attached && has_delimiter(after) {
+        if before.contains("{'") && !before.ends_with('}') && after.trim_end().ends_with('}') {
+            return false;
+        } else if before.is_empty() && is_attached && has_delimiter(after) {
             self.note("a line that starts with `#` or `%` is taken for a comment", || {
                 format!(", as line {line} is; put quotes round a name that starts so")
             });

@@ -71,6 +71,7 @@ impl Written {
         self.notes.push(format!(
             "`{first}` and `{second}` are two vertices, so all are taken for names, and are numbered from 0 as they appear"
         ));
+        self.declared = 0..self.declared.end - self.declared.start;
         in_order
     }
 }

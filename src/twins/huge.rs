@@ -1,0 +1,170 @@
+//! What is said about huge heaps, against plain search. Heaps count as huge from a few stones on here, so that both can run.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use crate::{ErrorKind, Runner};
+
+const HUGE: i64 = 24;
+/// They lie beyond the tables that laws are guessed from.
+const HEAPS: std::ops::Range<u16> = 560..620;
+/// Plain search confirms every claim this far.
+const CHECKED: usize = 400;
+
+/// It hunts for each law to the end, so that no result hangs on the clock.
+fn lowered() -> Runner {
+    let mut runner = Runner::new().threads(1);
+    (runner.settings.huge, runner.settings.first_hunt) = (HUGE, Duration::MAX);
+    runner.settings.searched_cases = 3;
+    runner
+}
+
+fn plainly(program: &str) -> String {
+    Runner::new().plain(true).run(program).unwrap_or_else(|error| panic!("{program}\n{error}"))
+}
+
+/// Rules with few moves and with many, with one loop and with two, and with several moves to one position.
+fn random_rule(random: &mut Rng) -> String {
+    let (a, b) = (random.u8(1..5), random.u8(2..6));
+    match random.u8(..12) {
+        0 => format!("move for k in [{b}, {a}] if k <= n -> G(n - k)"),
+        1 | 2 => format!("move for k in 1..n by {b} -> G(n - k)"),
+        3 => format!("move for m in 0..<n if (n - m) % {b} == {} -> G(m)", a % b),
+        4 => format!("move for k in n..{a} by -{b} -> G(n - k)"),
+        5 => format!("move for k in 1..n if k <= {a} or k == n -> G(n - k)"),
+        6 => format!("move for k in 1..n for copy in 1..{b} if k % 2 == 1 -> G(n - k)"),
+        7 => format!("move for k in 1..min(n, 20) if any({b} * j + 1 == k for j in 0..k) -> G(n - k)"),
+        8 => format!(
+            "move for k in 1..min(n, {b}) let is_odd = any(2 * j + 1 == k for j in 0..k) -> G(n - (if is_odd then k else 1))"
+        ),
+        9 => format!("move for left in 0..n - {a} -> G(left) + G(n - {a} - left)"),
+        10 => format!("move for m in 0..<n if m >= n - {a} -> G(m) + Nim({})", b % 2),
+        _ => format!("move for k in 1..n if k < n - {} or k <= {a} -> G(n - k)", 10 * b),
+    }
+}
+
+fn random_rules(random: &mut Rng) -> String {
+    (0..random.u8(1..3)).map(|_| random_rule(random)).join("\n  ")
+}
+
+/// Every way to ask about a list of moves. The one member and the length are asked before the whole list is.
+fn questions_on(list: &str, random: &mut Rng) -> String {
+    let (place, heap) = (random.u16(..500), random.u16(..HEAPS.start));
+    format!(
+        "print first({list}, zero), last({list}, zero), len({list}), G({heap}) in {list}, index_of({list}, G({heap}), -1)
+        print {list}[{place} % len({list})], {list}[len({list}) / 2..], reverse({list})[..<1] for _ in 1..1 if len({list}) > 0
+        print {list}, len(set({list})), count(loses(p) for p in {list})\n"
+    )
+}
+
+/// Runs a program both ways, and tells whether a law was used.
+fn agrees_by_law(program: &str) -> bool {
+    let (printed, uses_law) = lowered()
+        .run_with(program, |machine| machine.stats().paths.iter().any(|(_, paths)| paths.contains(&"proved law")));
+    assert_eq!(printed.unwrap_or_else(|error| panic!("{program}\n{error}")), plainly(program), "\n{program}");
+    uses_law
+}
+
+#[test]
+fn lists_of_moves_are_whole_and_in_the_order_of_search() {
+    let mut by_law = 0;
+    for seed in super::seeds(12) {
+        let mut random = Rng::with_seed(seed);
+        let mut program = format!("game G(n) {{\n  {}\n}}\n", random_rules(&mut random));
+        // A law of the lost positions alone must not spoil the lists that follow.
+        program += ["", "print wins(G(600))\n"][random.usize(..2)];
+        let heap = format!("G({})", random.u16(HEAPS));
+        let other = [format!("Nim({})", random.u8(..4)), format!("G({})", random.u8(..60)), format!("2 * {heap}")];
+        for position in [heap.clone(), format!("{} + {heap}", other[random.usize(..3)])] {
+            program += &questions_on(&format!("winning_moves({position})"), &mut random);
+            program += &questions_on(&format!("options({position})"), &mut random);
+        }
+        by_law += usize::from(agrees_by_law(&program));
+    }
+    assert!(by_law > 5, "only {by_law} games had a law");
+}
+
+#[test]
+fn so_are_those_of_built_in_games_and_of_two_heaps() {
+    let mut random = super::seeded(141);
+    let two_heaps = "game W(a, b) { move for k in 1..a by 2 -> W(a - k, b)  move for k in 1..b -> W(a, b - k) }\n";
+    let games = ["Octal(\"0.77\", n)", "Octal(\"0.07\", n)", "Octal(\"0.[30]\", n)", "Octal(\"4.[3]\", n)"];
+    for game in games.into_iter().chain(["Subtraction([4, 1, 3], n)", "W(n, n % 7)"]) {
+        let heap = format!("G({})", random.u16(HEAPS));
+        let lists = [format!("winning_moves({heap} + Nim({}))", random.u8(..4)), format!("options({heap})")];
+        let questions = lists.map(|list| questions_on(&list, &mut random)).concat();
+        assert!(agrees_by_law(&format!("{two_heaps}fn G(n) = {game}\n{questions}")), "{game}");
+    }
+}
+
+#[test]
+fn a_claim_about_a_list_is_proved_only_if_it_is_true() {
+    for seed in super::seeds(10) {
+        let mut random = Rng::with_seed(seed);
+        let game = format!("game G(n) {{\n  {}\n}}\n", random_rules(&mut random));
+        let count = format!("len(winning_moves(G({})))", random.u16(HEAPS));
+        let truth: usize = plainly(&format!("{game}print {count}")).trim().parse().unwrap();
+        for claimed in [truth, truth + 1, 8] {
+            let verdict =
+                lowered().run(&format!("{game}prove {count} == {claimed}")).map(drop).map_err(|error| error.kind());
+            assert_eq!(verdict, if claimed == truth { Ok(()) } else { Err(ErrorKind::Refuted) }, "{game}{count}");
+        }
+    }
+}
+
+#[test]
+fn a_reduce_never_makes_a_false_claim_proved() {
+    let (mut proved, mut unproved) = (0, 0);
+    for seed in super::seeds(24) {
+        let mut random = Rng::with_seed(seed);
+        let rules = random_rules(&mut random);
+        let values_with = |clause: &str| {
+            let table =
+                plainly(&format!("game G(n) {{ {rules}\n {clause} }} print grundy(G(n)) for n in 0..<{CHECKED}"));
+            table.lines().map(|value| value.parse().unwrap()).collect::<Vec<i64>>()
+        };
+        let truth = values_with("");
+        let Some((start, period)) = crate::numbers::period(&truth).filter(|&(start, period)| start + period < 60)
+        else {
+            continue;
+        };
+        // The period of the `reduce` is the right one, or one too long.
+        let period = period + random.usize(..2);
+        let reduce = format!("reduce if n >= {} -> G({start} + (n - {start}) % {period})", start + period);
+        let promised = values_with(&reduce);
+        let formula =
+            format!("{:?}[if n < {start} then n else {start} + (n - {start}) % {period}]", &promised[..start + period]);
+        let far = (0..CHECKED).rev().find(|&n| promised[n] != truth[n]).unwrap_or(CHECKED - 1);
+        for claim in [format!("grundy(G(n)) == {formula} for all n"), format!("grundy(G({far})) == {}", promised[far])]
+        {
+            let program = format!("game G(n) {{ {rules}\n {reduce} }}\nprove {claim}");
+            let is_outright = lowered().run(&program).is_ok_and(|verdict| !verdict.contains("`reduce`"));
+            assert!(!is_outright || promised == truth, "proved, but false:\n{program}");
+            *(if is_outright { &mut proved } else { &mut unproved }) += 1;
+        }
+    }
+    assert!(proved > 0 && unproved > 0, "{proved} proved and {unproved} not");
+}
+
+#[test]
+fn a_printed_law_holds_on_its_range_and_a_proved_one_beyond_it() {
+    let (mut proved, mut observed) = (0, 0);
+    for seed in super::seeds(24) {
+        let mut random = Rng::with_seed(seed);
+        let (late, last) = (random.usize(30..CHECKED), random.usize(100..250));
+        let twist = [String::new(), format!("end if n == {late}"), "move if popcount(n) == 3 -> G(n / 2)".to_owned()];
+        let game = format!("game G(n) {{ {}\n {} }}\n", random_rules(&mut random), twist[random.usize(..3)]);
+        let program = format!("{game}pattern G(n) for n in 0..{last}");
+        let found: serde_json::Value = serde_json::from_str(&lowered().json(true).run(&program).unwrap()).unwrap();
+        for law in found["laws"].as_array().unwrap() {
+            let Some(code) = law["code"].as_str() else { continue };
+            let claim = if code.contains("fn lost(") { "lost(n) == loses(G(n))" } else { "law(n) == grundy(G(n))" };
+            let is_proved = law["proved"] == true;
+            plainly(&format!("{game}{code}\nassert {claim} for n in 0..{}", if is_proved { CHECKED } else { last }));
+            *(if is_proved { &mut proved } else { &mut observed }) += 1;
+        }
+    }
+    assert!(proved > 4 && observed > 0, "{proved} proved and {observed} observed");
+}

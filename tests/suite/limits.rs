@@ -1,0 +1,209 @@
+//! Time, memory and Ctrl-C: each ends a run with a message, and what was finished is kept.
+
+use std::fs::read_to_string;
+use std::process::Stdio;
+
+use crate::{command, folder_with, gamelang, gamelang_in};
+
+/// It gives three rows, and then works for ever.
+const STALLING_TABLE: &str = "table count(k < 0 for k in 0..(if n < 3 then 1 else 10 ** 18)) for n in 0..5";
+const FINISHED_ROWS: &str = "0,0\n1,0\n2,0\n";
+
+#[test]
+fn limits_end_a_run_with_status_3_and_keep_its_results() {
+    let endless = [
+        "print count(k % 3 == 0 for k in 0..10 ** 18)",
+        "game G(n) { move for k in 1..10 ** 17 if k < 0 -> G(0) } print grundy(G(1))",
+        "print any(len(p) == 0 for p in permutations(1..30))",
+    ];
+    for (program, mode) in endless.into_iter().flat_map(|program| [(program, "--stats"), (program, "--plain")]) {
+        let run = gamelang(&["eval", &format!("print 1 {program}"), "--timeout", "0.2", mode], "");
+        assert!(run.status == 3 && run.out == "1\n" && run.err.contains("out of time"), "{program}\n{}", run.err);
+    }
+    let run = gamelang(&["eval", "game Up(n) { move -> Up(n + 1) } print grundy(Up(0))", "--max-memory", "40M"], "");
+    assert!(run.status == 3 && run.err.contains("out of memory") && run.err.contains("-> Up("), "{}", run.err);
+}
+
+#[test]
+fn the_timeout_holds_in_kernels_in_threads_and_while_waiting_for_input() {
+    let long = [
+        "game G(n) { move for k in 1..isqrt(n) -> G(n - k * k) } print sum(grundy(G(n)) for n in 0..10 ** 9)",
+        "print grundy(Octal(\"0.007\", 10 ** 7))",
+        "game G(n, r) { move for k in 1..r -> G(n - k, min(2 * k, n - k)) } print grundy(G(20000, 19999))",
+        "game G(b: board) { move for d in placements(b, board(\"##\")) -> G(b - d) } print wins(G(board(9, 9)))",
+    ];
+    for program in long {
+        let run = gamelang(&["eval", program, "--timeout", "0.3"], "");
+        assert!(run.status == 3 && run.err.contains("out of time"), "{program}\n{}", run.err);
+    }
+    let folder = folder_with(&[]);
+    let mut waiting = command(folder.path(), &["eval", "print 1 print read(\"-\")", "--timeout=0.1", "--format=json"]);
+    let mut child = waiting.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let _never_closed = child.stdin.take();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(3));
+    assert!(String::from_utf8_lossy(&output.stdout).lines().next().is_some_and(|line| line.contains("print")));
+}
+
+#[test]
+fn a_source_too_large_for_memory_is_refused_before_it_is_parsed() {
+    let run = gamelang(&["run", "-", "--max-memory", "100M"], &format!("print len([{}1])", "1,".repeat(1_000_000)));
+    assert!(run.status == 3 && run.err.contains("this needs"), "{}", run.err);
+}
+
+#[test]
+fn a_table_that_is_cut_short_says_so() {
+    let run = gamelang(&["eval", STALLING_TABLE, "--timeout", "0.5", "--format", "json"], "");
+    let table: serde_json::Value = serde_json::from_str(run.out.lines().next().unwrap()).unwrap();
+    assert_eq!((run.status, &table["cut"], table["rows"].as_array().unwrap().len()), (3, &true.into(), 3));
+    assert!(gamelang(&["eval", "table n for n in 0..2", "--format", "json"], "").out.contains("\"cut\":false"));
+}
+
+#[test]
+fn the_finished_rows_are_kept_beside_the_old_file_and_beside_each_other() {
+    let folder = folder_with(&[("long.csv", b"old")]);
+    for kept in ["long.partial.csv", "long.partial-2.csv"] {
+        let program = format!("{STALLING_TABLE} to \"long.csv\"");
+        let run = gamelang_in(folder.path(), &["eval", &program, "--timeout", "0.5"], "");
+        assert!(run.status == 3 && run.err.contains(kept), "{}", run.err);
+        assert!(read_to_string(folder.path().join(kept)).unwrap().ends_with(FINISHED_ROWS));
+    }
+    assert_eq!(read_to_string(folder.path().join("long.csv")).unwrap(), "old");
+}
+
+#[test]
+fn deep_nesting_overflows_no_stack() {
+    let nest = "game W(p: position) { }\nfn nest(n) -> position = if n == 0 then zero else W(nest(n - 1))\n";
+    let questions = "let p = nest(200_000)\nprint same(p, nest(200_000)), len({p, p}), len(str(p)), len(sort([p, p]))";
+    assert_eq!(gamelang(&["run", "-"], &format!("{nest}{questions}")).out, "true 1 600004 2\n");
+}
+
+#[test]
+fn the_library_gets_an_error_where_memory_cannot_be_had() {
+    let runner = gamelang::Runner::new().max_memory(u64::MAX);
+    for program in
+        ["print len(repeat(1, 2 ** 58))", "print len(sort(0..2 ** 58))", "print len(digits(1) ++ list(0..2 ** 58))"]
+    {
+        assert_eq!(runner.run(program).unwrap_err().kind(), gamelang::ErrorKind::Limit, "{program}");
+    }
+    assert_eq!(runner.run("print 1").unwrap(), "1\n");
+}
+
+#[cfg(target_os = "linux")]
+mod address_space {
+    use crate::{capped, command, finish};
+
+    const HUNGRY: [&str; 7] = [
+        "game Up(n) { move -> Up(n + 1) } print grundy(Up(0))",
+        "fn f(n) -> int = f(n + 1) + 1 print f(0)",
+        "print len([[k] for k in 0..10 ** 9])",
+        "print len(set(k * k for k in 0..10 ** 9))",
+        "print len(join([str(k) for k in 0..10 ** 9]))",
+        "game Wide(xs: [int]) { move for k in 0..10 ** 9 -> Wide([k] ++ xs) } print len(options(Wide([])))",
+        "table str(n) for n in 0..10 ** 9 to \"/no/such/folder/t.csv\"",
+    ];
+
+    #[test]
+    fn a_cap_is_a_limit_like_any_other() {
+        let run = |program: &str| finish(capped(&command(".".as_ref(), &["eval", program]), 300), "");
+        assert_eq!(run("print grundy(Octal(\"0.77\", 5000))").out, "1\n");
+        for program in HUNGRY {
+            assert_eq!(run(program).status, 3, "{program}");
+        }
+    }
+
+    #[test]
+    fn the_repl_goes_on_after_each_time_that_it_is_reached() {
+        let entries = HUNGRY.map(|program| format!("{program}\nprint kept\n")).concat();
+        let run = finish(capped(&command(".".as_ref(), &[]), 300), &format!("let kept = 7\n{entries}"));
+        assert_eq!(run.out, "7\n".repeat(HUNGRY.len()), "{}", run.err);
+    }
+}
+
+#[cfg(unix)]
+mod signals {
+    use std::io::Read;
+    use std::os::unix::fs::FileTypeExt;
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command};
+
+    use super::*;
+
+    const ENDLESS: &str = "print 1 print count(k < 0 for k in 0..10 ** 18)";
+
+    /// Starts a command away from any terminal, and waits for its first line, which has one character.
+    fn started(mut command: Command) -> Child {
+        command.process_group(0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
+        child
+    }
+
+    /// Gives the status and the messages.
+    fn interrupted(child: Child) -> (Option<i32>, String) {
+        Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        let output = child.wait_with_output().unwrap();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    }
+
+    #[test]
+    fn a_closed_pipe_ends_a_run_quietly() {
+        let output = started(command(".".as_ref(), &["eval", "print 1..10 ** 18"])).wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    }
+
+    #[test]
+    fn away_from_a_terminal_ctrl_c_gives_status_130() {
+        let (status, messages) = interrupted(started(command(".".as_ref(), &["eval", ENDLESS])));
+        assert!(status == Some(130) && messages.contains("interrupted"), "{messages}");
+    }
+
+    #[test]
+    fn an_inherited_ignore_is_respected() {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", "trap '' INT; exec \"$0\" eval \"$1\" --timeout 1", env!("CARGO_BIN_EXE_gamelang"), ENDLESS]);
+        let (status, messages) = interrupted(started(shell));
+        assert!(status == Some(3) && messages.contains("out of time"), "{messages}");
+    }
+
+    #[test]
+    fn at_a_terminal_ctrl_c_ends_a_loop_over_many_runs() {
+        let mut shell = Command::new("bash");
+        let script = "for run in 1 2; do \"$0\" eval \"print 6 * 7 $1\" --timeout 5; done; echo went on";
+        shell.args(["-c", script, env!("CARGO_BIN_EXE_gamelang"), ENDLESS]);
+        let mut terminal = rexpect::session::spawn_command(shell, Some(30_000)).unwrap();
+        terminal.exp_string("42").unwrap();
+        terminal.send_control('c').unwrap();
+        let rest = terminal.exp_eof().unwrap();
+        assert!(rest.contains("interrupted") && !rest.contains("went on"), "{rest}");
+    }
+
+    #[test]
+    fn ctrl_c_keeps_the_finished_rows() {
+        let folder = folder_with(&[]);
+        let stall = "count(k < 0 for k in 0..(if n < 3 then 0 else len(read(\"gate\")) * 10 ** 18))";
+        let gate = folder.path().join("gate");
+        Command::new("mkfifo").arg(&gate).status().unwrap();
+        let child =
+            started(command(folder.path(), &["eval", &format!("print 1 table {stall} for n in 0..5 to \"long.csv\"")]));
+        // The FIFO opens only once the fourth row reads it.
+        std::fs::write(gate, "x").unwrap();
+        let (status, messages) = interrupted(child);
+        assert!(status == Some(130) && messages.contains("long.partial.csv"), "{messages}");
+        assert!(read_to_string(folder.path().join("long.partial.csv")).unwrap().ends_with(FINISHED_ROWS));
+        assert!(!folder.path().join("long.csv").exists());
+    }
+
+    #[test]
+    fn a_fifo_is_written_to_and_stays_one() {
+        let folder = folder_with(&[]);
+        let fifo = folder.path().join("out.csv");
+        Command::new("mkfifo").arg(&fifo).status().unwrap();
+        let mut writer = command(folder.path(), &["eval", "table n for n in 0..1 to \"out.csv\""])
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        assert_eq!(read_to_string(&fifo).unwrap(), "n\n0\n1\n");
+        assert!(writer.wait().unwrap().success() && fifo.metadata().unwrap().file_type().is_fifo());
+    }
+}
