@@ -90,7 +90,8 @@ fn ours(name: &str, options: &str) -> Contestant {
 }
 
 fn baseline(name: &str) -> Option<Contestant> {
-    let (binary, mut compiler) = (Path::new(env!("CARGO_TARGET_TMPDIR")).join(name), Command::new("g++"));
+    let (binary, mut compiler) =
+        (Path::new(env!("CARGO_TARGET_TMPDIR")).join(name.replace('/', "_")), Command::new("g++"));
     compiler.args(["-std=c++17", "-O2", "-march=native", "-o"]).arg(&binary).arg(folder().join(format!("{name}.cpp")));
     compiler.status().is_ok_and(|status| status.success()).then(|| (Command::new(binary), None))
 }
@@ -113,6 +114,31 @@ fn beside_cpp(name: &str, larger: u32) {
         grown.seconds / all.seconds,
         grown.megabytes
     );
+}
+
+/// The names of the programs in a folder under `benches/programs`, in order.
+fn programs_in(subfolder: &str) -> Vec<String> {
+    let paths = folder().join(subfolder).read_dir().expect("the folder is there").flatten().map(|entry| entry.path());
+    let programs = paths.filter(|path| path.extension().is_some_and(|extension| extension == "game"));
+    let mut names: Vec<String> = programs.filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned())).collect();
+    names.sort();
+    names
+}
+
+/// Rules as users first write them, with no thought for what is fast.
+fn ordinary_rules(is_wanted: impl Fn(&str) -> bool) {
+    let mut logarithms = Vec::new();
+    for name in programs_in("ordinary").iter().map(|name| format!("ordinary/{name}")).filter(|name| is_wanted(name)) {
+        let Some(baseline) = baseline(&name) else { return println!("{name:18} needs g++") };
+        let [theirs, all] = race([baseline, ours(&name, "")]);
+        assert!(theirs.output == all.output, "{name} gives different answers");
+        let ratio = theirs.seconds / all.seconds;
+        println!("{name:18} C++ {}   gamelang {}   ratio {ratio:5.3}", shown(&theirs), shown(&all));
+        logarithms.push(ratio.ln());
+    }
+    if !logarithms.is_empty() {
+        println!("geometric mean {:.3}", (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp());
+    }
 }
 
 fn beside_peers(arguments: &Arguments, is_wanted: impl Fn(&str) -> bool) {
@@ -148,15 +174,11 @@ fn main() {
     let arguments = Arguments::parse();
     let is_wanted = |name: &str| arguments.names.is_empty() || arguments.names.iter().any(|part| name.contains(part));
     TEN_TIMES.iter().filter(|(name, _)| is_wanted(name)).for_each(|&(name, larger)| beside_cpp(name, larger));
+    ordinary_rules(is_wanted);
     beside_peers(&arguments, is_wanted);
-    let mut files: Vec<_> =
-        folder().read_dir().expect("the programs are there").flatten().map(|entry| entry.path()).collect();
-    files.sort();
-    for program in files.iter().filter(|file| !file.with_extension("cpp").exists()) {
-        let name = program.file_stem().unwrap_or_default().to_string_lossy();
-        if is_wanted(&name) {
-            println!("{name:26} {}", shown(&race([ours(&name, "")])[0]));
-        }
+    let has_baseline = |name: &str| folder().join(format!("{name}.cpp")).exists();
+    for name in programs_in("").iter().filter(|name| is_wanted(name) && !has_baseline(name)) {
+        println!("{name:26} {}", shown(&race([ours(name, "")])[0]));
     }
     if is_wanted("lights_10000") {
         huge_lights();
