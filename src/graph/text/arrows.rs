@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::lines::Line;
+use super::cutter::{Cutter, Line, Notation, Row};
 use super::quoting::{DELIMITERS, split_outside, unquoted, without_quotes};
-use super::rows::{Cutter, Notation, Row};
 use super::{natural, refuse};
 use crate::problem::{Fallible, clip};
 

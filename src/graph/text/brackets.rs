@@ -2,10 +2,10 @@
 
 use super::arrows::has_arrow;
 use super::columns::is_number;
-use super::lines::{Line, is_attributes};
+use super::cutter::{Cutter, Line, Notation, Row};
+use super::lines::is_attributes;
 use super::quoting::{DELIMITERS, inside_brackets, split_outside, without_quotes};
 use super::refuse;
-use super::rows::{Cutter, Notation, Row};
 use crate::problem::{Fallible, clip};
 
 /// No list of edges stands in more brackets than these, as `graph([[(0, 1)]])` does.

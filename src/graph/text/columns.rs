@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::rows::{Notation, Row};
+use super::cutter::{Notation, Row};
 use super::{natural, refuse};
 use crate::problem::{Fallible, clip, counted};
 

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::columns::{Columns, is_number};
-use super::rows::{Cutter, Notation, Row};
+use super::cutter::{Cutter, Notation, Row};
 use super::{Written, natural, refuse};
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem, clip, counted};

@@ -1,19 +1,12 @@
 //! Cuts an edge list into lines, and takes off their comments and networkx's attributes.
 
 use super::arrows::has_arrow;
+use super::cutter::{Cutter, Line};
 use super::quoting::{DELIMITERS, unquoted};
 use super::refuse;
-use super::rows::Cutter;
 use crate::problem::{Fallible, clip};
 
 const COMMENT_MARKS: [&str; 3] = ["#", "%", "//"];
-
-/// A line without its comment. It goes on over a line break in quotes.
-pub(super) struct Line<'a> {
-    pub number: usize,
-    pub text: &'a str,
-    pub had_attributes: bool,
-}
 
 /// Whether a field is the dictionary that networkx writes after an edge.
 pub(super) fn is_attributes(field: &str) -> bool {

@@ -3,6 +3,7 @@
 mod arrows;
 mod brackets;
 mod columns;
+mod cutter;
 mod dimacs;
 mod dot;
 mod edge_list;

@@ -3,53 +3,16 @@
 use itertools::Itertools;
 
 use super::arrows::{Drawing, has_arrow, is_mermaid_heading, is_printed};
-use super::lines::Line;
+use super::cutter::{Cutter, Line, Notation, Row};
 use super::quoting::{DELIMITERS, split_outside, unquoted, without_quotes};
 use super::refuse;
-use crate::limits::Limits;
 use crate::problem::Fallible;
 
 /// The lines that decide the delimiter.
 const SAMPLE: usize = 1000;
 
-/// How the fields of a row were parted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Notation {
-    /// By blanks or tabs alone, as a contest parts its numbers.
-    Blanks,
-    Delimited,
-    /// By an arrow or a dash, or with networkx's attributes after them. Such a row is an edge, and no header.
-    Edge,
-    /// It is a vertex with no edge, as `print` writes one.
-    Vertex,
-}
-
-pub(super) struct Row {
-    pub line: usize,
-    pub fields: Vec<String>,
-    pub notation: Notation,
-}
-
-pub(super) struct Cutter<'a> {
-    pub text: &'a str,
-    pub directed: bool,
-    pub limits: &'a Limits,
-    pub notes: Vec<String>,
-}
-
-impl<'a> Cutter<'a> {
-    pub fn new(text: &'a str, directed: bool, limits: &'a Limits) -> Self {
-        Self { text, directed, limits, notes: Vec::new() }
-    }
-
-    /// Only the first note that starts with these words is kept.
-    pub fn note(&mut self, words: &str, rest: impl FnOnce() -> String) {
-        if !self.notes.iter().any(|note| note.starts_with(words)) {
-            self.notes.push(format!("{words}{}", rest()));
-        }
-    }
-
-    pub fn rows(&mut self) -> Fallible<Vec<Row>> {
+impl Cutter<'_> {
+    pub(super) fn rows(&mut self) -> Fallible<Vec<Row>> {
         let mut lines = self.lines()?;
         // Excel may name the delimiter on the first line, and Mermaid the kind of diagram.
         let hint = lines.first().and_then(|first| first.text.strip_prefix("sep=")?.chars().exactly_one().ok());
