@@ -38,6 +38,7 @@ mod numbers;
 mod numerals;
 mod order;
 mod pebbles;
+mod primes;
 mod problem;
 mod report;
 mod shape;

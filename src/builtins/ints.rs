@@ -1,10 +1,11 @@
 //! Built-ins on ints.
 
-use super::{Builtin, Call, Role, at_least, builtin};
+use super::{Builtin, Call, Role, at_least, builtin, streamed};
 use crate::arithmetic::{IntOp, overflow};
 use crate::numbers;
+use crate::primes::Primes;
 use crate::problem::{Fallible, Problem};
-use crate::value::Value;
+use crate::value::{Value, stream};
 
 pub const BUILTINS: &[Builtin] = &[
     builtin("abs(n: int) -> int", "n without its sign", |c| fit(c.int(0).unsigned_abs().into(), "abs")).role(Role::Abs),
@@ -41,7 +42,10 @@ pub const BUILTINS: &[Builtin] = &[
         let last_two = (0..natural(c)?.min(100)).fold((0u128, 1u128), |(a, b), _| (b, a + b));
         fit(last_two.0, "Fibonacci number")
     }),
-    builtin("primes(n: int) -> [int]", "the primes up to n", primes).role(Role::Primes),
+    streamed("primes(n: int) -> [int]", "the primes up to n", |c| {
+        Ok(stream(Primes::up_to(c.int(0).max(0) as usize).map(Value::from)))
+    })
+    .role(Role::Primes),
     builtin("divisors(n: int) -> [int]", "the divisors of n, ascending", |c| {
         Ok(numbers::divisors(c.at_least(0, 1, "the argument")? as u64).into_iter().map(|d| d as i64).collect())
     }),
@@ -111,19 +115,4 @@ fn binomial(call: &mut Call) -> Fallible<Value> {
     (0..k.min(n - k)).try_fold(Value::Int(1), |ways, i| {
         fit(ways.int() as u128 * (n - i) as u128 / (i + 1) as u128, "binomial coefficient")
     })
-}
-
-fn primes(call: &mut Call) -> Fallible<Value> {
-    let top = call.int(0).max(1) as usize;
-    call.limits().reserve(top, 1)?;
-    // Index i stands for the odd number 2i + 1.
-    let mut composite = vec![false; top.div_ceil(2)];
-    for odd in (3..=top.isqrt()).step_by(2) {
-        call.limits().poll()?;
-        if !composite[odd / 2] {
-            composite[odd * odd / 2..].iter_mut().step_by(odd).for_each(|multiple| *multiple = true);
-        }
-    }
-    let odd_primes = (1..composite.len()).filter(|&index| !composite[index]).map(|index| 2 * index + 1);
-    call.collect((top >= 2).then_some(2).into_iter().chain(odd_primes).map(Value::from))
 }

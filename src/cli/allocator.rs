@@ -1,11 +1,12 @@
-//! The last line of defence for memory. Large allocations are refused beforehand by `Limits`; where the system refuses one
-//! all the same, the command ends with the status of a limit instead of aborting.
+//! The last line of defence for memory. Large allocations are refused beforehand by `Limits`; where the system refuses any
+//! other, the command ends with the status of a limit instead of aborting.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crate::limits::is_refusal_expected;
 use crate::problem::Cause;
 
 const TEXT: &str = "  error: out of memory: the system gives no more\n  help: ask for something smaller\n";
@@ -28,7 +29,7 @@ pub struct Allocator;
 
 #[inline]
 fn or_exit(memory: *mut u8) -> *mut u8 {
-    if memory.is_null() { exit() } else { memory }
+    if memory.is_null() && !is_refusal_expected() { exit() } else { memory }
 }
 
 /// It allocates nothing.

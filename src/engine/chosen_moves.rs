@@ -42,6 +42,7 @@ struct Segment {
 }
 
 enum Keys {
+    Listed(Vec<Tuple>),
     /// Those of `cycle` come again and again, each time `period` further on in the first loop, until there are `repeats`.
     Repeating {
         head: Vec<Tuple>,
@@ -261,7 +262,7 @@ impl Segment {
             has_key.push(all(claims));
             branches.push(branch);
         }
-        let mut segment = Segment { branches, has_key, keys: Keys::listed(Vec::new()) };
+        let mut segment = Segment { branches, has_key, keys: Keys::Listed(Vec::new()) };
         segment.keys = segment.find_keys(method)?;
         Ok(segment)
     }
@@ -296,12 +297,12 @@ impl Segment {
         let mut prover = Prover::new(method.limits);
         let chosen = self.such_that(|branch| Some(branch.condition.clone()));
         if self.width() == 0 {
-            return self.checked(Vec::from_iter(prover.holds(&chosen)?.then(Tuple::new))).map(Keys::listed);
+            return self.within_ints(Vec::from_iter(prover.holds(&chosen)?.then(Tuple::new))).map(Keys::Listed);
         }
         let is_tried = Self::depth(&self.branches) == 1 && !chosen.has_quantifier();
         let short = first_loop_bounds(&self.branches).filter(|(low, high)| is_tried && high - low <= method.max_tried);
         if let Some((low, high)) = short {
-            return self.tried(low..=high, method.limits).map(Keys::listed);
+            return self.tried(low..=high, method.limits).map(Keys::Listed);
         }
         self.require_ints(&mut prover)?;
         if let Some(period) = method.period.filter(|_| is_tried)
@@ -312,7 +313,7 @@ impl Segment {
         prover.solutions(&chosen, self.width()).map(Keys::Accepted)
     }
 
-    /// Refuses a rule whose loops or results leave the ints, as running it would.
+    /// Refuses a rule if a move's variables or results leave the ints. The steps towards them may, as in a proof.
     fn require_ints(&self, prover: &mut Prover) -> Fallible<()> {
         let (top, vars) = (number(i64::MAX), (0..self.width() as Var).map(Term::Var));
         let is_beyond =
@@ -321,8 +322,8 @@ impl Segment {
         if can_evaluate && !prover.is_possible(&self.such_that(is_beyond))? { Ok(()) } else { Err(overflow("a move")) }
     }
 
-    /// The same for moves that are listed.
-    fn checked(&self, keys: Vec<Tuple>) -> Fallible<Vec<Tuple>> {
+    /// Refuses these moves if the result of one leaves the ints.
+    fn within_ints(&self, keys: Vec<Tuple>) -> Fallible<Vec<Tuple>> {
         let fits = |key: &Tuple| {
             let mut values = self.branch_of(key).arguments().map(|term| term.eval(&widened(key)));
             values.all(|value| value.is_some_and(|value| i64::try_from(value).is_ok()))
@@ -343,19 +344,19 @@ impl Segment {
                 }
             }
         }
-        self.checked(keys)
+        self.within_ints(keys)
     }
 
     /// Both ends of a single loop are tried. Its middle repeats with the values, if no guard changes there and each heap
     /// either stands still or changes by steady steps beyond the start of the period.
     fn by_period(&self, period: Period, method: &Method, prover: &mut Prover) -> Fallible<Option<Keys>> {
         let moves = prover.solutions(&self.such_that(|_| Some(all([]))), self.width())?;
-        let Some(last) = moves.len().checked_sub(1) else { return Ok(Some(Keys::listed(Vec::new()))) };
+        let Some(last) = moves.len().checked_sub(1) else { return Ok(Some(Keys::Listed(Vec::new()))) };
         let [first, last] = [0, last].map(|index| i128::from(moves.get(index)[0]));
         let (margin, length) = ((period.start + period.reach + 1) as i128, period.length as i128);
         let (low, high) = (first + margin, last - margin);
         if high - low <= method.max_tried.max(length) {
-            return self.tried(first..=last, method.limits).map(|keys| Some(Keys::listed(keys)));
+            return self.tried(first..=last, method.limits).map(|keys| Some(Keys::Listed(keys)));
         }
         let (here, next) = (Term::Var(0), Term::Var(0).op(IntOp::Add, &number(1)));
         let mut irregularities = Vec::new();
@@ -397,12 +398,9 @@ impl Segment {
 }
 
 impl Keys {
-    fn listed(head: Vec<Tuple>) -> Self {
-        Keys::Repeating { head, cycle: Vec::new(), period: 0, repeats: 0, tail: Vec::new() }
-    }
-
     fn len(&self) -> u128 {
         match self {
+            Keys::Listed(keys) => keys.len() as u128,
             Keys::Repeating { head, repeats, tail, .. } => head.len() as u128 + repeats + tail.len() as u128,
             Keys::Accepted(solutions) => solutions.len(),
         }
@@ -410,6 +408,7 @@ impl Keys {
 
     fn get(&self, index: u128) -> Tuple {
         match self {
+            Keys::Listed(keys) => keys[index as usize].clone(),
             Keys::Repeating { head, cycle, period, repeats, tail } => match index.checked_sub(head.len() as u128) {
                 None => head[index as usize].clone(),
                 Some(index) if index >= *repeats => tail[(index - repeats) as usize].clone(),
@@ -423,7 +422,7 @@ impl Keys {
         }
     }
 
-    /// It is exact as far as the ints go.
+    /// How many keys come before this one. The count stops at 2⁶⁴, which no index reaches.
     fn count_below(&self, key: &Tuple) -> u128 {
         let (mut low, mut high) = (0, self.len().min(1 << 64));
         while low < high {

@@ -71,21 +71,20 @@ pub(super) struct Family {
 
 impl Family {
     fn new(game: GameId, fixed: Box<[Value]>, table: Option<Table>, views: Rc<Views>) -> Self {
-        let (visited, swept, sweeper, pace, spread, uses_law, theory, hunt, has_large_values) = Default::default();
         Self {
             game,
             fixed,
             table,
             views,
-            visited,
-            swept,
-            sweeper,
-            pace,
-            spread,
-            uses_law,
-            theory,
-            hunt,
-            has_large_values,
+            visited: 0,
+            swept: 0,
+            sweeper: Sweeper::default(),
+            pace: Pace::default(),
+            spread: Spread::default(),
+            uses_law: false,
+            theory: None,
+            hunt: Hunt::default(),
+            has_large_values: false,
         }
     }
 
@@ -341,6 +340,7 @@ impl Machine {
             (0..self.games.len()).for_each(|game| self.forget(GameId(game as u32)));
             (self.store, self.search, self.webs, self.stamps) = Default::default();
             self.unreduced.forget();
+            self.theories.forget_failures();
             self.functions.iter_mut().for_each(|function| function.results = HashMap::new());
         }
     }

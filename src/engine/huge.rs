@@ -1,25 +1,23 @@
-//! Large positions: their values and winning moves, by a proved law.
+//! Large positions: which count as such, and their values by a proved law.
 
 use std::rc::Rc;
-use std::sync::Arc;
-
-use itertools::Itertools;
 
 use super::Machine;
-use super::chosen_moves::{Branch, ChosenMoves, Method};
 use super::families::{Path, Point};
 use super::results::holds_if;
 use super::theories::Proved;
 use crate::arithmetic::overflow;
-use crate::laws::decide::Prover;
 use crate::laws::induction::Law;
-use crate::laws::term::{Term, all, number};
 use crate::problem::{Cause, Fallible, Problem};
-use crate::shape::{Evaluator, MoveShape};
+use crate::shape::Evaluator;
 use crate::solve::search::Answer;
 use crate::solve::{Values, Worth};
-use crate::value::{Part, Value, brief};
+use crate::value::{Part, brief};
 
+/// A position is far if it lies this many times further beyond "huge" than there are solved positions.
+const FAR_FACTOR: u64 = 4;
+/// A law that is already proved serves positions that are this many times smaller than a huge one.
+const MIDDLING_FACTOR: u64 = 100;
 /// Without a law, a far position is given up when it has this many moves, or play has gone this deep and barely shrunk it.
 pub(super) const MAX_FAR_MOVES: usize = 1 << 22;
 const HOPELESS_DEPTH: usize = 1 << 16;
@@ -47,8 +45,9 @@ impl Machine {
         result
     }
 
+    /// Whether a position calls for a law. None does while a table is filled to guess one.
     #[inline]
-    fn is_huge(&self, point: &[i64]) -> bool {
+    pub(super) fn is_huge(&self, point: &[i64]) -> bool {
         point.iter().any(|&x| x > self.settings.huge) && point.iter().all(|&x| x >= 0) && self.law_use != LawUse::Never
     }
 
@@ -65,10 +64,11 @@ impl Machine {
     #[inline]
     pub(super) fn is_far(&self, family: usize, point: &[i64]) -> bool {
         let huge = self.settings.huge;
-        self.is_huge(point) && point.iter().any(|&x| x > huge && (x - huge) as u64 / 4 > self.positions_done(family))
+        self.is_huge(point)
+            && point.iter().any(|&x| x > huge && (x - huge) as u64 / FAR_FACTOR > self.positions_done(family))
     }
 
-    /// Whether a huge position is a leap ahead of the search. A table that is asked in rising order never makes one.
+    /// Whether a huge position is half as large again as all that is solved. A table that is asked in rising order never makes one.
     #[inline]
     pub(super) fn is_leap(&self, family: usize, point: &[i64]) -> bool {
         self.is_huge(point) && point.iter().any(|&x| x as u64 / 3 * 2 > self.positions_done(family))
@@ -76,8 +76,9 @@ impl Machine {
 
     /// Whether a law that is already proved is of use here. Small positions are searched, and so can be explained.
     #[inline]
-    fn is_large(&self, point: &[i64]) -> bool {
-        let is_middling = || cells_below(point) > self.settings.huge as u64 / 100 && point.iter().all(|&x| x >= 0);
+    pub(super) fn law_may_serve(&self, point: &[i64]) -> bool {
+        let is_middling =
+            || cells_below(point) > self.settings.huge as u64 / MIDDLING_FACTOR && point.iter().all(|&x| x >= 0);
         self.is_huge(point) || (self.law_use == LawUse::Always && is_middling())
     }
 
@@ -100,7 +101,11 @@ impl Machine {
     /// The answer for a position, if a law that has been proved gives it.
     #[inline]
     pub(super) fn answer_by_law(&mut self, family: usize, point: &[i64], wanted: Values) -> Fallible<Option<Answer>> {
-        if self.theories.has_laws() && self.is_large(point) { self.apply_law(family, point, wanted) } else { Ok(None) }
+        if self.theories.has_laws() && self.law_may_serve(point) {
+            self.apply_law(family, point, wanted)
+        } else {
+            Ok(None)
+        }
     }
 
     #[inline(never)]
@@ -162,9 +167,9 @@ impl Machine {
     }
 
     /// The family of a part and its coordinates, if a law could serve it.
-    fn large_point(&mut self, part: &Part) -> Option<(usize, Point)> {
+    pub(super) fn large_point(&mut self, part: &Part) -> Option<(usize, Point)> {
         let family = self.family(part.game.id, &part.borrowed());
-        Some((family, self.point(family, &part.borrowed()).filter(|point| self.is_large(point))?))
+        Some((family, self.point(family, &part.borrowed()).filter(|point| self.law_may_serve(point))?))
     }
 
     pub(super) fn is_huge_part(&mut self, part: &Part) -> bool {
@@ -177,103 +182,6 @@ impl Machine {
         let (proved, theory) = (self.known_law(family, &point, false)?, self.theory_of(family));
         Some((self.theories.all[theory].title(), describe(&proved)))
     }
-
-    /// The moves of a large part to the value `target`, by a law. `None` leaves them to be tried one by one.
-    pub(super) fn moves_by_law(&mut self, part: &Part, target: u64) -> Fallible<Option<Arc<ChosenMoves>>> {
-        let Some((family, point)) = self.large_point(part) else { return Ok(None) };
-        let (theory, own, is_huge) = (self.theory_of(family), terms(&point), self.is_huge(&point));
-        let known = self.known_law(family, &point, target == 0);
-        if known.is_none() && !is_huge {
-            return Ok(None);
-        }
-        let Some(shapes) = self.readable(|this| this.shapes_of(theory))? else { return Ok(None) };
-        let has_many_moves = self.has_many_moves(&shapes.moves, &own);
-        // The value may have come from a `reduce`, and yet the moves are too many to try.
-        if known.is_none() && has_many_moves && is_huge {
-            self.hunt(family, &point, target == 0)?;
-        }
-        let Some(proved) = self.known_law(family, &point, target == 0).filter(|_| is_huge || has_many_moves) else {
-            return Ok(None);
-        };
-        let Some(rules) = self.readable(|this| this.rules_of(theory))? else { return Ok(None) };
-        let mut branches = Vec::new();
-        for (moves, shape) in rules.moves.iter().zip(&shapes.moves) {
-            let wins = match (&proved.law, &moves.parts[..]) {
-                (Law::Values(law), _) => moves.value(law).equals(&number(target)),
-                (Law::Lost(lost), [only]) => lost.at(only),
-                (Law::Lost(_), _) => moves.value(&number(0)).equals(&number(0)),
-            };
-            branches.extend(Branch::of(shape, &moves.guard, &wins, &own));
-        }
-        let method = Method { max_tried: self.max_tried(), period: proved.period, limits: &self.limits };
-        match ChosenMoves::new(&branches, &method) {
-            Err(problem) if problem.cause == Cause::Limit && self.limits.poll().is_ok() => {
-                match is_huge && has_many_moves {
-                    true => Err(Problem::limit(format!("the winning moves of {} are out of reach", brief(part)))
-                        .with_context(format!("they are too many to try, and {}", problem.message))
-                        .help("its value and its winner can still be asked for")),
-                    false => Ok(None),
-                }
-            }
-            moves => {
-                self.games[part.game.id.index()].paths.add(Path::Law);
-                moves.map(|moves| Some(Arc::new(moves)))
-            }
-        }
-    }
-
-    /// All the moves of a part that has too many to list, if its rules can be read as formulas.
-    pub(super) fn moves_by_formula(&mut self, part: &Part) -> Fallible<Option<Arc<ChosenMoves>>> {
-        let family = self.family(part.game.id, &part.borrowed());
-        let changing = self.games[part.game.id.index()].varying.iter().map(|&slot| &part.arguments[slot]);
-        let point: Option<Vec<i64>> =
-            changing.map(|own| if let Value::Int(n) = own { Some(*n) } else { None }).collect();
-        let Some(point) = point.filter(|point| !self.settings.plain && self.is_large(point)) else { return Ok(None) };
-        let (theory, own, limits) = (self.theory_of(family), terms(&point), self.limits.clone());
-        let Some(shapes) = self.readable(|this| this.shapes_of(theory))? else { return Ok(None) };
-        let asks_solver = |shape: &MoveShape| !shape.guard.games().is_empty();
-        if !self.has_many_moves(&shapes.moves, &own) || shapes.moves.iter().any(asks_solver) {
-            return Ok(None);
-        }
-        self.readable(|this| {
-            let here = all(own.iter().zip(0..).map(|(value, var)| Term::Var(var).equals(value)));
-            this.rule_out(&shapes.hazards, &here, &mut Prover::new(&limits))?;
-            let branches = shapes.moves.iter().flat_map(|shape| Branch::of(shape, &shape.guard, &all([]), &own));
-            let method = Method { max_tried: this.max_tried(), period: None, limits: &limits };
-            ChosenMoves::new(&branches.collect_vec(), &method).map(Arc::new)
-        })
-    }
-
-    /// `None` if the prover cannot do `work`. Only a limit that stops all work is an error.
-    pub(super) fn readable<T>(&mut self, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<Option<T>> {
-        let result = work(self).ok();
-        self.limits.poll().map(|()| result)
-    }
-
-    fn max_tried(&self) -> i128 {
-        i128::from(self.settings.huge / 8)
-    }
-
-    /// Whether some rule's loops may take far more steps than a huge heap has stones.
-    fn has_many_moves(&self, shapes: &[MoveShape], own: &[Term]) -> bool {
-        let most = 10 * i128::from(self.settings.huge);
-        let largest = own.iter().filter_map(|term| term.eval(&[])).max().unwrap_or(0);
-        shapes.iter().any(|shape| {
-            // An inner loop's bounds may depend on the outer one, and then it is taken to be as long as the heap.
-            let steps = shape.loops.iter().map(|each| {
-                each.high
-                    .at(own)
-                    .eval(&[])
-                    .zip(each.low.at(own).eval(&[]))
-                    .map_or(largest, |(high, low)| high - low + 1)
-            });
-            steps.fold(1, i128::saturating_mul) > most
-        })
-    }
-}
-
-fn terms(point: &[i64]) -> Vec<Term> {
-    point.iter().map(|&x| number(x)).collect()
 }
 
 pub(super) fn describe(proved: &Proved) -> String {

@@ -23,7 +23,9 @@ pub(super) struct Hunt {
     hunted: Duration,
     searched: Duration,
     /// The positions that search meets on its turn start no hunt of their own.
-    pub is_searching: bool,
+    is_searching: bool,
+    /// A hunt has run out of memory, and so would the next.
+    is_given_up: bool,
 }
 
 impl Machine {
@@ -31,17 +33,17 @@ impl Machine {
     pub(super) fn hunt(&mut self, family: usize, point: &[i64], for_outcome: bool) -> Fallible<()> {
         let theory = self.theory_of(family);
         self.theories.all[theory].look_as_far_as(point[0] as usize);
-        if self.readable(|this| this.law(theory, false))?.is_none() && for_outcome {
-            self.readable(|this| this.law(theory, true))?;
+        if self.unless_it_fails(|this| this.law(theory, false))?.is_none() && for_outcome {
+            self.unless_it_fails(|this| this.law(theory, true))?;
         }
         Ok(())
     }
 
-    /// Whether a hunt could still bring a law for this point.
-    pub(super) fn is_worth_hunting(&mut self, family: usize, point: &[i64], for_outcome: bool) -> bool {
-        let theory = self.theory_of(family);
+    /// Lets the search for a period go as far as this point, and tells whether a hunt could then still bring a law for it.
+    pub(super) fn open_hunt(&mut self, family: usize, point: &[i64], for_outcome: bool) -> bool {
+        let (theory, Hunt { is_searching, is_given_up, .. }) = (self.theory_of(family), self.families[family].hunt);
         self.theories.all[theory].look_as_far_as(point[0] as usize);
-        !self.families[family].hunt.is_searching
+        !(is_searching || is_given_up)
             && self.theories.all[theory].has_untried_law(for_outcome)
             && self.known_law(family, point, for_outcome).is_none()
     }
@@ -55,16 +57,17 @@ impl Machine {
         wanted: Values,
     ) -> Fallible<Option<Answer>> {
         let (limits, for_outcome) = (self.limits.clone(), wanted == Values::only(0));
-        while self.is_worth_hunting(family, point, for_outcome) {
+        while self.open_hunt(family, point, for_outcome) {
             let (Hunt { hunted, searched, .. }, started) = (self.families[family].hunt, Instant::now());
             if searched >= hunted {
                 // The first search would have ended by now if play reached few positions, so it likely fills the box.
                 let filling = Duration::from_nanos(cells_below(point).saturating_mul(NANOS_PER_CELL));
                 let turn = if hunted.is_zero() { self.settings.first_hunt } else { filling.max(hunted * GROWTH) };
-                if limits.attempt(turn, || self.hunt(family, point, for_outcome))?.is_some() {
-                    break;
+                match limits.attempt(turn, || self.hunt(family, point, for_outcome)) {
+                    Ok(Some(())) => break,
+                    Ok(None) => self.families[family].hunt.hunted += started.elapsed(),
+                    Err(_) => limits.poll().map(|()| self.families[family].hunt.is_given_up = true)?,
                 }
-                self.families[family].hunt.hunted += started.elapsed();
                 continue;
             }
             self.families[family].hunt.is_searching = true;

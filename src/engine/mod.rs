@@ -11,6 +11,7 @@ mod explain;
 mod families;
 mod huge;
 mod law_hunt;
+mod law_moves;
 mod lookahead;
 mod machine;
 mod move_list;

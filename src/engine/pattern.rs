@@ -8,7 +8,6 @@ use super::Machine;
 use super::printed_law::PrintedLaw;
 use super::proving::{Decision, case};
 use super::results::{Cell, Evidence, Finding, Pattern, broken_reduce};
-use super::unreduced::patience;
 use crate::builtins::Role;
 use crate::check::Scope;
 use crate::check::program::{self, Clause, Command, Expr, Kind};
@@ -84,11 +83,11 @@ impl Machine {
         if footprint.reduces.is_empty() {
             return Ok(trusting);
         }
-        let patience = patience(PATIENCE_WITHOUT_REDUCE, start.elapsed());
-        let by_moves =
-            self.by_moves_alone(&footprint, patience, |unreduced| unreduced.pattern_trusting(command, scope));
-        self.limits.poll()?;
-        let Ok(Some(by_moves)) = by_moves else { return Ok(Pattern { assumes: footprint.reduces, ..trusting }) };
+        let find = |unreduced: &mut Self| unreduced.pattern_trusting(command, scope);
+        let Some(Ok(by_moves)) = self.verdict_of_moves(&footprint, PATIENCE_WITHOUT_REDUCE, start.elapsed(), find)?
+        else {
+            return Ok(Pattern { assumes: footprint.reduces, ..trusting });
+        };
         if (&by_moves.marked, &by_moves.largest) != (&trusting.marked, &trusting.largest) {
             self.notes.push(broken_reduce(&footprint.reduces));
         }
@@ -200,10 +199,10 @@ impl Machine {
     /// The proved law of the subject's game, with its method, if the subject is just that game at the variables.
     fn law_of_game(&mut self, column: Column) -> Fallible<Option<(Guess, String)>> {
         let Column { names, bounds, points, .. } = column;
-        let read = self.readable(|this| this.read_subject(column, Domain::Everywhere))?;
+        let read = self.unless_it_fails(|this| this.read_subject(column, Domain::Everywhere))?;
         if let Some(Subject { term: Term::Grundy(game, arguments), .. }) = read
             && arguments.iter().cloned().eq((0..names.len() as u32).map(Term::Var))
-            && let Some(proved) = self.readable(|this| this.law_up_to(game, bounds[0].1 as usize))?
+            && let Some(proved) = self.unless_it_fails(|this| this.law_up_to(game, bounds[0].1 as usize))?
             && let Law::Values(law) = &proved.law
             && points.iter().all(|(at, value)| law.eval(at) == Some((*value).into()))
         {

@@ -10,7 +10,6 @@ use super::commands::blame;
 use super::huge::LawUse;
 use super::results::{Proof, broken_reduce, holds_if};
 use super::theories::by_induction;
-use super::unreduced::patience;
 use crate::arithmetic::{Comparison, OVERFLOW};
 use crate::check::program::Command;
 use crate::laws::decide::Prover;
@@ -155,14 +154,13 @@ impl Machine {
         if footprint.reduces.is_empty() || self.limits.poll().is_err() {
             return trusting;
         }
-        let patience = patience(PATIENCE_WITHOUT_REDUCE, start.elapsed());
-        let by_moves = self.by_moves_alone(&footprint, patience, |unreduced| unreduced.prove_trusting(command));
-        self.limits.poll()?;
+        let prove = |unreduced: &mut Self| unreduced.prove_trusting(command);
+        let by_moves = self.verdict_of_moves(&footprint, PATIENCE_WITHOUT_REDUCE, start.elapsed(), prove)?;
         let verdict = |result: &Fallible<Proof>| match result {
             Ok(_) => Some(true),
             Err(problem) => (problem.cause == Cause::Refuted).then_some(false),
         };
-        if let Some(by_moves) = by_moves.transpose().filter(|result| verdict(result).is_some()) {
+        if let Some(by_moves) = by_moves {
             if verdict(&trusting).is_some_and(|trusted| verdict(&by_moves) != Some(trusted)) {
                 self.notes.push(broken_reduce(&footprint.reduces));
             }

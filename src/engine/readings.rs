@@ -90,7 +90,8 @@ impl Readings {
     }
 
     /// Between two entries of the REPL: drops each reading that is out of date, and gives those that a declaration has used.
-    /// A reading that only commands have used is just dropped. A stream cannot be read again, and so is never out of date.
+    /// A reading that only commands have used is just dropped. A stream that a declaration has read cannot be read
+    /// again, and so is kept.
     pub fn drop_outdated(&mut self, is_in_declaration: impl Fn(Span) -> bool) -> Vec<Change> {
         let (Some(files), mut changes) = (&mut self.files, Vec::new()) else { return Vec::new() };
         self.by_file.retain(|file, Reading { text, requests }| {

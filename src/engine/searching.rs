@@ -214,7 +214,7 @@ impl Rules for Machine {
         }
         if let Some(point) = &point {
             let is_far = self.is_far(family, point);
-            if is_far && self.is_worth_hunting(family, point, false) {
+            if is_far && self.open_hunt(family, point, false) {
                 self.hunt(family, point, false)?;
             }
             if let Some(Some(worth)) = self.answer_by_law(family, point, Values::ALL)? {

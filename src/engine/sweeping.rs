@@ -136,7 +136,8 @@ impl Machine {
             Sweeper::ByReach(reaching) => self.sweep_by_reach(family, reaching, point, cells),
             Sweeper::Unread | Sweeper::Useless => Ok(Verdict::Never),
         };
-        if let Ok(Verdict::Known(_) | Verdict::NotNow) = verdict {
+        // Rules that were read during a stop may show less structure than they have.
+        if let (Ok(Verdict::Known(_) | Verdict::NotNow), Ok(())) = (&verdict, self.limits.poll()) {
             self.families[family].sweeper = sweeper;
             return Ok(if let Ok(Verdict::Known(answer)) = verdict { Some(answer) } else { None });
         }

@@ -77,6 +77,15 @@ impl Theories {
     pub fn has_laws(&self) -> bool {
         self.has_laws
     }
+
+    /// Lets each hunt that has failed be made again, since it may only have lacked memory.
+    pub fn forget_failures(&mut self) {
+        for theory in &mut self.all {
+            theory.shapes.take_if(|shapes| shapes.is_err());
+            theory.rules.take_if(|rules| rules.is_err());
+            theory.laws.iter_mut().for_each(|law| _ = law.take_if(|law| law.is_err()));
+        }
+    }
 }
 
 pub(super) fn by_induction(prover: &Prover) -> String {
@@ -192,6 +201,12 @@ impl Machine {
         self.limits.poll().and(found)
     }
 
+    /// Runs a shortcut's work, and gives `None` if it fails for any reason but a stop of all work.
+    pub(super) fn unless_it_fails<T>(&mut self, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<Option<T>> {
+        let result = work(self).ok();
+        self.limits.poll().map(|()| result)
+    }
+
     /// Replaces the value of each game by its law.
     pub(super) fn with_laws(&mut self, claim: &Claim) -> Fallible<Claim> {
         let mut laws = hashbrown::HashMap::new();
@@ -274,14 +289,13 @@ impl Machine {
 
     /// The tables that a law is read from must not rest on a `reduce`.
     fn find_law_by_moves(&mut self, number: usize, of_losses: bool) -> Fallible<Proved> {
-        let Theory { game, constants, horizon, .. } = &self.theories.all[number];
-        let (game, constants, horizon) = (game.clone(), constants.clone(), *horizon);
+        let Theory { game, constants, horizon, paused_at, .. } = &self.theories.all[number];
+        let (game, constants, horizon, mut paused_at) = (game.clone(), constants.clone(), *horizon, *paused_at);
         let footprint = self.footprint_of_game(game.id);
         if footprint.reduces.is_empty() {
             return self.find_law(number, of_losses);
         }
-        let (mut paused_at, patience) =
-            (None, if footprint.asks_solver { PATIENCE_WITHOUT_REDUCE } else { Duration::MAX });
+        let patience = if footprint.asks_solver { PATIENCE_WITHOUT_REDUCE } else { Duration::MAX };
         let by_moves = self.by_moves_alone(&footprint, patience, |unreduced| {
             let number = unreduced.game_number(&game, constants);
             unreduced.theories.all[number].look_as_far_as(horizon);
@@ -307,14 +321,12 @@ impl Machine {
     /// Keeps a law that the user has stated and `prove` has proved.
     pub(super) fn adopt_law(&mut self, number: usize, law: Law, domain: Claim, method: String) {
         let names = self.theories.all[number].names();
-        let (of_losses, formula) = match &law {
-            Law::Values(term) => (false, term.written(&names, 0)),
-            Law::Lost(claim) => (true, claim.written(&names)),
-        };
         // A formula with a quantifier cannot simply be worked out.
-        if formula.contains('…') {
-            return;
-        }
+        let (of_losses, formula) = match &law {
+            Law::Values(term) if !term.has_quantifier() => (false, term.written(&names, 0)),
+            Law::Lost(claim) if !claim.has_quantifier() => (true, claim.written(&names)),
+            _ => return,
+        };
         let guess =
             Guess { description: "the formula given to `prove`".to_owned(), formula: Some(formula), term: None };
         // The induction has used only the rules, but these may hold values that the solver gave.

@@ -43,11 +43,6 @@ impl Unreduced {
     }
 }
 
-/// How long the moves alone may take over what took `with_reduces`.
-pub(super) fn patience(least: Duration, with_reduces: Duration) -> Duration {
-    least.max(with_reduces * PATIENCE_FACTOR)
-}
-
 impl Machine {
     pub(super) fn footprint<'a>(&'a self, code: impl IntoIterator<Item = &'a Expr>) -> Footprint {
         self.footprint_from(code.into_iter().collect(), &[])
@@ -105,6 +100,27 @@ impl Machine {
                 result.as_ref().is_err_and(|problem| problem.cause == Cause::Limit) && limits.is_short_of_memory();
             self.unreduced.machine = (!holds_memory).then_some(machine);
             result
+        })
+    }
+
+    /// Gives the moves alone their turn at a command that has taken `with_reduces`, and at least `least`. `None` if they
+    /// reach no verdict, so that the one with the `reduce` rules stands.
+    pub(super) fn verdict_of_moves<T>(
+        &mut self,
+        footprint: &Footprint,
+        least: Duration,
+        with_reduces: Duration,
+        command: impl FnOnce(&mut Machine) -> Fallible<T>,
+    ) -> Fallible<Option<Fallible<T>>> {
+        let verdict = self.by_moves_alone(footprint, least.max(with_reduces * PATIENCE_FACTOR), command).transpose();
+        self.limits.poll()?;
+        Ok(match verdict {
+            Some(Err(problem)) if problem.cause == Cause::Mistake => {
+                self.notes.push(format!("without any `reduce`, this meets a mistake: {}", problem.message));
+                None
+            }
+            Some(Err(problem)) if problem.cause != Cause::Refuted => None,
+            verdict => verdict,
         })
     }
 

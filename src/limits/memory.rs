@@ -3,6 +3,7 @@
 //! An allocation that fails aborts the process. So whatever may be large grows by [`Limits::grow`], or by one of the
 //! methods built on it. Work that allocates in many places at once asks for the total first, by [`Limits::reserve`].
 
+use std::cell::Cell;
 use std::hash::Hash;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -15,6 +16,15 @@ use crate::problem::{Fallible, Problem};
 
 /// Allocations below this are left to the watcher.
 const SMALL_BYTES: u128 = 1 << 20;
+
+thread_local! {
+    static IS_GROWING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread is inside `Limits::grow`, which turns a refusal by the allocator into an error.
+pub fn is_refusal_expected() -> bool {
+    IS_GROWING.get()
+}
 
 pub(super) struct MemoryLimit {
     max_resident: OnceLock<u64>,
@@ -136,7 +146,10 @@ impl Limits {
     fn reallocate(&self, items: &mut impl Growing, more: usize) -> Fallible<()> {
         let bytes = items.bytes_to_grow(more);
         self.reserve(bytes, 1)?;
-        if items.try_grow(more) { Ok(()) } else { Err(self.no_room_for(bytes)) }
+        IS_GROWING.set(true);
+        let has_grown = items.try_grow(more);
+        IS_GROWING.set(false);
+        if has_grown { Ok(()) } else { Err(self.no_room_for(bytes)) }
     }
 
     #[inline]

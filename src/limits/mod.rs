@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use crate::problem::{Cause, Fallible, Problem};
 use memory::MemoryLimit;
-pub use memory::show_bytes;
+pub use memory::{is_refusal_expected, show_bytes};
 
 pub const MAX_CALL_DEPTH: usize = 1_500_000;
 
@@ -138,18 +138,23 @@ impl Limits {
         None
     }
 
-    /// Runs work that is worth only so much time, and gives `None` if that or the memory runs out first. Attempts may nest.
-    /// They cost more to start than a trial does, and so are for larger pieces of work.
+    /// Runs work that is worth only so much time, and gives `None` if that runs out first. If memory does, that is the error of
+    /// this work alone. Attempts may nest. They cost more to start than a trial does, and so are for larger pieces of work.
     pub fn attempt<T>(&self, patience: Duration, work: impl FnOnce() -> Fallible<T>) -> Fallible<Option<T>> {
         let outer = self.0.attempts().deadline;
         self.0.attempts().deadline = outer.into_iter().chain(Instant::now().checked_add(patience)).min();
         let result = work();
         let mut attempts = self.0.attempts();
         attempts.deadline = outer;
+        let lacked_memory = attempts.lacks_memory;
         attempts.lacks_memory &= outer.is_some();
         let was_given_up =
             !attempts.are_over() && self.0.stop.compare_exchange(ATTEMPT_OVER, RUNNING, Relaxed, Relaxed).is_ok();
-        if was_given_up { Ok(None) } else { result.map(Some) }
+        match result {
+            _ if was_given_up && lacked_memory => Err(self.out_of_memory("")),
+            _ if was_given_up => Ok(None),
+            result => result.map(Some),
+        }
     }
 
     /// While there are results to save, the process is not ended in a hurry.
@@ -376,6 +381,13 @@ mod tests {
         assert_eq!(limits.attempt(long, || limits.attempt(short, || spin(&limits))), Ok(Some(None)));
         assert_eq!(limits.attempt(short, || limits.attempt(long, || spin(&limits))), Ok(None));
         assert_eq!(limits.poll(), Ok(()));
+    }
+
+    #[test]
+    fn an_attempt_that_lacks_memory_is_not_one_to_try_again() {
+        let limits = Limits::new(Some(1), None);
+        let problem = limits.attempt(Duration::from_secs(3600), || spin(&limits)).unwrap_err();
+        assert!(problem.message.starts_with("out of memory"));
     }
 
     #[test]

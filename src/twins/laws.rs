@@ -102,6 +102,12 @@ fn a_law_finds_the_winning_moves_of_rules_with_gaps() {
 }
 
 #[test]
+fn two_indices_side_by_side_are_no_run_through_a_huge_list() {
+    let program = "let moves = options(Nim(2 ** 40)) print moves[2 ** 20 - 1], moves[2 ** 20]";
+    assert_eq!(Runner::new().run(program).as_deref(), Ok("Nim(1099510579200) Nim(1099510579199)\n"));
+}
+
+#[test]
 fn a_hunt_that_search_has_interrupted_still_finds_a_long_period() {
     for milliseconds in [5, 20, 80] {
         let mut runner = Runner::new();

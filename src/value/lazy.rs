@@ -28,7 +28,8 @@ pub struct Lazy {
     sequence: Arc<dyn Sequence>,
     start: u128,
     len: u128,
-    last_read: AtomicUsize,
+    /// How many members have been read one after another from the first.
+    read_in_a_row: AtomicUsize,
     limits: Limits,
 }
 
@@ -40,8 +41,8 @@ impl fmt::Debug for Lazy {
 
 impl Lazy {
     pub fn new(sequence: impl Sequence + 'static, limits: &Limits) -> Self {
-        let (len, last_read) = (sequence.len(), AtomicUsize::new(0));
-        Self { sequence: Arc::new(sequence), start: 0, len, last_read, limits: limits.clone() }
+        let (len, read_in_a_row) = (sequence.len(), AtomicUsize::new(0));
+        Self { sequence: Arc::new(sequence), start: 0, len, read_in_a_row, limits: limits.clone() }
     }
 
     /// How many members an index can reach.
@@ -54,8 +55,11 @@ impl Lazy {
     }
 
     pub fn get(&self, index: usize) -> Value {
-        let follows_last = self.last_read.swap(index, Relaxed) + 1 == index;
-        if index == MAX_READ_IN_A_ROW && follows_last && self.len > MAX_READ_TO_THE_END {
+        let is_next = index == 0 || self.read_in_a_row.load(Relaxed) == index;
+        if is_next {
+            self.read_in_a_row.store((index + 1) % (MAX_READ_IN_A_ROW + 1), Relaxed);
+        }
+        if is_next && index == MAX_READ_IN_A_ROW && self.len > MAX_READ_TO_THE_END {
             self.limits.stop_with(self.too_long("can be run through"));
         }
         self.sequence.get(self.start + index as u128)
@@ -66,7 +70,7 @@ impl Lazy {
         let end = if end >= i64::MAX as usize { self.len } else { self.len.min(end as u128) };
         let start = end.min(start as u128);
         let (sequence, limits) = (self.sequence.clone(), self.limits.clone());
-        Self { sequence, start: self.start + start, len: end - start, last_read: AtomicUsize::new(0), limits }
+        Self { sequence, start: self.start + start, len: end - start, read_in_a_row: AtomicUsize::new(0), limits }
     }
 
     pub fn index_of(&self, wanted: &Value, limits: &Limits) -> Fallible<Option<u128>> {

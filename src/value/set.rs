@@ -61,7 +61,7 @@ impl Set {
             (Set::Sorted(List::Ints(ints)), _) => ints.binary_search(&member.int()).is_ok(),
             (Set::Sorted(List::Values(values)), _) => values.binary_search(member).is_ok(),
             (Set::Sorted(List::Range(range)), _) => range.position(member.int()).is_some(),
-            (Set::Sorted(lazy), _) => lazy.iter().any(|own| own == *member),
+            (Set::Sorted(List::Lazy(_)), _) => unreachable!("sorting spells a lazy list out"),
         }
     }
 

@@ -89,6 +89,12 @@ fn the_library_gets_an_error_where_memory_cannot_be_had() {
     assert_eq!(runner.run("print 1").unwrap(), "1\n");
 }
 
+#[test]
+fn the_repl_goes_on_when_the_system_refuses_what_the_limit_allows() {
+    let run = gamelang(&["repl", "--max-memory", "900000000G"], "print len(repeat(0, 10 ** 16))\nprint 1");
+    assert_eq!((run.out.as_str(), run.status), ("1\n", 3), "{}", run.err);
+}
+
 #[cfg(target_os = "linux")]
 mod address_space {
     use crate::{capped, command, finish};

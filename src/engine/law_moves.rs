@@ -1,0 +1,115 @@
+//! Decides when the moves of a large part are chosen by formulas, and not tried one by one.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Machine;
+use super::chosen_moves::{Branch, ChosenMoves, Method};
+use super::families::Path;
+use crate::laws::decide::Prover;
+use crate::laws::induction::Law;
+use crate::laws::term::{Term, all, number};
+use crate::problem::{Cause, Fallible, Problem};
+use crate::shape::MoveShape;
+use crate::value::{Part, Value, brief};
+
+/// A loop is simply run if the least huge heap has this many stones for each of its steps.
+const STONES_PER_TRIED_STEP: i64 = 8;
+/// A rule has many moves if it takes this many steps for each of those stones.
+const MANY_STEPS_PER_STONE: i128 = 10;
+
+impl Machine {
+    /// The moves of a large part to the value `target`, by a law. `None` leaves them to be tried one by one.
+    pub(super) fn moves_by_law(&mut self, part: &Part, target: u64) -> Fallible<Option<Arc<ChosenMoves>>> {
+        let Some((family, point)) = self.large_point(part) else { return Ok(None) };
+        let (theory, own, is_huge) = (self.theory_of(family), terms(&point), self.is_huge(&point));
+        let known = self.known_law(family, &point, target == 0);
+        if known.is_none() && !is_huge {
+            return Ok(None);
+        }
+        let Some(shapes) = self.unless_it_fails(|this| this.shapes_of(theory))? else { return Ok(None) };
+        let has_many_moves = self.has_many_moves(&shapes.moves, &own);
+        // The value may have come from a `reduce`, and yet the moves are too many to try.
+        if known.is_none() && has_many_moves && is_huge {
+            self.hunt(family, &point, target == 0)?;
+        }
+        let Some(proved) = self.known_law(family, &point, target == 0).filter(|_| is_huge || has_many_moves) else {
+            return Ok(None);
+        };
+        let Some(rules) = self.unless_it_fails(|this| this.rules_of(theory))? else { return Ok(None) };
+        let mut branches = Vec::new();
+        for (moves, shape) in rules.moves.iter().zip(&shapes.moves) {
+            let wins = match (&proved.law, &moves.parts[..]) {
+                (Law::Values(law), _) => moves.value(law).equals(&number(target)),
+                (Law::Lost(lost), [only]) => lost.at(only),
+                (Law::Lost(_), _) => moves.value(&number(0)).equals(&number(0)),
+            };
+            branches.extend(Branch::of(shape, &moves.guard, &wins, &own));
+        }
+        let method = Method { max_tried: self.max_tried(), period: proved.period, limits: &self.limits };
+        match ChosenMoves::new(&branches, &method) {
+            Err(problem) if problem.cause == Cause::Limit && self.limits.poll().is_ok() => {
+                match is_huge && has_many_moves {
+                    true => Err(Problem::limit(format!("the winning moves of {} are out of reach", brief(part)))
+                        .with_context(format!("they are too many to try, and {}", problem.message))
+                        .help("its value and its winner can still be asked for")),
+                    false => Ok(None),
+                }
+            }
+            moves => {
+                self.games[part.game.id.index()].paths.add(Path::Law);
+                moves.map(|moves| Some(Arc::new(moves)))
+            }
+        }
+    }
+
+    /// All the moves of a part that has too many to list, if its rules can be read as formulas.
+    pub(super) fn moves_by_formula(&mut self, part: &Part) -> Fallible<Option<Arc<ChosenMoves>>> {
+        let family = self.family(part.game.id, &part.borrowed());
+        let changing = self.games[part.game.id.index()].varying.iter().map(|&slot| &part.arguments[slot]);
+        let point: Option<Vec<i64>> =
+            changing.map(|own| if let Value::Int(n) = own { Some(*n) } else { None }).collect();
+        let Some(point) = point.filter(|point| !self.settings.plain && self.law_may_serve(point)) else {
+            return Ok(None);
+        };
+        let (theory, own, limits) = (self.theory_of(family), terms(&point), self.limits.clone());
+        let Some(shapes) = self.unless_it_fails(|this| this.shapes_of(theory))? else { return Ok(None) };
+        let asks_solver = |shape: &MoveShape| !shape.guard.games().is_empty();
+        if !self.has_many_moves(&shapes.moves, &own) || shapes.moves.iter().any(asks_solver) {
+            return Ok(None);
+        }
+        self.unless_it_fails(|this| {
+            let here = all(own.iter().zip(0..).map(|(value, var)| Term::Var(var).equals(value)));
+            this.rule_out(&shapes.hazards, &here, &mut Prover::new(&limits))?;
+            let branches = shapes.moves.iter().flat_map(|shape| Branch::of(shape, &shape.guard, &all([]), &own));
+            let method = Method { max_tried: this.max_tried(), period: None, limits: &limits };
+            ChosenMoves::new(&branches.collect_vec(), &method).map(Arc::new)
+        })
+    }
+
+    fn max_tried(&self) -> i128 {
+        i128::from(self.settings.huge / STONES_PER_TRIED_STEP)
+    }
+
+    /// Whether some rule's loops may take far more steps than a huge heap has stones.
+    fn has_many_moves(&self, shapes: &[MoveShape], own: &[Term]) -> bool {
+        let most = MANY_STEPS_PER_STONE * i128::from(self.settings.huge);
+        let largest = own.iter().filter_map(|term| term.eval(&[])).max().unwrap_or(0);
+        shapes.iter().any(|shape| {
+            // An inner loop's bounds may depend on the outer one, and then it is taken to be as long as the heap.
+            let steps = shape.loops.iter().map(|each| {
+                each.high
+                    .at(own)
+                    .eval(&[])
+                    .zip(each.low.at(own).eval(&[]))
+                    .map_or(largest, |(high, low)| high - low + 1)
+            });
+            steps.fold(1, i128::saturating_mul) > most
+        })
+    }
+}
+
+fn terms(point: &[i64]) -> Vec<Term> {
+    point.iter().map(|&x| number(x)).collect()
+}
