@@ -56,6 +56,10 @@ impl Sink for Sandbox {
 
     fn note(&mut self, _: &str) {}
 
+    fn check_destination(&mut self, _: &Path) -> Fallible<()> {
+        Ok(())
+    }
+
     fn export(&mut self, report: &Report, _: &Path) -> Fallible<()> {
         self.print(report)
     }

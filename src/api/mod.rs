@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use crate::engine::results::Report;
 use crate::engine::{Machine, Override, Session, Settings, Sink};
-use crate::files::{Disk, export, export_partial};
+use crate::files::{Disk, check_destination, export, export_partial};
 use crate::limits::Limits;
 use crate::problem::{Cause, Fallible, Problem};
 use crate::report::{Format, Printer, Style, diagnostic};
@@ -134,6 +134,10 @@ impl Sink for Capture {
     }
 
     fn note(&mut self, _: &str) {}
+
+    fn check_destination(&mut self, path: &Path) -> Fallible<()> {
+        check_destination(path)
+    }
 
     fn export(&mut self, report: &Report, path: &Path) -> Fallible<()> {
         export(report, path, &self.printer)

@@ -17,7 +17,11 @@ pub const BUILTINS: &[Builtin] = &[
     folded("count(xs: [bool]) -> int", "how many are true", Fold::Count),
     folded("min(xs: [T]; default: T = none) -> T", "the least member", Fold::Min),
     folded("max(xs: [T]; default: T = none) -> T", "the greatest member", Fold::Max),
-    folded("first(xs: [T], default: T = none) -> T", "the first member; works out no other", Fold::First),
+    folded(
+        "first(xs: [T], default: T = none) -> T",
+        "the first member; a `for`, a range, a choice or `primes` works out no other",
+        Fold::First,
+    ),
     builtin("last(xs: [T], default: T = none) -> T", "the last member", |c| {
         c.value(0).exact_len()?;
         c.list(0)?.iter().next_back().or_else(|| c.optional(1).cloned()).ok_or_else(Fold::nothing_to_take)

@@ -114,6 +114,10 @@ impl Sink for Console {
         Console::note(self, text);
     }
 
+    fn check_destination(&mut self, path: &Path) -> Fallible<()> {
+        crate::files::check_destination(path)
+    }
+
     fn export(&mut self, report: &Report, path: &Path) -> Fallible<()> {
         crate::files::export(report, path, &self.printer)?;
         let name = path.display().to_string();

@@ -99,6 +99,8 @@ pub trait Sink {
     fn report(&mut self, report: Report) -> Fallible<()>;
     /// Something to know about the results, which is not one of them.
     fn note(&mut self, text: &str);
+    /// Refuses a path that no result could be written to, before the work on one starts.
+    fn check_destination(&mut self, path: &Path) -> Fallible<()>;
     /// Writes a result to a file, in the format that its extension names.
     fn export(&mut self, report: &Report, path: &Path) -> Fallible<()>;
     /// Writes a result that a limit has stopped beside that file, and gives its name.

@@ -201,8 +201,10 @@ impl Machine {
             }
         }
         let names = command.variables.iter().map(|variable| &variable.name).join(" + ");
-        let confirmed =
-            reach.filter(|_| variables > 0).map(|reach| format!("search confirms it for {names} up to {reach}"));
+        let confirmed = reach.filter(|_| variables > 0).map(|reach| match searched {
+            0 => format!("search met no case of it for {names} up to {reach}"),
+            _ => format!("search confirms it for {names} up to {reach}"),
+        });
         let claim = self.sources.heading(command.span).trim_start_matches("prove").trim_start().to_owned();
         if variables == 0 && searched > 0 {
             return Ok(Proof {

@@ -84,7 +84,10 @@ impl Session {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (name, used, _) in &kept {
-                if let Some(place) = used.iter().filter_map(|(used, _)| places.get(used)).max().copied() {
+                // What is outdated itself can wait until it is used, so that its failure holds up nothing else.
+                let can_wait = |&place: &usize| place == BEFORE_THE_ENTRY && self.outdated.contains(name);
+                let latest = used.iter().filter_map(|(used, _)| places.get(used)).max().copied();
+                if let Some(place) = latest.filter(|place| !can_wait(place)) {
                     changed |= places.insert(name.clone(), place) != Some(place);
                 }
                 changed |= places.contains_key(name) && renew_outdated(used, &mut places);

@@ -9,6 +9,9 @@ use crate::value::Value;
 
 impl Machine {
     pub(super) fn table(&mut self, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
+        if let Some((path, place)) = self.destination(command) {
+            sink.check_destination(&path).map_err(|problem| problem.at(place))?;
+        }
         // A variable that is asked for by name needs no column of its own.
         let is_subject =
             |slot: usize| command.subjects.iter().any(|s| matches!(*s.kind, Kind::Local(named) if named == slot));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hashbrown::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::{Machine, Settings};
 use crate::check::program::{Definition, Expr, Game, GlobalId, Kind};
@@ -139,16 +140,27 @@ impl Machine {
     }
 
     /// A `let` uses only earlier ones, which have lower ids.
-    fn copy_globals(&self, footprint: &Footprint, machine: &mut Machine) -> Fallible<()> {
+    fn copy_globals(&mut self, footprint: &Footprint, machine: &mut Machine) -> Fallible<()> {
         for &global in &footprint.globals {
             let Some(definition) = self.unreduced.definitions.get(&global) else { continue };
-            if machine.globals[global.0].is_none() {
-                let own = self.footprint([&definition.value]);
-                machine.globals[global.0] = match own.asks_solver && !own.reduces.is_empty() {
-                    true => Some(machine.interpreter(&[], definition.slots).eval(&definition.value)?),
-                    false => self.globals[global.0].clone(),
-                };
+            if machine.globals[global.0].is_some() {
+                continue;
             }
+            let (own, trusted) = (self.footprint([&definition.value]), &self.globals[global.0]);
+            if !own.asks_solver || own.reduces.is_empty() {
+                machine.globals[global.0] = trusted.clone();
+                continue;
+            }
+            let by_moves = machine.interpreter(&[], definition.slots).eval(&definition.value)?;
+            if trusted.as_ref().is_some_and(|trusted| *trusted != by_moves) {
+                self.notes.push(format!(
+                    "the `reduce` at {} is wrong: the moves give the `let` at {} another value, so searched results \
+                     and proved ones may disagree",
+                    own.reduces.iter().format(" or "),
+                    self.sources.place(definition.value.span)
+                ));
+            }
+            machine.globals[global.0] = Some(by_moves);
         }
         Ok(())
     }

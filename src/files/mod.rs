@@ -10,7 +10,7 @@ use crate::engine::Files;
 use crate::limits::Limits;
 use crate::problem::{Fallible, Problem, closest};
 use crate::source::{self, Source};
-pub use writing::{export, export_partial, write_whole};
+pub use writing::{check_destination, export, export_partial, write_whole};
 
 pub struct Disk {
     pub limits: Limits,

@@ -12,6 +12,14 @@ use crate::extension::Extension;
 use crate::problem::{Fallible, Problem};
 use crate::report::Printer;
 
+/// Makes an empty draft and drops it, which meets a missing or read-only folder.
+pub fn check_destination(path: &Path) -> Fallible<()> {
+    if is_fifo_or_device(path) {
+        return Ok(());
+    }
+    draft(&target_of(path), |_| Ok(())).map(drop).map_err(|error| unwritable(path, error))
+}
+
 pub fn export(report: &Report, path: &Path, printer: &Printer) -> Fallible<()> {
     write_whole(path, |out| printer.write_file(report, extension_of(path), out))
 }
@@ -42,13 +50,17 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result
             let mut out = BufWriter::new(OpenOptions::new().write(true).open(path)?);
             return write(&mut out).and_then(|()| out.flush());
         }
-        // Through a link, it is the link's target that is meant.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let target = target_of(path);
         let file = draft(&target, write)?;
         target.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
         file.persist(&target).map(drop).map_err(io::Error::from)
     };
     attempt().map_err(|error| unwritable(path, error))
+}
+
+/// Through a link, it is the link's target that is meant.
+fn target_of(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Writes a temporary file in the folder of `path`, from where it can be renamed.

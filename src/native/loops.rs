@@ -92,6 +92,12 @@ impl<'a> Codegen<'a> {
                     let len = self.length(places[0].as_ref().expect("`indices` has an argument"));
                     return self.below(len, collection, &mut |this, index| body(this, Place::Int(index)));
                 }
+                // A short, constant list is made once, and is then quicker to run through than a stream.
+                (Role::Primes, ..)
+                    if arguments
+                        .iter()
+                        .flatten()
+                        .all(|top| matches!(*top.kind, Kind::Constant(Value::Int(..1_000_000)))) => {}
                 (_, Body::Stream(_), _) => {
                     let places = self.optional_values(arguments);
                     let (node, arguments, stream) =

@@ -168,6 +168,11 @@ fn write_print(values: &[Value], limits: &Limits, out: &mut dyn Write) -> io::Re
 }
 
 pub fn describe_verified(Verified { game, checked, budget, complete }: &Verified) -> String {
+    if *checked == 0 {
+        return format!(
+            "`reduce` in `{game}` was not checked: it applied to no position within a budget of {budget} moves"
+        );
+    }
     let reach = if *complete { "every reachable one, within" } else { "the small reachable ones that fit" };
     format!(
         "`reduce` in `{game}` agrees with plain search on {}: {reach} a budget of {budget} moves",

@@ -48,6 +48,7 @@ fn a_header_picks_the_columns() {
         "weight,from,to\n7,0,1\n8,1,2",
         "My graph, 2026\n\nsource,target\n0,1\n1,2",
         "   source  target\n0       0       1\n1       1       2",
+        "   u  v\n0  1  0\n1  1  2",
         "| source | target |\n|---|---|\n| Room #1 | Room #2 |\n| Room #2 | Room #3 |",
         "source,target\n0,1\nsource,target\n1,2",
     ];
@@ -89,6 +90,7 @@ fn each_guess_is_told() {
         ("1 01\n01 2", "two vertices"),
         ("source,target,weight\n0,1,5", "`weight`"),
         ("0 1 {'weight': 3}", "attributes"),
+        ("a-b b-c", "one vertex"),
         ("", "no vertex"),
     ];
     for (text, words) in doubts {

@@ -72,6 +72,12 @@ fn the_finished_rows_are_kept_beside_the_old_file_and_beside_each_other() {
 }
 
 #[test]
+fn a_missing_folder_is_met_before_the_first_row() {
+    let run = gamelang(&["eval", &format!("{STALLING_TABLE} to \"nowhere/long.csv\""), "--timeout", "60"], "");
+    assert!(run.status == 2 && run.err.contains("no such folder"), "{}", run.err);
+}
+
+#[test]
 fn deep_nesting_overflows_no_stack() {
     let nest = "game W(p: position) { }\nfn nest(n) -> position = if n == 0 then zero else W(nest(n - 1))\n";
     let questions = "let p = nest(200_000)\nprint same(p, nest(200_000)), len({p, p}), len(str(p)), len(sort([p, p]))";
@@ -106,7 +112,7 @@ mod address_space {
         "print len(set(k * k for k in 0..10 ** 9))",
         "print len(join([str(k) for k in 0..10 ** 9]))",
         "game Wide(xs: [int]) { move for k in 0..10 ** 9 -> Wide([k] ++ xs) } print len(options(Wide([])))",
-        "table str(n) for n in 0..10 ** 9 to \"/no/such/folder/t.csv\"",
+        "print len(flatten([1..10 ** 6 for _ in 0..10 ** 4]))",
     ];
 
     #[test]

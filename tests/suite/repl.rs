@@ -91,6 +91,10 @@ mod terminal {
         talk(&mut session, ">>> ", &format!("{rule} let v = grundy(G(5)); [v]"), "[2]");
         std::fs::write(folder.path().join("amounts.txt"), "1 2 3").unwrap();
         talk(&mut session, ">>> ", "[grundy(G(n)) for n in 3..8] ++ [v]", "[3, 0, 1, 2, 3, 0, 1]");
+        talk(&mut session, ">>> ", "let all = ints(read(\"amounts.txt\")); let third = all[2]; [third * 5]", "[15]");
+        std::fs::write(folder.path().join("amounts.txt"), "41").unwrap();
+        talk(&mut session, ">>> ", "all", "[41]");
+        talk(&mut session, ">>> ", "third", "index");
     }
 
     #[test]

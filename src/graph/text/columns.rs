@@ -87,6 +87,11 @@ fn counts_rows(rows: &[Row], column: usize) -> bool {
         .is_some_and(|first| first <= 1 && rows.iter().zip(first..).all(|(row, n)| number(row) == Some(n)))
 }
 
+/// Whether the rows start with an index that has no heading, as R and a printed data frame write it.
+fn is_above_index(header: &Row, below: &[Row]) -> bool {
+    header.width() > 1 && below.iter().all(|row| row.width() == header.width() + 1) && counts_rows(below, 0)
+}
+
 /// Whether a row with the words of a header is an edge between vertices of those names.
 fn stands_among_edges(header: &Row, above: &[Row], below: &[Row]) -> bool {
     let is_vertex =
@@ -154,8 +159,7 @@ impl<'a> Columns<'a> {
             return false;
         }
         self.take_titles(place);
-        // R and a printed data frame put no heading above the index.
-        let shift = usize::from(below.iter().all(|row| row.width() == header.width() + 1) && counts_rows(below, 0));
+        let shift = usize::from(is_above_index(header, below));
         self.notes.extend(note_on_other_columns(header, ends, below, shift));
         self.rows = below;
         self.ends = ends.map(|end| end + shift);
@@ -187,7 +191,8 @@ impl<'a> Columns<'a> {
                 && (is_indexed || (row.width() > 2 && !has_weights(row) && below.iter().all(has_weights)))
         };
         count += usize::from(rows.get(count).is_some_and(heads_columns));
-        let heading = rows[..count].last().filter(|row| row.width() == last.width());
+        let heads_all = |row: &&Row| row.width() == last.width() || is_above_index(row, &rows[count..]);
+        let heading = rows[..count].last().filter(heads_all);
         self.take_titles(count - usize::from(heading.is_some()));
         if let Some(heading) = heading {
             self.notes.push(format!("line {} is taken for a header, not an edge: {}", heading.line, heading.shown()));
@@ -237,7 +242,8 @@ impl<'a> Columns<'a> {
         let is_empty = |column: usize| rows.iter().all(|row| row.field(column).is_empty());
         let margin = (0..first.width()).take_while(|&column| is_empty(column)).count();
         let names_index = |heading: &Row| {
-            ["", "id", "index", "edge"].iter().any(|word| heading.fields[margin].eq_ignore_ascii_case(word))
+            is_above_index(heading, rows)
+                || ["", "id", "index", "edge"].iter().any(|word| heading.field(margin).eq_ignore_ascii_case(word))
         };
         let is_even = rows.iter().all(|row| row.width() == first.width());
         let start = margin + usize::from(first.width() > margin + 2 && heading.is_some_and(names_index));

@@ -50,6 +50,9 @@ pub(super) fn read(original: &str, directed: bool, limits: &Limits) -> Fallible<
     check_kinds(text, &mut written, &first_lines, is_sure_of_rows)?;
     written.notes.extend(doubtful_header(&written, edges).filter(|_| header.is_none()));
     written.notes.extend(doubtful_label(&written).filter(|_| edges.iter().all(|row| row.notation == Notation::Edge)));
+    written
+        .notes
+        .extend(doubtful_dashes(&written).filter(|_| edges.iter().all(|row| row.notation == Notation::Blanks)));
     Ok(written)
 }
 
@@ -143,4 +146,13 @@ fn doubtful_label(written: &Written) -> Option<String> {
     let stems = written.names.iter().filter_map(|name| Some((name.rsplit_once(' ')?.0, name))).collect_vec();
     let (stem, name) = stems.iter().find(|(stem, _)| written.places.contains_key(*stem))?;
     Some(format!("`{}` and `{}` are taken for two vertices; an edge can have no label", clip(name, 40), clip(stem, 40)))
+}
+
+/// `a-b b-c` may be two edges, as `1-2 2-3` is.
+fn doubtful_dashes(written: &Written) -> Option<String> {
+    let has_ends = |name: &String| {
+        name.split('-').collect_tuple().is_some_and(|(from, to): (&str, &str)| !from.is_empty() && !to.is_empty())
+    };
+    let first = clip(written.names.first().filter(|_| written.names.iter().all(has_ends))?, 40);
+    Some(format!("`{first}` is taken for one vertex; write an edge between names as `a -- b`"))
 }
