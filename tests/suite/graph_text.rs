@@ -43,6 +43,8 @@ fn every_notation_gives_the_same_path() {
 fn a_header_picks_the_columns() {
     let texts = [
         "u;v\n0;1\n1;2",
+        "u -- v\n0 -- 1\n1 -- 2",
+        "From - To\na - b\nb - c",
         "Source,Target\nNew York,Rome\nRome,\"a,b\"",
         ",source,target\n0,0,1\n1,1,2",
         "weight,from,to\n7,0,1\n8,1,2",

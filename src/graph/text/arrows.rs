@@ -93,15 +93,18 @@ impl Cutter<'_> {
             .map(|(start, end)| self.end_of_arrow(chain[start..end].trim(), is_diagram, line))
             .try_collect()?;
         if arrows.is_empty() {
-            let notation = if drawing == Drawing::Arrows { Notation::Edge } else { Notation::Vertex };
+            let notation = if drawing == Drawing::Arrows { Notation::Drawn } else { Notation::Vertex };
             return Ok(vec![Row { line, fields: names, notation }]);
         }
         if !arrows.iter().map(|arrow| arrow.starts_with(LEFT_HEADS) || arrow.ends_with(RIGHT_HEADS)).all_equal() {
             let help = "keep to one kind, and leave labels out";
             return Err(refuse(self.text, line, "this line has both arrows and plain links", help));
         }
-        let edge =
-            |from: &String, to: &String| Row { line, fields: vec![from.clone(), to.clone()], notation: Notation::Edge };
+        let edge = |from: &String, to: &String| Row {
+            line,
+            fields: vec![from.clone(), to.clone()],
+            notation: Notation::Drawn,
+        };
         let mut rows = Vec::new();
         for (arrow, (left, right)) in arrows.iter().zip(names.iter().tuple_windows()) {
             let (is_back, is_forth) = (arrow.starts_with(LEFT_HEADS), arrow.ends_with(RIGHT_HEADS));

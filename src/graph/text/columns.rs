@@ -68,10 +68,14 @@ impl Row {
         matches!(self.notation, Notation::Blanks | Notation::Delimited)
     }
 
+    pub fn is_marked_as_edge(&self) -> bool {
+        matches!(self.notation, Notation::Drawn | Notation::Attributed)
+    }
+
     /// The columns of its two ends, if it is a header with the usual words.
     fn headings(&self) -> Option<[usize; 2]> {
         let column = |word: &str| self.fields.iter().position(|field| field.eq_ignore_ascii_case(word));
-        HEADINGS.iter().filter(|_| self.may_be_heading()).find_map(|[from, to]| Some([column(from)?, column(to)?]))
+        HEADINGS.iter().find_map(|[from, to]| Some([column(from)?, column(to)?]))
     }
 
     fn shown(&self) -> String {
@@ -126,6 +130,7 @@ fn is_adjacency_matrix(rows: &[Row], start: usize) -> bool {
 impl<'a> Columns<'a> {
     pub fn find(text: &str, rows: &'a [Row]) -> Fallible<Self> {
         let mut columns = Columns { rows, ends: [0, 1], width: 2, is_headed: false, declared: 0..0, notes: Vec::new() };
+        columns.take_drawn_header();
         if !columns.take_usual_header() {
             let heading = columns.take_other_heading();
             columns.take_contest_header();
@@ -144,9 +149,20 @@ impl<'a> Columns<'a> {
         self.rows = rest;
     }
 
+    /// Such as `from -> to`, or any two words that are drawn so above numbers.
+    fn take_drawn_header(&mut self) {
+        let [first, below @ ..] = self.rows else { return };
+        let is_usual = first.headings() == Some([0, 1]) && !stands_among_edges(first, &[], below);
+        let is_above_numbers = !first.filled().any(is_number) && below.iter().all(Row::starts_with_numbers);
+        if first.notation == Notation::Drawn && !below.is_empty() && (is_usual || is_above_numbers) {
+            self.notes.push(format!("line {} is taken for a header, not an edge: {}", first.line, first.shown()));
+            self.rows = below;
+        }
+    }
+
     fn take_usual_header(&mut self) -> bool {
         let is_above_edges =
-            |row: &&Row| row.headings().is_some() || (row.may_be_heading() && !row.starts_with_numbers());
+            |row: &&Row| row.may_be_heading() && (row.headings().is_some() || !row.starts_with_numbers());
         let candidates = self.rows.iter().take(MAX_TITLES).take_while(is_above_edges);
         let Some((place, ends)) = candidates.enumerate().find_map(|(place, row)| Some((place, row.headings()?))) else {
             return false;

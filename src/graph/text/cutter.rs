@@ -15,8 +15,10 @@ pub(super) enum Notation {
     /// By blanks or tabs alone, as a contest parts its numbers.
     Blanks,
     Delimited,
-    /// By an arrow or a dash, or with networkx's attributes after them. Such a row is an edge, and no header.
-    Edge,
+    /// By an arrow or a dash.
+    Drawn,
+    /// With networkx's attributes after them. Such a row is no header.
+    Attributed,
     /// It is a vertex with no edge, as `print` writes one.
     Vertex,
 }

@@ -46,10 +46,10 @@ pub(super) fn read(original: &str, directed: bool, limits: &Limits) -> Fallible<
         }
         first_lines.resize(written.names.len(), row.line);
     }
-    let is_sure_of_rows = is_headed || edges.iter().all(|row| row.notation == Notation::Edge);
+    let is_sure_of_rows = is_headed || edges.iter().all(Row::is_marked_as_edge);
     check_kinds(text, &mut written, &first_lines, is_sure_of_rows)?;
     written.notes.extend(doubtful_header(&written, edges).filter(|_| header.is_none()));
-    written.notes.extend(doubtful_label(&written).filter(|_| edges.iter().all(|row| row.notation == Notation::Edge)));
+    written.notes.extend(doubtful_label(&written).filter(|_| edges.iter().all(Row::is_marked_as_edge)));
     written
         .notes
         .extend(doubtful_dashes(&written).filter(|_| edges.iter().all(|row| row.notation == Notation::Blanks)));
@@ -59,7 +59,7 @@ pub(super) fn read(original: &str, directed: bool, limits: &Limits) -> Fallible<
 /// In a table that is set out with blanks, an arrow or a dash may be part of a name.
 fn is_unlike(header: &Row, row: &Row) -> bool {
     let has_blanks = row.fields.iter().any(|field| field.contains(' '));
-    header.notation == Notation::Blanks && row.notation == Notation::Edge && has_blanks
+    header.notation == Notation::Blanks && row.notation == Notation::Drawn && has_blanks
 }
 
 fn refuse_foreign(text: &str) -> Fallible<()> {
@@ -133,7 +133,7 @@ fn check_kinds(text: &str, written: &mut Written, first_lines: &[usize], is_sure
 
 /// Two names that never come again may be the headings of the columns.
 fn doubtful_header(written: &Written, rows: &[Row]) -> Option<String> {
-    let (&(first, second), rest) = written.edges.split_first().filter(|_| rows[0].notation != Notation::Edge)?;
+    let (&(first, second), rest) = written.edges.split_first().filter(|_| !rows[0].is_marked_as_edge())?;
     let is_apart = !rest.is_empty() && rest.iter().all(|&(u, v)| u.min(v) > second);
     let [first, second] = [first, second].map(|place| clip(&written.names[place], 40));
     (is_apart && !is_number(&first)).then(|| {

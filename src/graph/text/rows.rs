@@ -27,13 +27,14 @@ impl Cutter<'_> {
         let (mut rows, mut in_columns) = (Vec::new(), Vec::new());
         for line in lines {
             self.limits.poll()?;
-            let is_delimited = delimiter.is_some_and(|mark| unquoted(line.text).any(|(_, c, _)| c == mark));
-            let may_be_drawn = !line.had_attributes && (are_most_drawn || !is_delimited);
+            let has_delimiter = |text: &str| delimiter.is_some_and(|mark| unquoted(text).any(|(_, c, _)| c == mark));
+            let has_columns = has_delimiter(line.text.trim_end_matches([',', ';']));
+            let may_be_drawn = !line.had_attributes && (are_most_drawn || !has_columns);
             if !line.had_attributes && is_printed(line.text) {
                 rows.extend(self.drawn_edges(&line, Drawing::Printed)?);
             } else if may_be_drawn && has_arrow(line.text) {
                 rows.extend(self.drawn_edges(&line, if is_mermaid { Drawing::Mermaid } else { Drawing::Arrows })?);
-            } else if is_delimited && !is_wrapped_list(line.text) {
+            } else if has_delimiter(line.text) && !is_wrapped_list(line.text) {
                 in_columns.push(line);
             } else {
                 rows.push(words(&line));
@@ -66,11 +67,11 @@ impl Cutter<'_> {
             }
             let mut fields = record.iter().map(|field| field.trim().to_owned()).collect_vec();
             // A line may end in another delimiter, as a statement does.
-            if let Some(last) = fields.last_mut().filter(|_| line.text.ends_with(';')) {
-                last.truncate(last.trim_end_matches(';').len());
+            if let Some(last) = fields.last_mut().filter(|_| line.text.ends_with([';', ','])) {
+                last.truncate(last.trim_end_matches([';', ',']).len());
             }
             let notation = match delimiter {
-                _ if line.had_attributes => Notation::Edge,
+                _ if line.had_attributes => Notation::Attributed,
                 '\t' => Notation::Blanks,
                 _ => Notation::Delimited,
             };
@@ -102,7 +103,7 @@ fn words(line: &Line) -> Row {
     if let [only] = fields[..] {
         (fields, notation) = (split_outside(only, char::is_whitespace), Notation::Blanks);
     }
-    let notation = if line.had_attributes { Notation::Edge } else { notation };
+    let notation = if line.had_attributes { Notation::Attributed } else { notation };
     Row { line: line.number, fields: fields.into_iter().map(without_quotes).collect(), notation }
 }
 
