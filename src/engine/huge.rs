@@ -12,10 +12,10 @@ use crate::problem::{Cause, Fallible, Problem};
 use crate::shape::Evaluator;
 use crate::solve::search::Answer;
 use crate::solve::{Values, Worth};
-use crate::value::{Part, brief};
+use crate::value::{Part, Value, brief};
 
 /// A position is far if it lies this many times further beyond "huge" than there are solved positions.
-const FAR_FACTOR: u64 = 4;
+pub(super) const FAR_FACTOR: u64 = 4;
 /// A law that is already proved serves positions that are this many times smaller than a huge one.
 const MIDDLING_FACTOR: u64 = 100;
 /// Without a law, a far position is given up when it has this many moves, or play has gone this deep and barely shrunk it.
@@ -68,7 +68,8 @@ impl Machine {
             && point.iter().any(|&x| x > huge && (x - huge) as u64 / FAR_FACTOR > self.positions_done(family))
     }
 
-    /// Whether a huge position is half as large again as all that is solved. A table that is asked in rising order never makes one.
+    /// Whether a huge position lies well ahead of the search: beyond one and a half times the number of solved positions.
+    /// A table that is asked in rising order never makes such a leap.
     #[inline]
     pub(super) fn is_leap(&self, family: usize, point: &[i64]) -> bool {
         self.is_huge(point) && point.iter().any(|&x| x as u64 / 3 * 2 > self.positions_done(family))
@@ -173,7 +174,9 @@ impl Machine {
     }
 
     pub(super) fn is_huge_part(&mut self, part: &Part) -> bool {
-        self.large_point(part).is_some_and(|(_, point)| self.is_huge(&point))
+        // Every part of every sum is asked about, and its arguments are quicker to look at than its family is to find.
+        part.arguments.iter().any(|argument| matches!(argument, Value::Int(n) if *n > self.settings.huge))
+            && self.large_point(part).is_some_and(|(_, point)| self.is_huge(&point))
     }
 
     /// The law by which a part has been valued, in words, with the game that it is for.

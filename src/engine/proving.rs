@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Machine;
 use super::commands::blame;
-use super::huge::LawUse;
+use super::huge::{FAR_FACTOR, LawUse};
 use super::results::{Proof, broken_reduce, holds_if};
 use super::theories::by_induction;
 use crate::arithmetic::{Comparison, OVERFLOW};
@@ -276,7 +276,7 @@ impl Machine {
 
     /// Whether a position this far out would be valued by a law, and so quickly or not at all.
     fn has_laws_for(&mut self, point: &[i128]) -> bool {
-        point.iter().any(|&n| n > 4 * i128::from(self.settings.huge))
+        point.iter().any(|&n| n > i128::from(FAR_FACTOR) * i128::from(self.settings.huge))
             && (0..self.theories.all.len()).all(|game| self.law(game, false).is_ok())
     }
 }

@@ -27,11 +27,8 @@ impl Machine {
             Some(part) => self.ask_part(part.game.id, &part.borrowed(), wanted),
             None => {
                 // Inside a search, a huge part could only be hunted for, with no turns for searching it.
-                let huge = self.settings.huge;
                 for Run { part, .. } in position.runs() {
-                    let has_huge_int =
-                        part.arguments.iter().any(|argument| matches!(argument, Value::Int(n) if *n > huge));
-                    if has_huge_int && self.is_huge_part(part) {
+                    if self.is_huge_part(part) {
                         self.ask_part(part.game.id, &part.borrowed(), Values::ALL)?;
                     }
                 }

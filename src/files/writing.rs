@@ -17,7 +17,7 @@ pub fn check_destination(path: &Path) -> Fallible<()> {
     if is_fifo_or_device(path) {
         return Ok(());
     }
-    draft(&target_of(path), |_| Ok(())).map(drop).map_err(|error| unwritable(path, error))
+    empty_draft(&target_of(path)).map(drop).map_err(|error| unwritable(path, error))
 }
 
 pub fn export(report: &Report, path: &Path, printer: &Printer) -> Fallible<()> {
@@ -63,12 +63,17 @@ fn target_of(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-/// Writes a temporary file in the folder of `path`, from where it can be renamed.
-fn draft(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<NamedTempFile> {
+/// A temporary file in the folder of `path`, from where it can be renamed.
+fn empty_draft(path: &Path) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut out = BufWriter::new(builder.prefix(".gamelang").tempfile_in(folder_of(path))?);
+    builder.prefix(".gamelang").tempfile_in(folder_of(path))
+}
+
+/// A draft that has been written, and has reached the disk.
+fn draft(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<NamedTempFile> {
+    let mut out = BufWriter::new(empty_draft(path)?);
     write(&mut out)?;
     let file = out.into_inner()?;
     file.as_file().sync_all().map(|()| file)

@@ -11,6 +11,7 @@ use super::term::{Claim, Term, any, choose, number};
 use crate::arithmetic::IntOp;
 use crate::limits::Limits;
 use crate::numbers;
+use crate::primes::Primes;
 use crate::problem::Fallible;
 
 /// What a point takes, with the copies of it that guessing makes.
@@ -131,7 +132,7 @@ const FEATURES: [Feature; 8] = [
     }),
     ("the smallest prime factor", "len(primes(factors(@)[0]))", |n| {
         let least = numbers::factors(n)[0];
-        if least > 1 << 16 { -1 } else { (2..=least).filter(|&p| numbers::is_prime(p)).count() as i64 }
+        if least > 1 << 16 { -1 } else { Primes::up_to(least as usize).count() as i64 }
     }),
 ];
 

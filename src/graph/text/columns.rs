@@ -149,14 +149,19 @@ impl<'a> Columns<'a> {
         self.rows = rest;
     }
 
+    fn take_guessed_header(&mut self) {
+        let header = &self.rows[0];
+        self.notes.push(format!("line {} is taken for a header, not an edge: {}", header.line, header.shown()));
+        self.rows = &self.rows[1..];
+    }
+
     /// Such as `from -> to`, or any two words that are drawn so above numbers.
     fn take_drawn_header(&mut self) {
         let [first, below @ ..] = self.rows else { return };
         let is_usual = first.headings() == Some([0, 1]) && !stands_among_edges(first, &[], below);
         let is_above_numbers = !first.filled().any(is_number) && below.iter().all(Row::starts_with_numbers);
         if first.notation == Notation::Drawn && !below.is_empty() && (is_usual || is_above_numbers) {
-            self.notes.push(format!("line {} is taken for a header, not an edge: {}", first.line, first.shown()));
-            self.rows = below;
+            self.take_guessed_header();
         }
     }
 
@@ -210,9 +215,8 @@ impl<'a> Columns<'a> {
         let heads_all = |row: &&Row| row.width() == last.width() || is_above_index(row, &rows[count..]);
         let heading = rows[..count].last().filter(heads_all);
         self.take_titles(count - usize::from(heading.is_some()));
-        if let Some(heading) = heading {
-            self.notes.push(format!("line {} is taken for a header, not an edge: {}", heading.line, heading.shown()));
-            self.rows = &self.rows[1..];
+        if heading.is_some() {
+            self.take_guessed_header();
         }
         heading
     }
