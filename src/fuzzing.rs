@@ -4,15 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use crate::board::text::Reading;
+use crate::base::{Cause, Fallible, Limits, Problem, Source, Sources, decode};
 use crate::engine::results::Report;
 use crate::engine::{Checked, Files, Machine, Session, Settings, Sink};
-use crate::limits::Limits;
-use crate::problem::{Cause, Fallible, Problem};
+use crate::language::syntax;
+use crate::language::value::Value;
+use crate::math::board::text::Reading;
+use crate::math::{board, graph};
 use crate::report::{Format, Printer, Style, diagnostic};
-use crate::source::{self, Source, Sources};
-use crate::value::Value;
-use crate::{board, graph, syntax};
 
 const MAX_MEMORY: Option<u64> = Some(1 << 30);
 static LIMITS: LazyLock<Limits> = LazyLock::new(|| Limits::new(MAX_MEMORY, None));
@@ -74,7 +73,7 @@ impl Sink for Sandbox {
 }
 
 fn with_text(bytes: &[u8], work: impl FnOnce(&str)) {
-    if let Ok(text) = source::decode(bytes, "input") {
+    if let Ok(text) = decode(bytes, "input") {
         stacker::maybe_grow(16 << 20, 32 << 20, || work(&text));
     }
 }

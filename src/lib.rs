@@ -16,39 +16,19 @@
 //! ```
 
 mod api;
-mod arithmetic;
-mod bits;
-mod board;
-mod builtins;
-mod check;
+mod base;
 mod cli;
+mod compile;
 mod engine;
-mod eval;
-mod extension;
-mod files;
 #[cfg(any(fuzzing, test))]
 #[doc(hidden)]
 pub mod fuzzing;
-mod graph;
-mod laws;
-mod lights;
-mod limits;
-mod native;
-mod numbers;
-mod numerals;
-mod order;
-mod pebbles;
-mod primes;
-mod problem;
+mod host;
+mod language;
+mod math;
 mod report;
-mod shape;
-mod solve;
-mod source;
-mod syntax;
-mod threads;
 #[cfg(test)]
 mod twins;
-mod value;
 
 pub use api::{Error, ErrorKind, LightsOut, Presses, Runner};
 #[doc(hidden)]

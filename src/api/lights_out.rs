@@ -2,11 +2,12 @@
 
 use itertools::Either;
 
-use crate::board::text::{self, Reading};
-use crate::builtins::lights::{Setup, checked_states, unproved, wiring_of};
-use crate::lights::{Digits, Goal, Layout, Lights, Verdict, Wiring};
-use crate::limits::Limits;
-use crate::{Error, value::Value};
+use crate::Error;
+use crate::base::Limits;
+use crate::language::builtins::lights::{Setup, checked_states, unproved, wiring_of};
+use crate::language::value::Value;
+use crate::math::board::text::{self, Reading};
+use crate::math::lights::{Digits, Goal, Layout, Lights, Solvability, Wiring};
 
 /// A Lights Out puzzle whose goal is all lights off. Lights and buttons are numbered from 0, in reading order.
 ///
@@ -73,8 +74,8 @@ impl LightsOut {
     /// Some solution, or `None` if there is none.
     pub fn any_solution(&self) -> Result<Option<Presses>, Error> {
         match self.0.any_solution(&Limits::default()).map_err(Error::of)? {
-            Verdict::Solvable(presses) => Ok(Some(Presses(presses))),
-            Verdict::Unsolvable(_) => Ok(None),
+            Solvability::Solvable(presses) => Ok(Some(Presses(presses))),
+            Solvability::Unsolvable(_) => Ok(None),
         }
     }
 
@@ -82,9 +83,9 @@ impl LightsOut {
     /// the error is of the kind [`Limit`](crate::ErrorKind::Limit).
     pub fn shortest_solution(&self) -> Result<Option<Presses>, Error> {
         match self.0.fewest(&Limits::default()).map_err(Error::of)? {
-            Verdict::Solvable(minimum) if minimum.is_proved() => Ok(Some(Presses(minimum.presses))),
-            Verdict::Solvable(minimum) => Err(Error::of(unproved(&minimum))),
-            Verdict::Unsolvable(_) => Ok(None),
+            Solvability::Solvable(minimum) if minimum.is_proved() => Ok(Some(Presses(minimum.presses))),
+            Solvability::Solvable(minimum) => Err(Error::of(unproved(&minimum))),
+            Solvability::Unsolvable(_) => Ok(None),
         }
     }
 }

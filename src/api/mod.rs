@@ -7,14 +7,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::base::{Cause, Fallible, Limits, Problem, Source, Sources};
 use crate::engine::results::Report;
 use crate::engine::{Machine, Override, Session, Settings, Sink};
-use crate::files::{Disk, check_destination, export, export_partial};
-use crate::limits::Limits;
-use crate::problem::{Cause, Fallible, Problem};
+use crate::host::files::{Disk, check_destination, export, export_partial};
+use crate::language::value::Value;
 use crate::report::{Format, Printer, Style, diagnostic};
-use crate::source::{Source, Sources};
-use crate::value::Value;
 pub use lights_out::{LightsOut, Presses};
 
 /// Runs programs, as `gamelang run` does.

@@ -6,8 +6,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use crate::limits::is_refusal_expected;
-use crate::problem::Cause;
+use crate::base::{Cause, is_refusal_expected};
 
 const TEXT: &str = "  error: out of memory: the system gives no more\n  help: ask for something smaller\n";
 const JSON: &str = concat!(

@@ -17,11 +17,11 @@ or input; 3 a limit was reached, or `prove` could not decide; 130 interrupted.";
 /// With no command, the REPL starts.
 #[derive(Debug, Parser)]
 #[command(name = "gamelang", version, after_help = EXIT_STATUSES)]
-pub struct Arguments {
+pub struct CommandLine {
     #[command(subcommand)]
     pub action: Option<Action>,
     #[command(flatten)]
-    pub options: Options,
+    pub options: Flags,
 }
 
 #[derive(Debug, Subcommand)]
@@ -71,7 +71,7 @@ pub enum Action {
 
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Options for every command")]
-pub struct Options {
+pub struct Flags {
     /// Replace the right side of a `let`
     #[arg(long = "set", global = true, value_name = "NAME=EXPR", value_parser = parse_override)]
     pub overrides: Vec<Override>,

@@ -3,21 +3,19 @@
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use super::input::{Input, Line};
-use super::progress::Progress;
+use super::input::{Input, TypedLine};
+use super::progress::ProgressLine;
+use crate::base::{Cause, Fallible, Limits, Problem, Sources};
 use crate::engine::results::Report;
 use crate::engine::{Machine, Sink};
-use crate::limits::Limits;
-use crate::problem::{Cause, Fallible, Problem};
+use crate::language::value::Value;
 use crate::report::{Format, Printer, Style, diagnostic, json};
-use crate::source::Sources;
-use crate::value::Value;
 
 pub struct Console {
     out: BufWriter<io::Stdout>,
     limits: Limits,
     printer: Printer,
-    pub progress: Progress,
+    pub progress: ProgressLine,
     /// Set up when it is first needed, since that touches the terminal.
     input: Option<Input>,
     pub machine_starts: bool,
@@ -44,7 +42,7 @@ impl Console {
     pub fn new(limits: &Limits, format: Format) -> Self {
         let (printer, progress) = (
             Printer::new(style_of(&io::stdout()), format, limits),
-            Progress::start(limits, style_of(&io::stderr()).terminal),
+            ProgressLine::start(limits, style_of(&io::stderr()).terminal),
         );
         Self {
             out: BufWriter::with_capacity(1 << 16, io::stdout()),
@@ -61,7 +59,7 @@ impl Console {
     }
 
     /// The limits' clock starts again with the answer.
-    pub fn read_line(&mut self, prompt: &str) -> Line {
+    pub fn read_line(&mut self, prompt: &str) -> TypedLine {
         self.printer.start_afresh();
         self.limits.stand_by();
         let line = self.progress.clone().aside(|| self.input().line(prompt));
@@ -115,11 +113,11 @@ impl Sink for Console {
     }
 
     fn check_destination(&mut self, path: &Path) -> Fallible<()> {
-        crate::files::check_destination(path)
+        crate::host::files::check_destination(path)
     }
 
     fn export(&mut self, report: &Report, path: &Path) -> Fallible<()> {
-        crate::files::export(report, path, &self.printer)?;
+        crate::host::files::export(report, path, &self.printer)?;
         let name = path.display().to_string();
         let is_cut = matches!(report, Report::Dag(dag) if dag.is_cut());
         self.note(&format!("wrote {name}{}", if is_cut { ", cut to the nearest positions" } else { "" }));
@@ -131,7 +129,7 @@ impl Sink for Console {
     }
 
     fn export_partial(&mut self, report: &Report, path: &Path) -> Fallible<PathBuf> {
-        crate::files::export_partial(report, path, &self.printer)
+        crate::host::files::export_partial(report, path, &self.printer)
     }
 
     fn play(&mut self, machine: &mut Machine, subject: &Value) -> Fallible<()> {

@@ -9,9 +9,8 @@ use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Editor};
 
 use super::repl::Helper;
-use crate::source;
 
-pub enum Line {
+pub enum TypedLine {
     Text(String),
     /// Ctrl-C.
     Cancelled,
@@ -60,18 +59,18 @@ impl Input {
         if let Input::Pipe(lines) = self { Some(lines) } else { None }.into_iter().flatten().map(String::as_str)
     }
 
-    pub fn line(&mut self, prompt: &str) -> Line {
+    pub fn line(&mut self, prompt: &str) -> TypedLine {
         match self {
             Input::Terminal(editor) => match editor.readline(prompt) {
-                Ok(text) => Line::Text(text),
-                Err(ReadlineError::Interrupted) => Line::Cancelled,
-                Err(_) => Line::End,
+                Ok(text) => TypedLine::Text(text),
+                Err(ReadlineError::Interrupted) => TypedLine::Cancelled,
+                Err(_) => TypedLine::End,
             },
             Input::Pipe(lines) => {
                 if lines.is_empty() {
                     lines.extend(read_available().lines().map(str::to_owned));
                 }
-                lines.pop_front().map_or(Line::End, Line::Text)
+                lines.pop_front().map_or(TypedLine::End, TypedLine::Text)
             }
         }
     }
@@ -94,9 +93,9 @@ fn read_available() -> String {
     let (mut bytes, mut piece) = (Vec::new(), vec![0; 1 << 16]);
     while let Ok(count @ 1..) = io::stdin().read(&mut piece) {
         bytes.extend_from_slice(&piece[..count]);
-        if (count < piece.len() && bytes.ends_with(b"\n")) || bytes.len() > source::MAX_SOURCE_BYTES {
+        if (count < piece.len() && bytes.ends_with(b"\n")) || bytes.len() > crate::base::MAX_SOURCE_BYTES {
             break;
         }
     }
-    source::decode(&bytes, "standard input").unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned())
+    crate::base::decode(&bytes, "standard input").unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned())
 }

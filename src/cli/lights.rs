@@ -6,17 +6,15 @@ use clap::Args;
 use itertools::Itertools;
 
 use super::console::{Console, note};
-use crate::board::Cell;
-use crate::board::text::{self, Reading};
-use crate::builtins::lights::{Setup, checked_states};
+use crate::base::{Fallible, Limits, Problem, Source, SourceId, Sources, Span};
 use crate::engine::results::{LightsSolution, Report};
 use crate::engine::{Files, Sink};
-use crate::files::{Disk, display_name};
-use crate::lights::{DIAGONAL, KNIGHT, PLUS};
-use crate::limits::Limits;
-use crate::problem::{Fallible, Problem, SourceId, Span};
-use crate::source::{Source, Sources};
-use crate::value::Value;
+use crate::host::files::{Disk, display_name};
+use crate::language::builtins::lights::{Setup, checked_states};
+use crate::language::value::Value;
+use crate::math::board::Cell;
+use crate::math::board::text::{self, Reading};
+use crate::math::lights::{DIAGONAL, KNIGHT, PLUS};
 
 #[derive(Debug, Args)]
 pub struct LightsArguments {

@@ -15,20 +15,18 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::base::{Cause, Limits, Source, Sources};
 use crate::engine::{self, Checked, Ran, Session, Settings};
-use crate::files::{Disk, examples};
-use crate::limits::Limits;
-use crate::problem::Cause;
+use crate::host::files::{Disk, examples};
+use crate::language::syntax::ast::Verb;
 use crate::report;
-use crate::source::{Source, Sources};
-use crate::syntax::ast::Verb;
 pub use allocator::Allocator;
-use arguments::{Action, Arguments, Options};
+use arguments::{Action, CommandLine, Flags};
 use console::{Console, note};
 
 /// Runs the `gamelang` command with the arguments of this process.
 pub fn main() -> ExitCode {
-    let Arguments { action, options } = Arguments::parse();
+    let CommandLine { action, options } = CommandLine::parse();
     process::spare_address_space();
     if options.format == report::Format::Json {
         allocator::report_in_json();
@@ -53,7 +51,7 @@ pub fn main() -> ExitCode {
 }
 
 struct Invocation {
-    options: Options,
+    options: Flags,
     limits: Limits,
     console: Console,
 }
@@ -84,7 +82,7 @@ impl Invocation {
             Action::Dag { file, to } => self.on_last_position(Verb::Dag, &file, to),
             Action::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Arguments::command(), "gamelang", &mut script);
+                clap_complete::generate(shell, &mut CommandLine::command(), "gamelang", &mut script);
                 let result = self.console.write(|_, out| out.write_all(&script));
                 self.conclude(result.map_err(Vec::from), &Sources::default())
             }
@@ -156,7 +154,7 @@ impl Invocation {
     }
 
     fn session(&self, disk: Disk) -> Session {
-        let Options { plain, stats, verify, threads, .. } = self.options;
+        let Flags { plain, stats, verify, threads, .. } = self.options;
         Session::new(
             Settings { plain, count_moves: stats, verify, threads, ..Settings::default() },
             self.limits.clone(),

@@ -5,20 +5,20 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use itertools::Itertools;
 
 use super::console::Console;
-use super::input::Line;
-use crate::builtins::Solver;
+use super::input::TypedLine;
+use crate::base::{Fallible, counted};
 use crate::engine::Machine;
 use crate::engine::results::{Move, Outcome, Played};
-use crate::lights::{Lights, Verdict};
-use crate::problem::{Fallible, counted};
+use crate::language::builtins::Solver;
+use crate::language::value::{Position, Value};
+use crate::math::lights::{Lights, Solvability};
 use crate::report::{self, play as words};
-use crate::value::{Position, Value};
 
 const MAX_LISTED: usize = 24;
 const HELP: &str = "Type a move's number, or the move itself, as in `take 3`; in a sum, `take 3 in 2` moves in part 2.
 `hint` suggests a move, `undo` takes one back, `moves` lists more, `pass` lets the machine start, `quit` stops.";
 
-enum Answer {
+enum Reply {
     Hint,
     Undo,
     Other(String),
@@ -30,14 +30,14 @@ impl Console {
     }
 
     /// Breaks when the user leaves. Time spent thinking counts against no `--timeout`.
-    fn ask(&mut self, prompt: &str) -> ControlFlow<(), Answer> {
+    fn ask(&mut self, prompt: &str) -> ControlFlow<(), Reply> {
         let line = self.read_line(prompt);
-        let Line::Text(text) = line else { return Break(()) };
+        let TypedLine::Text(text) = line else { return Break(()) };
         Continue(match text.trim().trim_start_matches(':') {
             "quit" | "q" | "exit" => return Break(()),
-            "hint" => Answer::Hint,
-            "undo" => Answer::Undo,
-            other => Answer::Other(other.to_owned()),
+            "hint" => Reply::Hint,
+            "undo" => Reply::Undo,
+            other => Reply::Other(other.to_owned()),
         })
     }
 
@@ -46,7 +46,7 @@ impl Console {
         let result = match subject {
             Value::Lights(lights) => self.play_lights(machine, lights),
             position => {
-                Game { console: self, machine, position: position.position().clone(), earlier: Vec::new() }.play()
+                Match { console: self, machine, position: position.position().clone(), earlier: Vec::new() }.play()
             }
         };
         self.input().helper().into_iter().zip(was_completing).for_each(|(helper, was)| helper.is_active = was);
@@ -67,11 +67,11 @@ impl Console {
             }
             let Continue(answer) = self.ask("press> ") else { break };
             match answer {
-                Answer::Undo if states.len() == 1 => self.say("There is nothing to undo.")?,
-                Answer::Undo => drop(states.pop()),
-                Answer::Hint => match lights.fewest(&machine.limits)? {
-                    Verdict::Unsolvable(_) => self.say("This puzzle has no solution; `solve` shows why.")?,
-                    Verdict::Solvable(minimum) => {
+                Reply::Undo if states.len() == 1 => self.say("There is nothing to undo.")?,
+                Reply::Undo => drop(states.pop()),
+                Reply::Hint => match lights.fewest(&machine.limits)? {
+                    Solvability::Unsolvable(_) => self.say("This puzzle has no solution; `solve` shows why.")?,
+                    Solvability::Solvable(minimum) => {
                         let button = minimum.presses.next_nonzero(0).unwrap_or(0);
                         let name = lights
                             .wiring
@@ -84,7 +84,7 @@ impl Console {
                         ))?;
                     }
                 },
-                Answer::Other(text) => {
+                Reply::Other(text) => {
                     let button = match (
                         &tokens(&text).iter().map(|word| word.parse().ok()).collect_vec()[..],
                         lights.wiring.layout(),
@@ -112,7 +112,7 @@ fn tokens(text: &str) -> Vec<&str> {
     pieces.filter_map(|piece| piece.rsplit('=').next()).filter(|piece| !piece.is_empty()).collect()
 }
 
-struct Game<'a> {
+struct Match<'a> {
     console: &'a mut Console,
     machine: &'a mut Machine,
     position: Position,
@@ -120,7 +120,7 @@ struct Game<'a> {
     earlier: Vec<Position>,
 }
 
-impl Game<'_> {
+impl Match<'_> {
     fn play(mut self) -> Fallible<()> {
         self.console.say(&format!("You against the machine ({}).\n{HELP}", self.machine.convention(&self.position)))?;
         let mut machines_turn = self.console.machine_starts;
@@ -147,7 +147,7 @@ impl Game<'_> {
     /// Once play is over: whether the player to move has won, or `None` for a tie.
     fn ending(&mut self) -> Fallible<Option<Option<bool>>> {
         let (moves, _) = self.machine.first_moves(&self.position, 1)?;
-        let only_draws = moves.iter().all(|played| played.part.game.id == crate::builtins::games::DRAW);
+        let only_draws = moves.iter().all(|played| played.part.game.id == crate::language::builtins::games::DRAW);
         Ok(only_draws.then(|| moves.is_empty().then_some(self.position.is_misere())))
     }
 
@@ -156,14 +156,14 @@ impl Game<'_> {
         loop {
             let Continue(answer) = self.console.ask("your move> ") else { return Ok(Break(())) };
             let chosen = match answer {
-                Answer::Hint => self.hint().map(|()| None)?,
-                Answer::Undo if let Some(earlier) = self.earlier.pop() => {
+                Reply::Hint => self.hint().map(|()| None)?,
+                Reply::Undo if let Some(earlier) = self.earlier.pop() => {
                     self.position = earlier;
                     listed = self.list(MAX_LISTED)?;
                     None
                 }
-                Answer::Undo => self.console.say("There is nothing to undo.").map(|()| None)?,
-                Answer::Other(text) => match text.as_str() {
+                Reply::Undo => self.console.say("There is nothing to undo.").map(|()| None)?,
+                Reply::Other(text) => match text.as_str() {
                     "pass" if self.earlier.is_empty() && !self.console.machine_starts => Some(self.position.clone()),
                     "" | "help" | "?" => self.console.say(HELP).map(|()| None)?,
                     "moves" => self.list(4 * listed.len()).map(|more| listed = more).map(|()| None)?,
@@ -225,7 +225,7 @@ impl Game<'_> {
         for run in (0..self.position.runs().len())
             .filter(|&run| part.is_none_or(|part| words::part_numbers(&self.position, run).contains(&part)))
         {
-            let is_nim = self.position.runs()[run].part.game.id == crate::builtins::games::NIM;
+            let is_nim = self.position.runs()[run].part.game.id == crate::language::builtins::games::NIM;
             let amount = amount.or((is_nim && typed != ["take"]).then_some(0));
             found.extend(self.machine.find_moves(&self.position, run, amount, &fits, MAX_LISTED)?);
         }

@@ -4,11 +4,9 @@ use std::io;
 use std::time::Instant;
 
 use super::console::{style_of, tell};
-use super::progress::Progress;
-use crate::limits::{GRACE, Limits};
-use crate::problem::Cause;
+use super::progress::ProgressLine;
+use crate::base::{Cause, GRACE, Limits, Sources};
 use crate::report::{Format, diagnostic, json};
-use crate::source::Sources;
 
 /// glibc sets aside 64 MB of addresses for each thread's allocations, which `ulimit -v` would count.
 #[allow(unsafe_code)]
@@ -69,7 +67,7 @@ fn is_at_terminal() -> bool {
 }
 
 /// Ends the process at a limit that the work does not heed. Every finished result has been written by then.
-pub fn enforce(limits: &Limits, format: Format, progress: Progress) {
+pub fn enforce(limits: &Limits, format: Format, progress: ProgressLine) {
     limits.set_last_resort(move |problem| {
         let status = problem.cause.exit_status();
         progress.set_busy(false);

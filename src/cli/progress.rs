@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::limits::Limits;
+use crate::base::Limits;
 
 const PATIENCE: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Default)]
-pub struct Progress(Arc<Mutex<State>>);
+pub struct ProgressLine(Arc<Mutex<State>>);
 
 #[derive(Default)]
 struct State {
@@ -20,9 +20,9 @@ struct State {
     bar: Option<ProgressBar>,
 }
 
-impl Progress {
-    pub fn start(limits: &Limits, shown: bool) -> Progress {
-        let progress = Progress::default();
+impl ProgressLine {
+    pub fn start(limits: &Limits, shown: bool) -> ProgressLine {
+        let progress = ProgressLine::default();
         if shown {
             let (state, limits) = (Arc::downgrade(&progress.0), limits.clone());
             // Without the thread there is only no bar.
@@ -54,7 +54,7 @@ impl Progress {
 }
 
 fn draw(state: &Weak<Mutex<State>>, limits: &Limits) {
-    while let Some(progress) = state.upgrade().map(Progress) {
+    while let Some(progress) = state.upgrade().map(ProgressLine) {
         std::thread::sleep(TICK);
         let mut state = progress.state();
         if state.busy_since.is_some_and(|since| since.elapsed() > PATIENCE) {

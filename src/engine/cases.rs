@@ -4,11 +4,11 @@ use std::ops::ControlFlow::Continue;
 
 use super::Machine;
 use super::commands::Run;
-use crate::check::program::{Clause, Command, Slot};
-use crate::eval::describe_variables;
-use crate::native::Unit;
-use crate::problem::{Cause, Fallible};
-use crate::value::Value;
+use crate::base::{Cause, Fallible};
+use crate::compile::native::Unit;
+use crate::language::check::program::{Clause, Command, Slot};
+use crate::language::eval::describe_variables;
+use crate::language::value::Value;
 
 type VisitCase<'a> = &'a mut dyn FnMut(&mut Run, Vec<Value>) -> Fallible<()>;
 

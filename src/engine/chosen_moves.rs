@@ -6,15 +6,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::results::Move;
-use crate::arithmetic::{IntOp, overflow};
-use crate::laws::decide::Prover;
-use crate::laws::induction::Period;
-use crate::laws::solutions::{Solutions, Tuple};
-use crate::laws::term::{Claim, Term, Var, all, any, number};
-use crate::limits::Limits;
-use crate::problem::Fallible;
-use crate::shape::{Loop, MoveShape, Symbolic};
-use crate::value::{GameSignature, Part, Position, Run, Value};
+use crate::base::{Fallible, IntOp, Limits, overflow};
+use crate::compile::analysis::{Loop, MoveShape, Symbolic};
+use crate::language::value::{GameSignature, Part, Position, Run, Value};
+use crate::math::laws::decide::Prover;
+use crate::math::laws::induction::Period;
+use crate::math::laws::solutions::{Solutions, Tuple};
+use crate::math::laws::term::{Claim, Term, Var, all, any, number};
 
 /// An outer loop of up to this many steps is taken one step at a time, which leaves a simpler question about the rest.
 const MAX_UNROLLED: i128 = 64;
@@ -64,7 +62,7 @@ pub(super) struct ChosenMoves {
 }
 
 /// How the moves are found.
-pub(super) struct Method<'a> {
+pub(super) struct Choosing<'a> {
     /// A loop of up to this many steps is simply run.
     pub max_tried: i128,
     /// The condition is about values that have this period. Automata for a long one would be far too large.
@@ -191,7 +189,7 @@ fn widened(key: &[i64]) -> Vec<i128> {
 }
 
 impl ChosenMoves {
-    pub fn new(branches: &[Branch], method: &Method) -> Fallible<Self> {
+    pub fn new(branches: &[Branch], method: &Choosing) -> Fallible<Self> {
         let most_parts = branches.iter().map(|branch| branch.parts.len() as u64).max().unwrap_or(0);
         let mut moves = ChosenMoves { segments: Vec::new(), rule_ends: Vec::new(), most_parts };
         for rule in by_first_loop(branches) {
@@ -201,7 +199,7 @@ impl ChosenMoves {
         Ok(moves)
     }
 
-    fn add(&mut self, branches: &[Branch], method: &Method) -> Fallible<()> {
+    fn add(&mut self, branches: &[Branch], method: &Choosing) -> Fallible<()> {
         method.limits.poll()?;
         let is_nested = branches.iter().any(|branch| branch.loops.len() > 1);
         let unrolled =
@@ -243,7 +241,7 @@ impl ChosenMoves {
 }
 
 impl Segment {
-    fn new(written: &[Branch], method: &Method) -> Fallible<Self> {
+    fn new(written: &[Branch], method: &Choosing) -> Fallible<Self> {
         let (depth, stride) = (Self::depth(written), Self::stride(written));
         let (mut branches, mut has_key) = (Vec::new(), Vec::new());
         for (index, branch) in written.iter().enumerate() {
@@ -293,7 +291,7 @@ impl Segment {
         any(self.branches.iter().zip(&self.has_key).filter_map(|(branch, has_key)| Some(has_key.and(&test(branch)?))))
     }
 
-    fn find_keys(&self, method: &Method) -> Fallible<Keys> {
+    fn find_keys(&self, method: &Choosing) -> Fallible<Keys> {
         let mut prover = Prover::new(method.limits);
         let chosen = self.such_that(|branch| Some(branch.condition.clone()));
         if self.width() == 0 {
@@ -349,7 +347,7 @@ impl Segment {
 
     /// Both ends of a single loop are tried. Its middle repeats with the values, if no guard changes there and each heap
     /// either stands still or changes by steady steps beyond the start of the period.
-    fn by_period(&self, period: Period, method: &Method, prover: &mut Prover) -> Fallible<Option<Keys>> {
+    fn by_period(&self, period: Period, method: &Choosing, prover: &mut Prover) -> Fallible<Option<Keys>> {
         let moves = prover.solutions(&self.such_that(|_| Some(all([]))), self.width())?;
         let Some(last) = moves.len().checked_sub(1) else { return Ok(Some(Keys::Listed(Vec::new()))) };
         let [first, last] = [0, last].map(|index| i128::from(moves.get(index)[0]));

@@ -6,14 +6,13 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use crate::bits::{Bits, Mask};
-use crate::board::{Board, Small};
-use crate::check::program::Program;
-use crate::graph::{Frame, Graph, Index};
-use crate::lights::{Digits, Lights, Wiring};
-use crate::limits::with_stack;
-use crate::pebbles::{Pebbles, Table};
-use crate::value::{Ending, GameId, List, Part, Position, Run, Set, Type, Value};
+use crate::base::{Bits, Mask, with_stack};
+use crate::language::check::program::Program;
+use crate::language::value::{Ending, GameId, List, Part, Position, Run, Set, Type, Value};
+use crate::math::board::{Board, Small};
+use crate::math::graph::{Frame, Graph, Index};
+use crate::math::lights::{Digits, Lights, Wiring};
+use crate::math::pebbles::{PebbleBoard, Pebbles};
 
 /// A longer collection is packed as a number, since it may be a range that no memory could hold.
 const MAX_PACKED_MEMBERS: usize = 1 << 12;
@@ -26,7 +25,7 @@ pub(super) struct Codec {
     shared: Vec<Value>,
     frames: Numbering<Frame>,
     wirings: Numbering<Wiring>,
-    tables: Numbering<Table>,
+    tables: Numbering<PebbleBoard>,
 }
 
 /// Numbers for the structures that many positions share.

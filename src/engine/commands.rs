@@ -5,16 +5,15 @@ use std::path::PathBuf;
 
 use super::results::{LightsExplanation, LightsSolution, Report};
 use super::{Machine, Sink};
-use crate::builtins::folds::Fold;
-use crate::builtins::{Role, games};
-use crate::check::Scope;
-use crate::check::program::{Command, Expr, Kind};
-use crate::eval::{Interpreter, describe_variables};
-use crate::extension::Extension;
-use crate::lights::chasing::chasing;
-use crate::problem::{Cause, Fallible, Problem, Span};
-use crate::syntax::ast::Verb;
-use crate::value::{List, Value, brief};
+use crate::base::{Cause, Extension, Fallible, Problem, Span};
+use crate::language::builtins::folds::Fold;
+use crate::language::builtins::{Role, games};
+use crate::language::check::Scope;
+use crate::language::check::program::{Command, Expr, Kind};
+use crate::language::eval::{Interpreter, describe_variables};
+use crate::language::syntax::ast::Verb;
+use crate::language::value::{List, Value, brief};
+use crate::math::lights::chasing::chasing;
 
 /// The positions of a `dag` that can still be read, as a picture and as text, and that another tool can lay out.
 const MAX_DRAWN_POSITIONS: usize = 40;
@@ -112,7 +111,7 @@ pub(super) fn blame(run: &mut Run, claim: &Expr, problem: Problem) -> Fallible<P
     let sides: Vec<&Expr> = match (&*claim.kind, claim.role()) {
         (Kind::And(a, b), _) => {
             let culprit = if run.holds(a)? { b } else { a };
-            return crate::limits::with_stack(|| blame(run, culprit, problem));
+            return crate::base::with_stack(|| blame(run, culprit, problem));
         }
         (Kind::Loop { fold: Fold::All, clauses, item, .. }, _) => {
             let _ = run.for_each(clauses, &mut |run| Ok(if run.holds(item)? { Continue(()) } else { Break(()) }))?;

@@ -10,9 +10,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::families::Path;
 use super::{Machine, Settings};
-use crate::limits::Limits;
-use crate::problem::{Fallible, Problem};
-use crate::solve::{Store, search};
+use crate::base::{Fallible, Limits, Problem};
+use crate::math::solve::{Store, search};
 
 /// A helper has no marks by which to see a cycle.
 const MAX_HELPER_DEPTH: usize = 500;

@@ -4,9 +4,9 @@ use hashbrown::HashMap;
 
 use super::Machine;
 use super::results::{Dag, DagEdge, DagNode};
-use crate::builtins::Solver;
-use crate::problem::Fallible;
-use crate::value::Position;
+use crate::base::Fallible;
+use crate::language::builtins::Solver;
+use crate::language::value::Position;
 
 const MAX_MOVES_LOOKED_AT: usize = 2000;
 

@@ -7,13 +7,13 @@ use itertools::Itertools;
 use super::Machine;
 use super::results::{Convention, Valuation};
 use super::webs::{Weave, Weaving};
-use crate::builtins::{Role, Solver, games};
-use crate::check::program::{Expr, Kind, Program};
-use crate::problem::{Fallible, Problem};
-use crate::solve::measures::Exponents;
-use crate::solve::search;
-use crate::solve::web::{NodeId, Weaver, Web};
-use crate::value::{List, Position, Value, brief};
+use crate::base::{Fallible, Problem};
+use crate::language::builtins::{Role, Solver, games};
+use crate::language::check::program::{Expr, Kind, Program};
+use crate::language::value::{List, Position, Value, brief};
+use crate::math::solve::measures::Exponents;
+use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId};
+use crate::math::solve::search;
 
 /// For each game, whether play from it might reach a loopy game. It errs towards yes, which only costs speed.
 pub(super) fn games_that_may_draw(program: &Program) -> Vec<bool> {
@@ -132,7 +132,7 @@ impl Machine {
     /// Breadth first on packed positions; the way that is found is then played again in the user's terms.
     pub(super) fn find_shortest(&mut self, position: &Position) -> Fallible<List> {
         let weave = if position.is_misere() { Weave::Misere } else { Weave::Whole };
-        let mut web = Web::default();
+        let mut web = MoveGraph::default();
         let mut way =
             search::uninterrupted(self, |this| way_to_an_end(&mut web, &mut Weaving::new(this, weave), position))?;
         let (mut play, mut current) = (Vec::new(), position.clone());
@@ -154,7 +154,7 @@ impl Machine {
 }
 
 /// The nodes of a shortest play, from its end back to `position`.
-fn way_to_an_end(web: &mut Web, weaving: &mut Weaving, position: &Position) -> Fallible<Vec<NodeId>> {
+fn way_to_an_end(web: &mut MoveGraph, weaving: &mut Weaving, position: &Position) -> Fallible<Vec<NodeId>> {
     let (root, mut key) = (weaving.node_of(web, position)?, Vec::new());
     // Nodes are numbered as they are met, which is the order in which to take them.
     let mut parents = vec![root];

@@ -9,9 +9,9 @@ use super::Machine;
 use super::player::played;
 use super::results::*;
 use super::winning::Found;
-use crate::builtins::{Solver, games};
-use crate::problem::Fallible;
-use crate::value::{Position, Run, brief};
+use crate::base::Fallible;
+use crate::language::builtins::{Solver, games};
+use crate::language::value::{Position, Run, brief};
 
 const MAX_LISTED_MOVES: usize = 1000;
 const MAX_LISTED_LONG_MOVES: usize = 20;

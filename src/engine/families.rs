@@ -15,13 +15,13 @@ use super::machine::Borrowed;
 use super::sweeping::Sweeper;
 use super::tiers::Tiers;
 use super::{Machine, Settings};
-use crate::builtins::games;
-use crate::check::program::Game;
-use crate::problem::Fallible;
-use crate::solve::search::Approach;
-use crate::solve::table::{MAX_AXES, Table, Views};
-use crate::solve::{Known, Worth};
-use crate::value::{GameId, Part, Value};
+use crate::base::Fallible;
+use crate::language::builtins::games;
+use crate::language::check::program::Game;
+use crate::language::value::{GameId, Part, Value};
+use crate::math::solve::search::Approach;
+use crate::math::solve::table::{MAX_AXES, Table, Views};
+use crate::math::solve::{MemoEntry, PartValue};
 
 /// A table may have this many cells before it has shown any use, since untouched pages cost nothing.
 const FREE_CELLS: u64 = 1 << 24;
@@ -30,7 +30,7 @@ const SMALL_TABLE: u64 = 1 << 10;
 /// A hashed position takes about as much memory as this many cells.
 const CELLS_PER_POSITION: u64 = 32;
 
-pub(super) type Point = ArrayVec<i64, MAX_AXES>;
+pub(super) type Coordinates = ArrayVec<i64, MAX_AXES>;
 pub(super) type Arguments = SmallVec<[Value; 4]>;
 
 pub(super) struct GameState {
@@ -104,8 +104,8 @@ pub(super) struct Spread {
 }
 
 impl Spread {
-    pub fn note(&mut self, known: Known) {
-        if let Known::Solved(Worth::Grundy(value)) = known {
+    pub fn note(&mut self, known: MemoEntry) {
+        if let MemoEntry::Solved(PartValue::Grundy(value)) = known {
             self.solved += 1;
             self.large += u64::from(value >= 10);
         }
@@ -238,14 +238,14 @@ impl Machine {
 
     /// The coordinates of a position in its family's table, if that has one.
     #[inline]
-    pub(super) fn point(&self, family: usize, arguments: &[&Value]) -> Option<Point> {
+    pub(super) fn point(&self, family: usize, arguments: &[&Value]) -> Option<Coordinates> {
         let Family { game, table, .. } = &self.families[family];
         table.as_ref().map(|_| self.games[game.index()].varying.iter().map(|&slot| arguments[slot].scalar()).collect())
     }
 
     /// The family that a key starts with, and the coordinates if it has a table.
     #[inline]
-    pub(super) fn locate(&self, mut key: &[u8]) -> (usize, Option<Point>) {
+    pub(super) fn locate(&self, mut key: &[u8]) -> (usize, Option<Coordinates>) {
         let family = read_natural(&mut key) as usize;
         let coordinates = || std::iter::from_fn(|| (!key.is_empty()).then(|| read_int(&mut key))).collect();
         (family, self.families[family].table.is_some().then(coordinates))
@@ -259,7 +259,7 @@ impl Machine {
 
     /// Gives true if the table has moved.
     #[inline]
-    pub(super) fn set_cell(&mut self, family: usize, index: usize, known: Known) -> bool {
+    pub(super) fn set_cell(&mut self, family: usize, index: usize, known: MemoEntry) -> bool {
         let moved = self.families[family].table.as_mut().is_some_and(|table| table.set(index, known));
         if moved {
             self.families[family].publish_view();
@@ -303,10 +303,14 @@ impl Machine {
     }
 
     /// All the arguments of a family's position, given the ones that moves change.
-    pub(super) fn arguments(&self, family: usize, mut varying: impl FnMut(&crate::value::Type) -> Value) -> Arguments {
+    pub(super) fn arguments(
+        &self,
+        family: usize,
+        mut varying: impl FnMut(&crate::language::value::Type) -> Value,
+    ) -> Arguments {
         let Family { game, fixed, .. } = &self.families[family];
         let (game, mut fixed) = (self.program.game(*game), fixed.iter());
-        let argument = |(parameter, &is_fixed): (&crate::value::Parameter, &bool)| match is_fixed {
+        let argument = |(parameter, &is_fixed): (&crate::language::value::Parameter, &bool)| match is_fixed {
             true => fixed.next().expect("the family has each fixed argument").clone(),
             false => varying(&parameter.ty),
         };

@@ -3,16 +3,15 @@
 use std::rc::Rc;
 
 use super::Machine;
-use super::families::{Path, Point};
+use super::families::{Coordinates, Path};
 use super::results::holds_if;
 use super::theories::Proved;
-use crate::arithmetic::overflow;
-use crate::laws::induction::Law;
-use crate::problem::{Cause, Fallible, Problem};
-use crate::shape::Evaluator;
-use crate::solve::search::Answer;
-use crate::solve::{Values, Worth};
-use crate::value::{Part, Value, brief};
+use crate::base::{Cause, Fallible, Problem, overflow};
+use crate::compile::analysis::Evaluator;
+use crate::language::value::{Part, Value, brief};
+use crate::math::laws::induction::Law;
+use crate::math::solve::search::Answer;
+use crate::math::solve::{PartValue, ValueMask};
 
 /// A position is far if it lies this many times further beyond "huge" than there are solved positions.
 pub(super) const FAR_FACTOR: u64 = 4;
@@ -101,7 +100,12 @@ impl Machine {
 
     /// The answer for a position, if a law that has been proved gives it.
     #[inline]
-    pub(super) fn answer_by_law(&mut self, family: usize, point: &[i64], wanted: Values) -> Fallible<Option<Answer>> {
+    pub(super) fn answer_by_law(
+        &mut self,
+        family: usize,
+        point: &[i64],
+        wanted: ValueMask,
+    ) -> Fallible<Option<Answer>> {
         if self.theories.has_laws() && self.law_may_serve(point) {
             self.apply_law(family, point, wanted)
         } else {
@@ -110,14 +114,14 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn apply_law(&mut self, family: usize, point: &[i64], wanted: Values) -> Fallible<Option<Answer>> {
+    fn apply_law(&mut self, family: usize, point: &[i64], wanted: ValueMask) -> Fallible<Option<Answer>> {
         // A kernel fills the next cells of its table sooner than a formula gives them.
         let is_next =
             cells_below(point) / 2 <= self.positions_done(family) && self.families[family].sweeper.is_steady();
         if (is_next || self.is_on_record(family, point)) && !self.is_far(family, point) {
             return Ok(None);
         }
-        let Some(proved) = self.known_law(family, point, wanted == Values::only(0)) else { return Ok(None) };
+        let Some(proved) = self.known_law(family, point, wanted == ValueMask::only(0)) else { return Ok(None) };
         if !std::mem::replace(&mut self.families[family].uses_law, true) {
             self.games[self.families[family].game.index()].paths.add(Path::Law);
             let theory = self.theory_of(family);
@@ -125,10 +129,10 @@ impl Machine {
         }
         let point: smallvec::SmallVec<[i128; 4]> = point.iter().map(|&x| x.into()).collect();
         Ok(match &proved.law {
-            Law::Lost(lost) => lost.eval(&point).map(|lost| lost.then_some(Worth::ZERO)),
+            Law::Lost(lost) => lost.eval(&point).map(|lost| lost.then_some(PartValue::ZERO)),
             Law::Values(law) => {
                 let value = law.eval(&point).and_then(|value| i64::try_from(value).ok());
-                Some(Some(Worth::Grundy(value.ok_or_else(|| overflow("this Grundy value"))? as u64)))
+                Some(Some(PartValue::Grundy(value.ok_or_else(|| overflow("this Grundy value"))? as u64)))
             }
         })
     }
@@ -168,7 +172,7 @@ impl Machine {
     }
 
     /// The family of a part and its coordinates, if a law could serve it.
-    pub(super) fn large_point(&mut self, part: &Part) -> Option<(usize, Point)> {
+    pub(super) fn large_point(&mut self, part: &Part) -> Option<(usize, Coordinates)> {
         let family = self.family(part.game.id, &part.borrowed());
         Some((family, self.point(family, &part.borrowed()).filter(|point| self.law_may_serve(point))?))
     }

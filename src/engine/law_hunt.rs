@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use super::Machine;
 use super::huge::cells_below;
-use crate::problem::{Cause, Fallible};
-use crate::solve::Values;
-use crate::solve::search::{self, Answer};
-use crate::value::{GameId, Value};
+use crate::base::{Cause, Fallible};
+use crate::language::value::{GameId, Value};
+use crate::math::solve::ValueMask;
+use crate::math::solve::search::{self, Answer};
 
 /// A hunt starts again at each turn, so each is this many times as long as all before it.
 const GROWTH: u32 = 3;
@@ -54,9 +54,9 @@ impl Machine {
         &mut self,
         (family, point): (usize, &[i64]),
         (game, arguments): (GameId, &[&Value]),
-        wanted: Values,
+        wanted: ValueMask,
     ) -> Fallible<Option<Answer>> {
-        let (limits, for_outcome) = (self.limits.clone(), wanted == Values::only(0));
+        let (limits, for_outcome) = (self.limits.clone(), wanted == ValueMask::only(0));
         while self.open_hunt(family, point, for_outcome) {
             let (Hunt { hunted, searched, .. }, started) = (self.families[family].hunt, Instant::now());
             if searched >= hunted {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::Machine;
-use super::chosen_moves::{Branch, ChosenMoves, Method};
+use super::chosen_moves::{Branch, Choosing, ChosenMoves};
 use super::families::Path;
-use crate::laws::decide::Prover;
-use crate::laws::induction::Law;
-use crate::laws::term::{Term, all, number};
-use crate::problem::{Cause, Fallible, Problem};
-use crate::shape::MoveShape;
-use crate::value::{Part, Value, brief};
+use crate::base::{Cause, Fallible, Problem};
+use crate::compile::analysis::MoveShape;
+use crate::language::value::{Part, Value, brief};
+use crate::math::laws::decide::Prover;
+use crate::math::laws::induction::Law;
+use crate::math::laws::term::{Term, all, number};
 
 /// A loop is simply run if the least huge heap has this many stones for each of its steps.
 const STONES_PER_TRIED_STEP: i64 = 8;
@@ -47,7 +47,7 @@ impl Machine {
             };
             branches.extend(Branch::of(shape, &moves.guard, &wins, &own));
         }
-        let method = Method { max_tried: self.max_tried(), period: proved.period, limits: &self.limits };
+        let method = Choosing { max_tried: self.max_tried(), period: proved.period, limits: &self.limits };
         match ChosenMoves::new(&branches, &method) {
             Err(problem) if problem.cause == Cause::Limit && self.limits.poll().is_ok() => {
                 match is_huge && has_many_moves {
@@ -83,7 +83,7 @@ impl Machine {
             let here = all(own.iter().zip(0..).map(|(value, var)| Term::Var(var).equals(value)));
             this.rule_out(&shapes.hazards, &here, &mut Prover::new(&limits))?;
             let branches = shapes.moves.iter().flat_map(|shape| Branch::of(shape, &shape.guard, &all([]), &own));
-            let method = Method { max_tried: this.max_tried(), period: None, limits: &limits };
+            let method = Choosing { max_tried: this.max_tried(), period: None, limits: &limits };
             ChosenMoves::new(&branches.collect_vec(), &method).map(Arc::new)
         })
     }

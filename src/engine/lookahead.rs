@@ -12,10 +12,10 @@ use smallvec::SmallVec;
 use super::Machine;
 use super::families::{Arguments, Path};
 use super::tabled::set_point;
-use crate::native::{Exchange, Exit, PureCode};
-use crate::problem::Fallible;
-use crate::solve::table::{Table, first_unstamped, stamps_needed};
-use crate::solve::{Known, Worth};
+use crate::base::Fallible;
+use crate::compile::native::{CallArgs, Exit, PureCode};
+use crate::math::solve::table::{Table, first_unstamped, stamps_needed};
+use crate::math::solve::{MemoEntry, PartValue};
 
 /// How long a block should take. Waking a thread costs some hundredths of this.
 const BLOCK_TIME: Duration = Duration::from_millis(2);
@@ -70,7 +70,7 @@ struct Block<'a> {
 
 impl Block<'_> {
     /// Runs a rule's loop within a window, for the cell at `place`.
-    fn run(&self, place: usize, (rule, window): (usize, [i64; 2]), exchange: &mut Exchange) -> Exit {
+    fn run(&self, place: usize, (rule, window): (usize, [i64; 2]), exchange: &mut CallArgs) -> Exit {
         let mut arguments = self.arguments.clone();
         set_point(
             &mut arguments,
@@ -83,7 +83,7 @@ impl Block<'_> {
 
     /// Stamps the options that are on record. `None` if the cell needs more than the cells before it in the block.
     fn begin(&self, place: usize, table: &Table, stamps: &mut [u8]) -> Option<Unfinished> {
-        let (mut left, mut exchange) = (Unfinished::default(), Exchange { view: table.view(), ..Exchange::default() });
+        let (mut left, mut exchange) = (Unfinished::default(), CallArgs { view: table.view(), ..CallArgs::default() });
         exchange.set_stamps(stamps, self.stamp);
         for rule in 0..self.rules.len() {
             let mut window = Some(WHOLE);
@@ -110,7 +110,7 @@ impl Block<'_> {
         if left.stretches.is_empty() {
             return Some(left.least);
         }
-        let mut exchange = Exchange { view: table.view(), ..Exchange::default() };
+        let mut exchange = CallArgs { view: table.view(), ..CallArgs::default() };
         exchange.set_stamps(stamps, self.stamp);
         for &stretch in &left.stretches {
             (self.run(place, stretch, &mut exchange) == Exit::Done).then_some(())?;
@@ -176,7 +176,7 @@ impl Machine {
         let row_start = filled_last - first[last_axis] as usize;
         let row_end = row_start + table.extents()[last_axis] as usize;
         let mut near = filled_last.saturating_sub(NEAR).max(row_start)..row_end.min(filled_last + NEAR);
-        let start = near.find(|&index| matches!(table.get(index), Known::Unsolved { .. })).unwrap_or(row_end);
+        let start = near.find(|&index| matches!(table.get(index), MemoEntry::Unsolved { .. })).unwrap_or(row_end);
         first[last_axis] = (start - row_start) as i64;
         let count = count.min(row_end - start).min((MAX_BLOCK_BYTES / row).max(16));
         if count < 2 || self.limits.reserve(count, row).is_err() {
@@ -227,7 +227,7 @@ impl Machine {
                 }
             }
         };
-        if self.limits.on_trial(|| self.threads.share(jobs, begin)).is_none() {
+        if self.limits.speculate(|| self.threads.share(jobs, begin)).is_none() {
             return (0, false);
         }
         for (place, (left, stamps)) in unfinished.iter_mut().zip(stamps.chunks_mut(row)).enumerate() {
@@ -235,10 +235,10 @@ impl Machine {
             let value = left.as_mut().zip(table).and_then(|(left, table)| block.finish(place, left, table, stamps));
             let Some(value) = value else { return (place, false) };
             let was_solved =
-                table.is_some_and(|table| matches!(table.get(block.cells.start + place), Known::Solved(_)));
+                table.is_some_and(|table| matches!(table.get(block.cells.start + place), MemoEntry::Solved(_)));
             self.moves += left.as_ref().map_or(0, |left| left.moves);
             self.count_positions((!was_solved).into());
-            if self.set_cell(family, block.cells.start + place, Known::Solved(Worth::Grundy(value as u64))) {
+            if self.set_cell(family, block.cells.start + place, MemoEntry::Solved(PartValue::Grundy(value as u64))) {
                 return (place + 1, true);
             }
         }

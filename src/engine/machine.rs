@@ -19,18 +19,17 @@ use super::tiers::{FunctionState, Jit};
 use super::unreduced::Unreduced;
 use super::verify::Roots;
 use super::webs::Webs;
-use crate::builtins::Context;
-use crate::check::program::{FunctionId, GlobalId, Program};
-use crate::eval::{Host, Interpreter};
-use crate::limits::{Limits, MAX_CALL_DEPTH, STACK_SEGMENT, is_stack_low, with_stack};
-use crate::native::{Code, Environment, Exchange, Unit};
-use crate::problem::{Fallible, Problem, Span};
-use crate::solve::Store;
-use crate::solve::search::Search;
-use crate::solve::table::{Stamps, Views};
-use crate::source::Sources;
-use crate::threads::Threads;
-use crate::value::{GameId, Part, Value};
+use crate::base::{
+    Fallible, Limits, MAX_CALL_DEPTH, Problem, STACK_SEGMENT, Sources, Span, Threads, is_stack_low, with_stack,
+};
+use crate::compile::native::{CallArgs, Code, Environment, Unit};
+use crate::language::builtins::Context;
+use crate::language::check::program::{FunctionId, GlobalId, Program};
+use crate::language::eval::{Host, Interpreter};
+use crate::language::value::{GameId, Part, Value};
+use crate::math::solve::Store;
+use crate::math::solve::search::Search;
+use crate::math::solve::table::{Stamps, Views};
 
 /// A built-in in a rule may be called for every position, and would bury the results under its notes.
 const MAX_NOTES_FOR_A_CALL: usize = 6;
@@ -191,7 +190,7 @@ impl Machine {
         if let Some(code) =
             self.code(|this| &mut this.functions[id.0].tiers, 0, |p| Unit::Function(p.function(id).clone()))
         {
-            let mut exchange = Exchange::default();
+            let mut exchange = CallArgs::default();
             return code.run(self, arguments, &mut exchange).map(|_| exchange.result);
         }
         self.interpret_function(id, arguments).unwrap_or_else(|| self.run_function(id, arguments))

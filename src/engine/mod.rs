@@ -46,8 +46,8 @@ use std::time::Duration;
 pub use machine::Machine;
 pub use session::{Checked, Override, Ran, Session, declarations};
 
-use crate::problem::Fallible;
-use crate::value::Value;
+use crate::base::Fallible;
+use crate::language::value::Value;
 use results::Report;
 
 #[derive(Clone, Copy, Debug)]

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use super::chosen_moves::ChosenMoves;
-use crate::arithmetic::overflow;
-use crate::limits::Limits;
-use crate::problem::Fallible;
-use crate::value::{Ending, Lazy, List, Position, Sequence, Value};
+use crate::base::{Fallible, Limits, overflow};
+use crate::language::value::{Ending, Lazy, List, Position, Sequence, Value};
 
 /// A list is spelled out at once if it is no more than this many times as long as what has been found one by one.
 const MAX_SPREAD: u128 = 16;

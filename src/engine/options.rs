@@ -6,13 +6,13 @@ use super::Machine;
 use super::codec::{SmallHeaps, write_natural};
 use super::families::Path;
 use super::tiers::Tiers;
-use crate::builtins::games;
-use crate::eval::{Flow, Move};
-use crate::native::{Exchange, Exit, Unit};
-use crate::problem::{Cause, Fallible, Problem};
-use crate::solve::search::Rules;
-use crate::solve::{Known, Options, Worth};
-use crate::value::{GameId, Part, Position, Value, brief};
+use crate::base::{Cause, Fallible, Problem};
+use crate::compile::native::{CallArgs, Exit, Unit};
+use crate::language::builtins::games;
+use crate::language::eval::{Flow, Move};
+use crate::language::value::{GameId, Part, Position, Value, brief};
+use crate::math::solve::search::SearchSpace;
+use crate::math::solve::{MemoEntry, Options, PartValue};
 
 /// The indexes of a game's units among its tiers.
 const MOVES_UNIT: usize = 0;
@@ -133,11 +133,11 @@ impl Machine {
         if let Some(witness) = self.building.witness {
             let options = &self.building.options;
             let worth =
-                options.parts(options.len() - 1).try_fold(Worth::ZERO, |sum, part| match self.recall(part.key) {
-                    Known::Solved(worth) => Some(sum.plus(worth, part.copies)),
-                    Known::Unsolved { .. } => None,
+                options.parts(options.len() - 1).try_fold(PartValue::ZERO, |sum, part| match self.recall(part.key) {
+                    MemoEntry::Solved(worth) => Some(sum.plus(worth, part.copies)),
+                    MemoEntry::Unsolved { .. } => None,
                 });
-            if worth == Some(Worth::Grundy(witness)) {
+            if worth == Some(PartValue::Grundy(witness)) {
                 self.building.witness = None;
                 return Err(Problem::new(Cause::Suspended, ""));
             }
@@ -160,11 +160,13 @@ impl Machine {
     /// Gives false if no `reduce` applies.
     fn push_reduction(&mut self, id: GameId, arguments: &[&Value], copies: u64) -> Fallible<bool> {
         let exact_only = self.building.reductions == Reductions::Exact;
-        let unit =
-            |program: &crate::check::program::Program| Unit::Reduce { game: program.game(id).clone(), exact_only };
+        let unit = |program: &crate::language::check::program::Program| Unit::Reduce {
+            game: program.game(id).clone(),
+            exact_only,
+        };
         if let Some(code) = self.code(tiers_of(id), REDUCE_UNITS + usize::from(exact_only), unit) {
             let before = self.building.options.part_count();
-            match code.run(self, arguments, &mut Exchange { copies, ..Exchange::default() }) {
+            match code.run(self, arguments, &mut CallArgs { copies, ..CallArgs::default() }) {
                 Err(problem) if lacks_context(&problem) => self.building.options.truncate_parts(before),
                 exit => return Ok(exit? == Exit::Done),
             }
@@ -182,7 +184,7 @@ impl Machine {
     pub(super) fn push_options(&mut self, id: GameId, arguments: &[&Value]) -> Fallible<()> {
         if let Some(code) = self.code(tiers_of(id), MOVES_UNIT, |program| Unit::Moves(program.game(id).clone())) {
             self.games[id.index()].paths.add(Path::Compiled);
-            match code.run(self, arguments, &mut Exchange::default()) {
+            match code.run(self, arguments, &mut CallArgs::default()) {
                 Err(problem) if lacks_context(&problem) => self.building.options.clear(),
                 exit => return exit.map(drop).map_err(|problem| problem.outside(games::SOURCE)),
             }

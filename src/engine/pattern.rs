@@ -7,17 +7,17 @@ use itertools::Itertools;
 use super::Machine;
 use super::printed_law::PrintedLaw;
 use super::proving::{Decision, case};
-use super::results::{Cell, Evidence, Finding, Pattern, broken_reduce};
-use crate::builtins::Role;
-use crate::check::Scope;
-use crate::check::program::{self, Clause, Command, Expr, Kind};
-use crate::laws::decide::Prover;
-use crate::laws::induction::Law;
-use crate::laws::patterns::{self, Guess, Point};
-use crate::laws::term::{Claim, Term, all, choose, number};
-use crate::problem::{Fallible, Problem};
-use crate::shape::{Hazard, Reader, Symbolic};
-use crate::value::Type;
+use super::results::{Evidence, Finding, PatternReport, TableCell, broken_reduce};
+use crate::base::{Fallible, Problem};
+use crate::compile::analysis::{FormulaReader, Hazard, Symbolic};
+use crate::language::builtins::Role;
+use crate::language::check::Scope;
+use crate::language::check::program::{self, Clause, Command, Expr, Kind};
+use crate::language::value::Type;
+use crate::math::laws::decide::Prover;
+use crate::math::laws::induction::Law;
+use crate::math::laws::patterns::{self, Guess, Sample};
+use crate::math::laws::term::{Claim, Term, all, choose, number};
 
 /// The moves alone have at least this long to fill the table of a game with a `reduce`.
 const PATIENCE_WITHOUT_REDUCE: Duration = Duration::from_secs(1);
@@ -32,7 +32,7 @@ struct Column<'a> {
     names: &'a [String],
     /// The least and the greatest value of each variable.
     bounds: &'a [(i128, i128)],
-    points: &'a [Point],
+    points: &'a [Sample],
     /// The values are 1 for a lost position and 0 for any other.
     of_losses: bool,
 }
@@ -63,7 +63,7 @@ fn has_hypothesis(command: &Command) -> bool {
 }
 
 /// What a clause says about the variables.
-fn hypothesis(clause: &Clause, reader: &mut Reader) -> Fallible<Vec<Claim>> {
+fn hypothesis(clause: &Clause, reader: &mut FormulaReader) -> Fallible<Vec<Claim>> {
     match (clause, &*clause.expr().kind) {
         (Clause::If(condition), _) => Ok(vec![reader.claim(condition)?]),
         (Clause::For(program::Pattern::Bind(slot), range), Kind::Builtin(builtin, bounds))
@@ -77,7 +77,7 @@ fn hypothesis(clause: &Clause, reader: &mut Reader) -> Fallible<Vec<Claim>> {
 
 impl Machine {
     /// The table is that of the moves alone wherever they can fill it.
-    pub(super) fn pattern(&mut self, command: &Command, scope: &Scope) -> Fallible<Pattern> {
+    pub(super) fn pattern(&mut self, command: &Command, scope: &Scope) -> Fallible<PatternReport> {
         let (footprint, start) = (self.footprint(command.expressions()), Instant::now());
         let trusting = self.pattern_trusting(command, scope)?;
         if footprint.reduces.is_empty() {
@@ -86,7 +86,7 @@ impl Machine {
         let find = |unreduced: &mut Self| unreduced.pattern_trusting(command, scope);
         let Some(Ok(by_moves)) = self.verdict_of_moves(&footprint, PATIENCE_WITHOUT_REDUCE, start.elapsed(), find)?
         else {
-            return Ok(Pattern { assumes: footprint.reduces, ..trusting });
+            return Ok(PatternReport { assumes: footprint.reduces, ..trusting });
         };
         if (&by_moves.marked, &by_moves.largest) != (&trusting.marked, &trusting.largest) {
             self.notes.push(broken_reduce(&footprint.reduces));
@@ -95,14 +95,17 @@ impl Machine {
     }
 
     /// It takes this machine's `reduce` rules on trust.
-    fn pattern_trusting(&mut self, command: &Command, scope: &Scope) -> Fallible<Pattern> {
+    fn pattern_trusting(&mut self, command: &Command, scope: &Scope) -> Fallible<PatternReport> {
         let (subject, names) =
             (&command.subjects[0], command.variables.iter().map(|variable| variable.name.to_string()).collect_vec());
-        let (mut points, mut losses, mut all_finite): (Vec<Point>, Vec<Point>, _) = (Vec::new(), Vec::new(), true);
+        let (mut points, mut losses, mut all_finite): (Vec<Sample>, Vec<Sample>, _) = (Vec::new(), Vec::new(), true);
         self.each_case(command, &mut |run, mut values| {
             let at = command.variables.iter().map(|variable| run.locals[variable.slot].int().into()).collect_vec();
-            let value =
-                if let Cell::Value(value) = run.host.cell_for(values.remove(0))? { Some(value.scalar()) } else { None };
+            let value = if let TableCell::Value(value) = run.host.cell_for(values.remove(0))? {
+                Some(value.scalar())
+            } else {
+                None
+            };
             all_finite &= value.is_some();
             run.host.limits.push(&mut losses, (at.clone(), (value == Some(0)).into()))?;
             value.into_iter().try_for_each(|value| run.host.limits.push(&mut points, (at.clone(), value)))
@@ -133,7 +136,7 @@ impl Machine {
             .max_by_key(|point| point.1)
             .filter(|_| !is_bool)
             .map(|(at, value)| (at.iter().map(|&n| n as i64).collect(), *value));
-        Ok(Pattern {
+        Ok(PatternReport {
             subject: self.sources.heading(subject.span),
             range: self.range_of(command, &names, &bounds),
             of_truths: is_bool,
@@ -220,7 +223,7 @@ impl Machine {
         let lower_bounds = bounds.iter().zip(0..).filter(|((low, _), _)| *low > 0);
         let mut claims = lower_bounds.map(|((low, _), var)| number(*low).at_most(&Term::Var(var))).collect_vec();
         let unknowns = (0..names.len() as u32).map(|var| Symbolic::Int(Term::Var(var))).collect();
-        let mut reader = Reader::new(self, unknowns, command.slots);
+        let mut reader = FormulaReader::new(self, unknowns, command.slots);
         claims.iter().for_each(|claim| reader.assume(claim.clone()));
         for clause in command.cases.iter().filter(|_| domain == Domain::Hypothesis) {
             for claim in hypothesis(clause, &mut reader)? {

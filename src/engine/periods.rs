@@ -2,12 +2,12 @@
 
 use super::Machine;
 use super::theories::Proved;
-use crate::builtins::Role;
-use crate::laws::induction::{Law, TakeAndBreak};
-use crate::laws::patterns::{self};
-use crate::native::Runtime;
-use crate::problem::{Fallible, Problem};
-use crate::value::Value;
+use crate::base::{Fallible, Problem};
+use crate::compile::native::Runtime;
+use crate::language::builtins::Role;
+use crate::language::value::Value;
+use crate::math::laws::induction::{Law, TakeAndBreak};
+use crate::math::laws::patterns::{self};
 use itertools::Itertools;
 use smallvec::SmallVec;
 

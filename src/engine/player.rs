@@ -5,9 +5,9 @@ use std::ops::ControlFlow::{Break, Continue};
 use super::Machine;
 use super::results::{Move, Outcome, Played};
 use super::winning::nim_move;
-use crate::builtins::{Solver, games};
-use crate::problem::Fallible;
-use crate::value::Position;
+use crate::base::Fallible;
+use crate::language::builtins::{Solver, games};
+use crate::language::value::Position;
 
 /// When lost, the machine weighs this many moves of each part, and this many replies in each part to each.
 const WEIGHED_MOVES: usize = 40;

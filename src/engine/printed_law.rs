@@ -1,13 +1,12 @@
 //! Runs the code of a law as a user would who pasted it into the program, before `pattern` shows it.
 
 use super::Machine;
-use crate::check::{self, Callable, Scope};
-use crate::eval::Host;
-use crate::laws::patterns::Point;
-use crate::problem::{Cause, Fallible};
-use crate::source::{MAX_SOURCE_BYTES, Source};
-use crate::syntax;
-use crate::value::Value;
+use crate::base::{Cause, Fallible, MAX_SOURCE_BYTES, Source};
+use crate::language::check::{self, Callable, Scope};
+use crate::language::eval::Host;
+use crate::language::syntax;
+use crate::language::value::Value;
+use crate::math::laws::patterns::Sample;
 
 /// A law as a function of the pattern's variables.
 pub(super) struct PrintedLaw {
@@ -24,7 +23,7 @@ impl PrintedLaw {
 
 impl Machine {
     /// Whether the code runs at every point, and gives its value there. The program's own names hide built-ins in it too.
-    pub(super) fn runs_as_printed(&self, law: &PrintedLaw, points: &[Point], scope: &Scope) -> Fallible<bool> {
+    pub(super) fn runs_as_printed(&self, law: &PrintedLaw, points: &[Sample], scope: &Scope) -> Fallible<bool> {
         if law.code.len() > MAX_SOURCE_BYTES {
             return Ok(false);
         }

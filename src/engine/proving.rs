@@ -10,14 +10,13 @@ use super::commands::blame;
 use super::huge::{FAR_FACTOR, LawUse};
 use super::results::{Proof, broken_reduce, holds_if};
 use super::theories::by_induction;
-use crate::arithmetic::{Comparison, OVERFLOW};
-use crate::check::program::Command;
-use crate::laws::decide::Prover;
-use crate::laws::induction::{Law, Verdict};
-use crate::laws::term::{Claim, Term, all};
-use crate::problem::{Cause, Fallible, Problem};
-use crate::shape::{Hazard, Reader, Symbolic};
-use crate::value::Value;
+use crate::base::{Cause, Comparison, Fallible, OVERFLOW, Problem};
+use crate::compile::analysis::{FormulaReader, Hazard, Symbolic};
+use crate::language::check::program::Command;
+use crate::language::value::Value;
+use crate::math::laws::decide::Prover;
+use crate::math::laws::induction::{InductionResult, Law};
+use crate::math::laws::term::{Claim, Term, all};
 
 /// Every claim is first searched on small cases, for no longer than this.
 const SEARCH_TIME: Duration = Duration::from_millis(300);
@@ -113,11 +112,11 @@ impl Machine {
         let (law, domain, mut prover) = (law.at(&parameters), domain.at(&parameters), Prover::new(&limits));
         self.rule_out(&shapes.hazards, &domain, &mut prover)?;
         match rules.check(&law, &domain, &mut prover)? {
-            Verdict::FirstFailsAt(point) if order.is_sorted() => Ok(Decision::Refuted(point)),
-            Verdict::FirstFailsAt(_) => Err(Problem::limit(
+            InductionResult::FirstFailsAt(point) if order.is_sorted() => Ok(Decision::Refuted(point)),
+            InductionResult::FirstFailsAt(_) => Err(Problem::limit(
                 "it is false; for the smallest counter-example, name the variables in the game's order",
             )),
-            Verdict::Holds => {
+            InductionResult::Holds => {
                 let equation = match law {
                     Law::Values(_) => "no option has the formula's value, and every smaller value is some option's",
                     Law::Lost(_) => "no move joins two lost positions, and every other position has a move to one",
@@ -136,7 +135,7 @@ impl Machine {
     /// Runs the claim in the interpreter: `None` outside its domain, and the error to show if it is false.
     fn replay(&mut self, command: &Command, point: &[i128]) -> Fallible<Option<Result<(), Problem>>> {
         let values = point.iter().map(|&n| i64::try_from(n).map(Value::Int)).collect::<Result<Vec<_>, _>>();
-        let values = values.map_err(|_| crate::arithmetic::overflow("this case"))?;
+        let values = values.map_err(|_| crate::base::overflow("this case"))?;
         let mut run = self.interpreter(&values.iter().collect_vec(), command.slots);
         if run.for_each(&command.cases, &mut |_| Ok(Break(())))?.is_continue() {
             return Ok(None);
@@ -223,7 +222,7 @@ impl Machine {
                     .with_context(confirmed.unwrap_or_default());
                 let undecided =
                     problem.labels.iter().fold(undecided, |undecided, (place, label)| undecided.label(*place, label));
-                Err(undecided.help(match problem.message.starts_with(crate::shape::UNREADABLE) {
+                Err(undecided.help(match problem.message.starts_with(crate::compile::analysis::UNREADABLE) {
                     true => "the prover reads sums, comparisons, bit operations, `min`, `max`, `if`, constant lists, and `*`, `/` and `%` by constants",
                     false => "a claim is easiest to prove as `grundy(G(a, b)) == formula` or `loses(G(a, b)) == condition`, with an `if` that every move keeps true",
                 }))
@@ -234,8 +233,11 @@ impl Machine {
 
     fn read_and_decide(&mut self, command: &Command) -> Fallible<Decision> {
         let (variables, limits) = (command.variables.len(), self.limits.clone());
-        let mut reader =
-            Reader::new(self, (0..variables as u32).map(|var| Symbolic::Int(Term::Var(var))).collect(), command.slots);
+        let mut reader = FormulaReader::new(
+            self,
+            (0..variables as u32).map(|var| Symbolic::Int(Term::Var(var))).collect(),
+            command.slots,
+        );
         let mut conditions = Vec::new();
         for clause in &command.cases {
             conditions.push(reader.claim(clause.expr())?);
@@ -261,7 +263,10 @@ impl Machine {
             return doubt();
         }
         let uses_solver = command.subjects[0].contains(|kind| {
-            matches!(kind, crate::check::program::Kind::Part(..) | crate::check::program::Kind::Call(..))
+            matches!(
+                kind,
+                crate::language::check::program::Kind::Part(..) | crate::language::check::program::Kind::Call(..)
+            )
         });
         let is_within_reach =
             !uses_solver || point.iter().product::<i128>().max(point.iter().sum()) < 20_000 || self.has_laws_for(point);

@@ -8,11 +8,11 @@ use super::Machine;
 use super::move_list::{MoveList, Selection};
 use super::results::Valuation;
 use super::winning::Found;
-use crate::builtins::{Outcome, Solver};
-use crate::eval::{Flow, Move};
-use crate::problem::{Fallible, Problem};
-use crate::solve::{Values, Worth};
-use crate::value::{List, Position, Run, Value, brief};
+use crate::base::{Fallible, Problem};
+use crate::language::builtins::{Outcome, Solver};
+use crate::language::eval::{Flow, Move};
+use crate::language::value::{List, Position, Run, Value, brief};
+use crate::math::solve::{PartValue, ValueMask};
 
 /// Takes the index of the run that is moved in, and the move.
 pub(super) type Visit<'a> = &'a mut dyn FnMut(&mut Machine, usize, Move) -> Flow;
@@ -44,7 +44,7 @@ impl Solver for Machine {
 
     fn outcome(&mut self, position: &Position) -> Fallible<Outcome> {
         if !position.is_misere() && !self.may_draw(position) {
-            return Ok(if self.ask(position, Values::only(0))? == Some(Worth::ZERO) {
+            return Ok(if self.ask(position, ValueMask::only(0))? == Some(PartValue::ZERO) {
                 Outcome::Loss
             } else {
                 Outcome::Win

@@ -9,11 +9,11 @@ use super::Machine;
 use super::families::Path;
 use super::sweeping::{MAX_CELLS, Verdict};
 use super::tabled::set_point;
-use crate::native::{Exchange, Exit};
-use crate::problem::{Cause, Fallible};
-use crate::shape::structure::Structure;
-use crate::solve::table::{first_unstamped, stamps_needed};
-use crate::solve::{Known, Worth};
+use crate::base::{Cause, Fallible};
+use crate::compile::analysis::structure::Structure;
+use crate::compile::native::{CallArgs, Exit};
+use crate::math::solve::table::{first_unstamped, stamps_needed};
+use crate::math::solve::{MemoEntry, PartValue};
 
 pub(super) struct Reaching {
     structure: Structure,
@@ -71,7 +71,7 @@ impl Machine {
             }
             if own.next_heap > point[1 - own.axis] {
                 let known = table.index(point).map(|index| table.get(index));
-                return Ok(if let Some(Known::Solved(worth)) = known {
+                return Ok(if let Some(MemoEntry::Solved(worth)) = known {
                     Verdict::Known(Some(worth))
                 } else {
                     Verdict::Never
@@ -96,7 +96,7 @@ impl Machine {
         };
         self.limits.reserve(stamps_needed(table.largest()), 1)?;
         let (mut stamps, mut exchange) =
-            (vec![0; stamps_needed(table.largest())], Exchange { view: table.view(), ..Exchange::default() });
+            (vec![0; stamps_needed(table.largest())], CallArgs { view: table.view(), ..CallArgs::default() });
         let (mut point, mut arguments) = ([own.next_heap; 2], self.arguments_at(family, &[0; 2]));
         let state = &mut self.games[self.families[family].game.index()];
         [Path::Compiled, Path::Table, Path::Reach].into_iter().for_each(|path| state.paths.add(path));
@@ -105,7 +105,7 @@ impl Machine {
         for reach in 0..own.extent as i64 {
             point[own.axis] = reach;
             let Some((table, index)) = self.cell(family, Some(&point)) else { return Ok(End::Unfit) };
-            if let Known::Solved(_) = table.get(index) {
+            if let MemoEntry::Solved(_) = table.get(index) {
                 continue;
             }
             self.limits.poll()?;
@@ -119,7 +119,7 @@ impl Machine {
                 exchange.window = [if *reached == i64::MIN { i64::MIN } else { *reached + 1 }, last];
                 exchange.set_stamps(&mut stamps, 1);
                 let arguments: SmallVec<[_; 4]> = arguments.iter().collect();
-                let Some(exit) = limits.on_trial(|| code.run(self, &arguments, &mut exchange)) else {
+                let Some(exit) = limits.speculate(|| code.run(self, &arguments, &mut exchange)) else {
                     return Ok(End::Unfit);
                 };
                 match exit {
@@ -137,7 +137,7 @@ impl Machine {
             let Some(mex) = first_unstamped(&stamps, 1, value) else { return Ok(End::Unfit) };
             value = mex;
             self.note_swept(family, 1);
-            let has_moved = self.set_cell(family, index, Known::Solved(Worth::Grundy(value as u64)));
+            let has_moved = self.set_cell(family, index, MemoEntry::Solved(PartValue::Grundy(value as u64)));
             if has_moved || stamps_needed(value as u64) > stamps.len() {
                 return Ok(End::Again);
             }

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashMap;
 
 use super::Files;
-use crate::problem::{Fallible, Problem, Span};
-use crate::source::Sources;
-use crate::value::Value;
+use crate::base::{Fallible, Problem, Sources, Span};
+use crate::language::value::Value;
 
 /// A call of `read`: where it stands, and the name that it was given.
 type Request = (Span, Value);

@@ -6,11 +6,11 @@ use hashbrown::HashMap;
 use super::readings::Change;
 use super::session::Checked;
 use super::{Session, Sink};
-use crate::check::Callable;
-use crate::check::uses::{Symbol, uses};
-use crate::problem::Span;
-use crate::syntax::ast::{Declaration, Statement};
-use crate::value::Type;
+use crate::base::Span;
+use crate::language::check::Callable;
+use crate::language::check::uses::{Symbol, uses};
+use crate::language::syntax::ast::{Declaration, Statement};
+use crate::language::value::Type;
 
 impl Session {
     /// Runs an entry. If it fails, nothing has changed.
@@ -107,7 +107,7 @@ impl Session {
     /// The names that statements use and that nothing defines yet.
     pub fn unknown_names(&self, statements: &[Statement]) -> Vec<Symbol> {
         let is_known = |symbol: &Symbol| match symbol {
-            _ if !crate::builtins::overloads(symbol.name()).is_empty() => true,
+            _ if !crate::language::builtins::overloads(symbol.name()).is_empty() => true,
             _ if statements
                 .iter()
                 .any(|statement| matches!(statement, Statement::Declare(own) if Symbol::of(own) == *symbol)) =>

@@ -5,26 +5,25 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-pub use crate::builtins::Outcome;
-pub use crate::eval::Move;
-use crate::lights::chasing::Chasing;
-use crate::lights::{Lights, Minimum, Verdict};
-use crate::limits::Limits;
-use crate::pebbles::PartReport;
-use crate::problem::{Fallible, Place};
-pub use crate::solve::smith::Valuation;
-use crate::value::{Part, Position, Run, Value};
+use crate::base::{Fallible, Limits, Place};
+pub use crate::language::builtins::Outcome;
+pub use crate::language::eval::Move;
+use crate::language::value::{Part, Position, Run, Value};
+use crate::math::lights::chasing::Chasing;
+use crate::math::lights::{Lights, Minimum, Solvability};
+use crate::math::pebbles::PartReport;
+pub use crate::math::solve::smith::Valuation;
 
 #[derive(Debug)]
 pub enum Report {
     Print(Vec<Value>),
     Solve(Solution),
     Explain(Explanation),
-    Table(Table),
+    Table(ValueTable),
     /// One or two variables, and a value.
-    Plot(Table),
+    Plot(ValueTable),
     Dag(Dag),
-    Pattern(Pattern),
+    Pattern(PatternReport),
     Proof(Proof),
     SolveLights(LightsSolution),
     ExplainLights(LightsExplanation),
@@ -54,8 +53,8 @@ impl Report {
         match self {
             Report::SolveLights(solution) | Report::ExplainLights(LightsExplanation { solution, .. }) => {
                 match &solution.verdict {
-                    Verdict::Solvable(minimum) if !minimum.is_proved() => {
-                        Err(crate::builtins::lights::unproved(minimum))
+                    Solvability::Solvable(minimum) if !minimum.is_proved() => {
+                        Err(crate::language::builtins::lights::unproved(minimum))
                     }
                     _ => Ok(()),
                 }
@@ -68,7 +67,7 @@ impl Report {
 #[derive(Debug)]
 pub struct LightsSolution {
     pub lights: Lights,
-    pub verdict: Verdict<Minimum>,
+    pub verdict: Solvability<Minimum>,
     /// Their product is the number of solutions, if there are any.
     pub orders: Vec<u32>,
 }
@@ -161,7 +160,7 @@ pub struct ValuedMove {
 }
 
 #[derive(Debug)]
-pub struct Table {
+pub struct ValueTable {
     pub headings: Vec<String>,
     /// The first this many columns are the variables of the cases.
     pub variables: usize,
@@ -174,18 +173,18 @@ pub struct Table {
     /// The work was stopped before the last case.
     pub is_cut: bool,
     /// Row by row.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<TableCell>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Cell {
+pub enum TableCell {
     Value(Value),
     /// A position that has no Grundy value.
     Special(Valuation),
 }
 
-impl Table {
-    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Cell]> + Clone {
+impl ValueTable {
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[TableCell]> + Clone {
         self.cells.chunks(self.headings.len())
     }
 }
@@ -265,7 +264,7 @@ pub(super) fn broken_reduce(reduces: &[Place]) -> String {
 }
 
 #[derive(Debug)]
-pub struct Pattern {
+pub struct PatternReport {
     pub subject: String,
     pub range: String,
     pub of_truths: bool,

@@ -7,14 +7,13 @@ use super::Machine;
 use super::codec::{SmallHeaps, read_int, read_natural};
 use super::families::Path;
 use super::options::Reductions;
-use crate::builtins::{Outcome, Role, Solver, games};
-use crate::limits::Limits;
-use crate::native::Runtime;
-use crate::problem::{Cause, Fallible, Problem};
-use crate::solve::search::{self, Answer, Approach, Rules, Search};
-use crate::solve::table::Views;
-use crate::solve::{Known, Options, Store, Values, Worth};
-use crate::value::{GameId, List, Part, Position, Run, Value, brief};
+use crate::base::{Cause, Fallible, Limits, Problem};
+use crate::compile::native::Runtime;
+use crate::language::builtins::{Outcome, Role, Solver, games};
+use crate::language::value::{GameId, List, Part, Position, Run, Value, brief};
+use crate::math::solve::search::{self, Answer, Approach, Search, SearchSpace};
+use crate::math::solve::table::Views;
+use crate::math::solve::{MemoEntry, Options, PartValue, Store, ValueMask};
 
 /// A limit that is met this many moves deep suggests a game that grows without end.
 pub(super) const LONG_LINE: usize = 1000;
@@ -22,14 +21,14 @@ const MAX_CYCLE_SHOWN: usize = 12;
 
 impl Machine {
     /// The worth of a position, if its value is among `wanted`.
-    pub(super) fn ask(&mut self, position: &Position, wanted: Values) -> Fallible<Answer> {
+    pub(super) fn ask(&mut self, position: &Position, wanted: ValueMask) -> Fallible<Answer> {
         match position.only_part() {
             Some(part) => self.ask_part(part.game.id, &part.borrowed(), wanted),
             None => {
                 // Inside a search, a huge part could only be hunted for, with no turns for searching it.
                 for Run { part, .. } in position.runs() {
                     if self.is_huge_part(part) {
-                        self.ask_part(part.game.id, &part.borrowed(), Values::ALL)?;
+                        self.ask_part(part.game.id, &part.borrowed(), ValueMask::ALL)?;
                     }
                 }
                 self.ask_sum(wanted, &|this| this.push_runs(position, 1))
@@ -37,11 +36,11 @@ impl Machine {
         }
     }
 
-    pub(super) fn worth(&mut self, position: &Position) -> Fallible<Worth> {
-        Ok(self.ask(position, Values::ALL)?.expect("every value is wanted"))
+    pub(super) fn worth(&mut self, position: &Position) -> Fallible<PartValue> {
+        Ok(self.ask(position, ValueMask::ALL)?.expect("every value is wanted"))
     }
 
-    pub(super) fn ask_part(&mut self, game: GameId, arguments: &[&Value], wanted: Values) -> Fallible<Answer> {
+    pub(super) fn ask_part(&mut self, game: GameId, arguments: &[&Value], wanted: ValueMask) -> Fallible<Answer> {
         let family = self.family(game, arguments);
         let point = self.point(family, arguments);
         let reduces = !self.program.game(game).reduces.is_empty();
@@ -60,8 +59,8 @@ impl Machine {
             self.claim_cell(family, point)?;
         }
         match self.cell(family, point.as_deref()).map(|(table, index)| (index, table.get(index))) {
-            Some((_, Known::Solved(worth))) => return Ok(Some(worth)),
-            Some((index, Known::NOTHING))
+            Some((_, MemoEntry::Solved(worth))) => return Ok(Some(worth)),
+            Some((index, MemoEntry::NOTHING))
                 if !reduces && let Some(worth) = self.fill_cell(family, index, arguments)? =>
             {
                 return Ok(Some(worth));
@@ -71,15 +70,15 @@ impl Machine {
         let answer = self.ask_sum(wanted, &|this| this.push_part(game, arguments, 1))?;
         // Compiled rules look a part up as it is written, so the value of its reduction is kept there too.
         if let (Some(worth), Some((table, index))) = (answer, self.cell(family, point.as_deref()))
-            && table.get(index) == Known::NOTHING
+            && table.get(index) == MemoEntry::NOTHING
             && table.can_hold(worth)
         {
-            self.set_cell(family, index, Known::Solved(worth));
+            self.set_cell(family, index, MemoEntry::Solved(worth));
         }
         Ok(answer)
     }
 
-    fn ask_sum(&mut self, wanted: Values, add_parts: &dyn Fn(&mut Self) -> Fallible<()>) -> Fallible<Answer> {
+    fn ask_sum(&mut self, wanted: ValueMask, add_parts: &dyn Fn(&mut Self) -> Fallible<()>) -> Fallible<Answer> {
         let mut scratch = self.search.take_options();
         let built = self
             .build(&mut scratch.options, Reductions::All, |this| add_parts(this).and_then(|()| this.finish_option()));
@@ -124,26 +123,26 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn recall_tabled(&self, key: &[u8]) -> Option<Known> {
+    fn recall_tabled(&self, key: &[u8]) -> Option<MemoEntry> {
         let (family, point) = self.locate(key);
         let known = self.cell(family, point.as_deref()).map(|(table, index)| table.get(index))?;
-        let may_be_hashed = known == Known::NOTHING && self.families[family].has_large_values;
-        Some(if may_be_hashed && let solved @ Known::Solved(_) = self.store.get(key) { solved } else { known })
+        let may_be_hashed = known == MemoEntry::NOTHING && self.families[family].has_large_values;
+        Some(if may_be_hashed && let solved @ MemoEntry::Solved(_) = self.store.get(key) { solved } else { known })
     }
 
-    pub(super) fn tabled_worth(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth> {
+    pub(super) fn tabled_worth(&mut self, game: GameId, arguments: &[&Value]) -> Option<PartValue> {
         if game == games::NIM {
-            return Some(Worth::Grundy(arguments[0].int() as u64));
+            return Some(PartValue::Grundy(arguments[0].int() as u64));
         }
         let family = self.family(game, arguments);
         match self.cell(family, self.point(family, arguments).as_deref()).map(|(table, index)| table.get(index)) {
-            Some(Known::Solved(worth)) => Some(worth),
+            Some(MemoEntry::Solved(worth)) => Some(worth),
             _ => None,
         }
     }
 }
 
-impl Rules for Machine {
+impl SearchSpace for Machine {
     fn search(&mut self) -> &mut Search {
         &mut self.search
     }
@@ -153,11 +152,11 @@ impl Rules for Machine {
     }
 
     #[inline(always)]
-    fn recall(&self, key: &[u8]) -> Known {
+    fn recall(&self, key: &[u8]) -> MemoEntry {
         let mut rest = key;
         let family = &self.families[read_natural(&mut rest) as usize];
         if family.game == games::NIM {
-            return Known::Solved(Worth::Grundy(read_int(&mut rest) as u64));
+            return MemoEntry::Solved(PartValue::Grundy(read_int(&mut rest) as u64));
         }
         if family.table.is_some()
             && let Some(known) = self.recall_tabled(key)
@@ -167,15 +166,15 @@ impl Rules for Machine {
         self.store.get(key)
     }
 
-    fn record(&mut self, key: &[u8], known: Known) {
-        if let Known::Solved(_) = known {
+    fn record(&mut self, key: &[u8], known: MemoEntry) {
+        if let MemoEntry::Solved(_) = known {
             self.count_positions(1);
         }
         let (family, point) = self.locate(key);
         self.families[family].spread.note(known);
         match self.cell(family, point.as_deref()) {
-            Some((table, index)) if matches!(known, Known::Solved(worth) if !table.can_hold(worth)) => {
-                self.set_cell(family, index, Known::NOTHING);
+            Some((table, index)) if matches!(known, MemoEntry::Solved(worth) if !table.can_hold(worth)) => {
+                self.set_cell(family, index, MemoEntry::NOTHING);
                 self.families[family].has_large_values = true;
             }
             Some((_, index)) => {
@@ -207,14 +206,14 @@ impl Rules for Machine {
         let game = self.families[family].game;
         if game == games::DROP_OR_HOP && !self.settings.plain {
             self.games[game.index()].paths.add(Path::Theorem);
-            return Ok(Approach::Solved(Worth::Grundy(self.unpack(key).1[0].pebbles().value(&self.limits)?)));
+            return Ok(Approach::Solved(PartValue::Grundy(self.unpack(key).1[0].pebbles().value(&self.limits)?)));
         }
         if let Some(point) = &point {
             let is_far = self.is_far(family, point);
             if is_far && self.open_hunt(family, point, false) {
                 self.hunt(family, point, false)?;
             }
-            if let Some(Some(worth)) = self.answer_by_law(family, point, Values::ALL)? {
+            if let Some(Some(worth)) = self.answer_by_law(family, point, ValueMask::ALL)? {
                 return Ok(Approach::Solved(worth));
             }
             if is_far {
@@ -222,7 +221,7 @@ impl Rules for Machine {
             }
         }
         if let Some(point) = &point
-            && let Some(Some(worth)) = self.answer_by_kernels(family, point, Values::ALL)?
+            && let Some(Some(worth)) = self.answer_by_kernels(family, point, ValueMask::ALL)?
         {
             return Ok(Approach::Solved(worth));
         }
@@ -293,7 +292,7 @@ impl Runtime for Machine {
         self.finish_option()
     }
 
-    fn peek(&mut self, game: GameId, arguments: &[&Value]) -> Option<Worth> {
+    fn peek(&mut self, game: GameId, arguments: &[&Value]) -> Option<PartValue> {
         let worth = self.tabled_worth(game, arguments);
         if worth.is_none() {
             self.missing = Part::new(&self.program.game(game).signature, arguments).ok();
@@ -307,12 +306,12 @@ impl Runtime for Machine {
     }
 
     fn query(&mut self, role: Role, game: GameId, arguments: &[&Value]) -> Fallible<i64> {
-        let wanted = if role == Role::Grundy { Values::ALL } else { Values::only(0) };
+        let wanted = if role == Role::Grundy { ValueMask::ALL } else { ValueMask::only(0) };
         if !self.games[game.index()].may_draw {
             match (role, self.ask_part(game, arguments, wanted)?) {
-                (Role::Grundy, Some(Worth::Grundy(value))) => return Ok(value as i64),
+                (Role::Grundy, Some(PartValue::Grundy(value))) => return Ok(value as i64),
                 (Role::Grundy, _) => {}
-                (_, answer) => return Ok(i64::from((answer == Some(Worth::ZERO)) == (role == Role::Loses))),
+                (_, answer) => return Ok(i64::from((answer == Some(PartValue::ZERO)) == (role == Role::Loses))),
             }
         }
         let position = Part::new(&self.program.game(game).signature, arguments)?.into();

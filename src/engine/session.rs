@@ -8,16 +8,16 @@ use hashbrown::HashSet;
 
 use super::readings::Readings;
 use super::{Files, Machine, Settings, Sink};
-use crate::builtins::games;
-use crate::check::program::{Program, Step};
-use crate::check::uses::Symbol;
-use crate::check::{self, Scope};
-use crate::limits::Limits;
-use crate::problem::{Cause, Problem, Span, closest};
-use crate::source::{MAX_SOURCE_BYTES, Source, too_large};
-use crate::syntax::ast::{Command, Declaration, DeclarationKind, Expr, ExprKind, Statement, Verb};
-use crate::syntax::{self, MAX_NESTING};
-use crate::value::Type;
+use crate::base::{Cause, Limits, MAX_SOURCE_BYTES, Problem, Source, Span, closest, source_too_large};
+use crate::language::builtins::games;
+use crate::language::check::program::{Program, ProgramStep};
+use crate::language::check::uses::Symbol;
+use crate::language::check::{self, Scope};
+use crate::language::syntax::ast::{
+    CommandSyntax, Declaration, DeclarationKind, ExprKind, ExprSyntax, Statement, Verb,
+};
+use crate::language::syntax::{self, MAX_NESTING};
+use crate::language::value::Type;
 
 pub type Checked<T> = Result<T, Vec<Problem>>;
 
@@ -39,16 +39,16 @@ pub struct Session {
 }
 
 /// A program that has passed the checker.
-pub struct Plan {
+pub struct CheckedProgram {
     program: Program,
     scope: Scope,
-    steps: Vec<Step>,
+    steps: Vec<ProgramStep>,
 }
 
-impl Plan {
+impl CheckedProgram {
     pub(super) fn last_subject_type(&self) -> Option<Type> {
         match self.steps.last()? {
-            Step::Command(command) if command.verb == Verb::Show => Some(command.subjects[0].ty.clone()),
+            ProgramStep::Command(command) if command.verb == Verb::Show => Some(command.subjects[0].ty.clone()),
             _ => None,
         }
     }
@@ -93,11 +93,11 @@ impl Session {
     fn parse_with(
         &mut self,
         source: Source,
-        parse: fn(crate::problem::SourceId, &str) -> Checked<Vec<Statement>>,
+        parse: fn(crate::base::SourceId, &str) -> Checked<Vec<Statement>>,
         open: &mut Vec<PathBuf>,
     ) -> Checked<Vec<Statement>> {
         if source.text.len() > MAX_SOURCE_BYTES {
-            return Err(too_large(&source.name).into());
+            return Err(source_too_large(&source.name).into());
         }
         self.machine.limits.reserve(syntax::memory_needed(&source.text), 1)?;
         let (text, folder) = (source.text.clone(), source.folder.clone());
@@ -165,21 +165,21 @@ impl Session {
         Ok(())
     }
 
-    pub fn check(&self, statements: &[Statement]) -> Checked<Plan> {
+    pub fn check(&self, statements: &[Statement]) -> Checked<CheckedProgram> {
         let (mut program, mut scope) = (self.machine.program.clone(), self.scope.clone());
         let steps = check::check(&mut program, &mut scope, statements)?;
-        Ok(Plan { program, scope, steps })
+        Ok(CheckedProgram { program, scope, steps })
     }
 
     /// The plan's names take effect if all of it runs, or if Ctrl-C stops it when every `let` has its value.
-    pub fn run(&mut self, plan: Plan, sink: &mut dyn Sink) -> Checked<()> {
+    pub fn run(&mut self, plan: CheckedProgram, sink: &mut dyn Sink) -> Checked<()> {
         let machine = &mut self.machine;
         machine.extend(plan.program);
-        let last_let = plan.steps.iter().rposition(|step| matches!(step, Step::Define(..)));
+        let last_let = plan.steps.iter().rposition(|step| matches!(step, ProgramStep::Define(..)));
         for (index, step) in plan.steps.into_iter().enumerate() {
             let result = match step {
-                Step::Command(command) => machine.run_command(&command, &plan.scope, sink),
-                Step::Define(global, definition) => {
+                ProgramStep::Command(command) => machine.run_command(&command, &plan.scope, sink),
+                ProgramStep::Define(global, definition) => {
                     let value = machine.interpreter(&[], definition.slots).eval(&definition.value);
                     value.map(|value| {
                         machine.globals[global.0] = Some(value);
@@ -220,7 +220,7 @@ impl Session {
             let source = self.machine.sources.add(Source::inline("--to", &path));
             (path, Span::new(source, 0, self.machine.sources.get(source).text.len()))
         });
-        statements.push(Statement::Command(Command { destination, ..Command::of(verb, position) }));
+        statements.push(Statement::Command(CommandSyntax { destination, ..CommandSyntax::of(verb, position) }));
         let plan = self.check(&statements)?;
         self.run(plan, sink)
     }
@@ -253,10 +253,10 @@ pub fn declarations(mut statements: Vec<Statement>) -> Vec<Statement> {
 }
 
 /// The name of each `position`, as an expression.
-pub fn positions(statements: &[Statement]) -> impl Iterator<Item = Expr> {
+pub fn positions(statements: &[Statement]) -> impl Iterator<Item = ExprSyntax> {
     statements.iter().filter_map(|statement| match statement {
         Statement::Declare(Declaration { name, kind: DeclarationKind::Let { is_position: true, .. }, .. }) => {
-            Some(Expr {
+            Some(ExprSyntax {
                 kind: Box::new(ExprKind::Name(name.text.clone())),
                 span: name.span,
                 height: 1,
@@ -267,6 +267,6 @@ pub fn positions(statements: &[Statement]) -> impl Iterator<Item = Expr> {
     })
 }
 
-pub fn command(verb: Verb, subject: Expr) -> Statement {
-    Statement::Command(Command::of(verb, subject))
+pub fn command(verb: Verb, subject: ExprSyntax) -> Statement {
+    Statement::Command(CommandSyntax::of(verb, subject))
 }

@@ -9,17 +9,17 @@ use super::Machine;
 use super::families::Path;
 use super::reaching::Reaching;
 use super::unsteady::OtherRules;
-use crate::check::program::{Game, Kind};
-use crate::native::{Code, Exchange};
-use crate::problem::Fallible;
-use crate::shape::structure::{Plan, Structure};
-use crate::solve::kernels::outcomes::Outcomes;
-use crate::solve::kernels::values::ValueSweep;
-use crate::solve::kernels::{AXES, Point, Steady, place_in};
-use crate::solve::search::Answer;
-use crate::solve::table::{Table, View, grown_extents};
-use crate::solve::{Known, Values, Worth};
-use crate::value::Type;
+use crate::base::Fallible;
+use crate::compile::analysis::structure::{KernelPlan, Structure};
+use crate::compile::native::{CallArgs, Code};
+use crate::language::check::program::{Game, Kind};
+use crate::language::value::Type;
+use crate::math::solve::kernels::outcomes::Outcomes;
+use crate::math::solve::kernels::values::ValueSweep;
+use crate::math::solve::kernels::{AXES, FixedMoves, Point, place_in};
+use crate::math::solve::search::Answer;
+use crate::math::solve::table::{Table, View, grown_extents};
+use crate::math::solve::{MemoEntry, PartValue, ValueMask};
 
 /// A sweep may fill this many cells for each that is expected to be needed.
 const MAX_WASTE: u64 = 8;
@@ -107,10 +107,12 @@ impl Machine {
         &mut self,
         family: usize,
         point: &[i64],
-        wanted: Values,
+        wanted: ValueMask,
     ) -> Fallible<Option<Answer>> {
         let own = &self.families[family];
-        if let Some(Known::Solved(worth)) = own.table.as_ref().and_then(|table| Some(table.get(table.index(point)?))) {
+        if let Some(MemoEntry::Solved(worth)) =
+            own.table.as_ref().and_then(|table| Some(table.get(table.index(point)?)))
+        {
             return Ok(Some(Some(worth)));
         }
         if matches!(own.sweeper, Sweeper::Useless) {
@@ -124,7 +126,7 @@ impl Machine {
     }
 
     #[inline(never)]
-    fn sweep(&mut self, family: usize, point: &[i64], cells: u64, wanted: Values) -> Fallible<Option<Answer>> {
+    fn sweep(&mut self, family: usize, point: &[i64], cells: u64, wanted: ValueMask) -> Fallible<Option<Answer>> {
         let mut sweeper = match std::mem::replace(&mut self.families[family].sweeper, Sweeper::Useless) {
             Sweeper::Unread => {
                 stacker::maybe_grow(4 << 20, 8 << 20, || self.read_structure(family)).unwrap_or(Sweeper::Useless)
@@ -152,9 +154,9 @@ impl Machine {
         sweeping: &mut Sweeping,
         point: &[i64],
         cells: u64,
-        wanted: Values,
+        wanted: ValueMask,
     ) -> Fallible<Verdict> {
-        let by_outcomes = wanted == Values::only(0) && sweeping.is_all_steady;
+        let by_outcomes = wanted == ValueMask::only(0) && sweeping.is_all_steady;
         let most = match (by_outcomes, sweeping.has_runs) {
             (true, _) => MAX_BITS,
             (_, true) => MAX_SPLIT_HEAPS,
@@ -183,13 +185,14 @@ impl Machine {
         }
         let constants = self.constants(family);
         let structure = Structure::read(self, &game, constants)?;
-        let Plan { steady, by_runs, rest, has_loops } = structure.plan(self, padded((0..axes).map(|_| PROBE), 0), 0);
+        let KernelPlan { fixed, by_runs, rest, has_loops } =
+            structure.plan(self, padded((0..axes).map(|_| PROBE), 0), 0);
         if let Some(axis) = structure.reach().filter(|_| !rest.is_empty()) {
             return Some(Sweeper::ByReach(Box::new(Reaching::new(structure, axis))));
         }
         let walks = |axis: usize| {
             let others = |point: &Point| point.iter().sum::<usize>() - point[axis];
-            steady.shortest().any(|step| others(&step.from) == 0 && step.by[axis] <= MAX_DENSE_STEP)
+            fixed.shortest().any(|step| others(&step.from) == 0 && step.by[axis] <= MAX_DENSE_STEP)
         };
         (rest.is_empty() || has_loops).then(|| {
             Sweeper::Ready(Box::new(Sweeping {
@@ -205,10 +208,9 @@ impl Machine {
         })
     }
 
-    fn note_kernels(&mut self, family: usize, steady: &Steady, more: Option<Path>) {
+    fn note_kernels(&mut self, family: usize, fixed: &FixedMoves, more: Option<Path>) {
         let paths = &mut self.games[self.families[family].game.index()].paths;
-        let used =
-            [(!steady.rays.is_empty()).then_some(Path::Rays), (!steady.steps.is_empty()).then_some(Path::Amounts)];
+        let used = [(!fixed.rays.is_empty()).then_some(Path::Rays), (!fixed.steps.is_empty()).then_some(Path::Amounts)];
         used.into_iter().chain([more]).flatten().for_each(|path| paths.add(path));
     }
 
@@ -245,8 +247,8 @@ impl Machine {
                     sweeping.is_all_steady = false;
                     return self.limits.poll().map(|()| Verdict::NotNow);
                 }
-                self.note_kernels(family, &plan.steady, Some(Path::Outcomes));
-                old.insert(Outcomes::new(extents, plan.steady, &self.limits)?)
+                self.note_kernels(family, &plan.fixed, Some(Path::Outcomes));
+                old.insert(Outcomes::new(extents, plan.fixed, &self.limits)?)
             }
         };
         let place = place_in(point, extents).expect("the box has grown");
@@ -257,7 +259,7 @@ impl Machine {
             advanced?;
             self.families[family].views.losses.set(outcomes.view(axes));
         }
-        Ok(outcomes.is_lost(point).map_or(Verdict::Never, |is_lost| Verdict::Known(is_lost.then_some(Worth::ZERO))))
+        Ok(outcomes.is_lost(point).map_or(Verdict::Never, |is_lost| Verdict::Known(is_lost.then_some(PartValue::ZERO))))
     }
 
     fn sweep_values(
@@ -279,7 +281,7 @@ impl Machine {
         self.families[family].table = Some(table);
         self.families[family].publish_view();
         Ok(match known {
-            Known::Solved(worth) if went_on? => Verdict::Known(Some(worth)),
+            MemoEntry::Solved(worth) if went_on? => Verdict::Known(Some(worth)),
             _ => Verdict::Never,
         })
     }
@@ -300,10 +302,10 @@ impl Machine {
                 }
                 // Each line of a ray has a bit for every value. A short line is not worth so many.
                 let (top, least_across) = (extents.map(|extent| extent - 1), extents.iter().sum::<usize>() / 128);
-                let Plan { steady, by_runs, rest, .. } = sweeping.structure.plan(self, top, least_across);
-                self.note_kernels(family, &steady, (!by_runs.is_empty()).then_some(Path::Splits));
+                let KernelPlan { fixed, by_runs, rest, .. } = sweeping.structure.plan(self, top, least_across);
+                self.note_kernels(family, &fixed, (!by_runs.is_empty()).then_some(Path::Splits));
                 let sweep =
-                    ValueSweep::new(extents, steady, !by_runs.is_empty(), self.limits.clone(), self.threads.clone());
+                    ValueSweep::new(extents, fixed, !by_runs.is_empty(), self.limits.clone(), self.threads.clone());
                 old.insert(Pass { sweep, by_runs, rest, code: None })
             }
         };
@@ -311,7 +313,7 @@ impl Machine {
         let paths = &mut self.games[game.signature.id.index()].paths;
         [Path::Table].into_iter().chain(rest.first().map(|_| Path::Compiled)).for_each(|path| paths.add(path));
         let (before, arguments) = (sweep.solved, self.arguments_at(family, &[0; AXES]));
-        let (structure, exchange) = (&sweeping.structure, Exchange::default());
+        let (structure, exchange) = (&sweeping.structure, CallArgs::default());
         let mut others = OtherRules {
             limits: self.limits.clone(),
             machine: self,

@@ -1,11 +1,11 @@
 //! `table` and `plot`: gathers a row for each case, and saves the finished rows if the work is stopped.
 
-use super::results::{Cell, Report, Table, Valuation};
+use super::results::{Report, TableCell, Valuation, ValueTable};
 use super::{Machine, Sink};
-use crate::check::program::{Clause, Command, Kind, Variable};
-use crate::problem::{Cause, Fallible, Problem, counted};
-use crate::syntax::ast::Verb;
-use crate::value::Value;
+use crate::base::{Cause, Fallible, Problem, counted};
+use crate::language::check::program::{Clause, Command, Kind, Variable};
+use crate::language::syntax::ast::Verb;
+use crate::language::value::Value;
 
 impl Machine {
     pub(super) fn table(&mut self, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
@@ -22,7 +22,7 @@ impl Machine {
             .collect();
         let names = variables.iter().map(|variable| variable.name.to_string());
         let loops = command.cases.iter().filter(|clause| matches!(clause, Clause::For(..))).count();
-        let mut table = Table {
+        let mut table = ValueTable {
             headings: names.chain(command.subjects.iter().map(|subject| self.sources.heading(subject.span))).collect(),
             variables: variables.len(),
             is_matrix: loops == 2 && variables.len() == 2 && command.subjects.len() == 1,
@@ -37,7 +37,7 @@ impl Machine {
         delivered
     }
 
-    fn fill_table(&mut self, command: &Command, variables: &[&Variable], table: &mut Table) -> Fallible<()> {
+    fn fill_table(&mut self, command: &Command, variables: &[&Variable], table: &mut ValueTable) -> Fallible<()> {
         self.each_case(command, &mut |run, values| {
             for value in &values {
                 if let Value::Position(position) = value {
@@ -49,9 +49,9 @@ impl Machine {
             }
             let row = values.into_iter().map(|value| run.host.cell_for(value)).collect::<Fallible<Vec<_>>>()?;
             run.host.limits.grow(&mut table.cells, table.headings.len())?;
-            table
-                .cells
-                .extend(variables.iter().map(|variable| Cell::Value(run.locals[variable.slot].clone())).chain(row));
+            table.cells.extend(
+                variables.iter().map(|variable| TableCell::Value(run.locals[variable.slot].clone())).chain(row),
+            );
             run.host.limits.set_unsaved_results(command.destination.is_some());
             Ok(())
         })
@@ -60,7 +60,7 @@ impl Machine {
     /// `filled` says how the filling ended.
     fn deliver_table(
         &self,
-        mut table: Table,
+        mut table: ValueTable,
         filled: Fallible<()>,
         command: &Command,
         sink: &mut dyn Sink,
@@ -96,11 +96,11 @@ impl Machine {
         }
     }
 
-    pub(super) fn cell_for(&mut self, value: Value) -> Fallible<Cell> {
-        let Value::Position(position) = &value else { return Ok(Cell::Value(value)) };
+    pub(super) fn cell_for(&mut self, value: Value) -> Fallible<TableCell> {
+        let Value::Position(position) = &value else { return Ok(TableCell::Value(value)) };
         Ok(match self.valuation(position)? {
-            Valuation::Grundy(value) => Cell::Value(Value::Int(value as i64)),
-            special => Cell::Special(special),
+            Valuation::Grundy(value) => TableCell::Value(Value::Int(value as i64)),
+            special => TableCell::Special(special),
         })
     }
 }

@@ -10,30 +10,29 @@ use smallvec::SmallVec;
 
 use super::Machine;
 use super::codec::{write_int, write_natural};
-use super::families::{Arguments, Path, Point};
+use super::families::{Arguments, Coordinates, Path};
 use super::options::{MEX_UNITS, WINDOWED_UNITS, tiers_of};
-use crate::native::{Code, Exchange, Exit, Rules, Unit};
-use crate::problem::{Cause, Fallible};
-use crate::solve::search;
-use crate::solve::{Known, Values, Worth};
-use crate::value::{Part, Value};
+use crate::base::{Cause, Fallible};
+use crate::compile::native::{CallArgs, Code, Exit, MexRules, Unit};
+use crate::language::value::{Part, Value};
+use crate::math::solve::{MemoEntry, PartValue, ValueMask, search};
 
 /// After this many restarts for a missing option, one general pass is cheaper.
 const MAX_MISSES: u32 = 32;
 /// A coordinate in a table takes at most this many bytes of a key.
 const MAX_INT_BYTES: usize = 5;
-const OPEN: Known = Known::Unsolved { ruled_out: Values::NONE, open: true };
+const OPEN: MemoEntry = MemoEntry::Unsolved { ruled_out: ValueMask::NONE, open: true };
 
 /// The compiled mex for a table as it is now.
 struct Mex {
     family: usize,
     code: Rc<Code>,
-    exchange: Exchange,
+    exchange: CallArgs,
 }
 
 /// How one run of a compiled mex ended.
 enum Attempt {
-    Solved(Worth),
+    Solved(PartValue),
     /// The point is in the exchange.
     NeedsPoint,
     NeedsPart,
@@ -55,7 +54,7 @@ impl Descent {
         self.words.truncate(self.words.len() - self.axes - 1);
     }
 
-    fn point(entry: &[u32]) -> Point {
+    fn point(entry: &[u32]) -> Coordinates {
         entry[..entry.len() - 1].iter().map(|&x| x.into()).collect()
     }
 
@@ -85,12 +84,12 @@ impl Machine {
         let code = self.code(tiers_of(id), MEX_UNITS + shift as usize, |program| Unit::Mex {
             game: program.game(id).clone(),
             shift,
-            rules: Rules::These((0..program.game(id).moves.len()).collect()),
+            rules: MexRules::These((0..program.game(id).moves.len()).collect()),
         })?;
         let paths = &mut self.games[id.index()].paths;
         paths.add(Path::Compiled);
         paths.add(Path::Table);
-        Some(Mex { family, code, exchange: Exchange { view, ..Exchange::default() } })
+        Some(Mex { family, code, exchange: CallArgs { view, ..CallArgs::default() } })
     }
 
     /// The mex of each rule on its own, with a window on its first loop.
@@ -99,7 +98,7 @@ impl Machine {
         let shift = self.families[family].table.as_ref()?.shift();
         tiers_of(game.signature.id)(self).heat();
         let compile = |place: usize| {
-            let unit = |_: &_| Unit::Mex { game: game.clone(), shift, rules: Rules::Windowed(place) };
+            let unit = |_: &_| Unit::Mex { game: game.clone(), shift, rules: MexRules::Windowed(place) };
             self.code(tiers_of(game.signature.id), WINDOWED_UNITS + 3 * place + shift as usize, unit)
         };
         (0..game.moves.len()).map(compile).collect()
@@ -114,9 +113,9 @@ impl Machine {
         Ok(match mex.code.run(self, arguments, &mut mex.exchange) {
             Ok(Exit::Done) => {
                 self.moves += mex.exchange.moves;
-                self.stamps.mex().map_or(Attempt::Declined, |value| Attempt::Solved(Worth::Grundy(value)))
+                self.stamps.mex().map_or(Attempt::Declined, |value| Attempt::Solved(PartValue::Grundy(value)))
             }
-            Ok(Exit::SuddenWin) => Attempt::Solved(Worth::SuddenWin),
+            Ok(Exit::SuddenWin) => Attempt::Solved(PartValue::SuddenWin),
             Ok(Exit::MissedPoint) => Attempt::NeedsPoint,
             Ok(Exit::MissedPart) => Attempt::NeedsPart,
             Err(problem) if problem.cause != Cause::Mistake => return Err(problem),
@@ -126,18 +125,23 @@ impl Machine {
 
     /// Values a fresh cell if all of its options are on record, as they are when a table is asked in rising order.
     #[inline]
-    pub(super) fn fill_cell(&mut self, family: usize, index: usize, arguments: &[&Value]) -> Fallible<Option<Worth>> {
+    pub(super) fn fill_cell(
+        &mut self,
+        family: usize,
+        index: usize,
+        arguments: &[&Value],
+    ) -> Fallible<Option<PartValue>> {
         let Some(mut mex) = self.mex_for(family) else { return Ok(None) };
         let Attempt::Solved(worth) = self.attempt(&mut mex, arguments)? else { return Ok(None) };
         self.families[family].visited += 1;
         self.count_positions(1);
-        self.set_cell(family, index, Known::Solved(worth));
+        self.set_cell(family, index, MemoEntry::Solved(worth));
         self.look_ahead(family, index)?;
         Ok(Some(worth))
     }
 
     /// The worth of an open position in a table; `None` leaves it to the general path.
-    pub(super) fn solve_tabled(&mut self, family: usize, point: &Point) -> Fallible<Option<Worth>> {
+    pub(super) fn solve_tabled(&mut self, family: usize, point: &Coordinates) -> Fallible<Option<PartValue>> {
         let arguments = self.arguments_at(family, point);
         let arguments: SmallVec<[&Value; 4]> = arguments.iter().collect();
         let game = self.program.game(self.families[family].game).clone();
@@ -148,7 +152,7 @@ impl Machine {
                 Attempt::Declined => None,
                 Attempt::NeedsPart => self.missing.take(),
                 Attempt::NeedsPoint => {
-                    let missed: Point = mex.exchange.missed[..point.len()].iter().copied().collect();
+                    let missed: Coordinates = mex.exchange.missed[..point.len()].iter().copied().collect();
                     if game.reduces.is_empty() && self.fresh_cell(family, &missed).is_some() {
                         self.descend(mex, &missed)?;
                         continue;
@@ -158,7 +162,7 @@ impl Machine {
                 }
             };
             let Some(part) = needed else { break };
-            self.ask_part(part.game.id, &part.borrowed(), Values::ALL)?;
+            self.ask_part(part.game.id, &part.borrowed(), ValueMask::ALL)?;
             if self.tabled_worth(part.game.id, &part.borrowed()).is_none() {
                 break;
             }
@@ -169,11 +173,11 @@ impl Machine {
     #[inline]
     fn fresh_cell(&self, family: usize, point: &[i64]) -> Option<usize> {
         let table = self.families[family].table.as_ref()?;
-        table.index(point).filter(|&index| table.get(index) == Known::NOTHING)
+        table.index(point).filter(|&index| table.get(index) == MemoEntry::NOTHING)
     }
 
     /// Values a fresh cell and all that it needs.
-    fn descend(&mut self, mex: Mex, start: &Point) -> Fallible<()> {
+    fn descend(&mut self, mex: Mex, start: &Coordinates) -> Fallible<()> {
         let family = mex.family;
         let mut descent = Descent { words: Vec::new(), axes: start.len() };
         let result = self.descend_in_table(mex, start, &mut descent);
@@ -184,7 +188,7 @@ impl Machine {
         if let Err(problem) = self.search.make_room(open, MAX_INT_BYTES * (descent.axes + 1), &self.limits) {
             for entry in descent.words.chunks_exact(descent.axes + 1) {
                 let index = self.cell(family, Some(&Descent::point(entry))).map(|(_, index)| index);
-                index.into_iter().for_each(|index| _ = self.set_cell(family, index, Known::NOTHING));
+                index.into_iter().for_each(|index| _ = self.set_cell(family, index, MemoEntry::NOTHING));
             }
             return result.and(Err(problem));
         }
@@ -198,7 +202,7 @@ impl Machine {
         result.and_then(|()| search::work_down_to(self, level))
     }
 
-    fn descend_in_table(&mut self, mut mex: Mex, start: &Point, descent: &mut Descent) -> Fallible<()> {
+    fn descend_in_table(&mut self, mut mex: Mex, start: &Coordinates, descent: &mut Descent) -> Fallible<()> {
         let family = mex.family;
         let slots = self.games[self.families[family].game.index()].varying.clone();
         let mut arguments = self.arguments_at(family, start);
@@ -228,7 +232,7 @@ impl Machine {
                 Attempt::Solved(worth) => {
                     descent.pop();
                     self.count_positions(1);
-                    if self.set_cell(family, index, Known::Solved(worth)) | self.look_ahead(family, index)? {
+                    if self.set_cell(family, index, MemoEntry::Solved(worth)) | self.look_ahead(family, index)? {
                         let Some(wider) = self.mex_for(family) else { return Ok(()) };
                         mex = wider;
                     }
@@ -248,7 +252,7 @@ impl Machine {
         let mut point = point.iter().copied();
         self.arguments(family, |ty| {
             let x = point.next().expect("a point has a coordinate for each axis");
-            if *ty == crate::value::Type::Bool { (x != 0).into() } else { x.into() }
+            if *ty == crate::language::value::Type::Bool { (x != 0).into() } else { x.into() }
         })
     }
 }

@@ -8,17 +8,16 @@ use itertools::Itertools;
 
 use super::Machine;
 use super::huge::LawUse;
-use crate::builtins::{Solver, games};
-use crate::check::program::{Expr, Program};
-use crate::laws::decide::Prover;
-use crate::laws::induction::{Law, Moves, Period, Rules, Verdict};
-use crate::laws::patterns::{self, Guess, Point};
-use crate::laws::term::{Claim, Term, Var, all};
-use crate::limits::Limits;
-use crate::problem::{Cause, Fallible, Place, Problem};
-use crate::shape::{Evaluator, Hazard, MoveShape, Reader, Symbolic, unsupported, vars_of};
-use crate::solve::search;
-use crate::value::{GameSignature, Part, Position, Type, Value};
+use crate::base::{Cause, Fallible, Limits, Place, Problem};
+use crate::compile::analysis::{Evaluator, FormulaReader, Hazard, MoveShape, Symbolic, unsupported, vars_of};
+use crate::language::builtins::{Solver, games};
+use crate::language::check::program::{Expr, Program};
+use crate::language::value::{GameSignature, Part, Position, Type, Value};
+use crate::math::laws::decide::Prover;
+use crate::math::laws::induction::{GameFormulas, InductionResult, Law, Moves, Period};
+use crate::math::laws::patterns::{self, Guess, Sample};
+use crate::math::laws::term::{Claim, Term, Var, all};
+use crate::math::solve::search;
 
 /// What a table for guessing may cost, for each stone of the least huge heap. As a rule that is about a second.
 const GUESSING_MOVES_PER_STONE: f64 = 10_000.0;
@@ -34,7 +33,7 @@ pub(super) struct Theory {
     /// An error says why there are none.
     shapes: Option<Fallible<Rc<Shapes>>>,
     /// The same moves, with the laws of other games put in for their values.
-    rules: Option<Fallible<Rc<Rules>>>,
+    rules: Option<Fallible<Rc<GameFormulas>>>,
     /// For the values, and for the lost positions.
     laws: [Option<Fallible<Rc<Proved>>>; 2],
     /// Laws that `prove` has proved where a condition holds, which every move keeps.
@@ -129,8 +128,8 @@ impl Theory {
     }
 
     pub fn title(&self) -> String {
-        let shown = |(parameter, constant): (&crate::value::Parameter, &Option<Value>)| {
-            constant.as_ref().map_or(parameter.name.to_string(), crate::value::brief)
+        let shown = |(parameter, constant): (&crate::language::value::Parameter, &Option<Value>)| {
+            constant.as_ref().map_or(parameter.name.to_string(), crate::language::value::brief)
         };
         format!("{}({})", self.game.name, self.game.parameters.iter().zip(&self.constants).map(shown).join(", "))
     }
@@ -224,7 +223,7 @@ impl Machine {
             .map_err(|problem| problem.outside(games::SOURCE))
     }
 
-    pub(super) fn rules_of(&mut self, number: usize) -> Fallible<Rc<Rules>> {
+    pub(super) fn rules_of(&mut self, number: usize) -> Fallible<Rc<GameFormulas>> {
         let shapes = self.shapes_of(number)?;
         self.kept(|this| &mut this.theories.all[number].rules, |this| this.with_laws_of_others(number, &shapes))
             .map_err(|problem| problem.outside(games::SOURCE))
@@ -242,11 +241,11 @@ impl Machine {
         {
             return Err(unsupported("a game whose changing parameters are not ints", game.name_span));
         }
-        let mut reader = Reader::new(self, arguments, game.slots);
+        let mut reader = FormulaReader::new(self, arguments, game.slots);
         Ok(Shapes { moves: reader.moves(&game)?, hazards: reader.hazards })
     }
 
-    fn with_laws_of_others(&mut self, number: usize, shapes: &Shapes) -> Fallible<Rules> {
+    fn with_laws_of_others(&mut self, number: usize, shapes: &Shapes) -> Fallible<GameFormulas> {
         let mut moves = Vec::new();
         for shape in &shapes.moves {
             let (own, foreign): (Vec<_>, Vec<_>) = shape.parts.iter().partition(|part| part.number == number);
@@ -262,7 +261,7 @@ impl Machine {
             let parts = own.iter().map(|part| part.unknowns.clone()).collect();
             moves.push(Moves { vars: vars_of(&shape.loops), guard: self.with_laws(&shape.guard)?, parts, others });
         }
-        Ok(Rules { parameters: self.theories.all[number].names().len() as Var, moves })
+        Ok(GameFormulas { parameters: self.theories.all[number].names().len() as Var, moves })
     }
 
     /// Shows that none of the hazards can happen inside the domain.
@@ -367,7 +366,7 @@ impl Machine {
                 Self::require_defined(&term, &everywhere, &mut prover)?;
                 let law = if of_losses { Law::Lost(patterns::truth_of(&term)) } else { Law::Values(term) };
                 match rules.check(&law, &everywhere, &mut prover)? {
-                    Verdict::Holds => {
+                    InductionResult::Holds => {
                         return Ok(Proved {
                             law,
                             guess,
@@ -376,7 +375,7 @@ impl Machine {
                             assumes: Vec::new(),
                         });
                     }
-                    Verdict::FirstFailsAt(point) => {
+                    InductionResult::FirstFailsAt(point) => {
                         reason =
                             format!("; the best guess ({}) fails at {}", guess.description, point.iter().join(", "));
                         next = next.max(point.iter().map(|&n| (4 * n).min(widest as i128) as usize).max().unwrap_or(0));
@@ -395,7 +394,7 @@ impl Machine {
     }
 
     /// The longest side of a box of positions that is worth filling to guess a law.
-    fn widest_table(&self, rules: &Rules, axes: f64) -> usize {
+    fn widest_table(&self, rules: &GameFormulas, axes: f64) -> usize {
         let stones = self.settings.huge as f64;
         let loops = rules.moves.iter().map(|moves| moves.vars.len()).max().unwrap_or(0) as f64;
         let moves_per_rule = GUESSING_MOVES_PER_STONE * stones / rules.moves.len().max(1) as f64;
@@ -421,7 +420,7 @@ impl Machine {
     }
 
     /// The values, or with `of_losses` 1 for each loss, on a box of positions.
-    fn sample(&mut self, number: usize, side: usize, of_losses: bool) -> Fallible<Vec<Point>> {
+    fn sample(&mut self, number: usize, side: usize, of_losses: bool) -> Fallible<Vec<Sample>> {
         let axes = self.theories.all[number].names().len();
         self.limits.reserve((side as u128).saturating_pow(axes as u32), patterns::BYTES_PER_POINT)?;
         self.guessing(|this| {

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::Machine;
-use crate::check::program::Program;
-use crate::eval::Interpreter;
-use crate::native::{Code, Compiler, Unit};
-use crate::problem::Fallible;
-use crate::value::Value;
+use crate::base::Fallible;
+use crate::compile::native::{Code, Compiler, Unit};
+use crate::language::check::program::Program;
+use crate::language::eval::Interpreter;
+use crate::language::value::Value;
 
 /// A call costs about as much as this many steps of a loop.
 const STEPS_PER_CALL: u64 = 4;

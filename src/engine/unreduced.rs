@@ -9,9 +9,9 @@ use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::{Machine, Settings};
-use crate::check::program::{Definition, Expr, Game, GlobalId, Kind};
-use crate::problem::{Cause, Fallible, Place};
-use crate::value::GameId;
+use crate::base::{Cause, Fallible, Place};
+use crate::language::check::program::{Definition, Expr, Game, GlobalId, Kind};
+use crate::language::value::GameId;
 
 /// The moves alone are given this many times as long as the `reduce` took.
 const PATIENCE_FACTOR: u32 = 4;

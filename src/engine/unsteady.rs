@@ -3,13 +3,13 @@
 use super::Machine;
 use super::families::Arguments;
 use super::tabled::set_point;
-use crate::check::program::Game;
-use crate::limits::Limits;
-use crate::native::{Code, Exchange, Exit, Rules, Unit};
-use crate::shape::structure::Structure;
-use crate::solve::kernels::values::Unsteady;
-use crate::solve::kernels::{AXES, Point, Run};
-use crate::solve::table::Table;
+use crate::base::Limits;
+use crate::compile::analysis::structure::Structure;
+use crate::compile::native::{CallArgs, Code, Exit, MexRules, Unit};
+use crate::language::check::program::Game;
+use crate::math::solve::kernels::values::ResidualRules;
+use crate::math::solve::kernels::{AXES, OptionRun, Point};
+use crate::math::solve::table::Table;
 use smallvec::SmallVec;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -24,16 +24,16 @@ pub(super) struct OtherRules<'a> {
     pub rest: &'a [usize],
     pub code: &'a mut Option<(u32, Rc<Code>)>,
     pub arguments: Arguments,
-    pub exchange: Exchange,
+    pub exchange: CallArgs,
 }
 
-impl Unsteady for OtherRules<'_> {
+impl ResidualRules for OtherRules<'_> {
     fn is_empty(&self) -> bool {
         self.by_runs.is_empty() && self.rest.is_empty()
     }
 
     #[inline]
-    fn runs(&mut self, heap: usize, runs: &mut Vec<Run>) -> bool {
+    fn runs(&mut self, heap: usize, runs: &mut Vec<OptionRun>) -> bool {
         self.structure.add_runs(self.machine, self.by_runs, heap, runs)
     }
 
@@ -47,7 +47,7 @@ impl OtherRules<'_> {
     fn run_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> bool {
         let shift = table.shift();
         if self.code.as_ref().is_none_or(|(width, _)| *width != shift) {
-            let unit = Unit::Mex { game: self.game.clone(), shift, rules: Rules::These(self.rest.to_vec()) };
+            let unit = Unit::Mex { game: self.game.clone(), shift, rules: MexRules::These(self.rest.to_vec()) };
             *self.code = self.machine.compile(&unit).map(|code| (shift, code));
         }
         let Some((_, code)) = &self.code else { return false };
@@ -56,7 +56,7 @@ impl OtherRules<'_> {
         self.exchange.view = table.view();
         self.exchange.set_stamps(stamps, stamp);
         let arguments: SmallVec<[_; 4]> = self.arguments.iter().collect();
-        let exit = self.limits.on_trial(|| code.run(self.machine, &arguments, &mut self.exchange));
+        let exit = self.limits.speculate(|| code.run(self.machine, &arguments, &mut self.exchange));
         self.machine.moves += self.exchange.moves;
         matches!(exit, Some(Ok(Exit::Done)))
     }

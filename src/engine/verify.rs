@@ -9,11 +9,10 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Machine;
 use super::results::{Valuation, Verified};
-use crate::builtins::games;
-use crate::limits::with_stack;
-use crate::problem::{Cause, Fallible, Problem, counted};
-use crate::solve::Worth;
-use crate::value::{GameId, Part, Position, Value, brief};
+use crate::base::{Cause, Fallible, Problem, counted, with_stack};
+use crate::language::builtins::games;
+use crate::language::value::{GameId, Part, Position, Value, brief};
+use crate::math::solve::PartValue;
 
 /// The moves that plain search may make for each game.
 const BUDGET: u64 = 1_000_000;
@@ -32,7 +31,7 @@ type Tree = usize;
 
 #[derive(Clone, Copy)]
 struct Solved {
-    worth: Worth,
+    worth: PartValue,
     /// Only where an exact reduction needs it.
     tree: Tree,
     /// The moves in the longest play.
@@ -92,7 +91,7 @@ impl PlainSearch {
     }
 
     fn position(&mut self, machine: &mut Machine, position: &Position) -> Fallible<Solved> {
-        let mut sum = Solved { worth: Worth::ZERO, tree: 0, height: 0 };
+        let mut sum = Solved { worth: PartValue::ZERO, tree: 0, height: 0 };
         for run in position.runs() {
             let part = with_stack(|| self.part(machine, &run.part))?;
             sum.worth = sum.worth.plus(part.worth, run.copies);
@@ -107,7 +106,7 @@ impl PlainSearch {
     fn part(&mut self, machine: &mut Machine, part: &Part) -> Fallible<Solved> {
         if part.game.id == games::NIM && !self.with_trees {
             let heap = part.arguments[0].int() as u64;
-            return Ok(Solved { worth: Worth::Grundy(heap), tree: 0, height: heap });
+            return Ok(Solved { worth: PartValue::Grundy(heap), tree: 0, height: heap });
         }
         if let Some(known) = self.parts.get(part) {
             return known.ok_or_else(out_of_reach);
@@ -125,13 +124,13 @@ impl PlainSearch {
         })?;
         let values: HashSet<u64> = options
             .iter()
-            .filter_map(|o| if let Worth::Grundy(value) = o.worth { Some(value) } else { None })
+            .filter_map(|o| if let PartValue::Grundy(value) = o.worth { Some(value) } else { None })
             .collect();
         let solved = Solved {
             worth: if wins {
-                Worth::SuddenWin
+                PartValue::SuddenWin
             } else {
-                Worth::Grundy((0..).take_while(|value| values.contains(value)).count() as u64)
+                PartValue::Grundy((0..).take_while(|value| values.contains(value)).count() as u64)
             },
             tree: self.tree(options.iter().map(|option| option.tree).collect()),
             height: options.iter().map(|option| option.height.saturating_add(1)).max().unwrap_or(0),

@@ -8,14 +8,12 @@ use super::Machine;
 use super::codec::{read_natural, write_natural};
 use super::families::Path;
 use super::options::Reductions;
-use crate::limits::Limits;
-use crate::problem::{Cause, Fallible, Problem};
-use crate::solve::measures::{Genus, Remoteness};
-use crate::solve::search;
-use crate::solve::smith::Labels;
-use crate::solve::web::{Kind, NodeId, Weaver, Web};
-use crate::solve::{Options, Store, Values, Worth};
-use crate::value::{Position, Run, brief};
+use crate::base::{Cause, Fallible, Limits, Problem};
+use crate::language::value::{Position, Run, brief};
+use crate::math::solve::measures::{Genus, Remoteness};
+use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId, NodeKind};
+use crate::math::solve::smith::Labels;
+use crate::math::solve::{Options, PartValue, Store, ValueMask, search};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Weave {
@@ -28,7 +26,7 @@ pub(super) enum Weave {
 
 #[derive(Default)]
 pub(super) struct Labelled {
-    pub web: Web,
+    pub web: MoveGraph,
     pub smith: Labels,
     pub remoteness: Remoteness,
     pub genus: Genus,
@@ -99,7 +97,7 @@ impl<'m> Weaving<'m> {
         Ok(())
     }
 
-    pub fn node_of(&mut self, web: &mut Web, position: &Position) -> Fallible<NodeId> {
+    pub fn node_of(&mut self, web: &mut MoveGraph, position: &Position) -> Fallible<NodeId> {
         let mut options = Options::default();
         self.machine.build(&mut options, Reductions::Exact, |machine| {
             machine.push_runs(position, 1).and_then(|()| machine.finish_option())
@@ -109,7 +107,7 @@ impl<'m> Weaving<'m> {
     }
 
     /// Adds the moves in one part of a sum; false if one of them wins at once.
-    fn link_moves(&mut self, web: &mut Web, terms: &[Term], moved: usize) -> Fallible<bool> {
+    fn link_moves(&mut self, web: &mut MoveGraph, terms: &[Term], moved: usize) -> Fallible<bool> {
         let mut options = std::mem::take(&mut self.options);
         let game = self.machine.list_options(terms[moved].0, Reductions::Exact, &mut options)?;
         self.machine.games[game.index()].paths.add(if self.weave == Weave::Parts {
@@ -150,24 +148,24 @@ impl<'m> Weaving<'m> {
     }
 }
 
-impl Weaver for Weaving<'_> {
+impl GraphSource for Weaving<'_> {
     fn limits(&self) -> &Limits {
         &self.machine.limits
     }
 
-    fn weave(&mut self, web: &mut Web, node: NodeId, key: &[u8]) -> Fallible<Kind> {
+    fn add_edges(&mut self, web: &mut MoveGraph, node: NodeId, key: &[u8]) -> Fallible<NodeKind> {
         let terms = read_key(key);
         self.machine.count_positions(1);
         match (self.weave, &terms[..]) {
             (Weave::Parts, &[(part, 1)]) if self.machine.games[self.machine.game_of(part).index()].may_draw => {
-                return Ok(if self.link_moves(web, &terms, 0)? { Kind::Position } else { Kind::SuddenWin });
+                return Ok(if self.link_moves(web, &terms, 0)? { NodeKind::Position } else { NodeKind::SuddenWin });
             }
             (Weave::Parts, &[(part, 1)]) => {
-                let Some(Worth::Grundy(value)) = search::ask(self.machine, part, Values::ALL)? else {
-                    return Ok(Kind::SuddenWin);
+                let Some(PartValue::Grundy(value)) = search::ask(self.machine, part, ValueMask::ALL)? else {
+                    return Ok(NodeKind::SuddenWin);
                 };
                 web.settled.insert(node, value);
-                return Ok(Kind::Settled);
+                return Ok(NodeKind::Settled);
             }
             (Weave::Parts, _) => {
                 for &(part, copies) in &terms {
@@ -175,7 +173,7 @@ impl Weaver for Weaving<'_> {
                     // Two more copies change no sum that already has two.
                     (0..copies.min(2 + copies % 2)).for_each(|_| web.link(&self.key, false));
                 }
-                return Ok(Kind::Sum);
+                return Ok(NodeKind::Sum);
             }
             _ => {}
         }
@@ -193,7 +191,7 @@ impl Weaver for Weaving<'_> {
                 web.link(&self.key, false);
             }
         }
-        Ok(Kind::Position)
+        Ok(NodeKind::Position)
     }
 
     fn refuse_cycle(&self, keys: &[&[u8]], grows: bool) -> Problem {
@@ -261,7 +259,7 @@ impl Machine {
         part: &[u8],
         reductions: Reductions,
         options: &mut Options,
-    ) -> Fallible<crate::value::GameId> {
+    ) -> Fallible<crate::language::value::GameId> {
         let (family, arguments) = self.unpack(part);
         let (game, arguments) = (self.families[family].game, arguments.iter().collect::<SmallVec<[_; 4]>>());
         options.clear();

@@ -9,12 +9,12 @@ use super::Machine;
 use super::chosen_moves::ChosenMoves;
 use super::endings::making_progress;
 use super::results::Valuation;
-use crate::builtins::{Outcome, Solver, games};
-use crate::eval::{Flow, Move};
-use crate::pebbles;
-use crate::problem::Fallible;
-use crate::solve::{Values, Worth};
-use crate::value::{Part, Position, Value};
+use crate::base::Fallible;
+use crate::language::builtins::{Outcome, Solver, games};
+use crate::language::eval::{Flow, Move};
+use crate::language::value::{Part, Position, Value};
+use crate::math::pebbles;
+use crate::math::solve::{PartValue, ValueMask};
 
 pub(super) enum Found<'a> {
     /// A way to spell the move out, which on a huge board is costly.
@@ -47,10 +47,10 @@ pub fn nim_move(heap: &Part, target: i64) -> Fallible<Move> {
     Ok(Move { label: Some("take".into()), variables, result: Part::new(&heap.game, &[&Value::Int(target)])?.into() })
 }
 
-fn pebble_move(part: &Part, action: pebbles::Move) -> Fallible<Move> {
+fn pebble_move(part: &Part, action: pebbles::PebbleMove) -> Fallible<Move> {
     let (label, variables) = match action {
-        pebbles::Move::Drop(v) => ("drop", vec![("v", v)]),
-        pebbles::Move::Hop(u, v) => ("hop", vec![("u", u), ("v", v)]),
+        pebbles::PebbleMove::Drop(v) => ("drop", vec![("v", v)]),
+        pebbles::PebbleMove::Hop(u, v) => ("hop", vec![("u", u), ("v", v)]),
     };
     let variables = variables.into_iter().map(|(name, vertex)| (name.into(), i64::from(vertex).into())).collect();
     let after = part.arguments[0].pebbles().after(action)?.into();
@@ -144,7 +144,7 @@ impl Machine {
                 let wins = match &action.result {
                     result if result.is_win() => true,
                     result if this.may_draw(result) => this.valuation(result)? == Valuation::Grundy(target),
-                    result => this.ask(result, Values::only(target))? == Some(Worth::Grundy(target)),
+                    result => this.ask(result, ValueMask::only(target))? == Some(PartValue::Grundy(target)),
                 };
                 if wins { visit(this, Found::One(&|| Ok(action.clone()))) } else { Ok(Continue(())) }
             }),

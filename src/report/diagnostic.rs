@@ -9,8 +9,7 @@ use miette::{
 };
 
 use super::Style;
-use crate::problem::{Problem, Span};
-use crate::source::Sources;
+use crate::base::{Problem, Sources, Span};
 
 /// Of a long line, this many characters are shown on each side of a label.
 const MARGIN: usize = 60;

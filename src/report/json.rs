@@ -5,11 +5,10 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
+use crate::base::{Cause, Place, Problem, Sources};
 use crate::engine::results::*;
-use crate::lights::{Digits, Layout, Verdict};
-use crate::problem::{Cause, Place, Problem};
-use crate::source::Sources;
-use crate::value::Value;
+use crate::language::value::Value;
+use crate::math::lights::{Digits, Layout, Solvability};
 
 /// An object that is written field by field, so that a huge list is never held twice.
 struct Object<'a>(&'a mut dyn Write);
@@ -82,11 +81,11 @@ impl Serialize for Valuation {
     }
 }
 
-impl Serialize for Cell {
+impl Serialize for TableCell {
     fn serialize<S: Serializer>(&self, s: S) -> Result<S::Ok, S::Error> {
         match self {
-            Cell::Value(value) => value.serialize(s),
-            Cell::Special(valuation) => valuation.serialize(s),
+            TableCell::Value(value) => value.serialize(s),
+            TableCell::Special(valuation) => valuation.serialize(s),
         }
     }
 }
@@ -115,7 +114,7 @@ fn of_move(action: &Move) -> serde_json::Value {
 }
 
 fn of_solution(solution: &Solution) -> serde_json::Value {
-    let part = |(run, value): &(crate::value::Run, Valuation)| json!({ "part": run.part.to_string(), "copies": run.copies, "value": value });
+    let part = |(run, value): &(crate::language::value::Run, Valuation)| json!({ "part": run.part.to_string(), "copies": run.copies, "value": value });
     let winning = |played: &Played| json!({ "part": played.part.to_string(), "move": of_move(&played.action), "after": played.after.to_string() });
     json!({
         "kind": "position",
@@ -146,7 +145,7 @@ fn of_part(explained: &PartExplanation) -> serde_json::Value {
             object["unlisted_options"] = json!(more);
         }
         Reason::Board(parts) => {
-            let piece = |part: &crate::pebbles::PartReport| {
+            let piece = |part: &crate::math::pebbles::PartReport| {
                 let classes: Vec<_> = part
                     .classes
                     .iter()
@@ -167,8 +166,8 @@ fn write_lights<'a>(object: Object<'a>, solution: &LightsSolution) -> io::Result
     let gaps = Streamed(layout.into_iter().flat_map(Layout::gaps));
     let object = object.fields(size)?.field("gaps", gaps)?.field("values", &*lights.values)?;
     match &solution.verdict {
-        Verdict::Unsolvable(weights) => object.field("solvable", false)?.field("certificate", weights),
-        Verdict::Solvable(minimum) => {
+        Solvability::Unsolvable(weights) => object.field("solvable", false)?.field("certificate", weights),
+        Solvability::Solvable(minimum) => {
             let (total, solutions) = (minimum.presses.total(), super::lights::solution_count(&solution.orders));
             let fewest = minimum.is_proved().then_some(total);
             let totals = json!({ "solvable": true, "fewest": fewest, "total": total, "lower_bound": minimum.lower_bound, "solutions": solutions });
@@ -224,7 +223,7 @@ pub fn write_problem(problem: &Problem, sources: &Sources, out: &mut dyn Write) 
         Cause::Interrupted => "interrupted",
         _ => "invalid",
     };
-    let place = |(span, label): &(crate::problem::Span, String)| {
+    let place = |(span, label): &(crate::base::Span, String)| {
         let mut place = json!(sources.place(*span));
         place["label"] = json!(label);
         place

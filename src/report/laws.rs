@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::Style;
-use crate::engine::results::{Evidence, Finding, Pattern, Proof, holds_if};
-use crate::laws::patterns::shown;
+use crate::engine::results::{Evidence, Finding, PatternReport, Proof, holds_if};
+use crate::math::laws::patterns::shown;
 
 const MAX_SHOWN_FORMULA: usize = 4000;
 
@@ -16,7 +16,7 @@ pub(super) fn write_proof(proof: &Proof, style: Style, out: &mut dyn Write) -> i
     proof.steps.iter().try_for_each(|step| writeln!(out, "  {step}"))
 }
 
-pub(super) fn write_pattern(pattern: &Pattern, style: Style, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write_pattern(pattern: &PatternReport, style: Style, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", style.bold(&pattern.subject))?;
     let place =
         |at: &Vec<i64>| if let [only] = at[..] { only.to_string() } else { format!("({})", at.iter().format(", ")) };

@@ -6,11 +6,11 @@ use itertools::Itertools;
 
 use super::Style;
 use super::layout::write_columns;
+use crate::base::counted;
 use crate::engine::results::{LightsExplanation, LightsSolution};
-use crate::lights::chasing::Chasing;
-use crate::lights::{Digits, Lights, Verdict};
-use crate::problem::counted;
-use crate::value::draw_digits;
+use crate::language::value::draw_digits;
+use crate::math::lights::chasing::Chasing;
+use crate::math::lights::{Digits, Lights, Solvability};
 
 const MAX_DRAWN_SIDE: usize = 100;
 const MAX_LISTED: usize = 400;
@@ -66,7 +66,7 @@ pub(super) fn write_solution(solution: &LightsSolution, style: Style, out: &mut 
     let LightsSolution { lights, verdict, orders } = solution;
     writeln!(out, "{}", style.bold(&describe(lights)))?;
     match verdict {
-        Verdict::Solvable(minimum) => {
+        Solvability::Solvable(minimum) => {
             write_beside(lights, "presses", &minimum.presses, out)?;
             let (total, solutions) =
                 (counted(minimum.presses.total(), "press"), counted(solution_count(orders), "solution"));
@@ -79,7 +79,7 @@ pub(super) fn write_solution(solution: &LightsSolution, style: Style, out: &mut 
                 writeln!(out, "  {}, in any order. That is the fewest of all {solutions}.", style.good(&total))
             }
         }
-        Verdict::Unsolvable(weights) => {
+        Solvability::Unsolvable(weights) => {
             write_beside(lights, "certificate", weights, out)?;
             let (now, wanted) = (weights.dot(&lights.values), weights.dot(&lights.wiring.goal_values()));
             let parity = |sum: u32| if sum == 0 { "even" } else { "odd" };
@@ -132,8 +132,10 @@ pub(super) fn write_explanation(explanation: &LightsExplanation, style: Style, o
         };
         write_columns(&(0..wiring.lights).map(equation).collect_vec(), "    ", out)?;
         match &explanation.solution.verdict {
-            Verdict::Solvable(minimum) => writeln!(out, "They are solved by {}.", minimum.presses.iter().format(", "))?,
-            Verdict::Unsolvable(_) => {
+            Solvability::Solvable(minimum) => {
+                writeln!(out, "They are solved by {}.", minimum.presses.iter().format(", "))?
+            }
+            Solvability::Unsolvable(_) => {
                 writeln!(out, "Added up with the certificate's weights, they contradict each other.")?
             }
         }

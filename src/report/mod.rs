@@ -15,11 +15,9 @@ mod tables;
 
 use std::io::{self, Write};
 
+use crate::base::{Extension, Fallible, Limits, counted, show_bytes};
 use crate::engine::results::{Explanation, PartExplanation, Reason, Report, Stats, Verified};
-use crate::extension::Extension;
-use crate::limits::{Limits, show_bytes};
-use crate::problem::{Fallible, counted};
-use crate::value::{Value, drawn, written};
+use crate::language::value::{Value, drawn, written};
 pub use layout::Style;
 use pictures::plot::Plot;
 

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::layout::write_columns;
-use crate::pebbles::{PartReport, Theorem};
-use crate::problem::counted;
+use crate::base::counted;
+use crate::math::pebbles::{PartReport, Theorem};
 
 const MAX_PARTS: usize = 20;
 const MAX_VERTICES: usize = 12;

@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::layout::{pad_left, write_columns};
 use crate::engine::results::Played;
-use crate::lights::Lights;
-use crate::value::{Position, Value, brief, draw_digits, picture};
+use crate::language::value::{Position, Value, brief, draw_digits, picture};
+use crate::math::lights::Lights;
 
 const MAX_DRAWN_BYTES: usize = 20_000;
 

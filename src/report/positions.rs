@@ -8,9 +8,9 @@ use itertools::Itertools;
 
 use super::Style;
 use super::layout::{pad_left, write_columns};
+use crate::base::counted;
 use crate::engine::results::*;
-use crate::problem::counted;
-use crate::value::{Part, Position, Run, Value, brief};
+use crate::language::value::{Part, Position, Run, Value, brief};
 
 const MAX_TERMS: u64 = 12;
 const MAX_PICTURES: u64 = 24;

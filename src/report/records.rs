@@ -5,11 +5,10 @@ use std::io::{self, Write};
 
 use itertools::{Either, Itertools};
 
-use crate::engine::results::{Cell, Evidence, Finding, Report};
-use crate::lights::Verdict;
-use crate::limits::Limits;
-use crate::problem::{Fallible, Place, Problem};
-use crate::value::{Value, written};
+use crate::base::{Fallible, Limits, Place, Problem};
+use crate::engine::results::{Evidence, Finding, Report, TableCell};
+use crate::language::value::{Value, written};
+use crate::math::lights::Solvability;
 
 /// A spreadsheet would run a field that starts like a formula; an apostrophe keeps it text.
 fn inert(text: &str) -> Cow<'_, str> {
@@ -45,8 +44,9 @@ pub(super) fn write_csv(
             (Vec::new(), Box::new([values.iter().map(|value| field(value, limits)).collect()].into_iter()))
         }
         Report::Table(table) | Report::Plot(table) => {
-            let cell =
-                |cell: &Cell| if let Cell::Value(value) = cell { field(value, limits) } else { Ok(cell.to_string()) };
+            let cell = |cell: &TableCell| {
+                if let TableCell::Value(value) = cell { field(value, limits) } else { Ok(cell.to_string()) }
+            };
             let headings = table.headings.iter().map(|heading| inert(heading).into_owned()).collect();
             (headings, Box::new(table.rows().map(move |row| row.iter().map(cell).collect())))
         }
@@ -59,8 +59,8 @@ pub(super) fn write_csv(
         Report::SolveLights(solution)
         | Report::ExplainLights(crate::engine::results::LightsExplanation { solution, .. }) => {
             let (name, digits) = match &solution.verdict {
-                Verdict::Solvable(minimum) => ("presses", &minimum.presses),
-                Verdict::Unsolvable(weights) => ("certificate", weights),
+                Solvability::Solvable(minimum) => ("presses", &minimum.presses),
+                Solvability::Unsolvable(weights) => ("certificate", weights),
             };
             (
                 strings(&["number", name]),
@@ -104,8 +104,10 @@ pub(super) fn write_csv(
 
 /// The index and the term of each line of a b-file.
 pub(super) fn sequence(report: &Report) -> Fallible<impl Iterator<Item = (i64, i64)>> {
-    let term = |row: &[Cell]| match row {
-        [Cell::Value(Value::Int(n)), Cell::Value(term @ (Value::Int(_) | Value::Bool(_)))] => Some((*n, term.scalar())),
+    let term = |row: &[TableCell]| match row {
+        [TableCell::Value(Value::Int(n)), TableCell::Value(term @ (Value::Int(_) | Value::Bool(_)))] => {
+            Some((*n, term.scalar()))
+        }
         _ => None,
     };
     let terms = match report {

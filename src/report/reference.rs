@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::builtins::{self, Builtin, TOPICS, games::GAMES};
+use crate::language::builtins::{self, Builtin, TOPICS, games::GAMES};
 
 pub const INTRODUCTION: &str = "Type definitions, commands or expressions. A bare position or puzzle is solved.
 

@@ -8,33 +8,33 @@ use itertools::Itertools;
 
 use super::layout::{pad_left, pad_right, width};
 use super::{COPIES_OF_A_LINE, Style};
-use crate::engine::results::{Cell, Table};
-use crate::limits::Limits;
-use crate::value::{Value, written};
+use crate::base::Limits;
+use crate::engine::results::{TableCell, ValueTable};
+use crate::language::value::{Value, written};
 
 /// A matrix finds its cells by a hash table. Without the room for one, the table is written row by row.
 const BYTES_PER_MATRIX_CELL: usize = 96;
 
-impl fmt::Display for Cell {
+impl fmt::Display for TableCell {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Cell::Value(value) => value.fmt(f),
-            Cell::Special(valuation) => valuation.fmt(f),
+            TableCell::Value(value) => value.fmt(f),
+            TableCell::Special(valuation) => valuation.fmt(f),
         }
     }
 }
 
 /// One line of text: a string stands bare unless that would break the row.
-fn shown(cell: &Cell) -> String {
+fn shown(cell: &TableCell) -> String {
     match cell {
-        Cell::Value(Value::Str(text)) if !text.as_str().contains(char::is_control) => text.as_str().to_owned(),
+        TableCell::Value(Value::Str(text)) if !text.as_str().contains(char::is_control) => text.as_str().to_owned(),
         other => other.to_string(),
     }
 }
 
-pub(super) fn write_text(table: &Table, style: Style, limits: &Limits, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write_text(table: &ValueTable, style: Style, limits: &Limits, out: &mut dyn Write) -> io::Result<()> {
     let mut longest = 0;
-    for cell in table.cells.iter().filter(|cell| !matches!(cell, Cell::Value(Value::Int(_) | Value::Bool(_)))) {
+    for cell in table.cells.iter().filter(|cell| !matches!(cell, TableCell::Value(Value::Int(_) | Value::Bool(_)))) {
         longest = written(cell, limits)?.len().max(longest);
     }
     limits.reserve(longest * table.headings.len(), COPIES_OF_A_LINE)?;
@@ -56,13 +56,14 @@ pub(super) fn write_text(table: &Table, style: Style, limits: &Limits, out: &mut
     }
 }
 
-fn write_rows(table: &Table, style: Style, out: &mut dyn Write) -> io::Result<()> {
+fn write_rows(table: &ValueTable, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let mut widths: Vec<usize> = table.headings.iter().map(|heading| width(heading)).collect();
     for row in table.rows() {
         widths.iter_mut().zip(row).for_each(|(widest, cell)| *widest = width(&shown(cell)).max(*widest));
     }
-    let is_number =
-        |column: usize| matches!(table.cells.get(column), None | Some(Cell::Value(Value::Int(_)) | Cell::Special(_)));
+    let is_number = |column: usize| {
+        matches!(table.cells.get(column), None | Some(TableCell::Value(Value::Int(_)) | TableCell::Special(_)))
+    };
     let line = |cells: &mut dyn Iterator<Item = String>| {
         let pad = |(column, text): (usize, String)| if is_number(column) { pad_left } else { pad_right }(&text, widths[column]);
         cells.enumerate().map(pad).join("  ").trim_end().to_owned()
@@ -76,15 +77,15 @@ fn write_rows(table: &Table, style: Style, out: &mut dyn Write) -> io::Result<()
 struct Matrix<'a> {
     pub rows: Vec<&'a Value>,
     pub columns: Vec<&'a Value>,
-    cells: HashMap<(&'a Value, &'a Value), &'a Cell>,
+    cells: HashMap<(&'a Value, &'a Value), &'a TableCell>,
 }
 
 impl<'a> Matrix<'a> {
     /// `None` if a case stands twice, or the matrix would be nearly all gaps.
-    pub fn of(table: &'a Table) -> Option<Self> {
+    pub fn of(table: &'a ValueTable) -> Option<Self> {
         let entries = || {
             table.rows().filter_map(|row| match row {
-                [Cell::Value(row), Cell::Value(column), cell] => Some(((row, column), cell)),
+                [TableCell::Value(row), TableCell::Value(column), cell] => Some(((row, column), cell)),
                 _ => None,
             })
         };
@@ -99,12 +100,12 @@ impl<'a> Matrix<'a> {
         (compact && !cells.is_empty() && cells.len() == entries().count()).then_some(Self { rows, columns, cells })
     }
 
-    pub fn get(&self, row: &'a Value, column: &'a Value) -> Option<&'a Cell> {
+    pub fn get(&self, row: &'a Value, column: &'a Value) -> Option<&'a TableCell> {
         self.cells.get(&(row, column)).copied()
     }
 
     fn write(&self, headings: &[String], style: Style, out: &mut dyn Write) -> io::Result<()> {
-        let label = |value: &&Value| shown(&Cell::Value((*value).clone()));
+        let label = |value: &&Value| shown(&TableCell::Value((*value).clone()));
         let corner = format!("{} \\ {}", headings[0], headings[1]);
         let side = self.rows.iter().map(label).chain([corner.clone()]).map(|text| width(&text)).max().unwrap_or(0);
         let texts = self.cells.values().map(|cell| shown(cell)).chain(self.columns.iter().map(label));

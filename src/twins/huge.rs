@@ -126,7 +126,7 @@ fn a_reduce_never_makes_a_false_claim_proved() {
             table.lines().map(|value| value.parse().unwrap()).collect::<Vec<i64>>()
         };
         let truth = values_with("");
-        let Some((start, period)) = crate::numbers::period(&truth).filter(|&(start, period)| start + period < 60)
+        let Some((start, period)) = crate::math::numbers::period(&truth).filter(|&(start, period)| start + period < 60)
         else {
             continue;
         };

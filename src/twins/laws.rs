@@ -35,7 +35,7 @@ fn no_proof_is_contradicted_by_search_and_every_counter_example_is_the_smallest(
         let rules = random_rules(&mut random);
         let values = plain_values(&rules, 400);
         // A period that is read off a short table is often right, and sometimes wrong further out.
-        let (start, period) = crate::numbers::period(&values[..random.usize(30..200)]).unwrap_or((0, 3));
+        let (start, period) = crate::math::numbers::period(&values[..random.usize(30..200)]).unwrap_or((0, 3));
         let spoilt = if random.bool() { random.usize(..400) } else { usize::MAX >> 1 };
         let formula =
             |n: usize| values[if n < start { n } else { start + (n - start) % period }] + i64::from(n == spoilt);

@@ -9,8 +9,8 @@ use rustyline::hint::{Hint, Hinter};
 use rustyline::{Context, validate::Validator};
 
 use super::meta::COMMANDS;
+use crate::language::syntax::keywords;
 use crate::report::Style;
-use crate::syntax::keywords;
 
 pub struct Helper {
     /// Each name that can be used, with its signature.

@@ -7,15 +7,14 @@ use std::time::Instant;
 use itertools::Itertools;
 
 use super::Repl;
-use crate::builtins::{self, games};
-use crate::check::Callable;
-use crate::check::uses::Symbol;
+use crate::base::{Problem, Source, closest, counted};
 use crate::cli::console::note;
 use crate::engine::Checked;
-use crate::files::{Disk, write_whole};
-use crate::problem::{Problem, closest, counted};
+use crate::host::files::{Disk, write_whole};
+use crate::language::builtins::{self, games};
+use crate::language::check::Callable;
+use crate::language::check::uses::Symbol;
 use crate::report::reference;
-use crate::source::Source;
 
 pub const COMMANDS: [(&str, &str, &str); 9] = [
     (":help", "[NAME]", "this page; or what a name or a keyword means"),
@@ -140,7 +139,7 @@ impl Repl<'_> {
                     )
                 }
                 Callable::Game(game) => {
-                    let parameter = |p: &crate::value::Parameter| {
+                    let parameter = |p: &crate::language::value::Parameter| {
                         if p.natural { p.name.to_string() } else { format!("{}: {}", p.name, p.ty) }
                     };
                     format!("game {name}({})", game.parameters.iter().map(parameter).join(", "))

@@ -8,14 +8,13 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::Invocation;
-use super::input::Line;
-use crate::check::uses::Symbol;
+use super::input::TypedLine;
+use crate::base::{Cause, Source, SourceId};
 use crate::engine::{Checked, Session};
-use crate::files::Disk;
-use crate::problem::{Cause, SourceId};
-use crate::source::Source;
-use crate::syntax::ast::{Statement, Verb};
-use crate::syntax::{self, Completeness};
+use crate::host::files::Disk;
+use crate::language::check::uses::Symbol;
+use crate::language::syntax::ast::{Statement, Verb};
+use crate::language::syntax::{self, Completeness};
 pub use helper::Helper;
 
 struct Repl<'a> {
@@ -91,11 +90,11 @@ impl Repl<'_> {
         let mut entry = String::new();
         loop {
             match self.invocation.console.read_line(if entry.is_empty() { ">>> " } else { "... " }) {
-                Line::Cancelled => entry.clear(),
-                Line::End if entry.is_empty() => return None,
-                Line::End => break,
-                Line::Text(line) if entry.is_empty() && line.trim().is_empty() => {}
-                Line::Text(line) => {
+                TypedLine::Cancelled => entry.clear(),
+                TypedLine::End if entry.is_empty() => return None,
+                TypedLine::End => break,
+                TypedLine::Text(line) if entry.is_empty() && line.trim().is_empty() => {}
+                TypedLine::Text(line) => {
                     let joined = format!("{}\n{line}", self.previous);
                     if entry.is_empty() && continues(&line) && syntax::completeness(&joined) != Completeness::Wrong {
                         entry = self.previous.clone() + "\n";

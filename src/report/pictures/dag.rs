@@ -6,12 +6,12 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
-use super::scene::{Anchor, LETTER, LOST, Point, escaped, hex, svg_start, svg_text};
+use super::scene::{Anchor, LETTER, LOST, Pixel, escaped, hex, svg_start, svg_text};
+use crate::base::{clip, counted};
 use crate::engine::results::{Dag, DagNode, Outcome};
-use crate::problem::{clip, counted};
+use crate::language::value::{Value, brief, picture};
 use crate::report::Style;
 use crate::report::layout::write_columns;
-use crate::value::{Value, brief, picture};
 
 const LOST_FILL: &str = "#fde0dd";
 const WINNING: &str = "#1a9641";
@@ -139,7 +139,7 @@ pub fn write_svg(dag: &Dag, out: &mut dyn Write) -> io::Result<()> {
     let legend = "Red: lost for the player to move. Green: a winning move.";
     let width = (layers.iter().map(row_width).max().unwrap_or(0) + bulge(layers.len() as i32))
         .max(LETTER * caption(dag).width().max(legend.len()) as i32 + 20);
-    let mut centres: Vec<Point> = vec![(0, 0); dag.nodes.len()];
+    let mut centres: Vec<Pixel> = vec![(0, 0); dag.nodes.len()];
     for (row, y) in layers.iter().zip((half_height + 16..).step_by(pitch as usize)) {
         row.iter().fold((width - row_width(row)) / 2 + 12, |x, &node| {
             centres[node] = (x + half_width(node), y);

@@ -6,11 +6,11 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::scene::{Anchor, Colour, INK, LETTER, LOST, Rectangle, Scene};
-use crate::engine::results::{Cell, Table};
-use crate::problem::clip;
+use crate::base::clip;
+use crate::engine::results::{TableCell, ValueTable};
+use crate::language::value::Value;
 use crate::report::Style;
 use crate::report::layout::{pad_left, width};
-use crate::value::Value;
 
 const DOT: Colour = [44, 96, 168];
 const NO_VALUE: Colour = [240, 190, 60];
@@ -36,7 +36,11 @@ struct Axis {
 impl Axis {
     fn of(values: impl Iterator<Item = i64> + Clone) -> Axis {
         let (low, high) = values.clone().minmax().into_option().unwrap_or((0, 0));
-        Axis { low, high, step: values.fold(0, |step, value| crate::numbers::gcd(value.abs_diff(low), step)).max(1) }
+        Axis {
+            low,
+            high,
+            step: values.fold(0, |step, value| crate::math::numbers::gcd(value.abs_diff(low), step)).max(1),
+        }
     }
 
     fn len(self) -> u128 {
@@ -64,7 +68,7 @@ impl Axis {
 }
 
 pub struct Plot<'a> {
-    table: &'a Table,
+    table: &'a ValueTable,
     across: Axis,
     /// The value in a scatter, and the second variable in a heat map.
     up: Axis,
@@ -72,12 +76,12 @@ pub struct Plot<'a> {
 }
 
 /// The place and the mark of each row. They are worked out at each use, since a copy of a large table might not fit.
-fn points(table: &Table) -> impl Iterator<Item = (i64, i64, Mark)> + Clone {
-    let number = |cell: &Cell| if let Cell::Value(value) = cell { value.scalar() } else { 0 };
+fn points(table: &ValueTable) -> impl Iterator<Item = (i64, i64, Mark)> + Clone {
+    let number = |cell: &TableCell| if let TableCell::Value(value) = cell { value.scalar() } else { 0 };
     table.rows().map(move |row| {
         let mark = match &row[row.len() - 1] {
-            Cell::Special(_) => Mark::NoValue,
-            Cell::Value(Value::Int(0) | Value::Bool(true)) => Mark::Lost,
+            TableCell::Special(_) => Mark::NoValue,
+            TableCell::Value(Value::Int(0) | Value::Bool(true)) => Mark::Lost,
             other => Mark::Value(number(other)),
         };
         (number(&row[0]), number(&row[1]), mark)
@@ -85,7 +89,7 @@ fn points(table: &Table) -> impl Iterator<Item = (i64, i64, Mark)> + Clone {
 }
 
 impl<'a> Plot<'a> {
-    pub fn new(table: &'a Table) -> Self {
+    pub fn new(table: &'a ValueTable) -> Self {
         let values =
             points(table).filter_map(|point| if let Mark::Value(value) = point.2 { Some(value) } else { None });
         Plot {
@@ -101,7 +105,7 @@ impl<'a> Plot<'a> {
     }
 
     fn is_of_bools(&self) -> bool {
-        matches!(self.table.cells.last(), Some(Cell::Value(Value::Bool(_))))
+        matches!(self.table.cells.last(), Some(TableCell::Value(Value::Bool(_))))
     }
 
     fn title(&self) -> String {

@@ -7,7 +7,7 @@ use base64::Engine;
 use font8x8::UnicodeFonts;
 
 pub type Colour = [u8; 3];
-pub type Point = (i32, i32);
+pub type Pixel = (i32, i32);
 
 pub const INK: Colour = [40, 40, 48];
 pub const PAPER: Colour = [255, 255, 255];
@@ -27,19 +27,19 @@ pub enum Anchor {
 
 #[derive(Clone, Copy)]
 pub struct Rectangle {
-    pub corner: Point,
-    pub size: Point,
+    pub corner: Pixel,
+    pub size: Pixel,
     pub colour: Colour,
 }
 
 #[derive(Default)]
 pub struct Scene {
-    pub size: Point,
+    pub size: Pixel,
     /// The data, which may be a million squares.
     pub marks: Vec<Rectangle>,
     pub rectangles: Vec<Rectangle>,
     /// Each at the middle of its height.
-    pub texts: Vec<(Point, Anchor, String)>,
+    pub texts: Vec<(Pixel, Anchor, String)>,
 }
 
 /// Text that stays text in XML, which has no way to write most control characters.
@@ -52,7 +52,7 @@ pub fn hex([red, green, blue]: Colour) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-pub fn svg_start((width, height): Point) -> String {
+pub fn svg_start((width, height): Pixel) -> String {
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
          font-family=\"monospace\" font-size=\"13\" fill=\"{}\">\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
@@ -60,17 +60,17 @@ pub fn svg_start((width, height): Point) -> String {
     )
 }
 
-pub fn svg_text((x, y): Point, anchor: Anchor, text: &str) -> String {
+pub fn svg_text((x, y): Pixel, anchor: Anchor, text: &str) -> String {
     let anchor = ["start", "middle", "end"][anchor as usize];
     format!("<text x=\"{x}\" y=\"{}\" text-anchor=\"{anchor}\">{}</text>\n", y + 4, escaped(text))
 }
 
 impl Scene {
-    pub fn fill(&mut self, corner: Point, size: Point, colour: Colour) {
+    pub fn fill(&mut self, corner: Pixel, size: Pixel, colour: Colour) {
         self.rectangles.push(Rectangle { corner, size, colour });
     }
 
-    pub fn label(&mut self, at: Point, anchor: Anchor, text: impl Into<String>) {
+    pub fn label(&mut self, at: Pixel, anchor: Anchor, text: impl Into<String>) {
         self.texts.push((at, anchor, text.into()));
     }
 

@@ -1,0 +1,231 @@
+//! How much memory a run may take, and the checked ways to take it.
+//!
+//! An allocation that fails aborts the process. So whatever may be large grows by [`Limits::grow`], or by one of the
+//! methods built on it. Work that allocates in many places at once asks for the total first, by [`Limits::reserve`].
+
+use std::cell::Cell;
+use std::hash::Hash;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use hashbrown::{HashMap, HashSet};
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
+
+use super::Limits;
+use crate::base::{Fallible, Problem};
+
+/// Allocations below this are left to the watcher.
+const SMALL_BYTES: u128 = 1 << 20;
+
+thread_local! {
+    static IS_GROWING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread is inside `Limits::grow`, which turns a refusal by the allocator into an error.
+pub fn is_refusal_expected() -> bool {
+    IS_GROWING.get()
+}
+
+pub(super) struct MemoryLimit {
+    max_resident: OnceLock<u64>,
+    /// The cap of `ulimit -v`, which counts untouched pages too.
+    max_address_space: Option<u64>,
+    peak: AtomicUsize,
+}
+
+impl MemoryLimit {
+    pub fn new(max_resident: Option<u64>) -> Self {
+        let max_resident = max_resident.map_or_else(OnceLock::new, OnceLock::from);
+        Self { max_resident, max_address_space: address_space(), peak: AtomicUsize::new(0) }
+    }
+
+    pub fn cap(&self) -> u64 {
+        let cap = *self.max_resident.get_or_init(|| available_memory() / 4 * 3);
+        self.max_address_space.map_or(cap, |space| cap.min(space))
+    }
+
+    pub fn fits(&self, more: u128) -> bool {
+        let (resident, mapped) = memory_stats::memory_stats().map_or((0, 0), |m| (m.physical_mem, m.virtual_mem));
+        self.peak.fetch_max(resident, Relaxed);
+        // A quarter of the address space is kept free for what is allocated between two looks.
+        resident as u128 + more <= self.cap().into()
+            && self.max_address_space.is_none_or(|space| mapped as u128 + more <= (space / 4 * 3).into())
+    }
+}
+
+/// A collection that doubles when it is full.
+pub trait Growing {
+    /// How many more items fit as it is.
+    fn spare(&self) -> usize;
+    /// The further bytes that are in use while it grows by `more` items.
+    fn bytes_to_grow(&self, more: usize) -> u128;
+    /// Gives false if the system refuses the memory.
+    fn try_grow(&mut self, more: usize) -> bool;
+}
+
+impl<T> Growing for Vec<T> {
+    #[inline]
+    fn spare(&self) -> usize {
+        self.capacity() - self.len()
+    }
+
+    fn bytes_to_grow(&self, more: usize) -> u128 {
+        self.capacity().max(more) as u128 * size_of::<T>() as u128
+    }
+
+    fn try_grow(&mut self, more: usize) -> bool {
+        self.try_reserve(more).is_ok()
+    }
+}
+
+impl Growing for String {
+    #[inline]
+    fn spare(&self) -> usize {
+        self.capacity() - self.len()
+    }
+
+    fn bytes_to_grow(&self, more: usize) -> u128 {
+        self.capacity().max(more) as u128
+    }
+
+    fn try_grow(&mut self, more: usize) -> bool {
+        self.try_reserve(more).is_ok()
+    }
+}
+
+/// A hash table moves to a new one, which has a power of two of slots and leaves an eighth of them empty.
+fn hash_table_bytes(items: usize, more: usize, entry_bytes: usize) -> u128 {
+    ((items as u128 + more as u128) * 8 / 7 + 1).next_power_of_two() * (entry_bytes as u128 + 1)
+}
+
+impl<K: Eq + Hash, V> Growing for HashMap<K, V> {
+    #[inline]
+    fn spare(&self) -> usize {
+        self.capacity() - self.len()
+    }
+
+    fn bytes_to_grow(&self, more: usize) -> u128 {
+        hash_table_bytes(self.len(), more, size_of::<(K, V)>())
+    }
+
+    fn try_grow(&mut self, more: usize) -> bool {
+        self.try_reserve(more).is_ok()
+    }
+}
+
+impl<T: Eq + Hash> Growing for HashSet<T> {
+    #[inline]
+    fn spare(&self) -> usize {
+        self.capacity() - self.len()
+    }
+
+    fn bytes_to_grow(&self, more: usize) -> u128 {
+        hash_table_bytes(self.len(), more, size_of::<T>())
+    }
+
+    fn try_grow(&mut self, more: usize) -> bool {
+        self.try_reserve(more).is_ok()
+    }
+}
+
+impl Limits {
+    /// Refuses `count` items of `size` bytes before they are allocated, if they would not fit.
+    #[inline]
+    pub fn reserve(&self, count: impl TryInto<u64>, size: usize) -> Fallible<()> {
+        let bytes = u128::from(count.try_into().unwrap_or(u64::MAX)) * size as u128;
+        if bytes < SMALL_BYTES || self.0.memory.fits(bytes) { Ok(()) } else { Err(self.no_room_for(bytes)) }
+    }
+
+    /// Makes room for `more` items, or refuses them and leaves the collection as it was.
+    #[inline]
+    pub fn grow(&self, items: &mut impl Growing, more: usize) -> Fallible<()> {
+        if items.spare() >= more { Ok(()) } else { self.reallocate(items, more) }
+    }
+
+    #[inline(never)]
+    fn reallocate(&self, items: &mut impl Growing, more: usize) -> Fallible<()> {
+        let bytes = items.bytes_to_grow(more);
+        self.reserve(bytes, 1)?;
+        IS_GROWING.set(true);
+        let has_grown = items.try_grow(more);
+        IS_GROWING.set(false);
+        if has_grown { Ok(()) } else { Err(self.no_room_for(bytes)) }
+    }
+
+    #[inline]
+    pub fn push<T>(&self, items: &mut Vec<T>, item: T) -> Fallible<()> {
+        self.grow(items, 1).map(|()| items.push(item))
+    }
+
+    pub fn resize<T: Clone>(&self, items: &mut Vec<T>, len: usize, filler: T) -> Fallible<()> {
+        self.grow(items, len.saturating_sub(items.len())).map(|()| items.resize(len, filler))
+    }
+
+    pub fn copy<T: Clone>(&self, items: &[T]) -> Fallible<Vec<T>> {
+        let mut copy = Vec::new();
+        self.grow(&mut copy, items.len())?;
+        copy.extend_from_slice(items);
+        Ok(copy)
+    }
+
+    pub fn collect<T>(&self, mut items: impl Iterator<Item = T>) -> Fallible<Vec<T>> {
+        let mut all = Vec::new();
+        self.grow(&mut all, items.size_hint().0)?;
+        items.try_for_each(|item| self.poll().and_then(|()| self.push(&mut all, item)))?;
+        Ok(all)
+    }
+
+    /// Whether over half of the memory is in use.
+    pub fn is_short_of_memory(&self) -> bool {
+        !self.0.memory.fits((self.0.memory.cap() / 2).into())
+    }
+
+    pub fn peak_memory(&self) -> usize {
+        self.0.memory.fits(0);
+        self.0.memory.peak.load(Relaxed)
+    }
+
+    /// Whether `ulimit -v` is in force.
+    pub fn caps_address_space() -> bool {
+        address_space().is_some()
+    }
+
+    #[cold]
+    fn no_room_for(&self, bytes: u128) -> Problem {
+        self.out_of_memory(&format!("this needs {} more, and ", show_bytes(bytes)))
+    }
+
+    pub(super) fn out_of_memory(&self, need: &str) -> Problem {
+        let limit = show_bytes(self.0.memory.cap().into());
+        let help = match self.0.memory.max_address_space {
+            Some(space) if space == self.0.memory.cap() => "ask for something smaller, or raise `ulimit -v`",
+            _ => "ask for something smaller, or raise the limit with `--max-memory`, as in `--max-memory 8G`",
+        };
+        Problem::limit(format!("out of memory: {need}the limit is {limit}{}", self.how_far())).help(help)
+    }
+}
+
+/// The machine's memory, or that of this process's cgroup if it is less. Slurm and systemd give each job its own cgroup.
+fn available_memory() -> u64 {
+    const GUESS: u64 = 4 << 30;
+    let (Ok(mut system), Ok(pid)) = (sysinfo::System::new(), sysinfo::get_current_pid()) else { return GUESS };
+    system.refresh_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+    let total = if system.total_memory() == 0 { GUESS } else { system.total_memory() };
+    let cgroups = [system.process(pid).and_then(sysinfo::Process::cgroup_limits), system.cgroup_limits()];
+    cgroups.into_iter().flatten().fold(total, |least, cgroup| least.min(cgroup.total_memory))
+}
+
+fn address_space() -> Option<u64> {
+    #[cfg(unix)]
+    return rlimit::Resource::AS.get_soft().ok().filter(|&cap| cap != rlimit::INFINITY);
+    #[cfg(not(unix))]
+    None
+}
+
+pub fn show_bytes(bytes: u128) -> String {
+    let units = ["bytes", "KB", "MB", "GB", "TB", "PB", "EB"];
+    let scale = (bytes.max(1).ilog(1024) as usize).min(units.len() - 1);
+    let amount = bytes as f64 / 1024f64.powi(scale as i32);
+    format!("{amount:.*} {}", usize::from(scale > 0 && amount < 10.0), units[scale])
+}

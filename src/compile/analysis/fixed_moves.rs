@@ -1,0 +1,109 @@
+//! Moves that take fixed amounts: each choice of a rule's variables takes the same from every position, and once it is
+//! open, stays open as the position grows.
+
+use itertools::Itertools;
+
+use super::Loop;
+use super::linear::{Linear, Parameters, tidy_claim};
+use super::opaque::Calculator;
+use super::structure::OwnMove;
+use crate::base::IntOp;
+use crate::math::laws::term::{Claim, Term, Var};
+use crate::math::solve::kernels::{AXES, Point, Step};
+
+const MAX_TRIES: usize = 1 << 24;
+const MAX_STEPS: usize = 1 << 21;
+
+/// Its variables are the parameters, the loops' own, and the parameters at the top of the box.
+pub(super) struct FixedMove {
+    /// Every choice that is open anywhere is open at the top, so these are only run there.
+    pub loops: Vec<Loop>,
+    guard: Claim,
+    amounts: Vec<Term>,
+}
+
+impl FixedMove {
+    pub fn of(OwnMove { loops, guard, parts, .. }: &OwnMove, axes: usize) -> Option<Self> {
+        let [part] = &parts[..] else { return None };
+        let parameters = Parameters(axes as Var);
+        let mut amounts =
+            part.iter().zip(0..).map(|(left, axis)| Term::Var(axis).op(IntOp::Subtract, left)).collect_vec();
+        let mut guard = guard.clone();
+        for Loop { var, .. } in loops {
+            if let Some(shifted) = moving_with_position(*var, &amounts, axes, loops.len()) {
+                let shift = &mut |term: &Term| (*term == Term::Var(*var)).then(|| shifted.clone());
+                amounts = amounts.iter().map(|amount| amount.replaced(shift)).collect();
+                guard = guard.replaced(shift);
+            }
+        }
+        let (amounts, guard) = (amounts.iter().map(Linear::of).collect_vec(), tidy_claim(&guard));
+        let is_fixed = !amounts.iter().any(|amount| amount.mentions(|var| parameters.has(var)));
+        (is_fixed && !parameters.trend(&guard).may_fall).then(|| Self {
+            loops: loops.clone(),
+            guard,
+            amounts: amounts.iter().map(Linear::term).collect(),
+        })
+    }
+
+    /// Adds its steps inside the box up to `top`. `None` if they are not all steps after all.
+    pub fn add_steps(&self, top: &[i64], calculator: &mut Calculator, steps: &mut Vec<Step>) -> Option<()> {
+        calculator.values =
+            top.iter().copied().chain(self.loops.iter().map(|_| 0)).chain(top.iter().copied()).collect();
+        calculator.each_choice(&self.loops, &mut { MAX_TRIES }, &mut |calculator| {
+            if calculator.claim(&self.guard)? {
+                calculator.evaluator.limits().grow(steps, 1).ok()?;
+                steps.push(self.step(top, calculator)?);
+            }
+            (steps.len() <= MAX_STEPS).then_some(())
+        })
+    }
+
+    /// For the choice in the calculator, which is open at the top.
+    fn step(&self, top: &[i64], calculator: &mut Calculator) -> Option<Step> {
+        let (mut by, mut from): (Point, Point) = Default::default();
+        let first = AXES - top.len();
+        for (axis, amount) in self.amounts.iter().enumerate() {
+            let amount = calculator.term(amount).filter(|amount| (0..=top[axis]).contains(amount))?;
+            let least = least_true(amount, top[axis], |x| {
+                calculator.values[axis] = x;
+                calculator.claim(&self.guard)
+            })?;
+            calculator.values[axis] = top[axis];
+            (by[first + axis], from[first + axis]) = (amount as usize, least as usize);
+        }
+        // The guard only rises, so it is true of a whole box if it is true at the corner.
+        calculator.values.iter_mut().zip(&from[first..]).for_each(|(value, &x)| *value = x as i64);
+        let is_box = calculator.claim(&self.guard)?;
+        calculator.values[..top.len()].copy_from_slice(top);
+        (is_box && by != [0; AXES]).then_some(Step { by, from })
+    }
+}
+
+/// In `for m in 0..<n -> G(m)`, the same m is another amount from each heap. This gives m as it must go with the position,
+/// to keep the amount that it has at the top.
+fn moving_with_position(var: Var, amounts: &[Term], axes: usize, loops: usize) -> Option<Term> {
+    let splits = amounts.iter().map(|amount| Linear::of(amount).split(&Term::Var(var)));
+    let (sign, rest) = splits.filter(|(factor, _)| factor.abs() == 1).min_by_key(|(_, rest)| rest.atoms.len())?;
+    let rise = |axis: usize| Linear::difference(&Term::Var(axis as Var), &Term::Var((axes + loops + axis) as Var));
+    let follow = |sum: Linear, axis: usize| sum.plus(&rise(axis), -sign * rest.split(&Term::Var(axis as Var)).0);
+    Some((0..axes).fold(Linear::of(&Term::Var(var)), follow).term())
+}
+
+/// The least x at which a rising test holds, as it does at `high`. `None` if that is below `low`.
+fn least_true(mut low: i64, mut high: i64, mut test: impl FnMut(i64) -> Option<bool>) -> Option<i64> {
+    if low > 0 && test(low - 1)? {
+        return None;
+    }
+    // It is nearly always `low` itself.
+    let mut leap = 0;
+    while low < high {
+        let middle = low + leap.min((high - low) / 2);
+        if test(middle)? {
+            high = middle
+        } else {
+            low = middle + 1
+        }
+        leap = 2 * leap + 1;
+    }
+    Some(low)
+}

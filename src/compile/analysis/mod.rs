@@ -1,0 +1,316 @@
+//! Reads typed rules and claims as formulas, by running them on unknowns.
+//!
+//! Whatever depends on no unknown is left to the interpreter. Wherever running could be a mistake, or a formula would not
+//! mean what the program does, a *hazard* is noted; no proof counts until every hazard is shown to be impossible.
+//!
+//! The prover and the kernels share this reading. Kernels only evaluate the formulas, so for them it is *lenient*: what no
+//! automaton could read is kept as an opaque function.
+
+mod expressions;
+mod fixed_moves;
+mod linear;
+mod opaque;
+mod positions;
+mod reach;
+mod runs;
+pub mod structure;
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::base::{Comparison, Fallible, IntOp, Limits, Problem, Span};
+use crate::language::check::program::{Clause, Expr, Game, Pattern, Program, Rule};
+use crate::language::value::{GameSignature, Value};
+use crate::math::laws::term::{Claim, Term, Var, all, number};
+use opaque::Opaque;
+
+const MAX_STEPS: usize = 200_000;
+const MAX_UNROLLED: usize = 2000;
+/// A longer constant range is one unknown instead.
+const MAX_UNROLLED_RANGE: usize = 64;
+/// Above every parameter, so that a formula's own variables are never taken for arguments.
+const FIRST_BOUND_VAR: Var = 1 << 10;
+
+pub trait Evaluator {
+    fn program(&self) -> &Program;
+    fn limits(&self) -> &Limits;
+    fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value>;
+    /// The number of a game with these constant arguments, which must be among those that no move changes.
+    fn game_number(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> usize;
+    /// A variable that no formula has used.
+    fn fresh_var(&mut self) -> Var;
+}
+
+#[derive(Clone, Debug)]
+pub enum Symbolic {
+    Known(Value),
+    Int(Term),
+    Bool(Claim),
+    /// A tuple or a list.
+    Several(Vec<Symbolic>),
+    Range {
+        start: Term,
+        last: Term,
+        step: i64,
+    },
+    /// A list of varying length, which can only be looped over.
+    Drawn(Vec<Way>),
+}
+
+/// The unknown of a loop, with its least and greatest values.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub var: Var,
+    pub low: Term,
+    pub high: Term,
+}
+
+/// One way through the clauses of a comprehension.
+#[derive(Clone, Debug)]
+pub struct Way {
+    loops: Vec<Loop>,
+    reached: Claim,
+    item: Symbolic,
+}
+
+#[derive(Clone, Debug)]
+pub struct Hazard {
+    pub happens: Claim,
+    pub what: &'static str,
+    pub place: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct PartShape {
+    pub game: Arc<GameSignature>,
+    pub arguments: Vec<Symbolic>,
+    pub number: usize,
+    /// The arguments that are not among the game's constants.
+    pub unknowns: Vec<Term>,
+}
+
+/// One way through a rule.
+#[derive(Clone, Debug)]
+pub struct MoveShape {
+    pub label: Option<Arc<str>>,
+    pub shown: Vec<(Arc<str>, Symbolic)>,
+    pub loops: Vec<Loop>,
+    pub guard: Claim,
+    pub parts: Vec<PartShape>,
+}
+
+pub struct FormulaReader<'a> {
+    evaluator: &'a mut dyn Evaluator,
+    locals: Vec<Option<Symbolic>>,
+    /// What holds wherever the expression in hand is reached.
+    path: Vec<Claim>,
+    /// The loops around it.
+    loops: Vec<Loop>,
+    /// The opaque functions so far, if the reading is lenient.
+    opaque: Option<Vec<Opaque>>,
+    pub hazards: Vec<Hazard>,
+    /// The constants that have been given up on.
+    slow_constants: Vec<Span>,
+    steps: usize,
+}
+
+/// How the message of `unsupported` starts.
+pub const UNREADABLE: &str = "the prover cannot read";
+
+pub fn unsupported(what: &str, place: Span) -> Problem {
+    Problem::limit(format!("{UNREADABLE} {what}")).label(place, "this is in the way")
+}
+
+pub fn vars_of(loops: &[Loop]) -> Vec<Var> {
+    loops.iter().map(|each| each.var).collect()
+}
+
+impl Symbolic {
+    /// The constants, and a variable from 0 up for each gap between them.
+    pub fn arguments(constants: &[Option<Value>]) -> Vec<Symbolic> {
+        let mut unknowns = (0..).map(|var| Symbolic::Int(Term::Var(var)));
+        constants.iter().filter_map(|known| known.clone().map(Symbolic::Known).or_else(|| unknowns.next())).collect()
+    }
+
+    pub fn term(&self) -> Option<Term> {
+        match self {
+            Symbolic::Known(Value::Int(n)) => Some(number(*n)),
+            Symbolic::Int(term) => Some(term.clone()),
+            _ => None,
+        }
+    }
+
+    fn members(&self) -> Option<Vec<Symbolic>> {
+        match self {
+            Symbolic::Several(members) => Some(members.clone()),
+            Symbolic::Known(pair @ Value::Pair(..)) => {
+                Some(vec![Symbolic::Known(pair.field(0)), Symbolic::Known(pair.field(1))])
+            }
+            Symbolic::Known(Value::Tuple(fields)) => Some(fields.iter().cloned().map(Symbolic::Known).collect()),
+            Symbolic::Known(list @ (Value::List(_) | Value::Set(_) | Value::Str(_))) if list.len() <= MAX_UNROLLED => {
+                Some(list.items().map(Symbolic::Known).collect())
+            }
+            _ => None,
+        }
+    }
+
+    /// Its value, given a way to work out terms.
+    pub fn value(&self, eval: &dyn Fn(&Term) -> Option<i128>) -> Option<Value> {
+        match self {
+            Symbolic::Known(value) => Some(value.clone()),
+            Symbolic::Int(term) => i64::try_from(eval(term)?).ok().map(Value::Int),
+            Symbolic::Bool(claim) => {
+                eval(&crate::math::laws::term::choose(claim.clone(), number(1), number(0))).map(|n| (n == 1).into())
+            }
+            Symbolic::Several(_) | Symbolic::Range { .. } | Symbolic::Drawn(_) => None,
+        }
+    }
+}
+
+impl<'a> FormulaReader<'a> {
+    /// With `arguments` in the first slots.
+    pub fn new(evaluator: &'a mut dyn Evaluator, arguments: Vec<Symbolic>, slots: usize) -> Self {
+        let mut locals: Vec<_> = arguments.into_iter().map(Some).collect();
+        locals.resize(slots.max(locals.len()), None);
+        let (path, loops, hazards, slow_constants) = Default::default();
+        Self { evaluator, locals, path, loops, opaque: None, hazards, slow_constants, steps: 0 }
+    }
+
+    pub fn assume(&mut self, claim: Claim) {
+        self.path.push(claim);
+    }
+
+    fn hazard(&mut self, happens: Claim, what: &'static str, place: Span) {
+        if !self.is_lenient() && happens.eval(&[]) != Some(false) {
+            self.hazards.push(Hazard { happens: all(self.path.iter().cloned().chain([happens])), what, place });
+        }
+    }
+
+    /// Runs `work`, and then forgets what it assumed and bound.
+    fn scoped<T>(&mut self, assumed: Option<Claim>, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+        let (locals, path, loops) = (self.locals.clone(), self.path.len(), self.loops.len());
+        self.path.extend(assumed);
+        let result = crate::base::with_stack(|| work(self));
+        self.locals = locals;
+        self.path.truncate(path);
+        self.loops.truncate(loops);
+        result
+    }
+
+    fn bind(&mut self, pattern: &Pattern, value: Symbolic, place: Span) -> Fallible<()> {
+        match pattern {
+            Pattern::Ignore => {}
+            Pattern::Bind(slot) => self.locals[*slot] = Some(value),
+            Pattern::Tuple(inner) | Pattern::List(inner, _)
+                if let Some(members) = value.members().filter(|all| all.len() == inner.len()) =>
+            {
+                inner.iter().zip(members).try_for_each(|(pattern, member)| self.bind(pattern, member, place))?;
+            }
+            _ => return Err(unsupported("this pattern", place)),
+        }
+        Ok(())
+    }
+
+    /// Visits each way through the clauses, with its conditions on the path and its unknowns in `loops`.
+    fn each_way(&mut self, clauses: &[Clause], visit: &mut dyn FnMut(&mut Self) -> Fallible<()>) -> Fallible<()> {
+        let Some((clause, rest)) = clauses.split_first() else { return visit(self) };
+        let (pattern, collection) = match clause {
+            Clause::If(condition) => {
+                let condition = self.claim(condition)?;
+                return if condition.eval(&[]) == Some(false) {
+                    Ok(())
+                } else {
+                    self.scoped(Some(condition), |this| this.each_way(rest, visit))
+                };
+            }
+            Clause::Let(pattern, value) => (pattern, Symbolic::Several(vec![self.symbolic(value)?])),
+            Clause::For(pattern, collection) => (pattern, self.symbolic(collection)?),
+        };
+        let place = clause.expr().span;
+        self.ways_into(collection, place)?.into_iter().try_for_each(|Way { loops, reached, item }| {
+            self.scoped((reached != all([])).then_some(reached), |this| {
+                this.loops.extend(loops);
+                this.bind(pattern, item, place).and_then(|()| this.each_way(rest, visit))
+            })
+        })
+    }
+
+    /// The ways to take a member of a collection.
+    fn ways_into(&mut self, collection: Symbolic, place: Span) -> Fallible<Vec<Way>> {
+        let is_running = |inner: &Loop| self.loops.iter().any(|outer| outer.var == inner.var);
+        Ok(match collection {
+            Symbolic::Range { start, last, step } => vec![self.way_along(start, last, step)],
+            Symbolic::Known(Value::List(crate::language::value::List::Range(range)))
+                if range.len > MAX_UNROLLED_RANGE =>
+            {
+                vec![self.way_along(number(range.start), number(range.get(range.len - 1)), range.step)]
+            }
+            Symbolic::Drawn(ways) if !ways.iter().flat_map(|way| &way.loops).any(is_running) => ways,
+            _ if let Some(way) = self.way_by_index(&collection) => vec![way],
+            _ => {
+                let members = collection.members().ok_or_else(|| unsupported("a loop over this", place))?;
+                members.into_iter().map(|item| Way { loops: Vec::new(), reached: all([]), item }).collect()
+            }
+        })
+    }
+
+    fn fresh_var(&mut self) -> Var {
+        FIRST_BOUND_VAR + self.evaluator.fresh_var()
+    }
+
+    fn way_along(&mut self, start: Term, last: Term, step: i64) -> Way {
+        let var = self.fresh_var();
+        self.way_of(var, start, last, step)
+    }
+
+    fn way_of(&self, var: Var, start: Term, last: Term, step: i64) -> Way {
+        let (low, high) = if step > 0 { (&start, &last) } else { (&last, &start) };
+        // The prover's unknowns are naturals.
+        let is_own_unknown =
+            if self.is_lenient() { step.unsigned_abs() == 1 } else { step == 1 && matches!(start, Term::Number(0..)) };
+        let (member, low, high) = if is_own_unknown {
+            (Term::Var(var), low.clone(), high.clone())
+        } else {
+            let steps = high.op(IntOp::Subtract, low).op(IntOp::Divide, &number(step.unsigned_abs()));
+            (start.op(IntOp::Add, &number(step).op(IntOp::Multiply, &Term::Var(var))), number(0), steps)
+        };
+        let towards = if step > 0 { Comparison::LessOrEqual } else { Comparison::GreaterOrEqual };
+        let reached = start.is(towards, &member).and(&member.is(towards, &last));
+        Way { loops: vec![Loop { var, low, high }], reached, item: Symbolic::Int(member) }
+    }
+
+    /// Every way to move, in rule order.
+    pub fn moves(&mut self, game: &Game) -> Fallible<Vec<MoveShape>> {
+        self.assume_play_goes_on(game)?;
+        game.moves.iter().map(|rule| self.rule(rule)).flatten_ok().collect()
+    }
+
+    fn assume_play_goes_on(&mut self, game: &Game) -> Fallible<()> {
+        if game.loopy {
+            return Err(unsupported("a loopy game", game.name_span));
+        }
+        game.ends.iter().try_for_each(|condition| self.claim(condition).map(|ended| self.assume(ended.negated())))
+    }
+
+    fn rule(&mut self, Rule { label, clauses, variables, result, .. }: &Rule) -> Fallible<Vec<MoveShape>> {
+        let mut shapes = Vec::new();
+        self.each_way(clauses, &mut |this| {
+            for (condition, parts) in this.parts(result)? {
+                let shown = variables
+                    .iter()
+                    .filter_map(|variable| Some((variable.name.clone(), this.locals[variable.slot].clone()?)))
+                    .collect();
+                let guard = all(this.path.iter().cloned().chain([condition]));
+                shapes.push(MoveShape { label: label.clone(), shown, loops: this.loops.clone(), guard, parts });
+            }
+            Ok(())
+        })?;
+        Ok(shapes)
+    }
+
+    fn step(&mut self, expr: &Expr) -> Fallible<()> {
+        self.steps += 1;
+        if self.steps > MAX_STEPS { Err(unsupported("so large a formula", expr.span)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,166 @@
+//! The lenient reading, and the working out of the formulas that it gives.
+
+use smallvec::SmallVec;
+
+use super::{Evaluator, FormulaReader, Symbolic, Way};
+use crate::language::check::program::{Expr, Kind, Slot};
+use crate::language::value::{Type, Value};
+use crate::math::laws::term::{Claim, Term, choose, number};
+
+/// A longer constant collection is not spelled out member by member.
+pub(super) const MAX_LISTED: usize = 8;
+const MAX_INDEXED: usize = 1 << 22;
+
+/// The numbers of the functions that every lenient reading has. Those of expressions follow.
+pub(super) const ISQRT: usize = 0;
+const IS_PRIME: usize = 1;
+const FIRST_EXPRESSION: usize = 2;
+
+/// An int or a bool that is left to the interpreter. The arguments go into `slots` of the locals.
+pub(super) struct Opaque {
+    expr: Expr,
+    locals: Vec<Value>,
+    slots: Vec<Slot>,
+}
+
+impl FormulaReader<'_> {
+    pub(super) fn is_lenient(&self) -> bool {
+        self.opaque.is_some()
+    }
+
+    /// Reads an int or a bool as a function of its operands or, failing that, of the locals in it.
+    pub(super) fn leniently(&mut self, expr: &Expr) -> Option<Symbolic> {
+        if !self.is_lenient() || !expr.ty.is_scalar() {
+            return None;
+        }
+        let term = match expr.role() {
+            Some((crate::language::builtins::Role::Isqrt, operands)) => {
+                Term::Opaque(ISQRT, [self.term(operands[0]).ok()?].into())
+            }
+            _ => self.of_operands(expr).or_else(|| self.function_of(expr.clone(), self.locals.clone()))?,
+        };
+        Some(if expr.ty == Type::Int { Symbolic::Int(term) } else { Symbolic::Bool(term.equals(&number(1))) })
+    }
+
+    /// So `is_prime(n - m)` is seen to depend on the difference alone.
+    fn of_operands(&mut self, expr: &Expr) -> Option<Term> {
+        let mut call = expr.clone();
+        let operands: Vec<&mut Expr> = match &mut *call.kind {
+            Kind::Builtin(_, operands) => operands.iter_mut().flatten().collect(),
+            Kind::Call(_, operands) => operands.iter_mut().collect(),
+            _ => return None,
+        };
+        let mut locals = Vec::new();
+        for operand in operands {
+            locals.push(Some(self.symbolic(operand).ok()?));
+            *operand.kind = Kind::Local(locals.len() - 1);
+        }
+        self.function_of(call, locals)
+    }
+
+    fn function_of(&mut self, expr: Expr, read: Vec<Option<Symbolic>>) -> Option<Term> {
+        let (mut locals, mut slots, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
+        for (slot, local) in read.into_iter().enumerate() {
+            let is_used = expr.contains(|kind| matches!(kind, Kind::Local(used) if *used == slot));
+            let (value, argument) = match local.filter(|_| is_used) {
+                None => (Value::Int(0), None),
+                Some(Symbolic::Known(value)) => (value, None),
+                Some(Symbolic::Int(term)) => (Value::Int(0), Some(term)),
+                Some(other) => (false.into(), Some(choose(other.claim()?, number(1), number(0)))),
+            };
+            locals.push(value);
+            slots.extend(argument.is_some().then_some(slot));
+            arguments.extend(argument);
+        }
+        let functions = self.opaque.as_mut()?;
+        functions.push(Opaque { expr, locals, slots });
+        Some(Term::Opaque(FIRST_EXPRESSION + functions.len() - 1, arguments.into()))
+    }
+
+    pub(super) fn primes_up_to(&mut self, top: &Term) -> Option<Symbolic> {
+        let mut way = self.is_lenient().then(|| self.way_along(number(2), top.clone(), 1))?;
+        way.reached = way.reached.and(&Term::Opaque(IS_PRIME, [way.item.term()?].into()).equals(&number(1)));
+        Some(Symbolic::Drawn(vec![way]))
+    }
+
+    /// A long constant collection of ints is one loop over its indices.
+    pub(super) fn way_by_index(&mut self, collection: &Symbolic) -> Option<Way> {
+        let Symbolic::Known(known @ (Value::List(_) | Value::Set(_))) = collection else { return None };
+        let int = |member| if let Value::Int(n) = member { Some(n) } else { None };
+        let is_long = self.is_lenient() && (MAX_LISTED + 1..=MAX_INDEXED).contains(&known.len());
+        let ints = is_long.then(|| known.items().map(int).collect::<Option<Vec<i64>>>())??;
+        let way = self.way_along(number(0), number(ints.len() as u64 - 1), 1);
+        Some(Way { item: Symbolic::Int(Term::Lookup(ints.into(), way.item.term()?.into())), ..way })
+    }
+}
+
+/// Works formulas out as the program would. `None` stands for any mistake or limit.
+pub(super) struct Calculator<'a> {
+    pub evaluator: &'a mut dyn Evaluator,
+    pub functions: &'a [Opaque],
+    /// By the variables' numbers.
+    pub values: SmallVec<[i64; 16]>,
+}
+
+impl Calculator<'_> {
+    #[inline]
+    pub fn term(&mut self, term: &Term) -> Option<i64> {
+        match term {
+            Term::Number(n) => i64::try_from(*n).ok(),
+            Term::Var(var) => self.values.get(*var as usize).copied(),
+            _ => self.compound(term),
+        }
+    }
+
+    fn compound(&mut self, term: &Term) -> Option<i64> {
+        match term {
+            Term::Binary(op, a, b) => op.checked(self.term(a)?, self.term(b)?),
+            Term::If(condition, a, b) => self.claim(condition).and_then(|holds| self.term(if holds { a } else { b })),
+            Term::Lookup(list, index) => list.get(usize::try_from(self.term(index)?).ok()?).copied(),
+            Term::Opaque(ISQRT, n) => self.term(&n[0])?.checked_isqrt(),
+            Term::Opaque(IS_PRIME, n) => {
+                Some(crate::math::numbers::is_prime(self.term(&n[0])?.try_into().ok()?).into())
+            }
+            Term::Opaque(id, arguments) => {
+                let Opaque { expr, locals, slots } = &self.functions[id - FIRST_EXPRESSION];
+                let mut locals = locals.clone();
+                for (&slot, argument) in slots.iter().zip(arguments.iter()) {
+                    let n = self.term(argument)?;
+                    locals[slot] = if let Value::Bool(_) = locals[slot] { (n != 0).into() } else { n.into() };
+                }
+                let limits = self.evaluator.limits().clone();
+                limits.speculate(|| self.evaluator.evaluate(expr, locals))?.ok().map(|value| value.scalar())
+            }
+            Term::Number(_) | Term::Var(_) | Term::Grundy(..) => None,
+        }
+    }
+
+    pub fn claim(&mut self, claim: &Claim) -> Option<bool> {
+        match claim {
+            Claim::Compare(a, comparison, b) => Some(comparison.holds(self.term(a)?.cmp(&self.term(b)?))),
+            Claim::Not(inner) => self.claim(inner).map(|holds| !holds),
+            Claim::All(claims) | Claim::Any(claims) => {
+                let undecided = Some(matches!(claim, Claim::All(_)));
+                claims.iter().map(|claim| self.claim(claim)).find(|holds| *holds != undecided).unwrap_or(undecided)
+            }
+            Claim::Same(a, b) => Some(self.claim(a)? == self.claim(b)?),
+            Claim::Exists(..) => None,
+        }
+    }
+
+    /// Visits each choice of values for the loops, while `tries` last.
+    pub fn each_choice(
+        &mut self,
+        loops: &[super::Loop],
+        tries: &mut usize,
+        visit: &mut dyn FnMut(&mut Self) -> Option<()>,
+    ) -> Option<()> {
+        let Some((first, rest)) = loops.split_first() else { return visit(self) };
+        for value in self.term(&first.low)?..=self.term(&first.high)? {
+            *tries = tries.checked_sub(1).filter(|_| self.evaluator.limits().poll().is_ok())?;
+            self.values[first.var as usize] = value;
+            self.each_choice(rest, tries, visit)?;
+        }
+        Some(())
+    }
+}

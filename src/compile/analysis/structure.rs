@@ -1,0 +1,165 @@
+//! Sorts the rules of a game on naturals by the kernels that can run them.
+
+use itertools::Itertools;
+
+use super::fixed_moves::FixedMove;
+use super::opaque::{Calculator, Opaque};
+use super::reach::{TakeBound, counts_up};
+use super::runs::RunMove;
+use super::{Evaluator, FormulaReader, Loop, MoveShape, Symbolic};
+use crate::language::check::program::{Game, Rule};
+use crate::language::value::Value;
+use crate::math::laws::term::{Claim, Term, Var};
+use crate::math::solve::kernels::{FixedMoves, OptionRun, Point};
+
+/// One way through a rule, all of whose parts are in the same game. Its variables follow the parameters in number.
+pub(super) struct OwnMove {
+    pub loops: Vec<Loop>,
+    pub guard: Claim,
+    pub parts: Vec<Vec<Term>>,
+    pub counts_up: bool,
+}
+
+/// What a rule can be run as; `None` where it cannot.
+struct RuleForms {
+    fixed: Option<Vec<FixedMove>>,
+    runs: Option<Vec<RunMove>>,
+    /// With each of two parameters as the reach.
+    bounds: [Option<TakeBound>; 2],
+}
+
+pub struct Structure {
+    axes: usize,
+    rules: Vec<RuleForms>,
+    functions: Vec<Opaque>,
+}
+
+/// How the rules are run inside one box. They are named by their places in the game.
+#[derive(Default)]
+pub struct KernelPlan {
+    pub fixed: FixedMoves,
+    pub by_runs: Vec<usize>,
+    /// Those with no known structure.
+    pub rest: Vec<usize>,
+    /// Some rule that a kernel runs has a loop.
+    pub has_loops: bool,
+}
+
+impl OwnMove {
+    fn of(rule: &Rule, shape: &MoveShape, game: usize, axes: usize) -> Option<Self> {
+        let renumber = &mut |term: &Term| {
+            let place = shape.loops.iter().position(|each| *term == Term::Var(each.var))?;
+            Some(Term::Var((axes + place) as Var))
+        };
+        let loops = shape.loops.iter().zip(axes as Var..);
+        let loops =
+            loops.map(|(each, var)| Loop { var, low: each.low.replaced(renumber), high: each.high.replaced(renumber) });
+        let loops = loops.collect();
+        let parts = shape.parts.iter().map(|part| part.unknowns.iter().map(|term| term.replaced(renumber)).collect());
+        let is_own = shape.parts.iter().all(|part| part.number == game);
+        is_own.then_some(Self {
+            loops,
+            parts: parts.collect(),
+            guard: shape.guard.replaced(renumber),
+            counts_up: counts_up(rule, shape),
+        })
+    }
+}
+
+impl Structure {
+    /// `constants` has the arguments that no move changes; the others must be ints. `None` if no rule has structure.
+    pub fn read(evaluator: &mut dyn Evaluator, game: &Game, constants: Vec<Option<Value>>) -> Option<Self> {
+        let axes = constants.iter().filter(|constant| constant.is_none()).count();
+        let (arguments, number) = (Symbolic::arguments(&constants), evaluator.game_number(&game.signature, constants));
+        let mut reader =
+            FormulaReader { opaque: Some(Vec::new()), ..FormulaReader::new(evaluator, arguments, game.slots) };
+        reader.assume_play_goes_on(game).ok()?;
+        let read = |rule| {
+            let shapes = reader.rule(rule).ok();
+            let own = shapes.and_then(|all| all.iter().map(|shape| OwnMove::of(rule, shape, number, axes)).collect());
+            let own: Option<&Vec<OwnMove>> = own.as_ref();
+            RuleForms {
+                fixed: own.and_then(|own| own.iter().map(|each| FixedMove::of(each, axes)).collect()),
+                runs: own.filter(|_| axes == 1).and_then(|own| own.iter().map(RunMove::of).collect()),
+                bounds: [0, 1].map(|reach| {
+                    own.filter(|_| axes == 2)?.iter().map(|each| TakeBound::of(each, reach)).all_equal_value().ok()?
+                }),
+            }
+        };
+        let structure = Self { axes, rules: game.moves.iter().map(read).collect(), functions: reader.opaque? };
+        let has_kernel = structure.rules.iter().any(|rule| rule.fixed.is_some() || rule.runs.is_some());
+        (has_kernel || structure.reach().is_some()).then_some(structure)
+    }
+
+    /// Whether a plan takes about as long as a side of its box, and not as its area.
+    pub fn is_quick_to_plan(&self) -> bool {
+        self.rules.iter().flat_map(|rule| rule.fixed.iter().flatten()).all(|each| each.loops.len() <= 1)
+    }
+
+    /// The axis that is a reach, if there is one.
+    pub fn reach(&self) -> Option<usize> {
+        (0..2).find(|&axis| {
+            let bounds: Option<Vec<&TakeBound>> = self.rules.iter().map(|rule| rule.bounds[axis].as_ref()).collect();
+            bounds.is_some_and(|bounds| bounds.into_iter().any(TakeBound::bounds_loop))
+        })
+    }
+
+    /// How far the reach lets the first loop of a rule go.
+    #[inline]
+    pub fn last_reached(
+        &self,
+        evaluator: &mut dyn Evaluator,
+        rule: usize,
+        axis: usize,
+        point: [i64; 2],
+    ) -> Option<i64> {
+        let mut calculator = self.calculator(evaluator);
+        calculator.values.extend_from_slice(&point);
+        self.rules[rule].bounds[axis].as_ref()?.last(&mut calculator)
+    }
+
+    fn calculator<'a>(&'a self, evaluator: &'a mut dyn Evaluator) -> Calculator<'a> {
+        Calculator { evaluator, functions: &self.functions, values: Default::default() }
+    }
+
+    /// For the box up to `top`. A shorter ray than `least_across` that leaves its row is kept as steps.
+    pub fn plan(&self, evaluator: &mut dyn Evaluator, top: Point, least_across: usize) -> KernelPlan {
+        let corner: Vec<i64> = top[top.len() - self.axes..].iter().map(|&x| x as i64).collect();
+        let (mut plan, mut calculator) = (KernelPlan::default(), self.calculator(evaluator));
+        for (place, RuleForms { fixed, runs, .. }) in self.rules.iter().enumerate() {
+            let mut steps = Vec::new();
+            let mut add_steps = |each: &FixedMove| each.add_steps(&corner, &mut calculator, &mut steps).is_some();
+            if let Some(moves) = fixed.as_ref().filter(|moves| moves.iter().all(&mut add_steps)) {
+                plan.has_loops |= moves.iter().any(|each| !each.loops.is_empty());
+                plan.fixed.add(steps, top, least_across, calculator.evaluator.limits());
+            } else if let Some(moves) = runs {
+                plan.has_loops |= moves.iter().any(|each| each.has_loop);
+                plan.by_runs.push(place);
+            } else {
+                plan.rest.push(place);
+            }
+        }
+        plan
+    }
+
+    /// Whether these rules lead from the heaps around `top` to many of those below.
+    pub fn is_dense_by_runs(&self, evaluator: &mut dyn Evaluator, rules: &[usize], top: usize) -> bool {
+        let mut runs = Vec::new();
+        let is_read = (top - 2..=top).all(|heap| self.add_runs(evaluator, rules, heap, &mut runs));
+        is_read && runs.iter().map(|run| run.count).sum::<usize>() >= top / 4
+    }
+
+    /// Adds the runs of a heap by these rules. False if it cannot vouch for them.
+    #[inline]
+    pub fn add_runs(
+        &self,
+        evaluator: &mut dyn Evaluator,
+        rules: &[usize],
+        heap: usize,
+        runs: &mut Vec<OptionRun>,
+    ) -> bool {
+        let mut calculator = self.calculator(evaluator);
+        let mut moves = rules.iter().flat_map(|&place| self.rules[place].runs.iter().flatten());
+        moves.all(|each| each.add_runs(heap, &mut calculator, runs).is_some())
+    }
+}

@@ -1,0 +1,274 @@
+//! Inline arithmetic. Every int carries bounds, and a check is only generated where the bounds allow it to fail.
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{F64, I64};
+
+use super::codegen::{Codegen, Word, helper, try_helper};
+use crate::base::IntOp;
+use crate::language::builtins::Role;
+use crate::language::check::program::Expr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Bounds {
+    pub low: i64,
+    pub high: i64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Int {
+    pub word: Word,
+    pub bounds: Bounds,
+}
+
+impl Bounds {
+    pub const ANY: Bounds = Bounds::new(i64::MIN, i64::MAX);
+    pub const NATURAL: Bounds = Bounds::new(0, i64::MAX);
+
+    pub const fn new(low: i64, high: i64) -> Bounds {
+        Bounds { low, high }
+    }
+
+    pub fn constant(self) -> Option<i64> {
+        (self.low == self.high).then_some(self.low)
+    }
+
+    pub fn hull(self, other: Bounds) -> Bounds {
+        Bounds::new(self.low.min(other.low), self.high.max(other.high))
+    }
+
+    /// The bounds of an operation that is monotonic in each operand, and whether it can overflow.
+    fn corners(self, other: Bounds, op: fn(i128, i128) -> i128) -> (Bounds, bool) {
+        let [a, b] = [self, other].map(|bounds| [i128::from(bounds.low), i128::from(bounds.high)]);
+        let results = [op(a[0], b[0]), op(a[0], b[1]), op(a[1], b[0]), op(a[1], b[1])];
+        let clamped = results.map(|result| result.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
+        let bounds = clamped.iter().fold(Bounds::new(i64::MAX, i64::MIN), |bounds, &n| bounds.hull(Bounds::new(n, n)));
+        (bounds, results != clamped.map(i128::from))
+    }
+
+    /// The bounds of any bitwise mix of the two.
+    fn bitwise(self, other: Bounds) -> Bounds {
+        let both = self.hull(other);
+        let ones =
+            (u64::MAX >> 1).checked_shr((both.high.max(!both.low).max(0)).leading_zeros() - 1).unwrap_or(0) as i64;
+        Bounds::new(if both.low < 0 { !ones } else { 0 }, ones)
+    }
+}
+
+impl Codegen<'_> {
+    pub(super) fn constant(&mut self, n: i64) -> Int {
+        Int { word: self.word(n), bounds: Bounds::new(n, n) }
+    }
+
+    pub(super) fn is_at_most(&self, a: Word, b: Word) -> bool {
+        a == b || self.ceilings.get(&a).is_some_and(|ceilings| ceilings.contains(&b))
+    }
+
+    /// `a` must be a word that has just been made.
+    pub(super) fn note_at_most(&mut self, a: Word, b: Word) {
+        const MAX_KEPT: usize = 8;
+        let above: Vec<Word> = self.ceilings.get(&b).into_iter().flatten().take(MAX_KEPT).copied().collect();
+        self.ceilings.entry(a).or_default().extend([b].into_iter().chain(above));
+    }
+
+    /// `expr` is the operation, or the fold that does it.
+    pub(super) fn arithmetic(&mut self, expr: &Expr, op: IntOp, a: Int, b: Int) -> Int {
+        if let Some(result) = a.bounds.constant().zip(b.bounds.constant()).and_then(|(a, b)| op.checked(a, b)) {
+            return self.constant(result);
+        }
+        let refuse = |this: &mut Self, wrong: Word| {
+            this.fail_if(wrong, |this| {
+                let (expr, out) = (this.address(expr), this.scratch(1));
+                helper!(this, arithmetic, this.activation, expr, a.word, b.word, out);
+            });
+        };
+        let (x, y) = (a.word, b.word);
+        let (word, bounds) = match op {
+            IntOp::Add | IntOp::Subtract | IntOp::Multiply => {
+                let exact: fn(i128, i128) -> i128 = match op {
+                    IntOp::Add => |a, b| a + b,
+                    IntOp::Subtract => |a, b| a - b,
+                    _ => |a, b| a * b,
+                };
+                let (mut bounds, can_overflow) = a.bounds.corners(b.bounds, exact);
+                if op == IntOp::Multiply && x == y {
+                    bounds.low = bounds.low.max(0);
+                }
+                if op == IntOp::Subtract && self.is_at_most(y, x) {
+                    bounds.low = bounds.low.max(0);
+                }
+                let (word, overflowed) = match (op, can_overflow) {
+                    (IntOp::Add, false) => (self.b.ins().iadd(x, y), None),
+                    (IntOp::Subtract, false) => (self.b.ins().isub(x, y), None),
+                    (_, false) => (self.b.ins().imul(x, y), None),
+                    (IntOp::Add, true) => some(self.b.ins().sadd_overflow(x, y)),
+                    (IntOp::Subtract, true) => some(self.b.ins().ssub_overflow(x, y)),
+                    (_, true) => some(self.b.ins().smul_overflow(x, y)),
+                };
+                overflowed.into_iter().for_each(|overflowed| refuse(self, overflowed));
+                if op == IntOp::Subtract && b.bounds.low >= 0 {
+                    self.note_at_most(word, x);
+                }
+                (word, bounds)
+            }
+            IntOp::And => {
+                let natural = [a, b].iter().filter(|int| int.bounds.low >= 0).map(|int| int.bounds.high).min();
+                (self.b.ins().band(x, y), natural.map_or(a.bounds.bitwise(b.bounds), |high| Bounds::new(0, high)))
+            }
+            IntOp::Or => (self.b.ins().bor(x, y), a.bounds.bitwise(b.bounds)),
+            IntOp::Xor => (self.b.ins().bxor(x, y), a.bounds.bitwise(b.bounds)),
+            IntOp::ShiftLeft | IntOp::ShiftRight => {
+                if b.bounds.low < 0 {
+                    let negative = self.test(IntCC::SignedLessThan, y, 0);
+                    refuse(self, negative);
+                }
+                let most = self.word(63);
+                let amount = if b.bounds.high > 63 { self.b.ins().smin(y, most) } else { y };
+                if op == IntOp::ShiftRight {
+                    (self.b.ins().sshr(x, amount), a.bounds.hull(Bounds::new(0, 0)))
+                } else {
+                    let (bounds, can_overflow) = a.bounds.corners(b.bounds, |a, b| a << b.clamp(0, 64));
+                    let shifted = self.b.ins().ishl(x, amount);
+                    if can_overflow {
+                        let back = self.b.ins().sshr(shifted, amount);
+                        let lost = self.b.ins().icmp(IntCC::NotEqual, back, x);
+                        let (far, some) =
+                            (self.test(IntCC::SignedGreaterThan, y, 63), self.test(IntCC::NotEqual, x, 0));
+                        let all_lost = self.b.ins().band(far, some);
+                        let wrong = self.b.ins().bor(lost, all_lost);
+                        refuse(self, wrong);
+                    }
+                    (shifted, bounds)
+                }
+            }
+            IntOp::Divide | IntOp::Remainder if b.bounds.low >= 0 => {
+                if b.bounds.low == 0 {
+                    let zero = self.test(IntCC::Equal, y, 0);
+                    refuse(self, zero);
+                }
+                let quotient = self.quotient(a, b);
+                if op == IntOp::Divide {
+                    return quotient;
+                }
+                let whole = self.b.ins().imul(quotient.word, y);
+                (self.b.ins().isub(x, whole), Bounds::new(0, b.bounds.high.max(1) - 1))
+            }
+            IntOp::Divide | IntOp::Remainder => return self.by_any_divisor(expr, op, a, b),
+            IntOp::Power if b.bounds.constant() == Some(2) => {
+                let (square, overflowed) = self.b.ins().smul_overflow(x, x);
+                refuse(self, overflowed);
+                (square, Bounds::new(0, a.bounds.corners(a.bounds, |a, b| a * b).0.high))
+            }
+            IntOp::Power => (self.by_helper(expr, a, b), if a.bounds.low >= 0 { Bounds::NATURAL } else { Bounds::ANY }),
+        };
+        Int { word, bounds }
+    }
+
+    fn by_helper(&mut self, expr: &Expr, a: Int, b: Int) -> Word {
+        let (expr, out) = (self.address(expr), self.scratch(1));
+        try_helper!(self, arithmetic, expr, a.word, b.word, out);
+        self.load(out, 0)
+    }
+
+    /// A divisor that may be 0 or negative is left to a helper only when it is.
+    fn by_any_divisor(&mut self, expr: &Expr, op: IntOp, a: Int, b: Int) -> Int {
+        let (result, join) = (self.b.declare_var(I64), self.b.create_block());
+        let unusual = self.test(IntCC::SignedLessThanOrEqual, b.word, 0);
+        self.rarely(unusual, |this| {
+            let word = this.by_helper(expr, a, b);
+            this.b.def_var(result, word);
+            this.jump(join);
+        });
+        let usual = self.arithmetic(expr, op, a, Int { word: b.word, bounds: Bounds::new(1, i64::MAX) });
+        self.b.def_var(result, usual.word);
+        self.enter(join);
+        Int { word: self.b.use_var(result), bounds: Bounds::ANY }
+    }
+
+    /// Rounds down, for a positive divisor.
+    fn quotient(&mut self, a: Int, b: Int) -> Int {
+        let divisor = b.bounds.constant().filter(|&divisor| divisor > 0);
+        let bounds = match divisor {
+            Some(divisor) => Bounds::new(a.bounds.low.div_euclid(divisor), a.bounds.high.div_euclid(divisor)),
+            None => a.bounds.hull(Bounds::new(0, 0)),
+        };
+        let word = match divisor {
+            Some(divisor) if divisor.count_ones() == 1 => {
+                let shift = self.word(divisor.ilog2().into());
+                self.b.ins().sshr(a.word, shift)
+            }
+            // Below 2^31, one short product does: the factor is too large by less than 1 part in 2^31.
+            Some(divisor @ ..0x8000_0000) if a.bounds.low >= 0 && a.bounds.high < 1 << 31 => {
+                let shift = 32 + divisor.ilog2();
+                let (factor, shift) = (self.word((1 << shift) / divisor + 1), self.word(shift.into()));
+                let product = self.b.ins().imul(a.word, factor);
+                self.b.ins().ushr(product, shift)
+            }
+            _ if a.bounds.low >= 0 => self.b.ins().udiv(a.word, b.word),
+            // For a negative a, floor(a / b) is !(!a / b).
+            _ => {
+                let last = self.word(63);
+                let sign = self.b.ins().sshr(a.word, last);
+                let magnitude = self.b.ins().bxor(a.word, sign);
+                let quotient = self.b.ins().udiv(magnitude, b.word);
+                self.b.ins().bxor(quotient, sign)
+            }
+        };
+        if a.bounds.low >= 0 {
+            self.note_at_most(word, a.word);
+        }
+        Int { word, bounds }
+    }
+
+    /// Whether the constant `divisor` divides a natural below 2^32, by one product (Lemire, Kaser and Kurz, "Faster
+    /// remainder by direct computation").
+    pub(super) fn divides(&mut self, divisor: Int, n: Int) -> Option<Word> {
+        let small = |n: i64| (0..1 << 32).contains(&n);
+        let divisor =
+            divisor.bounds.constant().filter(|&divisor| small(divisor) && divisor > 0 && divisor.count_ones() > 1)?;
+        (small(n.bounds.low) && small(n.bounds.high)).then(|| {
+            let factor = self.word((u64::MAX / divisor as u64 + 1) as i64);
+            let fraction = self.b.ins().imul(n.word, factor);
+            self.b.ins().icmp(IntCC::UnsignedLessThan, fraction, factor)
+        })
+    }
+
+    pub(super) fn extreme(&mut self, least: bool, a: Int, b: Int) -> Int {
+        let pick = if least { i64::min } else { i64::max };
+        let word = if least { self.b.ins().smin(a.word, b.word) } else { self.b.ins().smax(a.word, b.word) };
+        [a, b].into_iter().filter(|_| least).for_each(|operand| self.note_at_most(word, operand.word));
+        Int { word, bounds: Bounds::new(pick(a.bounds.low, b.bounds.low), pick(a.bounds.high, b.bounds.high)) }
+    }
+
+    /// A built-in of one int. `refuse` is given the condition under which the call is a mistake.
+    pub(super) fn unary(&mut self, role: Role, n: Int, refuse: impl FnOnce(&mut Self, Word)) -> Int {
+        let least = if role == Role::Abs { i64::MIN + 1 } else { 0 };
+        if n.bounds.low < least {
+            let wrong = self.test(IntCC::SignedLessThan, n.word, least);
+            refuse(self, wrong);
+        }
+        let (word, high) = match role {
+            Role::Abs => (self.b.ins().iabs(n.word), n.bounds.high.max(n.bounds.low.saturating_neg())),
+            Role::Popcount => (self.b.ins().popcnt(n.word), 63),
+            Role::BitLength => {
+                let (bits, zeros) = (self.word(64), self.b.ins().clz(n.word));
+                (self.b.ins().isub(bits, zeros), 63)
+            }
+            _ => {
+                // The rounded root is the true one or one more, and its square fits.
+                let real = self.b.ins().fcvt_from_sint(F64, n.word);
+                let root = self.b.ins().sqrt(real);
+                let root = self.b.ins().fcvt_to_sint_sat(I64, root);
+                let square = self.b.ins().imul(root, root);
+                let over = self.b.ins().icmp(IntCC::SignedGreaterThan, square, n.word);
+                let over = self.b.ins().uextend(I64, over);
+                (self.b.ins().isub(root, over), n.bounds.high.max(0).isqrt())
+            }
+        };
+        Int { word, bounds: Bounds::new(0, high) }
+    }
+}
+
+fn some((word, flag): (Word, Word)) -> (Word, Option<Word>) {
+    (word, Some(flag))
+}

@@ -1,0 +1,94 @@
+//! Writes files so that a failure never damages what was there.
+
+use std::fs::OpenOptions;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::{folder_of, is_fifo_or_device};
+use crate::base::{Extension, Fallible, Problem};
+use crate::engine::results::Report;
+use crate::report::Printer;
+
+/// Makes an empty draft and drops it, which meets a missing or read-only folder.
+pub fn check_destination(path: &Path) -> Fallible<()> {
+    if is_fifo_or_device(path) {
+        return Ok(());
+    }
+    empty_draft(&target_of(path)).map(drop).map_err(|error| unwritable(path, error))
+}
+
+pub fn export(report: &Report, path: &Path, printer: &Printer) -> Fallible<()> {
+    write_whole(path, |out| printer.write_file(report, extension_of(path), out))
+}
+
+/// Writes a result that a limit has stopped beside the file that it was meant for, and gives its name. For `long.csv` that
+/// is `long.partial.csv`, or `long.partial-2.csv` and so on, since an earlier one may hold more.
+pub fn export_partial(report: &Report, path: &Path, printer: &Printer) -> Fallible<PathBuf> {
+    let extension = extension_of(path);
+    let attempt = || {
+        let mut file = draft(path, |out| printer.write_file(report, extension, out))?;
+        let (mut name, mut number) = (path.with_extension(format!("partial.{}", extension.name())), 1);
+        loop {
+            match file.persist_noclobber(&name) {
+                Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => file = refused.file,
+                kept => return kept.map(|_| name).map_err(io::Error::from),
+            }
+            number += 1;
+            name = path.with_extension(format!("partial-{number}.{}", extension.name()));
+        }
+    };
+    attempt().map_err(|error| unwritable(path, error))
+}
+
+/// A file is replaced only once the new one is whole. A FIFO or a device is written to, and stays what it is.
+pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Fallible<()> {
+    let attempt = || {
+        if is_fifo_or_device(path) {
+            let mut out = BufWriter::new(OpenOptions::new().write(true).open(path)?);
+            return write(&mut out).and_then(|()| out.flush());
+        }
+        let target = target_of(path);
+        let file = draft(&target, write)?;
+        target.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+        file.persist(&target).map(drop).map_err(io::Error::from)
+    };
+    attempt().map_err(|error| unwritable(path, error))
+}
+
+/// Through a link, it is the link's target that is meant.
+fn target_of(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// A temporary file in the folder of `path`, from where it can be renamed.
+fn empty_draft(path: &Path) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.prefix(".gamelang").tempfile_in(folder_of(path))
+}
+
+/// A draft that has been written, and has reached the disk.
+fn draft(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<NamedTempFile> {
+    let mut out = BufWriter::new(empty_draft(path)?);
+    write(&mut out)?;
+    let file = out.into_inner()?;
+    file.as_file().sync_all().map(|()| file)
+}
+
+fn extension_of(path: &Path) -> Extension {
+    Extension::of(path).expect("the checker allows only known extensions")
+}
+
+fn unwritable(path: &Path, error: io::Error) -> Problem {
+    error.downcast().unwrap_or_else(|error| {
+        let (cause, help) = match error.kind() {
+            ErrorKind::NotFound => ("there is no such folder".to_owned(), "make its folder first"),
+            ErrorKind::BrokenPipe => ("its reader has gone".to_owned(), "keep the reader open to the end"),
+            kind => (kind.to_string(), "check the folder's permissions, and that the disk has room"),
+        };
+        Problem::mistake(format!("cannot write `{}`: {cause}", path.display())).help(help)
+    })
+}

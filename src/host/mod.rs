@@ -1,0 +1,3 @@
+//! What the operating system gives: files, a clock, memory and threads.
+
+pub mod files;

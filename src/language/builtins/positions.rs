@@ -1,0 +1,92 @@
+//! Built-ins on positions.
+
+use super::{Builtin, Call, Role, builtin};
+use crate::base::Fallible;
+use crate::language::value::{List, Position, Value};
+
+/// How a position ends for the player to move, with best play.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Win,
+    Loss,
+    Draw,
+}
+
+/// The questions that a program can put to the solver.
+pub trait Solver {
+    fn grundy(&mut self, position: &Position) -> Fallible<i64>;
+    fn outcome(&mut self, position: &Position) -> Fallible<Outcome>;
+    fn options(&mut self, position: &Position) -> Fallible<List>;
+    fn winning_moves(&mut self, position: &Position) -> Fallible<List>;
+    fn reachable(&mut self, position: &Position) -> Fallible<List>;
+    fn genus(&mut self, position: &Position) -> Fallible<String>;
+    fn remoteness(&mut self, position: &Position) -> Fallible<i64>;
+    fn shortest(&mut self, position: &Position) -> Fallible<List>;
+}
+
+pub const BUILTINS: &[Builtin] = &[
+    builtin("zero -> position", "the sum of no parts", |_| Ok(Position::default().into())).role(Role::Zero),
+    builtin("win -> position", "as a move's result: the mover wins at once, whatever else is in the sum", |_| {
+        Ok(Position::win().into())
+    })
+    .role(Role::Win),
+    builtin("draw -> position", "a position that never ends, for ties", |_| unreachable!("the checker replaces it"))
+        .role(Role::Draw),
+    builtin("misere(p: position) -> position", "p, but the player with no move wins", |c| {
+        c.position(0).misere().map(Value::from)
+    }),
+    builtin("grundy(p: position) -> int", "the Grundy value", |c| ask(c, |s, p| s.grundy(p))).role(Role::Grundy),
+    builtin("wins(p: position) -> bool", "whether the player to move wins", |c| ends_in(c, Outcome::Win))
+        .role(Role::Wins),
+    builtin("loses(p: position) -> bool", "whether the player to move loses", |c| ends_in(c, Outcome::Loss))
+        .role(Role::Loses),
+    builtin("draws(p: position) -> bool", "whether best play goes on for ever", |c| ends_in(c, Outcome::Draw))
+        .role(Role::Query),
+    builtin("options(p: position) -> [position]", "the position after each move, in rule order", |c| {
+        ask(c, |s, p| s.options(p))
+    })
+    .role(Role::Query),
+    builtin(
+        "winning_moves(p: position) -> [position]",
+        "the options that the next player loses; where play can circle, those that make progress",
+        |c| ask(c, |s, p| s.winning_moves(p)),
+    )
+    .role(Role::Query),
+    builtin("reachable(p: position) -> [position]", "p and all that can follow it, reorderings counted once", |c| {
+        ask(c, |s, p| s.reachable(p))
+    })
+    .role(Role::Query),
+    builtin("genus(p: position) -> str", "the genus, such as `4^146`", |c| {
+        ask(c, |s, p| s.genus(p).map(|genus| Value::from(&*genus)))
+    })
+    .role(Role::Query),
+    builtin("remoteness(p: position) -> int", "the moves left when the winner hurries and the loser delays", |c| {
+        ask(c, |s, p| s.remoteness(p))
+    })
+    .role(Role::Query),
+    builtin("shortest(p: position) -> [position]", "the position after each move of a shortest play to the end", |c| {
+        ask(c, |s, p| s.shortest(p))
+    })
+    .role(Role::Query),
+    builtin("parts(p: position) -> [position]", "the parts of a sum, in order", |c| {
+        let position = c.position(0);
+        c.limits().reserve(position.part_count(), size_of::<Value>())?;
+        let runs = position.runs().iter();
+        c.collect(
+            runs.flat_map(|run| std::iter::repeat_n(Position::from(run.part.clone()).into(), run.copies as usize)),
+        )
+    }),
+    builtin("same(p: position, q: position) -> bool", "whether both have the same parts in the same order", |c| {
+        Ok((c.position(0) == c.position(1)).into())
+    }),
+];
+
+fn ask<T: Into<Value>>(call: &mut Call, question: fn(&mut dyn Solver, &Position) -> Fallible<T>) -> Fallible<Value> {
+    let position = call.position(0);
+    question(call.context, position).map(Into::into)
+}
+
+fn ends_in(call: &mut Call, outcome: Outcome) -> Fallible<Value> {
+    let position = call.position(0);
+    Ok((call.context.outcome(position)? == outcome).into())
+}

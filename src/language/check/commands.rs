@@ -1,0 +1,153 @@
+//! Checks commands.
+
+use std::sync::Arc;
+
+use super::program::*;
+use super::{Checker, facts};
+use crate::base::{Extension, Problem, Span};
+use crate::language::builtins::folds::Fold;
+use crate::language::syntax::ast::{self, Verb};
+use crate::language::value::{List, Type};
+
+impl Checker<'_> {
+    pub(super) fn command(&mut self, written: &ast::CommandSyntax) -> Command {
+        let ast::CommandSyntax { verb, span, .. } = *written;
+        self.check_form(written);
+        for (index, name) in written.for_all.iter().flatten().enumerate() {
+            if let Some(first) = written.for_all.iter().flatten().take(index).find(|first| first.text == name.text) {
+                self.defined_twice(name, first.span);
+            }
+        }
+        self.begin_body(written.for_all.iter().flatten().map(|name| (name.text.clone(), Type::Int)));
+        let mut cases = Vec::new();
+        for clause in &written.cases {
+            cases.extend(self.clauses(std::slice::from_ref(clause)).0);
+        }
+        let variables: Vec<Variable> = self.variables_from(0).collect();
+        if verb == Verb::Plot
+            && !((1..=2).contains(&variables.len()) && variables.iter().all(|v| v.ty.join(&Type::Int).is_some()))
+        {
+            let problem = Problem::mistake("`plot` needs one or two variables that are ints").at(span);
+            self.problems.push(
+                problem.help("write `plot G(n) for n in 0..100`, or `plot G(a, b) for a in 0..50 for b in 0..50`"),
+            );
+        }
+        if verb == Verb::Pattern
+            && !((1..=4).contains(&variables.len()) && variables.iter().all(|v| v.ty.join(&Type::Int).is_some()))
+        {
+            let problem = Problem::mistake("`pattern` needs one to four variables that are ints").at(span);
+            self.problems.push(problem.help("write `pattern G(n) for n in 0..1000`"));
+        }
+        if let Some(Clause::For(_, collection)) =
+            cases.iter().find(|clause| verb == Verb::Prove && matches!(clause, Clause::For(..)))
+        {
+            let problem = Problem::mistake("`prove` is about all naturals, not a range").at(collection.span);
+            self.problems.push(problem.help("write `for all n`, with an `if` to narrow it; or `assert` for a range"));
+        }
+        let mut subjects: Vec<Expr> = written.subjects.iter().map(|subject| self.expr(subject)).collect();
+        subjects.iter().for_each(|subject| self.check_subject(verb, subject));
+        let first_failure = (verb == Verb::Assert).then(|| self.first_failure(&cases, &subjects[0], span));
+        if !matches!(verb, Verb::Assert | Verb::Prove) {
+            subjects = subjects.into_iter().map(|subject| self.lifted(subject)).collect();
+        }
+        let destination = written.destination.clone();
+        Command { verb, subjects, cases, variables, first_failure, destination, slots: self.slots, span }
+    }
+
+    fn check_form(&mut self, command: &ast::CommandSyntax) {
+        let (verb, word) = (command.verb, command.verb.word());
+        let mut refuse = |span: Span, message: String, help: &str| {
+            self.problems.push(Problem::mistake(message).at(span).help(help));
+        };
+        if let Some(extra) =
+            command.subjects.get(1).filter(|_| !matches!(verb, Verb::Print | Verb::Table | Verb::Solve))
+        {
+            refuse(extra.span, format!("`{word}` takes one expression"), "write a command for each");
+        }
+        if let Some(names) = command.for_all.as_ref().filter(|_| verb != Verb::Prove) {
+            let help = "give a range, as in `for n in 0..100`, or use `prove`";
+            refuse(names[0].span, format!("`{word}` cannot run over all naturals"), help);
+        }
+        use Extension::*;
+        let allowed: &[Extension] = match verb {
+            Verb::Table => &[Csv, Json, Txt],
+            Verb::Plot => &[Svg, Png, Csv, Json, Txt],
+            Verb::Dag => &[Svg, Dot, Csv, Json, Txt],
+            _ => &[],
+        };
+        match &command.destination {
+            Some((_, place)) if allowed.is_empty() => {
+                refuse(*place, format!("`{word}` cannot write to a file"), "only `table`, `plot` and `dag` take `to`")
+            }
+            Some((path, place))
+                if !Extension::of(path.as_ref()).is_some_and(|extension| allowed.contains(&extension)) =>
+            {
+                let known =
+                    allowed.iter().map(|extension| format!(".{}", extension.name())).collect::<Vec<_>>().join(", ");
+                refuse(
+                    *place,
+                    format!("`{word}` does not write this kind of file"),
+                    &format!("end the name in one of {known}"),
+                );
+            }
+            Some((_, place)) if verb == Verb::Dag && !command.cases.is_empty() => {
+                refuse(
+                    *place,
+                    "each case would overwrite this file".to_owned(),
+                    "write a `dag` for each position, with a file of its own",
+                );
+            }
+            _ => {}
+        }
+    }
+
+    fn check_subject(&mut self, verb: Verb, subject: &Expr) {
+        let role = format!("what follows `{}`", verb.word());
+        match verb {
+            Verb::Print | Verb::Table | Verb::Show => {}
+            Verb::Assert | Verb::Prove => self.require(subject, &Type::Bool, &role),
+            Verb::Pattern | Verb::Plot if subject.ty.is_scalar() => {}
+            Verb::Solve | Verb::Explain | Verb::Play if subject.ty == Type::Lights => {}
+            _ => self.require(subject, &Type::Position, &role),
+        }
+    }
+
+    /// `first([(variables)] for cases if not condition, default = [])`, which can be compiled as a whole.
+    fn first_failure(&mut self, cases: &[Clause], condition: &Expr, span: Span) -> Expr {
+        let mut fields = self.all_locals(span);
+        fields.push(self.constant(false, Type::Bool, span));
+        let row_type = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
+        let row = self.node(Kind::Tuple(fields), row_type.clone(), span);
+        let ty = Type::list_of(row_type);
+        let item = self.node(Kind::List(vec![row]), ty.clone(), span);
+        let fails = Clause::If(self.node(Kind::Not(condition.clone()), Type::Bool, span));
+        let default = Some(self.constant(List::from(Vec::new()), ty.clone(), span));
+        self.locals.clear();
+        let clauses = cases.iter().cloned().chain([fails]).collect();
+        let search = self.node(Kind::Loop { fold: Fold::First, clauses, item, default }, ty, span);
+        self.lifted(search)
+    }
+
+    fn all_locals(&mut self, span: Span) -> Vec<Expr> {
+        (0..self.locals.len()).map(|slot| self.node(Kind::Local(slot), self.locals[slot].1.clone(), span)).collect()
+    }
+
+    /// Moves an expression with a loop into a function of its own, since functions are what gets compiled.
+    pub(super) fn lifted(&mut self, body: Expr) -> Expr {
+        if !body.contains(|kind| matches!(kind, Kind::Loop { .. })) {
+            return body;
+        }
+        let (ty, span) = (body.ty.clone(), body.span);
+        let arguments = self.all_locals(span);
+        let function = Function {
+            parameters: arguments.iter().map(|argument| argument.ty.clone()).collect(),
+            calls_solver: facts::calls_solver(&body, &self.functions),
+            body,
+            slots: self.slots,
+            recursive: false,
+            remembers: false,
+        };
+        self.functions.push(Some(Arc::new(function)));
+        self.node(Kind::Call(FunctionId(self.functions.len() - 1), arguments), ty, span)
+    }
+}

@@ -1,0 +1,163 @@
+//! Names and types: from the syntax tree to a typed, resolved program.
+//!
+//! Types flow forwards, from operands to results. What has no value yet has `Type::Unknown`, which fits everywhere;
+//! so the result of a recursive function is found by checking it again until its type stops changing.
+
+mod calls;
+mod clauses;
+mod commands;
+mod declarations;
+mod expressions;
+mod facts;
+pub mod program;
+pub mod uses;
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use crate::base::{Problem, Span};
+use crate::language::syntax::ast::Statement;
+use crate::language::value::{GameSignature, Type, Value};
+use program::*;
+
+const MAX_PROBLEMS: usize = 20;
+/// The name of a local that no program can mention.
+const HIDDEN: &str = "";
+/// The most nodes in one type. It also bounds how deep a value can nest.
+const MAX_TYPE_SIZE: usize = 600;
+
+/// What the names at the top level stand for.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub callables: HashMap<Arc<str>, Callable>,
+    pub values: HashMap<Arc<str>, GlobalId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Callable {
+    Function { id: FunctionId, parameters: Vec<(Arc<str>, Type)>, result: Type },
+    Game(Arc<GameSignature>),
+}
+
+impl Callable {
+    /// Differs between any two definitions.
+    pub fn identity(&self) -> (bool, usize) {
+        match self {
+            Callable::Function { id, .. } => (false, id.0),
+            Callable::Game(game) => (true, game.id.index()),
+        }
+    }
+}
+
+/// Adds the declarations to `program` and `scope`, and gives what is to be run. After a mistake, both are unusable.
+pub fn check(
+    program: &mut Program,
+    scope: &mut Scope,
+    statements: &[Statement],
+) -> Result<Vec<ProgramStep>, Vec<Problem>> {
+    let mut checker = Checker {
+        functions: program.functions.drain(..).map(Some).collect(),
+        games: program.games.drain(..).map(Some).collect(),
+        global_types: &mut program.global_types,
+        has_endless_play: &mut program.has_endless_play,
+        places_for_win: Vec::new(),
+        scope,
+        locals: Vec::new(),
+        slots: 0,
+        problems: Vec::new(),
+        drafting: false,
+    };
+    checker.declare_all(statements);
+    let mut steps: Vec<Option<ProgramStep>> = statements.iter().map(|_| None).collect();
+    if checker.problems.is_empty() {
+        for group in uses::groups(statements, &mut checker.problems) {
+            checker.functions(group.iter().map(|&index| &statements[index]));
+            group.into_iter().for_each(|index| steps[index] = checker.statement(&statements[index]));
+        }
+    }
+    let Checker { functions, games, mut problems, .. } = checker;
+    if !problems.is_empty() {
+        problems.sort_by_key(|problem| problem.labels.first().map(|(span, _)| *span));
+        problems.dedup();
+        problems.truncate(MAX_PROBLEMS);
+        return Err(problems);
+    }
+    program.functions = functions.into_iter().flatten().collect();
+    program.games = games.into_iter().flatten().collect();
+    Ok(steps.into_iter().flatten().collect())
+}
+
+struct Checker<'a> {
+    /// `None` until it has been checked.
+    functions: Vec<Option<Arc<Function>>>,
+    games: Vec<Option<Arc<Game>>>,
+    global_types: &'a mut Vec<Type>,
+    has_endless_play: &'a mut bool,
+    scope: &'a mut Scope,
+    /// The variables in scope; the index is the slot.
+    locals: Vec<(Arc<str>, Type)>,
+    /// The most slots that the body being checked has needed.
+    slots: usize,
+    problems: Vec<Problem>,
+    /// The branches of the move's result that is being checked.
+    places_for_win: Vec<Span>,
+    /// A recursive function's result may still be unknown, so no unknown is taken for an int yet.
+    drafting: bool,
+}
+
+impl Checker<'_> {
+    fn begin_body(&mut self, parameters: impl IntoIterator<Item = (Arc<str>, Type)>) {
+        self.locals = parameters.into_iter().collect();
+        self.slots = self.locals.len();
+    }
+
+    fn node(&mut self, kind: Kind, mut ty: Type, span: Span) -> Expr {
+        if ty.size() > MAX_TYPE_SIZE {
+            let problem = Problem::limit("the type of this value is too large").at(span);
+            self.problems.push(problem.help("use a list in the place of a very long or very deep tuple"));
+            ty = Type::Unknown;
+        }
+        let lowest_slot = match kind {
+            Kind::Local(slot) => slot,
+            _ => kind.children().iter().map(|child| child.lowest_slot).min().unwrap_or(Slot::MAX),
+        };
+        Expr { kind: Box::new(kind), ty, span, lowest_slot, closed: lowest_slot >= self.locals.len() }
+    }
+
+    fn constant(&mut self, value: impl Into<Value>, ty: Type, span: Span) -> Expr {
+        self.node(Kind::Constant(value.into()), ty, span)
+    }
+
+    /// Reports a mistake, and gives a stand-in that causes no further ones.
+    fn fail(&mut self, problem: Problem, span: Span) -> Expr {
+        self.problems.push(problem.at(span));
+        self.constant(false, Type::Unknown, span)
+    }
+
+    /// Reports `expr` unless it has the type `wanted`; `role` names its place in the sentence.
+    fn require(&mut self, expr: &Expr, wanted: &Type, role: &str) {
+        if expr.ty.join(wanted).is_none() {
+            let problem = Problem::mistake(format!("{role} must be `{wanted}`, but this is `{}`", expr.ty));
+            self.problems.push(problem.at(expr.span).help(conversion(&expr.ty, wanted)));
+        }
+    }
+}
+
+/// How to get a `wanted` from a `found`.
+fn conversion(found: &Type, wanted: &Type) -> String {
+    match (found, wanted) {
+        (Type::Int, Type::Bool) => "an int is never a bool: compare it, as in `n != 0`".into(),
+        (Type::Bool, Type::Int) => "a bool is never an int: write `if condition then 1 else 0`".into(),
+        (Type::Position, Type::Int) => "`grundy(P)` is a position's value".into(),
+        (Type::Position, Type::Bool) => "ask `wins(P)` or `loses(P)`".into(),
+        (Type::List(item), Type::Position) if **item == Type::Position => "add the positions up with `sum(…)`".into(),
+        (Type::Pebbles, Type::Position) => "write `DropOrHop(p)` for the built-in game".into(),
+        (_, Type::Position) => "a position is a game with its arguments, as in `Nim(3)`".into(),
+        (Type::Set(_) | Type::Str, Type::List(_)) => "`list(…)` makes a list of it".into(),
+        (Type::List(_), Type::Set(_)) => "`set(…)` makes a set of it".into(),
+        (_, Type::Int) => format!("a parameter without a type is an int; to take this, declare it as in `x: {found}`"),
+        (_, Type::Str) => "`str(…)` gives the text of a value".into(),
+        _ => format!("give a `{wanted}`"),
+    }
+}

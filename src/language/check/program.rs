@@ -1,0 +1,253 @@
+//! The typed, resolved program: small ids, and no names to look up.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::base::{Comparison, IntOp, Span, with_stack};
+use crate::language::builtins::folds::Fold;
+use crate::language::builtins::{Builtin, Role};
+use crate::language::syntax::ast::Verb;
+use crate::language::value::{GameId, GameSignature, Type, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GlobalId(pub usize);
+
+/// The place of a local variable. Parameters come first, and a slot is used again once its scope has ended.
+pub type Slot = usize;
+
+/// Every function and game that has been checked. It only grows: a redefinition gets a new id.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub functions: Vec<Arc<Function>>,
+    pub games: Vec<Arc<Game>>,
+    pub global_types: Vec<Type>,
+    /// The user has written a `loopy game`, or `draw`.
+    pub has_endless_play: bool,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub parameters: Vec<Type>,
+    pub body: Expr,
+    pub slots: usize,
+    pub recursive: bool,
+    /// It can call itself more than once in a call, so its results are kept.
+    pub remembers: bool,
+    pub calls_solver: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Game {
+    pub signature: Arc<GameSignature>,
+    pub name_span: Span,
+    pub loopy: bool,
+    pub ends: Vec<Expr>,
+    pub moves: Vec<Rule>,
+    pub reduces: Vec<Rule>,
+    pub slots: usize,
+    pub calls_solver: bool,
+    /// For each parameter, whether no move changes it.
+    pub fixed: Vec<bool>,
+}
+
+/// A `move` or a `reduce`.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub label: Option<Arc<str>>,
+    /// For a `reduce`: it keeps the game tree, not just the value.
+    pub exact: bool,
+    /// Where a message points for it.
+    pub span: Span,
+    pub clauses: Vec<Clause>,
+    /// The `for` variables, by which a move is shown.
+    pub variables: Vec<Variable>,
+    pub result: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: Arc<str>,
+    pub slot: Slot,
+    pub ty: Type,
+}
+
+/// What a checked statement leaves to be done.
+#[derive(Debug)]
+pub enum ProgramStep {
+    Define(GlobalId, Arc<Definition>),
+    Command(Command),
+}
+
+/// The right side of a `let`.
+#[derive(Debug)]
+pub struct Definition {
+    pub value: Expr,
+    pub slots: usize,
+}
+
+#[derive(Debug)]
+pub struct Command {
+    pub verb: Verb,
+    pub subjects: Vec<Expr>,
+    pub cases: Vec<Clause>,
+    /// The variables of the cases, in the first slots.
+    pub variables: Vec<Variable>,
+    /// For an `assert`: a list that holds the variables of the first case that fails, as a tuple, or nothing.
+    pub first_failure: Option<Expr>,
+    pub destination: Option<(String, Span)>,
+    pub slots: usize,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Clause {
+    For(Pattern, Expr),
+    If(Expr),
+    Let(Pattern, Expr),
+}
+
+impl Clause {
+    pub fn expr(&self) -> &Expr {
+        let (Clause::For(_, expr) | Clause::If(expr) | Clause::Let(_, expr)) = self;
+        expr
+    }
+
+    /// The slots that it fills.
+    pub fn bound_slots(&self) -> Vec<Slot> {
+        fn of(pattern: &Pattern) -> Vec<Slot> {
+            match pattern {
+                Pattern::Ignore => Vec::new(),
+                Pattern::Bind(slot) => vec![*slot],
+                Pattern::Tuple(inner) | Pattern::List(inner, _) | Pattern::Game(_, inner) => {
+                    inner.iter().flat_map(of).collect()
+                }
+            }
+        }
+        if let Clause::For(pattern, _) | Clause::Let(pattern, _) = self { of(pattern) } else { Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Pattern {
+    Ignore,
+    Bind(Slot),
+    Tuple(Vec<Pattern>),
+    List(Vec<Pattern>, Span),
+    Game(Arc<GameSignature>, Vec<Pattern>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: Box<Kind>,
+    pub ty: Type,
+    pub span: Span,
+    /// The lowest slot that it reads.
+    pub lowest_slot: Slot,
+    /// It reads no local from outside itself, so it has the same value every time.
+    pub closed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Constant(Value),
+    Local(Slot),
+    Global(GlobalId),
+    Arithmetic(IntOp, Expr, Expr),
+    Compare(Expr, Vec<(Comparison, Expr)>),
+    Not(Expr),
+    And(Expr, Expr),
+    Or(Expr, Expr),
+    If(Expr, Expr, Expr),
+    Let(Pattern, Expr, Expr),
+    Tuple(Vec<Expr>),
+    Field(Expr, usize),
+    List(Vec<Expr>),
+    /// A comprehension, with what consumes it. The default is worked out first.
+    Loop {
+        fold: Fold,
+        clauses: Vec<Clause>,
+        item: Expr,
+        default: Option<Expr>,
+    },
+    Builtin(&'static Builtin, Vec<Option<Expr>>),
+    Call(FunctionId, Vec<Expr>),
+    Part(Arc<GameSignature>, Vec<Expr>),
+}
+
+impl Kind {
+    pub fn children(&self) -> SmallVec<[&Expr; 4]> {
+        use Kind::*;
+        match self {
+            Constant(_) | Local(_) | Global(_) => SmallVec::new(),
+            Not(a) | Field(a, _) => [a].into_iter().collect(),
+            Arithmetic(_, a, b) | And(a, b) | Or(a, b) | Let(_, a, b) => [a, b].into_iter().collect(),
+            If(a, b, c) => [a, b, c].into_iter().collect(),
+            Compare(first, rest) => [first].into_iter().chain(rest.iter().map(|(_, operand)| operand)).collect(),
+            Tuple(items) | List(items) | Call(_, items) | Part(_, items) => items.iter().collect(),
+            Loop { clauses, item, default, .. } => {
+                default.iter().chain(clauses.iter().map(Clause::expr)).chain([item]).collect()
+            }
+            Builtin(_, arguments) => arguments.iter().flatten().collect(),
+        }
+    }
+}
+
+impl Expr {
+    /// Visits this node and all below it.
+    pub fn visit<'a>(&'a self, visitor: &mut dyn FnMut(&'a Expr)) {
+        visitor(self);
+        with_stack(|| self.kind.children().into_iter().for_each(|child| child.visit(visitor)));
+    }
+
+    pub fn contains(&self, test: impl Fn(&Kind) -> bool) -> bool {
+        let mut found = false;
+        self.visit(&mut |expr| found |= test(&expr.kind));
+        found
+    }
+
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.visit(&mut |_| size += 1);
+        size
+    }
+
+    /// If this is a call of a built-in: what it means, and the arguments that were given.
+    pub fn role(&self) -> Option<(Role, SmallVec<[&Expr; 4]>)> {
+        match &*self.kind {
+            Kind::Builtin(builtin, _) => Some((builtin.role, self.kind.children())),
+            _ => None,
+        }
+    }
+}
+
+impl Command {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.cases.iter().map(Clause::expr).chain(&self.subjects)
+    }
+}
+
+impl Rule {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.clauses.iter().map(Clause::expr).chain([&self.result])
+    }
+}
+
+impl Game {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.ends.iter().chain(self.moves.iter().chain(&self.reduces).flat_map(Rule::expressions))
+    }
+}
+
+impl Program {
+    pub fn function(&self, id: FunctionId) -> &Arc<Function> {
+        &self.functions[id.0]
+    }
+
+    pub fn game(&self, id: GameId) -> &Arc<Game> {
+        &self.games[id.index()]
+    }
+}

@@ -1,0 +1,212 @@
+//! The reference interpreter: the plain meaning of a typed program.
+
+mod rules;
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use smallvec::SmallVec;
+
+use crate::base::{Cause, Fallible, Problem, Span, counted, with_stack};
+use crate::language::builtins::folds::Accumulator;
+use crate::language::builtins::{Call, Context};
+use crate::language::check::program::{Clause, Expr, FunctionId, GlobalId, Kind, Pattern};
+use crate::language::value::{Part, Position, Stream, Value, brief};
+pub use rules::{Move, describe_variables};
+
+/// What running code needs from the engine around it.
+pub trait Host: Context {
+    fn global(&self, id: GlobalId) -> &Value;
+    fn call(&mut self, id: FunctionId, arguments: &[&Value]) -> Fallible<Value>;
+}
+
+/// Whether a loop goes on.
+pub type Flow = Fallible<ControlFlow<()>>;
+
+/// One call of a function, or one look at a game's rules.
+pub struct Interpreter<'h, H: Host> {
+    pub host: &'h mut H,
+    pub locals: Vec<Value>,
+    /// The loop steps that are left. At 0 the work stops, so that the engine can start it again compiled.
+    pub fuel: u64,
+    /// The next `for` is a command's outermost, and tells the limits how far it is.
+    pub reports_progress: bool,
+}
+
+impl<'h, H: Host> Interpreter<'h, H> {
+    pub fn new(host: &'h mut H, arguments: &[&Value], slots: usize) -> Self {
+        let mut locals = Vec::with_capacity(slots);
+        locals.extend(arguments.iter().map(|&argument| argument.clone()));
+        locals.resize(slots, Value::Int(0));
+        Self { host, locals, fuel: u64::MAX, reports_progress: false }
+    }
+
+    #[inline]
+    pub fn eval(&mut self, expr: &Expr) -> Fallible<Value> {
+        match &*expr.kind {
+            Kind::Constant(value) => Ok(value.clone()),
+            Kind::Local(slot) => Ok(self.locals[*slot].clone()),
+            _ => with_stack(|| self.eval_compound(expr)),
+        }
+    }
+
+    pub fn holds(&mut self, condition: &Expr) -> Fallible<bool> {
+        Ok(self.eval(condition)?.bool())
+    }
+
+    fn eval_compound(&mut self, expr: &Expr) -> Fallible<Value> {
+        Ok(match &*expr.kind {
+            Kind::Constant(_) | Kind::Local(_) => self.eval(expr)?,
+            Kind::Global(id) => self.host.global(*id).clone(),
+            Kind::Arithmetic(op, a, b) => {
+                let (a, b) = (self.eval(a)?.int(), self.eval(b)?.int());
+                op.apply(a, b).map_err(|problem| problem.at(expr.span))?.into()
+            }
+            Kind::Compare(first, rest) => {
+                let mut left = self.eval(first)?;
+                for (comparison, operand) in rest {
+                    let right = self.eval(operand)?;
+                    if !comparison.holds(left.cmp(&right)) {
+                        return Ok(false.into());
+                    }
+                    left = right;
+                }
+                true.into()
+            }
+            Kind::Not(operand) => (!self.holds(operand)?).into(),
+            Kind::And(a, b) => (self.holds(a)? && self.holds(b)?).into(),
+            Kind::Or(a, b) => (self.holds(a)? || self.holds(b)?).into(),
+            Kind::If(condition, then, otherwise) => {
+                let branch = if self.holds(condition)? { then } else { otherwise };
+                self.eval(branch)?
+            }
+            Kind::Let(pattern, value, body) => {
+                let value = self.eval(value)?;
+                self.bind(pattern, value)?;
+                self.eval(body)?
+            }
+            Kind::Field(tuple, index) => self.eval(tuple)?.field(*index),
+            Kind::Loop { .. } => self.fold(expr)?,
+            Kind::Builtin(builtin, arguments) => self.with_call(arguments, expr.span, |call| builtin.call(call))?,
+            Kind::Tuple(items) | Kind::List(items) | Kind::Call(_, items) | Kind::Part(_, items) => {
+                self.apply(expr, items)?
+            }
+        })
+    }
+
+    /// Kept apart, like `fold` and `with_call`, so that deep recursion does not pay for its large frame at each level.
+    #[inline(never)]
+    fn apply(&mut self, expr: &Expr, items: &[Expr]) -> Fallible<Value> {
+        let values = items.iter().map(|item| self.eval(item)).collect::<Fallible<Vec<Value>>>()?;
+        let borrowed = || values.iter().collect::<SmallVec<[&Value; 4]>>();
+        match &*expr.kind {
+            Kind::Call(id, _) => self.host.call(*id, &borrowed()),
+            Kind::Part(game, _) => Part::new(game, &borrowed()).map(|part| Position::from(part).into()),
+            Kind::Tuple(_) => Ok(Value::tuple(values)),
+            _ => Ok(values.into_iter().collect()),
+        }
+        .map_err(|problem| problem.at(expr.span))
+    }
+
+    #[inline(never)]
+    fn fold(&mut self, expr: &Expr) -> Fallible<Value> {
+        let Kind::Loop { fold, clauses, item, default } = &*expr.kind else { unreachable!("only a loop folds") };
+        let default = default.as_ref().map(|default| self.eval(default)).transpose()?;
+        let mut accumulator = Accumulator::new(*fold);
+        self.for_each(clauses, &mut |this| accumulator.add(this.eval(item)?, this.host.limits()))
+            .and_then(|_| accumulator.finish(default.as_ref(), self.host.limits()))
+            .map_err(|problem| problem.at(expr.span))
+    }
+
+    #[inline(never)]
+    fn with_call<T>(
+        &mut self,
+        arguments: &[Option<Expr>],
+        place: Span,
+        body: impl FnOnce(&mut Call) -> Fallible<T>,
+    ) -> Fallible<T> {
+        let mut values = SmallVec::<[Option<Value>; 3]>::new();
+        for argument in arguments {
+            values.push(argument.as_ref().map(|argument| self.eval(argument)).transpose()?);
+        }
+        let arguments: SmallVec<[Option<&Value>; 3]> = values.iter().map(Option::as_ref).collect();
+        body(&mut Call { arguments: &arguments, context: self.host, place })
+    }
+
+    /// Runs `body` once for each way through the clauses, until it breaks.
+    pub fn for_each(&mut self, clauses: &[Clause], body: &mut dyn FnMut(&mut Self) -> Flow) -> Flow {
+        let Some((clause, rest)) = clauses.split_first() else { return body(self) };
+        match clause {
+            Clause::If(condition) if self.holds(condition)? => self.for_each(rest, body),
+            Clause::If(_) => Ok(Continue(())),
+            Clause::Let(pattern, value) => {
+                let value = self.eval(value)?;
+                self.bind(pattern, value)?;
+                self.for_each(rest, body)
+            }
+            Clause::For(pattern, collection) => {
+                let reports = std::mem::take(&mut self.reports_progress);
+                let items = self.stream(collection)?;
+                let total = items.size_hint().0 as u64;
+                for (item, done) in items.zip(0..) {
+                    if reports {
+                        self.host.limits().set_progress(done, total);
+                    }
+                    self.step()?;
+                    if self.bind(pattern, item)? && with_stack(|| self.for_each(rest, body))?.is_break() {
+                        return Ok(Break(()));
+                    }
+                }
+                Ok(Continue(()))
+            }
+        }
+    }
+
+    fn step(&mut self) -> Fallible<()> {
+        self.fuel = self.fuel.saturating_sub(1);
+        if self.fuel == 0 { Err(Problem::new(Cause::Suspended, "")) } else { self.host.limits().poll() }
+    }
+
+    fn stream(&mut self, collection: &Expr) -> Fallible<Stream> {
+        match &*collection.kind {
+            Kind::Builtin(builtin, arguments) => {
+                self.with_call(arguments, collection.span, |call| builtin.stream(call))
+            }
+            _ => Ok(self.eval(collection)?.items()),
+        }
+    }
+
+    /// False if a game pattern does not match.
+    fn bind(&mut self, pattern: &Pattern, value: Value) -> Fallible<bool> {
+        let (inner, member): (_, &dyn Fn(usize) -> Value) = match pattern {
+            Pattern::Ignore => return Ok(true),
+            Pattern::Bind(slot) => {
+                self.locals[*slot] = value;
+                return Ok(true);
+            }
+            Pattern::Tuple(inner) => (inner, &|index| value.field(index)),
+            Pattern::List(inner, place) => {
+                require_length(&value, inner.len(), *place)?;
+                (inner, &|index| value.list().get(index))
+            }
+            Pattern::Game(game, inner) => match value.position().only_part() {
+                Some(part) if part.game.id == game.id => (inner, &|index| part.arguments[index].clone()),
+                _ => return Ok(false),
+            },
+        };
+        for (index, pattern) in inner.iter().enumerate() {
+            if !self.bind(pattern, member(index))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// What a list pattern asks of its list.
+pub fn require_length(list: &Value, length: usize, place: Span) -> Fallible<()> {
+    if list.len() == length {
+        return Ok(());
+    }
+    let message = format!("this pattern takes {}, but {} has {}", counted(length, "member"), brief(list), list.len());
+    Err(Problem::mistake(message).at(place).help("check the length first, as in `if len(xs) == 2`"))
+}

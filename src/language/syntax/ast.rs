@@ -1,0 +1,203 @@
+//! The syntax tree: a program as it was written.
+
+use std::sync::Arc;
+
+use crate::base::Span;
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: Arc<str>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Import { path: String, span: Span },
+    Declare(Declaration),
+    Command(CommandSyntax),
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub name: Name,
+    pub kind: DeclarationKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum DeclarationKind {
+    Let { is_position: bool, ty: Option<TypeName>, value: ExprSyntax },
+    Function { parameters: Vec<ParameterSyntax>, result: Option<TypeName>, body: ExprSyntax },
+    Game { loopy: bool, parameters: Vec<ParameterSyntax>, rules: Vec<GameRule> },
+}
+
+#[derive(Clone, Debug)]
+pub struct ParameterSyntax {
+    pub name: Name,
+    pub ty: Option<TypeName>,
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeName {
+    Named(Name),
+    List(Box<TypeName>),
+    Set(Box<TypeName>),
+    Tuple(Vec<TypeName>),
+}
+
+#[derive(Clone, Debug)]
+pub enum GameRule {
+    End(ExprSyntax),
+    Move { label: Option<Name>, clauses: Vec<ClauseSyntax>, result: ExprSyntax },
+    Reduce { exact: bool, clauses: Vec<ClauseSyntax>, result: ExprSyntax, span: Span },
+}
+
+#[derive(Clone, Debug)]
+pub struct CommandSyntax {
+    pub verb: Verb,
+    pub subjects: Vec<ExprSyntax>,
+    pub cases: Vec<ClauseSyntax>,
+    pub for_all: Option<Vec<Name>>,
+    pub destination: Option<(String, Span)>,
+    pub span: Span,
+}
+
+impl CommandSyntax {
+    pub fn of(verb: Verb, subject: ExprSyntax) -> Self {
+        let span = subject.span;
+        Self { verb, subjects: vec![subject], cases: Vec::new(), for_all: None, destination: None, span }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Print,
+    Solve,
+    Explain,
+    Table,
+    Assert,
+    Pattern,
+    Prove,
+    Plot,
+    Dag,
+    Play,
+    /// A bare expression.
+    Show,
+}
+
+impl Verb {
+    pub const WORDS: [(&str, Verb); 10] = [
+        ("print", Verb::Print),
+        ("solve", Verb::Solve),
+        ("explain", Verb::Explain),
+        ("table", Verb::Table),
+        ("assert", Verb::Assert),
+        ("pattern", Verb::Pattern),
+        ("prove", Verb::Prove),
+        ("plot", Verb::Plot),
+        ("dag", Verb::Dag),
+        ("play", Verb::Play),
+    ];
+
+    pub fn word(self) -> &'static str {
+        Self::WORDS.iter().find(|(_, verb)| *verb == self).map_or("print", |(word, _)| word)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum ClauseSyntax {
+    For(PatternSyntax, ExprSyntax),
+    If(ExprSyntax),
+    Let(PatternSyntax, ExprSyntax),
+}
+
+impl ClauseSyntax {
+    pub fn expr(&self) -> &ExprSyntax {
+        let (ClauseSyntax::For(_, expr) | ClauseSyntax::If(expr) | ClauseSyntax::Let(_, expr)) = self;
+        expr
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct PatternSyntax {
+    pub kind: PatternKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum PatternKind {
+    Ignore,
+    Name(Arc<str>),
+    Tuple(Vec<PatternSyntax>),
+    List(Vec<PatternSyntax>),
+    Game(Name, Vec<PatternSyntax>),
+}
+
+#[derive(Clone, Debug)]
+pub struct ExprSyntax {
+    pub kind: Box<ExprKind>,
+    pub span: Span,
+    /// The number of nodes on the longest way down.
+    pub height: u32,
+    pub parenthesised: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    Int(i64),
+    Bool(bool),
+    Str(String),
+    Name(Arc<str>),
+    Negate(ExprSyntax),
+    Not(ExprSyntax),
+    Binary(Operator, ExprSyntax, ExprSyntax),
+    Chain(ExprSyntax, Vec<(Operator, ExprSyntax)>),
+    Range {
+        start: ExprSyntax,
+        end: ExprSyntax,
+        inclusive: bool,
+        step: Option<ExprSyntax>,
+    },
+    If(ExprSyntax, ExprSyntax, ExprSyntax),
+    Let(PatternSyntax, ExprSyntax, ExprSyntax),
+    Tuple(Vec<ExprSyntax>),
+    List(Vec<ExprSyntax>),
+    /// The set of a list or a comprehension.
+    Set(ExprSyntax),
+    Comprehension(ExprSyntax, Vec<ClauseSyntax>),
+    Call(Name, Vec<Argument>),
+    Index(ExprSyntax, ExprSyntax),
+    Slice {
+        whole: ExprSyntax,
+        start: Option<ExprSyntax>,
+        end: Option<ExprSyntax>,
+        inclusive: bool,
+    },
+}
+
+impl ExprKind {
+    pub fn children(&self) -> Vec<&ExprSyntax> {
+        use ExprKind::*;
+        match self {
+            Int(_) | Bool(_) | Str(_) | Name(_) => Vec::new(),
+            Negate(a) | Not(a) | Set(a) => vec![a],
+            Binary(_, a, b) | Let(_, a, b) | Index(a, b) => vec![a, b],
+            If(a, b, c) => vec![a, b, c],
+            Chain(first, rest) => std::iter::once(first).chain(rest.iter().map(|(_, operand)| operand)).collect(),
+            Range { start, end, step, .. } => [start, end].into_iter().chain(step).collect(),
+            Tuple(items) | List(items) => items.iter().collect(),
+            Comprehension(item, clauses) => clauses.iter().map(ClauseSyntax::expr).chain([item]).collect(),
+            Call(_, arguments) => arguments.iter().map(|argument| &argument.value).collect(),
+            Slice { whole, start, end, .. } => std::iter::once(whole).chain(start).chain(end).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub name: Option<Name>,
+    pub value: ExprSyntax,
+}
+
+/// An infix operator, by its ASCII spelling.
+pub type Operator = &'static str;

@@ -1,0 +1,240 @@
+//! Lists: a range, packed ints, any values, or values that are worked out as they are read. The form never shows in a result.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::{Lazy, Stream, Value, stream};
+use crate::base::{Fallible, Limits, Problem, overflow};
+
+#[derive(Clone, Debug)]
+pub enum List {
+    Range(Arc<Range>),
+    Ints(Arc<Vec<i64>>),
+    Values(Arc<Vec<Value>>),
+    /// Its members are never ints.
+    Lazy(Arc<Lazy>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Range {
+    pub start: i64,
+    pub step: i64,
+    pub len: usize,
+}
+
+impl Range {
+    pub fn new(start: i64, end: i64, step: i64, inclusive: bool) -> Fallible<Range> {
+        if step == 0 {
+            return Err(Problem::mistake("a range has the step 0").help("give a step above or below 0"));
+        }
+        let distance = (i128::from(end) - i128::from(start)) * i128::from(step.signum()) - i128::from(!inclusive);
+        let len = if distance < 0 { 0 } else { distance / i128::from(step).abs() + 1 };
+        let len = i64::try_from(len).map_err(|_| overflow("the length of this range"))?;
+        Ok(Range { start, step, len: len as usize })
+    }
+
+    /// The product may wrap on the way, but every member fits.
+    #[inline]
+    pub fn get(self, index: usize) -> i64 {
+        self.start.wrapping_add(self.step.wrapping_mul(index as i64))
+    }
+
+    pub fn position(self, n: i64) -> Option<usize> {
+        let (distance, step) = (i128::from(n) - i128::from(self.start), i128::from(self.step));
+        usize::try_from(distance / step).ok().filter(|&index| distance % step == 0 && index < self.len)
+    }
+}
+
+impl From<Range> for List {
+    fn from(range: Range) -> Self {
+        List::Range(Arc::new(range))
+    }
+}
+
+impl From<Vec<i64>> for List {
+    fn from(ints: Vec<i64>) -> Self {
+        List::Ints(Arc::new(ints))
+    }
+}
+
+impl FromIterator<Value> for List {
+    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
+        let mut builder = ListBuilder::default();
+        items.into_iter().for_each(|item| builder.push_unchecked(item));
+        builder.finish()
+    }
+}
+
+impl List {
+    /// Collects any number of items, within the limits.
+    pub fn collect(items: impl Iterator<Item = Value>, limits: &Limits) -> Fallible<List> {
+        let (mut builder, mut expected) = (ListBuilder::default(), Some(items.size_hint().0));
+        for item in items {
+            if let Some(count) = expected.take() {
+                builder.make_room(&item, count, limits)?;
+            }
+            builder.push(item, limits)?;
+        }
+        Ok(builder.finish())
+    }
+
+    /// For a result that depends on where the list ends: a lazy one may be longer than `len` can say.
+    pub fn exact_len(&self) -> Fallible<usize> {
+        if let List::Lazy(lazy) = self { lazy.exact_len() } else { Ok(self.len()) }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        match self {
+            List::Range(range) => range.len,
+            List::Ints(ints) => ints.len(),
+            List::Values(values) => values.len(),
+            List::Lazy(lazy) => lazy.reachable_len(),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Value {
+        match self {
+            List::Range(range) => Value::Int(range.get(index)),
+            List::Ints(ints) => Value::Int(ints[index]),
+            List::Values(values) => values[index].clone(),
+            List::Lazy(lazy) => lazy.get(index),
+        }
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn into_stream(self) -> Stream {
+        stream((0..self.len()).map(move |index| self.get(index)))
+    }
+
+    /// The members of a list of ints, side by side in memory.
+    pub fn ints(&self, limits: &Limits) -> Fallible<Cow<'_, [i64]>> {
+        if let List::Ints(ints) = self {
+            return Ok(Cow::Borrowed(ints));
+        }
+        limits.collect(self.iter().map(|item| item.int())).map(Cow::Owned)
+    }
+
+    /// The members `start..end`, cut to fit.
+    pub fn slice(&self, start: usize, end: usize, limits: &Limits) -> Fallible<List> {
+        let places = start.min(end).min(self.len())..end.min(self.len());
+        Ok(match self {
+            List::Range(range) => Range { start: range.get(places.start), step: range.step, len: places.len() }.into(),
+            List::Ints(ints) => limits.copy(&ints[places])?.into(),
+            List::Values(values) => List::Values(Arc::new(limits.copy(&values[places])?)),
+            List::Lazy(lazy) => List::Lazy(Arc::new(lazy.slice(start, end))),
+        })
+    }
+
+    /// This list with `inserted` in the place of the members `start..end`.
+    pub fn splice(&self, start: usize, end: usize, inserted: &[Value], limits: &Limits) -> Fallible<List> {
+        if let (List::Ints(ints), [] | [Value::Int(_)]) = (self, inserted) {
+            limits.reserve(ints.len(), size_of::<i64>())?;
+            let mut spliced = Vec::with_capacity(ints.len() + 1);
+            spliced.extend_from_slice(&ints[..start]);
+            spliced.extend(inserted.iter().map(Value::int));
+            spliced.extend_from_slice(&ints[end..]);
+            return Ok(spliced.into());
+        }
+        List::collect(self.iter().take(start).chain(inserted.iter().cloned()).chain(self.iter().skip(end)), limits)
+    }
+
+    pub fn concat(&self, other: &List, limits: &Limits) -> Fallible<List> {
+        if let (List::Ints(a), List::Ints(b)) = (self, other) {
+            limits.reserve(a.len() + b.len(), size_of::<i64>())?;
+            return Ok([&a[..], &b[..]].concat().into());
+        }
+        List::collect(self.iter().chain(other.iter()), limits)
+    }
+
+    pub fn sorted(&self, limits: &Limits) -> Fallible<List> {
+        if let List::Values(_) | List::Lazy(_) = self {
+            let mut values = limits.collect(self.iter())?;
+            values.sort_unstable();
+            return Ok(List::Values(Arc::new(values)));
+        }
+        limits.reserve(self.len(), size_of::<i64>())?;
+        let mut ints = self.ints(limits)?.into_owned();
+        ints.sort_unstable();
+        Ok(ints.into())
+    }
+
+    /// The first place of a member.
+    #[inline]
+    pub fn index_of(&self, wanted: &Value, limits: &Limits) -> Fallible<Option<u128>> {
+        let index = match (self, wanted) {
+            (List::Range(range), Value::Int(n)) => range.position(*n),
+            (List::Ints(ints), Value::Int(n)) => ints.iter().position(|item| item == n),
+            (List::Values(values), _) => values.iter().position(|item| item == wanted),
+            (List::Lazy(lazy), _) => return lazy.index_of(wanted, limits),
+            _ => None,
+        };
+        Ok(index.map(|index| index as u128))
+    }
+}
+
+impl Ord for List {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (List::Ints(a), List::Ints(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
+            (List::Values(a), List::Values(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
+            (List::Ints(a), List::Ints(b)) => a.cmp(b),
+            (List::Values(a), List::Values(b)) => a.cmp(b),
+            (List::Lazy(a), List::Lazy(b)) if let Some(order) = a.compare(b) => order,
+            // Two members fix a range.
+            (List::Range(a), List::Range(b)) => self.iter().take(2).cmp(other.iter().take(2)).then(a.len.cmp(&b.len)),
+            _ => self.iter().cmp(other.iter()),
+        }
+    }
+}
+
+crate::base::equal_by_order!(List);
+
+impl Hash for List {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        // A sample of a very long list, which may be a range of 10^18 members.
+        const MAX_HASHED: usize = 1 << 16;
+        self.len().hash(state);
+        (0..self.len()).step_by(self.len() / MAX_HASHED + 1).for_each(|index| self.get(index).hash(state));
+    }
+}
+
+/// Gathers a list, packed if its members are ints.
+#[derive(Default)]
+pub struct ListBuilder {
+    ints: Vec<i64>,
+    values: Vec<Value>,
+}
+
+impl ListBuilder {
+    #[inline]
+    pub fn push(&mut self, item: Value, limits: &Limits) -> Fallible<()> {
+        limits.poll()?;
+        self.make_room(&item, 1, limits)?;
+        self.push_unchecked(item);
+        Ok(())
+    }
+
+    #[inline]
+    fn make_room(&mut self, like: &Value, count: usize, limits: &Limits) -> Fallible<()> {
+        if let Value::Int(_) = like { limits.grow(&mut self.ints, count) } else { limits.grow(&mut self.values, count) }
+    }
+
+    #[inline]
+    fn push_unchecked(&mut self, item: Value) {
+        match item {
+            Value::Int(n) => self.ints.push(n),
+            other => self.values.push(other),
+        }
+    }
+
+    pub fn finish(self) -> List {
+        if self.values.is_empty() { self.ints.into() } else { List::Values(Arc::new(self.values)) }
+    }
+}

@@ -1,0 +1,116 @@
+//! Sets: a bit mask for small naturals or the cells of a small board, or a sorted list. The form never shows in a result.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+use itertools::{EitherOrBoth, Itertools};
+
+use super::{List, Stream, Value, stream};
+use crate::base::{Fallible, Limits, Mask, SetOp};
+use crate::math::board::Board;
+
+#[derive(Clone, Debug)]
+pub enum Set {
+    /// Naturals below 128. The empty set of any type has this form too.
+    Small(Mask),
+    /// The cells of a small board.
+    Cells { rows: u8, cols: u8, cells: Mask },
+    /// Ascending, without repeats.
+    Sorted(List),
+}
+
+impl Set {
+    pub fn from_list(list: &List, limits: &Limits) -> Fallible<Set> {
+        if let Some(small) = Set::small(list.iter()) {
+            return Ok(small);
+        }
+        match list {
+            List::Range(range) if range.step > 0 => Ok(Set::Sorted(list.clone())),
+            _ => List::collect(list.sorted(limits)?.iter().dedup(), limits).map(Set::Sorted),
+        }
+    }
+
+    /// `None` unless all members are naturals below 128.
+    #[inline]
+    pub fn small(mut members: impl Iterator<Item = Value>) -> Option<Set> {
+        let add = |mask: Mask, member: Value| {
+            if let Value::Int(n @ 0..128) = member { Some(mask.with(n as usize)) } else { None }
+        };
+        members.try_fold(Mask::EMPTY, add).map(Set::Small)
+    }
+
+    /// From members that already ascend.
+    pub fn from_sorted(list: List) -> Set {
+        Set::small(list.iter()).unwrap_or(Set::Sorted(list))
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Set::Small(mask) | Set::Cells { cells: mask, .. } => mask.len(),
+            Set::Sorted(list) => list.len(),
+        }
+    }
+
+    pub fn contains(&self, member: &Value) -> bool {
+        match (self, member) {
+            (Set::Small(mask), Value::Int(n)) => usize::try_from(*n).is_ok_and(|n| mask.contains(n)),
+            (Set::Small(_), _) => false,
+            (&Set::Cells { rows, cols, cells }, _) => Board::Small { rows, cols, cells }.contains(member.pair()),
+            (Set::Sorted(List::Ints(ints)), _) => ints.binary_search(&member.int()).is_ok(),
+            (Set::Sorted(List::Values(values)), _) => values.binary_search(member).is_ok(),
+            (Set::Sorted(List::Range(range)), _) => range.position(member.int()).is_some(),
+            (Set::Sorted(List::Lazy(_)), _) => unreachable!("sorting spells a lazy list out"),
+        }
+    }
+
+    pub fn into_stream(self) -> Stream {
+        match self {
+            Set::Small(mask) => stream(mask.ones().map(Value::from)),
+            Set::Cells { rows, cols, cells } => Value::Board(Board::Small { rows, cols, cells }).items(),
+            Set::Sorted(list) => list.into_stream(),
+        }
+    }
+
+    pub fn iter(&self) -> Stream {
+        self.clone().into_stream()
+    }
+
+    pub fn combine(&self, op: SetOp, other: &Set, limits: &Limits) -> Fallible<Set> {
+        if let (Set::Small(a), Set::Small(b)) = (self, other) {
+            return Ok(Set::Small(a.combine(op, *b)));
+        }
+        let (fewer, more) = if self.len() <= other.len() { (self, other) } else { (other, self) };
+        let members = match op {
+            SetOp::Intersection => List::collect(fewer.iter().filter(|member| more.contains(member)), limits)?,
+            SetOp::Difference => List::collect(self.iter().filter(|member| !other.contains(member)), limits)?,
+            SetOp::Union | SetOp::Symmetric => {
+                let merged = self.iter().merge_join_by(other.iter(), Value::cmp).filter_map(|side| match side {
+                    EitherOrBoth::Both(..) if op == SetOp::Symmetric => None,
+                    side => Some(side.into_left()),
+                });
+                List::collect(merged, limits)?
+            }
+        };
+        Ok(Set::from_sorted(members))
+    }
+}
+
+impl Ord for Set {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Set::Sorted(a), Set::Sorted(b)) => a.cmp(b),
+            (Set::Small(a), Set::Small(b)) => a.ones().cmp(b.ones()),
+            _ => self.iter().cmp(other.iter()),
+        }
+    }
+}
+
+crate::base::equal_by_order!(Set);
+
+impl Hash for Set {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        const MAX_HASHED: usize = 1 << 16;
+        self.len().hash(state);
+        self.iter().take(MAX_HASHED).for_each(|member| member.hash(state));
+    }
+}

@@ -1,0 +1,157 @@
+//! Boards of up to 128 cells, as bit masks. A narrow one has a byte for each row, so that its flips are a few
+//! instructions.
+
+use super::Cell;
+use crate::base::Mask;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Small {
+    pub rows: u8,
+    pub cols: u8,
+    pub cells: u128,
+}
+
+/// For each length of a row in bits, the cells of the first column.
+const FIRST_COLUMN: [u128; 129] = {
+    let (mut masks, mut stride) = ([0; 129], 1);
+    while stride <= 128 {
+        let mut bit = 0;
+        while bit < 128 {
+            masks[stride] |= 1 << bit;
+            bit += stride;
+        }
+        stride += 1;
+    }
+    masks
+};
+
+/// The bits that each byte needs.
+const WIDTHS: [u8; 256] = {
+    let (mut widths, mut byte) = ([0; 256], 1);
+    while byte < 256 {
+        widths[byte] = widths[byte / 2] + 1;
+        byte += 1;
+    }
+    widths
+};
+
+impl Small {
+    pub fn empty(rows: usize, cols: usize) -> Option<Small> {
+        (rows <= 128 && cols <= 128 && rows * cols <= 128).then_some(Small {
+            rows: rows as u8,
+            cols: cols as u8,
+            cells: 0,
+        })
+    }
+
+    /// The bits from one row to the next.
+    #[inline]
+    pub fn stride(self) -> u32 {
+        if self.cols <= 8 && self.rows <= 16 { 8 } else { self.cols.max(1).into() }
+    }
+
+    /// The bytes of `cells` that can be in use.
+    #[inline]
+    pub fn byte_count(self) -> usize {
+        (usize::from(self.rows) * self.stride() as usize).div_ceil(8)
+    }
+
+    pub fn index(self, (row, col): Cell) -> u32 {
+        row as u32 * self.stride() + col as u32
+    }
+
+    /// The cells of the columns `start..end`, in any number of rows.
+    pub(super) fn columns(self, start: u32, end: u32) -> u128 {
+        (start..end).fold(0, |mask, col| mask | FIRST_COLUMN[self.stride() as usize] << col)
+    }
+
+    pub fn cells(self) -> impl Iterator<Item = Cell> {
+        let stride = self.stride();
+        Mask::from(self.cells).ones().map(move |bit| ((bit as u32 / stride).into(), (bit as u32 % stride).into()))
+    }
+
+    #[inline]
+    pub(super) fn pieces(self) -> impl Iterator<Item = Small> {
+        let (stride, mut rest) = (self.stride(), Mask::from(self.cells));
+        std::iter::from_fn(move || {
+            let all = Some(rest.get()).filter(|&all| all != 0)?;
+            let cells = match u64::try_from(all) {
+                Ok(all) if stride < 64 => flood(all, stride, FIRST_COLUMN[stride as usize] as u64).into(),
+                _ => flood(all, stride.min(127), FIRST_COLUMN[stride as usize]),
+            };
+            rest = (all & !cells).into();
+            Some(Small { cells, ..self })
+        })
+    }
+
+    /// `None` unless the board has a byte for each row.
+    #[inline]
+    pub(super) fn canonical(self) -> Option<Small> {
+        if self.cells == 0 {
+            return Small::empty(0, 0);
+        }
+        if self.stride() != 8 {
+            return None;
+        }
+        let cells = self.cells >> (self.cells.trailing_zeros() & !7);
+        let used =
+            [32, 16, 8].into_iter().fold(cells as u64 | (cells >> 64) as u64, |used, shift| used | used >> shift) as u8;
+        let cells = cells >> used.trailing_zeros();
+        // Without a newer instruction than the binary may assume, counting leading zeros is slow on AMD.
+        let (rows, cols) =
+            (16 - cells.swap_bytes().trailing_zeros() / 8, WIDTHS[usize::from(used >> used.trailing_zeros())].into());
+        let cells = match u64::try_from(cells) {
+            Ok(cells) if rows > cols => least_flip(cells, rows, cols).into(),
+            Ok(cells) if rows < cols => least_flip(transpose(cells), cols, rows).into(),
+            Ok(cells) => least_flip(cells, rows, cols).min(least_flip(transpose(cells), cols, rows)).into(),
+            Err(_) => {
+                let turned = cells.reverse_bits() >> (8 * (16 - rows) + 8 - cols);
+                let upended = |cells: u128| cells.swap_bytes() >> (8 * (16 - rows));
+                cells.min(turned).min(upended(cells)).min(upended(turned))
+            }
+        };
+        Some(Small { rows: rows.max(cols) as u8, cols: rows.min(cols) as u8, cells })
+    }
+}
+
+/// The piece that holds the first cell.
+#[inline]
+fn flood<T>(all: T, stride: u32, first_column: T) -> T
+where
+    T: num_traits::PrimInt + num_traits::WrappingNeg,
+{
+    // A cell can be entered from its left, and a cell from its right, only inside one row.
+    let from_left = all & !first_column;
+    let (mut piece, stride) = (all & all.wrapping_neg(), stride as usize);
+    let vertical = if stride == 127 && first_column == T::one() { T::zero() } else { all };
+    loop {
+        let grown = piece
+            | (piece << 1 & from_left)
+            | ((piece & from_left) >> 1 & all)
+            | ((piece << stride | piece >> stride) & vertical);
+        if grown == piece {
+            return piece;
+        }
+        piece = grown;
+    }
+}
+
+/// The least of a cropped board, its half turn, and their mirror images.
+#[inline]
+fn least_flip(cells: u64, rows: u32, cols: u32) -> u64 {
+    let turned = cells.reverse_bits() >> (8 * (8 - rows) + 8 - cols);
+    let upended = |cells: u64| cells.swap_bytes() >> (8 * (8 - rows));
+    cells.min(turned).min(upended(cells)).min(upended(turned))
+}
+
+/// Swaps the corners of ever larger squares across the diagonal.
+#[inline]
+fn transpose(cells: u64) -> u64 {
+    [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0xf0f0_f0f0)].into_iter().fold(
+        cells,
+        |cells, (shift, mask)| {
+            let swapped = (cells ^ cells >> shift) & mask;
+            cells ^ swapped ^ swapped << shift
+        },
+    )
+}

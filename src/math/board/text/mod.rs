@@ -1,0 +1,397 @@
+//! Reads a grid as people draw or paste it: for `board(text)`, `lights(text)` and `gamelang lights`.
+
+mod markdown;
+
+use itertools::Itertools;
+
+use crate::base::{Fallible, Problem, clip, counted};
+
+const ON: [&str; 14] = ["#", "*", "■", "█", "●", "◼", "▪", "★", "💡", "🟨", "🟡", "true", "on", "yes"];
+const OFF: [&str; 11] = [".", "-", "□", "░", "○", "◻", "▫", "☆", "·", "false", "off"];
+/// People use these both ways round, so each is read only by contrast with a symbol that is clear.
+const UNCLEAR: [&str; 6] = ["x", "o", "⬛", "⬜", "⚫", "⚪"];
+const GAP: &str = "_";
+
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    /// The states that a cell can have.
+    pub states: u32,
+    /// The symbol for "on", if the user has said.
+    pub on: Option<&'a str>,
+    /// Whether to skip titles, and to fold one long line into a square.
+    pub guess: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub rows: usize,
+    pub cols: usize,
+    /// In reading order; `None` is a gap.
+    pub cells: Vec<Option<u32>>,
+    /// What was guessed.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+struct DrawnLine<'a> {
+    number: usize,
+    text: &'a str,
+}
+
+struct DrawnRow<'a> {
+    line: DrawnLine<'a>,
+    /// An empty one is a blank field between two separators.
+    symbols: Vec<&'a str>,
+}
+
+impl DrawnLine<'_> {
+    fn refuse(self, message: String, help: &str) -> Problem {
+        Problem::mistake(message).on_line(self.number, self.text).help(help)
+    }
+}
+
+fn is_among(symbol: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| known.eq_ignore_ascii_case(symbol))
+}
+
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || "\"'[](){}\u{feff}\u{200b}\u{fe0f}".contains(c)
+}
+
+fn is_separator(c: char) -> bool {
+    ",;|\t│，".contains(c)
+}
+
+pub fn read(text: &str, reading: Reading) -> Fallible<Grid> {
+    let mut notes = Vec::new();
+    let mut lines = content_lines(text);
+    let doubtful_rule = markdown::take_rule(&mut lines, text);
+    if reading.guess {
+        drop_assignment(&mut lines);
+        drop_titles(&mut lines, reading, &mut notes)?;
+    }
+    refuse_second_board(&lines, text)?;
+    if let Some(line) = second_in_a_pack(&lines) {
+        // In a program, `/` and line ends have always been two ways to part the rows of one board.
+        if reading.guess {
+            let help = "packs of boards are not read yet: keep one board in a text, or part all of its rows in one way";
+            return Err(line.refuse("a second board seems to start here".to_owned(), help));
+        }
+        notes.push(format!("line {} looks like a second board, but is read as more rows of the first", line.number));
+    }
+    let mut rows = split_rows(&lines, reading)?;
+    drop_blank_columns(&mut rows);
+    notes.extend(doubtful_rule.map(|line| markdown::settle_rule(line, &mut rows)));
+    if reading.guess {
+        drop_size_line(&mut rows, reading, &mut notes);
+    }
+    let mut size = (rows.len(), check_lengths(&rows)?);
+    let side = size.1.isqrt();
+    if reading.guess && size.0 == 1 && side > 1 && side * side == size.1 {
+        notes.push(format!("one line of {} symbols is read as a square of {side} by {side}", size.1));
+        size = (side, side);
+    } else if reading.guess && side > 2 && side * side == size.1 && size.0 < size.1 && !lines[0].text.contains('/') {
+        notes
+            .push(format!("the lines are read as the rows of one board, not as {} boards of {side} by {side}", size.0));
+    }
+    Ok(Grid { rows: size.0, cols: size.1, cells: states_of(&rows, reading)?, notes })
+}
+
+/// Without blank lines, fences and borders.
+fn content_lines(text: &str) -> Vec<DrawnLine<'_>> {
+    let is_content = |DrawnLine { text, .. }: &DrawnLine| {
+        let is_ruled = |marks: &str| text.chars().all(|c| marks.contains(c) || c.is_whitespace());
+        let is_border = (is_ruled("+-=") && text.contains("+-")) || is_ruled("─┌┐└┘├┤┬┴┼");
+        let is_blank = text.chars().all(|c| is_padding(c) || is_separator(c));
+        !(is_blank || is_border || text.trim_start().starts_with("```"))
+    };
+    text.lines().zip(1..).map(|(text, number)| DrawnLine { number, text }).filter(is_content).collect()
+}
+
+/// Where a second board starts, if each stands on a line of its own or in an array of its own.
+fn second_in_a_pack<'a>(lines: &[DrawnLine<'a>]) -> Option<DrawnLine<'a>> {
+    let has_rows = |line: &&DrawnLine| line.text.split('/').filter(|row| characters(row).next().is_some()).count() > 1;
+    // A long board may be wrapped after a `/`, or before one.
+    let is_wrapped = |line: &DrawnLine| line.text.trim().starts_with('/') || line.text.trim().ends_with('/');
+    let by_lines = lines.iter().filter(has_rows).nth(1).filter(|_| !lines.iter().any(is_wrapped));
+    let mut closed = 0;
+    let follows_array = |line: &&DrawnLine| {
+        line.text.chars().any(|c| {
+            let is_cell = !is_padding(c) && !is_separator(c);
+            let starts_anew = closed >= 2 && is_cell && c.is_ascii_digit() && line.text.contains(['[', '{']);
+            closed = if is_cell && closed < 2 { 0 } else { closed + usize::from("]}".contains(c)) };
+            starts_anew
+        })
+    };
+    by_lines.or_else(|| lines.iter().find(follows_array)).copied()
+}
+
+/// Code before an array, as in `board = np.array([[…`.
+fn drop_assignment(lines: &mut Vec<DrawnLine>) {
+    let start_of = |line: &DrawnLine| {
+        let from = line.text.find('=').map_or(0, |at| at + 1);
+        line.text[from..]
+            .find(['[', '{'])
+            .map(|at| from + at)
+            .filter(|&at| line.text[..at].trim_end().ends_with(['=', '(', ':']))
+    };
+    if let Some((line, start)) = lines.iter_mut().find_map(|line| start_of(line).map(|start| (line, start))) {
+        line.text = &line.text[start..];
+    }
+    lines.retain(|line| !line.text.chars().all(is_padding));
+}
+
+/// Rows may all have blank lines between them; a blank line between some parts two boards.
+fn refuse_second_board(lines: &[DrawnLine], text: &str) -> Fallible<()> {
+    let blank: Vec<bool> = text.lines().map(|line| line.trim().is_empty()).collect();
+    let follows_blank = |line: &&DrawnLine| blank[line.number - 2];
+    match lines.iter().skip(1).find(follows_blank) {
+        Some(line) if !lines[1..].iter().all(|line| follows_blank(&line)) => Err(line.refuse(
+            "a second board seems to start here".to_owned(),
+            "keep one board in a text, with no blank line inside it",
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn drop_titles(lines: &mut Vec<DrawnLine>, reading: Reading, notes: &mut Vec<String>) -> Fallible<()> {
+    let is_symbol =
+        |text: &str| [&ON[..], &OFF, &UNCLEAR].iter().any(|known| is_among(text, known)) || reading.on == Some(text);
+    let is_word = |word: &str| !is_symbol(word) && !characters(word).all(is_symbol);
+    let is_title = |line: &DrawnLine| line.text.split(|c: char| !c.is_alphabetic()).any(is_word);
+    // With `--on`, any letters may be cells; a title then shows by having more kinds of them than a board can.
+    let is_title = |line: &DrawnLine| {
+        is_title(line)
+            && (reading.on.is_none() || line.text.chars().filter(|c| c.is_alphanumeric()).unique().count() > 2)
+    };
+    let Some((first, last)) = lines.iter().positions(|line| !is_title(line)).minmax().into_option() else {
+        return Ok(());
+    };
+    let is_cell = |symbol: &&str| {
+        symbol
+            .parse()
+            .map_or(!symbol.starts_with(char::is_alphabetic) && is_symbol(symbol), |state: u32| state < reading.states)
+    };
+    let width = characters(lines[first].text).filter(|symbol| !symbol.starts_with(is_separator)).count();
+    let below = lines.split_off(last + 1);
+    for title in lines.drain(..first).chain(below) {
+        // A row with a slip or a remark in it must not vanish.
+        let (text, cells) = (
+            title.text.trim_start_matches("# "),
+            characters(title.text.trim_start_matches("# ")).filter(is_cell).count(),
+        );
+        if cells >= width
+            || (cells + 1 == width
+                && cells > 0
+                && (!text.starts_with(char::is_alphabetic) || text.contains(is_separator)))
+        {
+            return Err(title.refuse(
+                "this line has cells, and also words".to_owned(),
+                "keep a title on a line of its own, without the board's symbols",
+            ));
+        }
+        notes.push(format!("line {} is taken for a title, not a row: {}", title.number, clip(title.text.trim(), 60)));
+    }
+    Ok(())
+}
+
+/// A contest's first line: the size of the board that follows.
+fn drop_size_line(rows: &mut Vec<DrawnRow>, reading: Reading, notes: &mut Vec<String>) {
+    let [first, second, ..] = &rows[..] else { return };
+    let given: Vec<Option<usize>> = first
+        .line
+        .text
+        .split([' ', '\t', ',', '×'])
+        .filter(|word| !word.is_empty())
+        .map(|word| word.parse().ok())
+        .collect();
+    let (height, width) = (rows.len() - 1, second.symbols.len());
+    let could_be_row =
+        first.symbols.len() == width && first.symbols.iter().all(|s| s.parse().is_ok_and(|n: u32| n < reading.states));
+    let is_size = given == [Some(height), Some(width)] || (given == [Some(height)] && height == width);
+    if is_size && !could_be_row {
+        notes.push(format!("line {} is taken for the board's size", first.line.number));
+        rows.remove(0);
+    } else if is_size {
+        notes.push(format!("line {} is taken for a row; if it is the board's size, delete it", first.line.number));
+    }
+}
+
+fn characters(text: &str) -> impl Iterator<Item = &str> {
+    text.char_indices().filter(|&(_, c)| !is_padding(c)).map(|(at, c)| &text[at..at + c.len_utf8()])
+}
+
+fn split_rows<'a>(lines: &[DrawnLine<'a>], reading: Reading) -> Fallible<Vec<DrawnRow<'a>>> {
+    let has_cells = |text: &str| text.chars().any(|c| !is_padding(c) && !is_separator(c));
+    let mut rows = Vec::new();
+    for &line in lines {
+        // On a single line, a bar or a semicolon parts rows if there is more than one cell between two of them.
+        let holds_rows = |mark: char| {
+            lines.len() == 1 && line.text.split(mark).any(|piece| characters(piece).count() > 1 && !is_word(piece))
+        };
+        let mut marks = vec!['/', ']', '}'];
+        marks.extend(
+            ['|', ';']
+                .into_iter()
+                .filter(|&mark| line.text.contains(mark) && (holds_rows(mark) || line.text.contains('['))),
+        );
+        let pieces: Vec<&str> = line.text.split(&marks[..]).filter(|piece| has_cells(piece)).collect();
+        let in_brackets = line.text.contains(['[', ']', '{', '}']);
+        for piece in &pieces {
+            let piece = if in_brackets { piece.trim_matches(|c| is_padding(c) || is_separator(c)) } else { piece };
+            let fields = fields(piece);
+            let is_one_cell = |field: &&str| {
+                characters(field).count() <= 1
+                    || is_word(field)
+                    || (reading.states > 10 && field.parse::<u32>().is_ok())
+            };
+            let filled = || fields.iter().filter(|field| !field.is_empty());
+            if filled().count() == 1 && !is_word(piece) {
+                rows.push(DrawnRow { line, symbols: filled().flat_map(|field| characters(field)).collect() });
+            } else if fields.iter().all(is_one_cell) {
+                rows.push(DrawnRow { line, symbols: fields });
+            } else if lines.len() == 1
+                && pieces.len() == 1
+                && filled().map(|field| characters(field).count()).all_equal()
+            {
+                rows.extend(filled().map(|field| DrawnRow { line, symbols: characters(field).collect() }));
+            } else if reading.guess
+                && rows.is_empty()
+                && filled().all(|field| field.parse::<u32>().is_ok())
+                && fields.len() == 2
+            {
+                rows.push(DrawnRow { line, symbols: fields });
+            } else {
+                let field = clip(fields.iter().find(|field| !is_one_cell(field)).unwrap_or(&piece), 20);
+                return Err(line.refuse(
+                    format!("`{field}` is not one cell"),
+                    "put a space between all the cells of a row, or between none",
+                ));
+            }
+        }
+    }
+    Ok(rows)
+}
+
+fn is_word(field: &str) -> bool {
+    let field = field.trim_matches(is_padding);
+    field.len() > 1 && field.is_ascii() && (is_among(field, &ON) || is_among(field, &OFF))
+}
+
+fn fields(row: &str) -> Vec<&str> {
+    let fields: Vec<&str> = match row.trim_matches(' ').contains(is_separator) {
+        true => row
+            .split(is_separator)
+            .flat_map(|field| {
+                let mut words = field.split(is_padding).filter(|word| !word.is_empty());
+                [words.next().unwrap_or("")].into_iter().chain(words)
+            })
+            .collect(),
+        false => row.split(is_padding).filter(|word| !word.is_empty()).collect(),
+    };
+    // Spreadsheets and NumPy write whole numbers as `1.0` or `1.`.
+    let whole = |field: &'_ str| {
+        field
+            .split_once('.')
+            .filter(|(whole, rest)| whole.parse::<u32>().is_ok() && rest.bytes().all(|b| b == b'0'))
+            .map(|(whole, _)| whole.len())
+    };
+    if fields.len() > 1 && fields.iter().all(|field| field.is_empty() || whole(field).is_some()) {
+        return fields.into_iter().map(|field| &field[..whole(field).unwrap_or(0)]).collect();
+    }
+    fields
+}
+
+/// Margins that every row has, and blanks at a row's end, are not cells.
+fn drop_blank_columns(rows: &mut [DrawnRow]) {
+    let margin =
+        rows.iter().map(|row| row.symbols.iter().take_while(|symbol| symbol.is_empty()).count()).min().unwrap_or(0);
+    for row in rows {
+        row.symbols.drain(..margin);
+        row.symbols.truncate(row.symbols.iter().rposition(|symbol| !symbol.is_empty()).map_or(0, |last| last + 1));
+    }
+}
+
+fn check_lengths(rows: &[DrawnRow]) -> Fallible<usize> {
+    let counts = rows.iter().map(|row| row.symbols.len()).counts();
+    let usual = rows.iter().rev().map(|row| row.symbols.len()).max_by_key(|length| counts[length]).unwrap_or(0);
+    match rows.iter().position(|row| row.symbols.len() != usual) {
+        None => Ok(usual),
+        Some(index) => Err(rows[index].line.refuse(
+            format!(
+                "row {} has {}, but the others have {usual}",
+                index + 1,
+                counted(rows[index].symbols.len(), "cell")
+            ),
+            "all rows must be equally long; write `_` where there is no cell",
+        )),
+    }
+}
+
+fn states_of(rows: &[DrawnRow], reading: Reading) -> Fallible<Vec<Option<u32>>> {
+    let mut kinds: Vec<(&str, DrawnLine)> = Vec::new();
+    for (symbol, line) in rows.iter().flat_map(|row| row.symbols.iter().map(|&symbol| (symbol, row.line))) {
+        if symbol != GAP && kinds.len() < 1000 && !kinds.iter().any(|(known, _)| known.eq_ignore_ascii_case(symbol)) {
+            kinds.push((symbol, line));
+        }
+    }
+    let clear = |symbol: &str| match reading.on {
+        _ if symbol.is_empty() => None,
+        Some(on) => Some(on.eq_ignore_ascii_case(symbol).into()),
+        None if is_among(symbol, &ON) || is_among(symbol, &OFF) => Some(is_among(symbol, &ON).into()),
+        None => symbol.parse::<u32>().ok(),
+    };
+    let (known, unknown): (Vec<_>, Vec<_>) = kinds.iter().partition(|(symbol, _)| clear(symbol).is_some());
+    if let Some(on) = reading.on
+        && let [(a, _), (b, line), ..] = known.iter().filter(|(symbol, _)| clear(symbol) == Some(0)).collect_vec()[..]
+    {
+        return Err(line.refuse(
+            format!("`{on}` is on, but both `{a}` and `{b}` are left for off"),
+            "use two symbols, and name one of them",
+        ));
+    }
+    let contrast =
+        known.iter().filter_map(|(symbol, _)| clear(symbol)).all_equal_value().ok().filter(|&state| state < 2);
+    let by_contrast = match unknown[..] {
+        [] => 0,
+        [(symbol, _)]
+            if let Some(other) = contrast
+                && is_among(symbol, &UNCLEAR) =>
+        {
+            1 - other
+        }
+        _ => return Err(unreadable(&unknown, reading)),
+    };
+    let mut cells = Vec::new();
+    for row in rows {
+        for &symbol in &row.symbols {
+            let state = (symbol != GAP).then(|| clear(symbol).unwrap_or(by_contrast));
+            if let Some(state) = state.filter(|&state| state >= reading.states) {
+                let how = if reading.guess {
+                    format!("`--states {}`", u64::from(state) + 1)
+                } else {
+                    format!("`lights` with `states = {}`", u64::from(state) + 1)
+                };
+                let message = format!("a cell is {state}, but the states run from 0 to {}", reading.states - 1);
+                return Err(row.line.refuse(message, &format!("for more states, use {how}")));
+            }
+            cells.push(state);
+        }
+    }
+    Ok(cells)
+}
+
+fn unreadable(unknown: &[(&str, DrawnLine)], reading: Reading) -> Problem {
+    const SYMBOLS: &str = "a digit is a state, `#` and `*` are on, `.` is off, and `_` is a gap";
+    if let Some((_, line)) = unknown.iter().find(|(symbol, _)| symbol.is_empty()) {
+        return line.refuse("a cell is blank".to_owned(), SYMBOLS);
+    }
+    let (first, line) = unknown.iter().find(|(symbol, _)| !is_among(symbol, &UNCLEAR)).unwrap_or(&unknown[0]);
+    let options = unknown.iter().take(2).map(|(symbol, _)| format!("`--on {symbol}`")).join(" or ");
+    let help = if reading.guess {
+        format!("say which symbol is on, with {options}; otherwise {SYMBOLS}")
+    } else {
+        SYMBOLS.to_owned()
+    };
+    line.refuse(format!("it is not clear whether `{}` is on or off", clip(first, 20)), &help)
+}

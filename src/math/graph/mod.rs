@@ -1,0 +1,343 @@
+//! Graphs whose vertices are naturals. A subgraph shares its parent's edges; up to 128 vertices it is just a bit mask.
+
+mod canonical;
+pub mod families;
+mod frame;
+pub mod text;
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use itertools::{Either, Itertools};
+
+use crate::base::{Bits, Fallible, Mask, Problem};
+pub use frame::{Edge, Frame, Index};
+
+#[derive(Clone, Debug)]
+pub enum Graph {
+    /// All the edges among some vertices of a small frame.
+    Small {
+        frame: Arc<Frame>,
+        alive: Mask,
+    },
+    General(Arc<Subgraph>),
+}
+
+#[derive(Debug)]
+pub struct Subgraph {
+    frame: Arc<Frame>,
+    pub alive: Bits,
+    /// The removed edges among living vertices, ascending.
+    pub cut: Vec<(Index, Index)>,
+}
+
+impl Graph {
+    /// Vertices and edges may repeat, and `vertices` need not name the ends of the edges.
+    pub fn new(directed: bool, vertices: impl Iterator<Item = i64>, edges: &[Edge]) -> Fallible<Graph> {
+        let (frame, alive) = Frame::new(directed, vertices, edges)?;
+        Ok(Graph::within(Arc::new(frame), alive, Vec::new()))
+    }
+
+    /// For edges that are known to be right, on the vertices `0..count`.
+    pub fn numbered(directed: bool, count: usize, edges: &[Edge]) -> Graph {
+        Graph::new(directed, 0..count as i64, edges).expect("the vertices are naturals")
+    }
+
+    pub fn within(frame: Arc<Frame>, alive: Bits, mut cut: Vec<(Index, Index)>) -> Graph {
+        cut.retain(|&(u, v)| alive.get(u as usize) && alive.get(v as usize));
+        if cut.is_empty() && frame.is_small() {
+            let word = |index: usize| alive.words.get(index).copied().unwrap_or(0);
+            return Graph::Small { frame, alive: Mask([word(0), word(1)]) };
+        }
+        Graph::General(Arc::new(Subgraph { frame, alive, cut }))
+    }
+
+    #[inline]
+    pub fn frame(&self) -> &Arc<Frame> {
+        match self {
+            Graph::Small { frame, .. } => frame,
+            Graph::General(subgraph) => &subgraph.frame,
+        }
+    }
+
+    fn alive(&self) -> Bits {
+        match self {
+            Graph::Small { frame, alive } => Bits { words: alive.0[..frame.len().div_ceil(64)].to_vec() },
+            Graph::General(subgraph) => subgraph.alive.clone(),
+        }
+    }
+
+    fn cut(&self) -> &[(Index, Index)] {
+        if let Graph::General(subgraph) = self { &subgraph.cut } else { &[] }
+    }
+
+    pub fn is_directed(&self) -> bool {
+        self.frame().directed
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Graph::Small { alive, .. } => alive.len(),
+            Graph::General(subgraph) => subgraph.alive.count(),
+        }
+    }
+
+    #[inline]
+    fn is_alive(&self, index: Index) -> bool {
+        match self {
+            Graph::Small { alive, .. } => alive.contains(index as usize),
+            Graph::General(subgraph) => subgraph.alive.get(index as usize),
+        }
+    }
+
+    #[inline]
+    pub fn find(&self, vertex: i64) -> Option<Index> {
+        self.frame().index_of(vertex).filter(|&index| self.is_alive(index))
+    }
+
+    #[inline]
+    fn index_of(&self, vertex: i64) -> Fallible<Index> {
+        self.find(vertex).ok_or_else(|| {
+            Problem::mistake(format!("the graph has no vertex {vertex}"))
+                .help("check `v in vertices(g)` first; removing vertices keeps the others' numbers")
+        })
+    }
+
+    fn indices(&self) -> impl Iterator<Item = Index> + use<> {
+        match self.clone() {
+            Graph::Small { alive, .. } => Either::Left(alive.ones()),
+            Graph::General(subgraph) => {
+                Either::Right(std::iter::successors(subgraph.alive.next_one(0), move |&index| {
+                    subgraph.alive.next_one(index + 1)
+                }))
+            }
+        }
+        .map(|index| index as Index)
+    }
+
+    pub fn vertices(&self) -> impl Iterator<Item = i64> + use<> {
+        let frame = self.frame().clone();
+        self.indices().map(move |index| frame.name(index))
+    }
+
+    fn is_cut(&self, from: Index, to: Index) -> bool {
+        !self.cut().is_empty() && self.cut().binary_search(&self.frame().oriented(from, to)).is_ok()
+    }
+
+    fn successors(&self, from: Index) -> impl Iterator<Item = Index> {
+        self.frame().successors(from).iter().copied().filter(move |&to| self.is_alive(to) && !self.is_cut(from, to))
+    }
+
+    /// Empty in an undirected graph.
+    fn predecessors(&self, to: Index) -> impl Iterator<Item = Index> {
+        self.frame().predecessors(to).iter().copied().filter(move |&from| self.is_alive(from) && !self.is_cut(from, to))
+    }
+
+    /// Along the arrows, ascending; as a mask of the vertices themselves where they are all below 128.
+    #[inline]
+    pub fn neighbors(&self, vertex: i64) -> Fallible<Either<Mask, Vec<i64>>> {
+        let index = self.index_of(vertex)?;
+        Ok(match self {
+            Graph::Small { frame, alive } if frame.is_dense() => {
+                Either::Left((frame.masks[index as usize].out & alive.get()).into())
+            }
+            _ => Either::Right(self.successors(index).map(|to| self.frame().name(to)).collect()),
+        })
+    }
+
+    /// Each once, ascending; an undirected edge has its lower end first.
+    pub fn edges(&self) -> impl Iterator<Item = Edge> {
+        let frame = self.frame();
+        self.indices().flat_map(move |from| {
+            self.successors(from)
+                .filter(move |&to| frame.directed || from <= to)
+                .map(move |to| (frame.name(from), frame.name(to)))
+        })
+    }
+
+    /// The successors of each vertex, with the vertices numbered from 0 in ascending order.
+    pub fn adjacency(&self) -> Adjacency {
+        let mut number = vec![0; self.frame().len()];
+        self.indices().zip(0..).for_each(|(index, rank)| number[index as usize] = rank);
+        let mut adjacency = Adjacency::default();
+        self.indices().for_each(|from| adjacency.push(self.successors(from).map(|to| number[to as usize])));
+        adjacency
+    }
+
+    /// Without the vertices in `mask`, which holds vertices, not indexes.
+    #[inline]
+    pub fn without_mask(&self, mask: Mask) -> Graph {
+        match self {
+            Graph::Small { frame, alive } if frame.is_dense() => {
+                Graph::Small { frame: frame.clone(), alive: (alive.get() & !mask.get()).into() }
+            }
+            _ => self.without(mask.ones().map(|vertex| vertex as i64)),
+        }
+    }
+
+    /// Vertices that are not there are ignored.
+    pub fn without(&self, vertices: impl Iterator<Item = i64>) -> Graph {
+        let indices = vertices.filter_map(|vertex| self.frame().index_of(vertex));
+        if let Graph::Small { frame, alive } = self {
+            return Graph::Small {
+                frame: frame.clone(),
+                alive: indices.fold(alive.get(), |rest, index| rest & !(1 << index)).into(),
+            };
+        }
+        let mut alive = self.alive();
+        indices.for_each(|index| alive.set(index as usize, false));
+        Graph::within(self.frame().clone(), alive, self.cut().to_vec())
+    }
+
+    pub fn without_edge(&self, from: i64, to: i64) -> Fallible<Graph> {
+        let (u, v) = (self.index_of(from)?, self.index_of(to)?);
+        if self.frame().successors(u).binary_search(&v).is_err() || self.is_cut(u, v) {
+            return Err(Problem::mistake(format!("the graph has no edge from {from} to {to}"))
+                .help("take the pair from `edges(g)`"));
+        }
+        let (mut cut, edge) = (self.cut().to_vec(), self.frame().oriented(u, v));
+        cut.insert(cut.partition_point(|&earlier| earlier < edge), edge);
+        Ok(Graph::within(self.frame().clone(), self.alive(), cut))
+    }
+
+    pub fn piece(&self, vertex: i64) -> Fallible<Graph> {
+        let start = self.index_of(vertex)?;
+        Ok(match self {
+            Graph::Small { frame, alive } => {
+                Graph::Small { frame: frame.clone(), alive: frame.flood(alive.get(), start).into() }
+            }
+            Graph::General(_) => self.plain_piece(start),
+        })
+    }
+
+    fn plain_piece(&self, start: Index) -> Graph {
+        let (mut found, mut pending) = (Bits::of(self.frame().len(), [start as usize]), vec![start]);
+        while let Some(index) = pending.pop() {
+            for near in self.successors(index).chain(self.predecessors(index)) {
+                if !found.get(near as usize) {
+                    found.set(near as usize, true);
+                    pending.push(near);
+                }
+            }
+        }
+        Graph::within(self.frame().clone(), found, self.cut().to_vec())
+    }
+
+    /// The connected parts, arrows aside, by their least vertices.
+    #[inline]
+    pub fn pieces(&self) -> impl Iterator<Item = Graph> + use<> {
+        if let Graph::Small { frame, mut alive } = self.clone() {
+            return Either::Left(std::iter::from_fn(move || {
+                let piece = frame.flood(alive.get(), alive.ones().next()? as Index);
+                alive = (alive.get() & !piece).into();
+                Some(Graph::Small { frame: frame.clone(), alive: piece.into() })
+            }));
+        }
+        let (graph, mut rest) = (self.clone(), self.alive());
+        Either::Right(std::iter::from_fn(move || {
+            let piece = graph.plain_piece(rest.next_one(0)? as Index);
+            piece.indices().for_each(|index| rest.set(index as usize, false));
+            Some(piece)
+        }))
+    }
+
+    fn is_identical(&self, other: &Graph) -> bool {
+        match (self, other) {
+            (Graph::Small { frame: a, alive: x }, Graph::Small { frame: b, alive: y }) => Arc::ptr_eq(a, b) && x == y,
+            (Graph::General(a), Graph::General(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+/// A note on the first edge that is given twice in one direction, if `graph` was made of these and there is one.
+pub fn note_on_repeats(graph: &Graph, edges: &[Edge]) -> Option<String> {
+    if graph.edges().count() == edges.len() {
+        return None;
+    }
+    let sorted = edges.iter().sorted_unstable();
+    let mut repeated = sorted.dedup_with_count().filter(|(count, _)| *count > 1).map(|(_, edge)| edge);
+    let (u, v) = repeated.next()?;
+    Some(match repeated.count() {
+        0 => format!("the edge ({u}, {v}) is given more than once, and counts once"),
+        more => format!("the edge ({u}, {v}) and {more} more are given more than once, and each counts once"),
+    })
+}
+
+/// A list of numbers for each of `0..len()`, side by side in memory.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Adjacency {
+    ends: Vec<usize>,
+    targets: Vec<Index>,
+}
+
+impl Adjacency {
+    pub fn push(&mut self, targets: impl IntoIterator<Item = Index>) {
+        self.targets.extend(targets);
+        self.ends.push(self.targets.len());
+    }
+
+    /// Each list keeps the order of `pairs`.
+    pub fn from_pairs(len: usize, pairs: impl Iterator<Item = (Index, Index)> + Clone) -> Adjacency {
+        let mut ends = vec![0; len];
+        pairs.clone().for_each(|(from, _)| ends[from as usize] += 1);
+        let total = ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut targets = vec![0; total];
+        for (from, to) in pairs {
+            targets[ends[from as usize]] = to;
+            ends[from as usize] += 1;
+        }
+        Adjacency { ends, targets }
+    }
+
+    /// For lists that ascend.
+    fn without_repeats(self) -> Adjacency {
+        if self.pairs().tuple_windows().all(|(a, b)| a != b) {
+            return self;
+        }
+        let mut distinct = Adjacency::default();
+        (0..self.len() as Index).for_each(|from| distinct.push(self.of(from).iter().copied().dedup()));
+        distinct
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn of(&self, index: Index) -> &[Index] {
+        let index = index as usize;
+        &self.targets[if index == 0 { 0 } else { self.ends[index - 1] }..self.ends[index]]
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (Index, Index)> + Clone {
+        (0..self.len() as Index).flat_map(|from| self.of(from).iter().map(move |&to| (from, to)))
+    }
+
+    /// With every pair turned round, among `len` lists. Each list ascends.
+    pub fn reversed(&self, len: usize) -> Adjacency {
+        Adjacency::from_pairs(len, self.pairs().map(|(from, to)| (to, from)))
+    }
+}
+
+impl Ord for Graph {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self.is_identical(other) {
+            return Ordering::Equal;
+        }
+        let by_vertices =
+            self.is_directed().cmp(&other.is_directed()).then_with(|| self.vertices().cmp(other.vertices()));
+        by_vertices.then_with(|| self.edges().cmp(other.edges()))
+    }
+}
+
+crate::base::equal_by_order!(Graph);
+
+impl Hash for Graph {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        const MAX_HASHED: usize = 1 << 12;
+        self.vertices().take(MAX_HASHED).for_each(|vertex| vertex.hash(state));
+        self.edges().take(MAX_HASHED).for_each(|edge| edge.hash(state));
+    }
+}

@@ -1,0 +1,209 @@
+//! The fewest presses: the lightest of a solution plus any quiet pattern. That is NP-hard, so the work has a budget, and
+//! what comes back says how much of it is proved.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use petgraph::unionfind::UnionFind;
+
+use super::echelon::Echelon;
+use super::{Digits, Lights, information_sets, transforms};
+use crate::base::{Fallible, Limits, with_stack};
+
+/// Without `--timeout`, the steps that one puzzle may take: some seconds. A step is about one word added.
+const STEPS: u64 = 1 << 32;
+
+#[derive(Clone, Debug)]
+pub struct Minimum {
+    /// The best solution found.
+    pub presses: Digits,
+    /// No solution has fewer presses.
+    pub lower_bound: u64,
+}
+
+impl Minimum {
+    pub fn is_proved(&self) -> bool {
+        self.presses.total() <= self.lower_bound
+    }
+}
+
+pub(super) struct Effort<'a> {
+    pub limits: &'a Limits,
+    steps: u64,
+    /// With `--timeout`, the time that is kept for showing the result.
+    margin: Option<Duration>,
+    unclocked: u64,
+}
+
+impl<'a> Effort<'a> {
+    pub fn new(limits: &'a Limits) -> Self {
+        let margin = limits.time_left().map(|left| (left / 4).min(Duration::from_millis(500)));
+        Self { limits, steps: if margin.is_some() { u64::MAX } else { STEPS }, margin, unclocked: 0 }
+    }
+
+    /// Whether work of this size is worth starting.
+    pub fn affords(&self, steps: u64) -> bool {
+        steps <= self.steps && self.limits.time_left().is_none_or(|left| u128::from(steps) <= 2 * left.as_nanos())
+    }
+
+    /// False once the budget is gone.
+    #[inline]
+    pub fn spend(&mut self, steps: u64) -> Fallible<bool> {
+        self.steps = self.steps.saturating_sub(steps);
+        self.unclocked += steps;
+        if self.unclocked > 1 << 18 {
+            self.unclocked = 0;
+            if self.limits.time_left().zip(self.margin).is_some_and(|(left, margin)| left <= margin) {
+                self.steps = 0;
+            } else {
+                self.limits.poll()?;
+            }
+        }
+        Ok(self.steps > 0)
+    }
+
+    /// Runs `work` on no more than `steps` of the budget.
+    pub fn capped<T>(&mut self, steps: u64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let kept = self.steps.saturating_sub(steps);
+        self.steps -= kept;
+        let result = work(self);
+        self.steps += kept;
+        result
+    }
+}
+
+/// A set of solutions, and the best that is known of it.
+pub(super) struct Coset {
+    pub best: Digits,
+    pub total: u64,
+    pub lower_bound: u64,
+    /// Each starts later than the one before, with an entry that divides the number of states.
+    pub generators: Vec<Digits>,
+}
+
+impl Coset {
+    pub fn new(solution: Digits, generators: impl IntoIterator<Item = Digits>, limits: &Limits) -> Fallible<Coset> {
+        let generators =
+            Echelon::new(solution.len(), generators, limits)?.rows_from(0).map(|(_, row)| row.clone()).collect();
+        Ok(Coset { total: solution.total(), best: solution, lower_bound: 0, generators })
+    }
+
+    pub fn offer(&mut self, solution: &Digits) {
+        if solution.total() < self.total {
+            (self.best, self.total) = (solution.clone(), solution.total());
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.lower_bound >= self.total
+    }
+
+    /// `classes` gives each button's parity class, on a grid.
+    fn search(&mut self, classes: Option<Vec<u8>>, effort: &mut Effort) -> Fallible<()> {
+        if self.best.states() != 2 {
+            return self.branch_and_bound(effort);
+        }
+        if self.generators.len() > 16 {
+            effort.capped(1 << 23, |effort| information_sets::search(self, effort))?;
+        }
+        if let Some(classes) = classes.filter(|_| !self.is_settled()) {
+            transforms::parity_split(self, &classes, effort)?;
+        }
+        if !self.is_settled() {
+            transforms::weigh_all(self, effort)?;
+        }
+        if self.is_settled() {
+            Ok(())
+        } else {
+            effort.capped(if effort.margin.is_some() { u64::MAX } else { STEPS / 4 }, |e| {
+                information_sets::search(self, e)
+            })
+        }
+    }
+
+    /// Takes the generators in turn; the buttons that no later one touches are final, and bound the total.
+    pub fn branch_and_bound(&mut self, effort: &mut Effort) -> Fallible<()> {
+        let mut finished = vec![Vec::new(); self.generators.len() + 1];
+        for button in 0..self.best.len() {
+            finished
+                [self.generators.iter().rposition(|generator| generator.get(button) != 0).map_or(0, |last| last + 1)]
+            .push(button);
+        }
+        if self.branch(0, self.best.clone(), 0, &finished, effort)? {
+            self.lower_bound = self.total;
+        }
+        Ok(())
+    }
+
+    /// False if the budget ran out.
+    fn branch(
+        &mut self,
+        depth: usize,
+        mut solution: Digits,
+        fixed: u64,
+        finished: &[Vec<usize>],
+        effort: &mut Effort,
+    ) -> Fallible<bool> {
+        let fixed = fixed + finished[depth].iter().map(|&button| u64::from(solution.get(button))).sum::<u64>();
+        if fixed >= self.total || self.is_settled() {
+            return Ok(true);
+        }
+        self.offer(&solution);
+        let Some(pivot) = self.generators.get(depth).and_then(|generator| generator.next_nonzero(0)) else {
+            return Ok(true);
+        };
+        let (states, step) = (solution.states(), self.generators[depth].get(pivot));
+        solution.add(&self.generators[depth], states - solution.get(pivot) / step);
+        for _ in 0..states / step {
+            let within_budget = effort.spend(100 + solution.len() as u64)?;
+            if !within_budget || !with_stack(|| self.branch(depth + 1, solution.clone(), fixed, finished, effort))? {
+                return Ok(false);
+            }
+            solution.add(&self.generators[depth], 1);
+        }
+        Ok(true)
+    }
+}
+
+/// `presses` is some solution.
+pub(super) fn minimise(lights: &Lights, mut presses: Digits, limits: &Limits) -> Fallible<Minimum> {
+    let mut effort = Effort::new(limits);
+    let by_counting = lights.change().total().div_ceil(lights.wiring.widest_reach().max(1) as u64);
+    let nullity = lights.orders(limits)?.len() as u64;
+    let size = nullity.saturating_mul(presses.len() as u64);
+    if presses.total() <= by_counting
+        || !effort.affords(size.saturating_mul(32 + nullity / 64))
+        || limits.reserve(size, 1).is_err()
+    {
+        return Ok(Minimum { presses, lower_bound: by_counting });
+    }
+    // Groups of buttons that no quiet pattern joins are minimised apart.
+    let generators = Coset::new(presses.clone(), lights.quiet_patterns(limits)?, limits)?.generators;
+    let (mut groups, mut touched) = (UnionFind::<usize>::new(presses.len()), vec![false; presses.len()]);
+    for generator in &generators {
+        generator.support().for_each(|button| touched[button] = true);
+        generator.support().tuple_windows().for_each(|(a, b)| _ = groups.union(a, b));
+    }
+    let group_of = groups.into_labeling();
+    let mut buttons_of =
+        (0..presses.len()).filter(|&button| touched[button]).into_group_map_by(|&button| group_of[button]);
+    let grouped =
+        generators.iter().into_group_map_by(|generator| generator.next_nonzero(0).map(|button| group_of[button]));
+    let mut unproved = 0;
+    for (group, generators) in grouped.into_iter().sorted_by_key(|(group, generators)| (generators.len(), *group)) {
+        let buttons = group.and_then(|group| buttons_of.remove(&group)).unwrap_or_default();
+        let within = |digits: &Digits| digits.select(buttons.iter().copied());
+        let mut coset = Coset::new(within(&presses), generators.into_iter().map(within), limits)?;
+        coset.lower_bound = by_counting.saturating_sub(presses.total() - coset.total);
+        let class = |(row, col): (i64, i64)| (row % 2 * 2 + col % 2) as u8;
+        coset.search(
+            lights.wiring.layout().map(|layout| buttons.iter().map(|&button| class(layout.cell(button))).collect()),
+            &mut effort,
+        )?;
+        for (&button, count) in buttons.iter().zip(coset.best.iter()) {
+            presses.add_at(button, lights.wiring.states + count - presses.get(button));
+        }
+        unproved += coset.total.saturating_sub(coset.lower_bound);
+    }
+    Ok(Minimum { lower_bound: by_counting.max(presses.total() - unproved), presses })
+}

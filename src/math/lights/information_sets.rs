@@ -1,0 +1,85 @@
+//! The method of Brouwer and Zimmermann, for two states and any nullity.
+//!
+//! The presses on an information set fix the whole solution. Take several disjoint ones. Once every solution with at
+//! most w presses on a set has been seen, every other solution has more than w there; and so on each set, which adds up
+//! to a lower bound. Light solutions are found early, so a short puzzle is settled on any board.
+
+use super::Digits;
+use super::fewest::{Coset, Effort};
+use crate::base::{Fallible, with_stack};
+
+const MAX_SETS: usize = 128;
+
+/// The solution with no press on the set, and for each of its buttons the pattern that presses only that one there.
+struct InformationSet {
+    base: Digits,
+    patterns: Vec<Digits>,
+}
+
+pub(super) fn search(coset: &mut Coset, effort: &mut Effort) -> Fallible<()> {
+    let (nullity, words) = (coset.generators.len(), coset.best.len() as u64 / 64 + 8);
+    let mut order: Vec<usize> = (0..coset.best.len()).collect();
+    fastrand::Rng::with_seed(0).shuffle(&mut order);
+    let mut sets = Vec::new();
+    while sets.len() < MAX_SETS
+        && effort.spend((nullity * nullity) as u64 * words)?
+        && effort.limits.reserve(nullity as u64 * words, 8).is_ok()
+        && let Some(set) = take_set(coset, &mut order)
+    {
+        coset.offer(&set.base);
+        sets.push(set);
+    }
+    let count = sets.len();
+    for presses in 0..=nullity {
+        for (done, set) in sets.iter_mut().enumerate() {
+            if coset.is_settled() || !visit(coset, &mut set.base, &set.patterns, presses, words, effort)? {
+                return Ok(());
+            }
+            let bound = if presses == nullity { u64::MAX } else { (presses * count + done + 1) as u64 };
+            coset.lower_bound = coset.lower_bound.max(bound.min(coset.total));
+        }
+    }
+    Ok(())
+}
+
+/// Takes the set's buttons out of `unused`; `None` if too few independent ones are left.
+fn take_set(coset: &Coset, unused: &mut Vec<usize>) -> Option<InformationSet> {
+    let (mut base, mut patterns) = (coset.best.clone(), coset.generators.clone());
+    let mut rank = 0;
+    unused.retain(|&button| {
+        let Some(found) = (rank..patterns.len()).find(|&index| patterns[index].get(button) == 1) else { return true };
+        patterns.swap(rank, found);
+        let pivot = patterns[rank].clone();
+        for row in patterns.iter_mut().chain([&mut base]).filter(|row| row.get(button) == 1) {
+            row.add(&pivot, 1);
+        }
+        patterns[rank] = pivot;
+        rank += 1;
+        false
+    });
+    (rank == patterns.len()).then_some(InformationSet { base, patterns })
+}
+
+/// Offers `solution` plus each choice of `count` patterns; false if the budget ran out.
+fn visit(
+    coset: &mut Coset,
+    solution: &mut Digits,
+    patterns: &[Digits],
+    count: usize,
+    words: u64,
+    effort: &mut Effort,
+) -> Fallible<bool> {
+    if count == 0 {
+        coset.offer(solution);
+        return effort.spend(4 * words);
+    }
+    for (index, pattern) in patterns.iter().enumerate().take(patterns.len() + 1 - count) {
+        solution.add(pattern, 1);
+        let finished = with_stack(|| visit(coset, solution, &patterns[index + 1..], count - 1, words, effort))?;
+        solution.add(pattern, 1);
+        if !finished {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

@@ -1,0 +1,126 @@
+//! Lights Out. Presses commute, and `states` of them cancel, so a puzzle is a linear system.
+
+pub mod chasing;
+mod digits;
+mod echelon;
+mod elimination;
+mod fewest;
+mod information_sets;
+mod polynomial;
+#[cfg(test)]
+mod tests;
+mod transforms;
+mod wiring;
+
+use std::sync::Arc;
+
+use crate::base::Limits;
+use crate::base::{Fallible, Problem};
+pub use digits::Digits;
+pub use fewest::Minimum;
+pub use wiring::{DIAGONAL, Goal, KNIGHT, Layout, MAX_STATES, PLUS, Wiring};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Lights {
+    pub wiring: Arc<Wiring>,
+    pub values: Arc<Digits>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Solvability<T> {
+    Solvable(T),
+    /// A weight for each light. No press changes the weighted sum, and it differs between the start and the goal.
+    Unsolvable(Digits),
+}
+
+/// A way to solve the systems of one wiring.
+trait LinearSolver: Send + Sync + std::fmt::Debug {
+    /// Presses that add `change` to the lights.
+    fn solve(&self, change: &Digits, limits: &Limits) -> Fallible<Solvability<Digits>>;
+    /// Every quiet pattern is just one sum of `c[i]` times generator `i`, with each `c[i]` below its order.
+    fn orders(&self) -> Vec<u32>;
+    fn generators(&self, limits: &Limits) -> Fallible<Vec<Digits>>;
+}
+
+impl Lights {
+    pub fn new(wiring: Wiring, values: Digits) -> Lights {
+        Lights { wiring: Arc::new(wiring), values: Arc::new(values) }
+    }
+
+    pub fn with_values(&self, values: Digits) -> Lights {
+        Lights { wiring: self.wiring.clone(), values: Arc::new(values) }
+    }
+
+    /// Adds 1 to each of `lights`.
+    pub fn toggled(&self, lights: impl IntoIterator<Item = usize>) -> Lights {
+        let mut values = Digits::clone(&self.values);
+        lights.into_iter().for_each(|light| values.add_at(light, 1));
+        self.with_values(values)
+    }
+
+    pub fn pressed_all(&self, presses: &Digits) -> Lights {
+        let mut values = self.wiring.effect(presses);
+        values.add(&self.values, 1);
+        self.with_values(values)
+    }
+
+    /// What must be added to the lights to reach the goal.
+    pub fn change(&self) -> Digits {
+        let mut change = self.wiring.goal_values();
+        change.add(&self.values, self.wiring.states - 1);
+        change
+    }
+
+    pub fn is_solved(&self) -> bool {
+        self.change().is_zero()
+    }
+
+    /// A puzzle on the same wiring that random presses have led away from the goal.
+    pub fn scrambled(&self, seed: u64) -> Lights {
+        let presses = Digits::random(self.wiring.buttons(), self.wiring.states, seed);
+        self.with_values(self.wiring.goal_values()).pressed_all(&presses)
+    }
+
+    /// Whichever the answer is, it has been checked against the wiring.
+    pub fn any_solution(&self, limits: &Limits) -> Fallible<Solvability<Digits>> {
+        let change = self.change();
+        let verdict = self.wiring.method(limits)?.solve(&change, limits)?;
+        let holds = match &verdict {
+            Solvability::Solvable(presses) => self.wiring.effect(presses) == change,
+            Solvability::Unsolvable(weights) => weights.dot(&change) != 0 && self.wiring.is_invariant(weights),
+        };
+        if holds { Ok(verdict) } else { Err(failed_replay()) }
+    }
+
+    pub fn fewest(&self, limits: &Limits) -> Fallible<Solvability<Minimum>> {
+        Ok(match self.any_solution(limits)? {
+            Solvability::Unsolvable(weights) => Solvability::Unsolvable(weights),
+            Solvability::Solvable(presses) if self.orders(limits)?.is_empty() => {
+                Solvability::Solvable(Minimum { lower_bound: presses.total(), presses })
+            }
+            Solvability::Solvable(presses) => {
+                let minimum = fewest::minimise(self, presses, limits)?;
+                if !self.pressed_all(&minimum.presses).is_solved() {
+                    return Err(failed_replay());
+                }
+                Solvability::Solvable(minimum)
+            }
+        })
+    }
+
+    /// The number of solutions of a solvable puzzle is the product of these.
+    pub fn orders(&self, limits: &Limits) -> Fallible<Vec<u32>> {
+        Ok(self.wiring.method(limits)?.orders())
+    }
+
+    pub fn quiet_patterns(&self, limits: &Limits) -> Fallible<Vec<Digits>> {
+        let method = self.wiring.method(limits)?;
+        limits.reserve(method.orders().len(), Digits::bytes(self.wiring.buttons(), self.wiring.states))?;
+        method.generators(limits)
+    }
+}
+
+fn failed_replay() -> Problem {
+    Problem::mistake("gamelang's answer for this puzzle failed its own check, and is withheld")
+        .help("please report this bug")
+}

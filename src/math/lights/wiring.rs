@@ -1,0 +1,190 @@
+//! What each button reaches, and where the lights lie.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
+
+use itertools::{Either, Itertools};
+
+use super::elimination::Elimination;
+use super::polynomial::{self, Polynomials};
+use super::{Digits, LinearSolver};
+use crate::base::{Fallible, Limits};
+use crate::math::board::Cell;
+use crate::math::graph::{Adjacency, Index};
+
+/// A product of two digits, and one more digit, must fit 32 bits.
+pub const MAX_STATES: u32 = 1 << 15;
+pub const PLUS: [Cell; 5] = [(-1, 0), (0, -1), (0, 0), (0, 1), (1, 0)];
+pub const DIAGONAL: [Cell; 5] = [(-1, -1), (-1, 1), (0, 0), (1, -1), (1, 1)];
+pub const KNIGHT: [Cell; 9] = [(-2, -1), (-2, 1), (-1, -2), (-1, 2), (0, 0), (1, -2), (1, 2), (2, -1), (2, 1)];
+
+/// Lights in a rectangle, each with a button that reaches `shape` around it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Layout {
+    pub rows: usize,
+    pub cols: usize,
+    /// Where there are gaps: the place of each light in reading order, ascending.
+    pub places: Option<Vec<usize>>,
+    pub wrap: bool,
+    /// Ascending, without repeats.
+    pub shape: Vec<Cell>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Goal {
+    All(u32),
+    Each(Digits),
+}
+
+#[derive(Debug)]
+pub struct Wiring {
+    pub states: u32,
+    pub goal: Goal,
+    pub lights: usize,
+    /// A layout, or the lights of each button.
+    pub plan: Either<Layout, Adjacency>,
+    method: OnceLock<Box<dyn LinearSolver>>,
+}
+
+impl Layout {
+    pub fn rectangle(rows: usize, cols: usize) -> Layout {
+        Layout { rows, cols, places: None, wrap: false, shape: PLUS.to_vec() }
+    }
+
+    /// With lights only at `places`.
+    pub fn with_places(rows: usize, cols: usize, places: Vec<usize>) -> Layout {
+        Layout { places: (places.len() < rows * cols).then_some(places), ..Layout::rectangle(rows, cols) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.places.as_ref().map_or(self.rows * self.cols, Vec::len)
+    }
+
+    pub fn cell(&self, light: usize) -> Cell {
+        let place = self.places.as_ref().map_or(light, |places| places[light]);
+        ((place / self.cols) as i64, (place % self.cols) as i64)
+    }
+
+    /// The cells that have no light, in reading order.
+    pub fn gaps(&self) -> impl Iterator<Item = Cell> + Clone {
+        let rows = if self.places.is_some() { self.rows } else { 0 };
+        itertools::iproduct!(0..rows as i64, 0..self.cols as i64).filter(|&cell| self.light_at(cell).is_none())
+    }
+
+    pub fn light_at(&self, (row, col): Cell) -> Option<usize> {
+        let place = ((row as u64) < self.rows as u64 && (col as u64) < self.cols as u64)
+            .then(|| row as usize * self.cols + col as usize)?;
+        self.places.as_ref().map_or(Some(place), |places| places.binary_search(&place).ok())
+    }
+
+    /// A full rectangle with the usual presses, on which lights can be chased row by row.
+    pub fn is_plain(&self) -> bool {
+        self.places.is_none() && !self.wrap && self.shape == PLUS && self.len() > 0
+    }
+
+    fn reach(&self, button: usize) -> Vec<usize> {
+        let (row, col) = self.cell(button);
+        let step = |from: i64, by: i64, size: usize| {
+            if self.wrap { (from + by.rem_euclid(size as i64)) % size as i64 } else { from.saturating_add(by) }
+        };
+        let cells = self.shape.iter().map(|&(down, right)| (step(row, down, self.rows), step(col, right, self.cols)));
+        cells.filter_map(|cell| self.light_at(cell)).sorted_unstable().dedup().collect()
+    }
+}
+
+impl Wiring {
+    pub fn new(plan: Either<Layout, Adjacency>, lights: usize, states: u32, goal: Goal) -> Wiring {
+        let goal = match goal {
+            Goal::Each(digits) if digits.iter().all_equal() => Goal::All(digits.iter().next().unwrap_or(0)),
+            goal => goal,
+        };
+        Wiring { states, goal, lights, plan, method: OnceLock::new() }
+    }
+
+    pub fn layout(&self) -> Option<&Layout> {
+        self.plan.as_ref().left()
+    }
+
+    pub fn buttons(&self) -> usize {
+        self.plan.as_ref().either(Layout::len, Adjacency::len)
+    }
+
+    /// Each light once, ascending.
+    pub fn reach(&self, button: usize) -> Vec<usize> {
+        let listed = |lists: &Adjacency| lists.of(button as Index).iter().map(|&light| light as usize).collect();
+        self.plan.as_ref().either(|layout| layout.reach(button), listed)
+    }
+
+    /// The most lights that one button reaches, or more.
+    pub fn widest_reach(&self) -> usize {
+        let listed =
+            |lists: &Adjacency| (0..lists.len()).map(|button| lists.of(button as Index).len()).max().unwrap_or(0);
+        self.plan.as_ref().either(|layout| layout.shape.len(), listed)
+    }
+
+    pub fn goal_values(&self) -> Digits {
+        match &self.goal {
+            Goal::All(state) => Digits::filled(self.lights, self.states, *state),
+            Goal::Each(states) => states.clone(),
+        }
+    }
+
+    fn binary_rectangle(&self) -> Option<&Layout> {
+        self.layout().filter(|layout| self.states == 2 && layout.is_plain())
+    }
+
+    /// What `presses` add to the lights.
+    pub fn effect(&self, presses: &Digits) -> Digits {
+        self.binary_rectangle()
+            .map_or_else(|| self.plain_effect(presses), |layout| polynomial::effect(layout.rows, layout.cols, presses))
+    }
+
+    pub(super) fn plain_effect(&self, presses: &Digits) -> Digits {
+        let mut effect = Digits::filled(self.lights, self.states, 0);
+        for button in presses.support() {
+            self.reach(button).into_iter().for_each(|light| effect.add_at(light, presses.get(button)));
+        }
+        effect
+    }
+
+    /// Whether no press changes the sum of the lights with these weights.
+    pub(super) fn is_invariant(&self, weights: &Digits) -> bool {
+        if self.binary_rectangle().is_some() {
+            return self.effect(weights).is_zero();
+        }
+        (0..self.buttons()).all(|button| {
+            self.reach(button).iter().fold(0, |sum, &light| (sum + weights.get(light)) % self.states) == 0
+        })
+    }
+
+    /// A wiring is analysed once, for all of its puzzles.
+    pub(super) fn method(&self, limits: &Limits) -> Fallible<&dyn LinearSolver> {
+        if let Some(method) = self.method.get() {
+            return Ok(&**method);
+        }
+        let method: Box<dyn LinearSolver> = match self.binary_rectangle() {
+            Some(layout) => Box::new(Polynomials::new(layout.rows, layout.cols, limits)?),
+            None => Box::new(Elimination::new(self, limits)?),
+        };
+        Ok(&**self.method.get_or_init(|| method))
+    }
+
+    fn content(&self) -> impl Ord + Hash {
+        (self.states, self.lights, &self.plan, &self.goal)
+    }
+}
+
+impl Ord for Wiring {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if std::ptr::eq(self, other) { Ordering::Equal } else { self.content().cmp(&other.content()) }
+    }
+}
+
+crate::base::equal_by_order!(Wiring);
+
+impl Hash for Wiring {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.content().hash(state);
+    }
+}

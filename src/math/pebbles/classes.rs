@@ -1,0 +1,110 @@
+//! Values that depend only on how many holes each class of vertices has.
+
+use super::dag::ConnectedDag;
+use crate::base::{Fallible, Limits, with_stack};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Classes {
+    pub of: Vec<u32>,
+    /// Ascending.
+    pub members: Vec<Vec<usize>>,
+    /// The most holes that each can have.
+    pub room: Vec<u64>,
+}
+
+impl Classes {
+    /// The classes must be numbered from 0, with none left out.
+    pub fn new(dag: &ConnectedDag, of: Vec<u32>) -> Classes {
+        let mut members = vec![Vec::new(); of.iter().max().map_or(0, |&last| last as usize + 1)];
+        of.iter().enumerate().for_each(|(vertex, &class)| members[class as usize].push(vertex));
+        let room =
+            members.iter().map(|class| class.iter().map(|&vertex| u64::from(dag.capacity[vertex])).sum()).collect();
+        Classes { of, members, room }
+    }
+
+    /// How many lists of counts there are, at most `u64::MAX`.
+    pub fn size(&self) -> u64 {
+        self.room.iter().fold(1, |size, room| size.saturating_mul(room + 1))
+    }
+}
+
+/// Two classes that form one alternating path, which starts in the first.
+#[derive(Debug)]
+pub(super) struct Zigzag {
+    pub classes: [usize; 2],
+    pub capacities: [u64; 2],
+}
+
+impl Zigzag {
+    /// The class that has more holes than filling the path from its start would give it, and the other.
+    pub fn excess(&self, counts: &[u64]) -> Option<(usize, usize)> {
+        let ([first, second], round) = (self.classes, self.capacities[0] + self.capacities[1]);
+        let holes = counts[first] + counts[second];
+        let share = holes / round * self.capacities[0] + (holes % round).min(self.capacities[0]);
+        (counts[first] != share).then_some(if counts[first] > share { (first, second) } else { (second, first) })
+    }
+}
+
+/// Lists the pairs of classes between which a hole can move, from and to, given the counts.
+pub(super) type Hops<'a> = &'a dyn Fn(&[u64], &mut dyn FnMut(usize, usize));
+
+/// The mex over drops and hops between classes, for each list of counts that is asked for.
+#[derive(Debug)]
+pub(super) struct CountTable {
+    pub strides: Vec<usize>,
+    /// Each value plus 1; 0 until it is known.
+    values: Vec<u16>,
+}
+
+impl CountTable {
+    pub fn new(classes: &Classes, limits: &Limits) -> Fallible<CountTable> {
+        limits.reserve(classes.size(), 2)?;
+        let strides =
+            classes.room.iter().scan(1, |stride, &room| Some(std::mem::replace(stride, *stride * (room as usize + 1))));
+        Ok(CountTable { strides: strides.collect(), values: vec![0; classes.size() as usize] })
+    }
+
+    pub fn index(&self, counts: &[u64]) -> usize {
+        counts.iter().zip(&self.strides).map(|(&count, stride)| count as usize * stride).sum()
+    }
+
+    /// For an index whose value has been asked for.
+    pub fn known(&self, index: usize) -> u64 {
+        u64::from(self.values[index]) - 1
+    }
+
+    pub fn value(&mut self, counts: &mut [u64], hops: Hops, limits: &Limits) -> Fallible<u64> {
+        let index = self.index(counts);
+        if self.values[index] == 0 {
+            limits.poll()?;
+            let mut moves: smallvec::SmallVec<[_; 16]> =
+                (0..counts.len()).filter(|&class| counts[class] > 0).map(|class| (class, None)).collect();
+            hops(counts, &mut |from, to| moves.push((from, Some(to))));
+            let mut seen = smallvec::SmallVec::<[bool; 32]>::from_elem(false, moves.len() + 1);
+            for (from, to) in moves {
+                let option = index - self.strides[from] + to.map_or(0, |to| self.strides[to]);
+                if self.values[option] == 0 {
+                    with_hole_moved(counts, from, to, |counts| with_stack(|| self.value(counts, hops, limits)))?;
+                }
+                seen.get_mut(self.known(option) as usize).into_iter().for_each(|seen| *seen = true);
+            }
+            self.values[index] = seen.iter().take_while(|&&seen| seen).count() as u16 + 1;
+        }
+        Ok(self.known(index))
+    }
+}
+
+/// Runs `work` with a hole taken from one class, and put into another unless it is dropped on.
+pub(super) fn with_hole_moved<T>(
+    counts: &mut [u64],
+    from: usize,
+    to: Option<usize>,
+    work: impl FnOnce(&mut [u64]) -> T,
+) -> T {
+    counts[from] -= 1;
+    to.into_iter().for_each(|to| counts[to] += 1);
+    let result = work(counts);
+    counts[from] += 1;
+    to.into_iter().for_each(|to| counts[to] -= 1);
+    result
+}

@@ -1,0 +1,106 @@
+//! Plain search of a part that no theorem covers, on packed positions.
+
+use hashbrown::HashMap;
+
+use super::dag::ConnectedDag;
+use crate::base::{Fallible, Limits, Problem, counted, with_stack};
+
+const MAX_DENSE: u64 = 1 << 31;
+const SPARSE_BYTES: usize = 64;
+
+#[derive(Debug, Default)]
+pub(super) struct PebbleSearch {
+    /// A position is a number with a digit for each vertex, its holes. Every move lowers it, so these are filled in order.
+    dense: Vec<u8>,
+    /// Positions with few holes on a large board, as each hole's vertex, ascending.
+    sparse: HashMap<Box<[u32]>, u32>,
+}
+
+impl PebbleSearch {
+    pub fn value(&mut self, dag: &ConnectedDag, holes: &[u64], limits: &Limits) -> Fallible<u64> {
+        let digits = holes.iter().zip(&dag.capacity).rev();
+        let number = digits.fold(0u64, |number, (&holes, &capacity)| {
+            number.saturating_mul(u64::from(capacity) + 1).saturating_add(holes)
+        });
+        // Drops alone lead to this many positions, and hops spread the holes over the board.
+        let by_drops = holes.iter().fold(1u64, |count, holes| count.saturating_mul(holes + 1));
+        let spread = (1..=holes.iter().sum::<u64>().min(64))
+            .fold(1f64, |count, hole| count * (dag.len() as f64 / hole as f64).max(1.0));
+        let is_thick = number as f64 <= 64.0 * spread.max(by_drops as f64);
+        if number < self.dense.len() as u64
+            || (number < MAX_DENSE
+                && is_thick
+                && dag.len() + dag.edges().count() < 256
+                && limits.reserve(number, 1).is_ok())
+        {
+            return self.fill(dag, number as usize, limits);
+        }
+        if limits.reserve(by_drops, SPARSE_BYTES).is_err() {
+            let (size, holes) = (counted(dag.len(), "vertex"), counted(holes.iter().sum::<u64>(), "hole"));
+            return Err(Problem::limit(format!(
+                "no theorem reduces this board, and with {holes} on {size} it does not fit in memory"
+            ))
+            .help("`explain` on a smaller position of it says which conditions fail"));
+        }
+        let list: Vec<u32> =
+            holes.iter().zip(0..).flat_map(|(&holes, vertex)| std::iter::repeat_n(vertex, holes as usize)).collect();
+        self.sparse_value(dag, &list, limits).map(u64::from)
+    }
+
+    fn fill(&mut self, dag: &ConnectedDag, last: usize, limits: &Limits) -> Fallible<u64> {
+        let radix = |vertex: usize| dag.capacity[vertex] as usize + 1;
+        let strides: Vec<usize> = (0..dag.len())
+            .scan(1usize, |stride, vertex| Some(std::mem::replace(stride, stride.saturating_mul(radix(vertex)))))
+            .collect();
+        let mut holes: Vec<usize> =
+            (0..dag.len()).map(|vertex| self.dense.len() / strides[vertex] % radix(vertex)).collect();
+        for number in self.dense.len()..=last {
+            limits.poll()?;
+            let mut seen = [0u64; 4];
+            let mut mark = |value: u8| seen[usize::from(value / 64)] |= 1 << (value % 64);
+            for vertex in (0..dag.len()).filter(|&vertex| holes[vertex] > 0) {
+                let dropped = number - strides[vertex];
+                mark(self.dense[dropped]);
+                dag.before(vertex)
+                    .filter(|&from| holes[from] + 1 < radix(from))
+                    .for_each(|from| mark(self.dense[dropped + strides[from]]));
+            }
+            let full = seen.iter().take_while(|&&word| word == u64::MAX).count();
+            self.dense.push((64 * full as u32 + seen[full].trailing_ones()) as u8);
+            let carry = (0..dag.len()).take_while(|&vertex| holes[vertex] + 1 == radix(vertex)).count();
+            holes[..carry].fill(0);
+            holes.get_mut(carry).into_iter().for_each(|digit| *digit += 1);
+        }
+        Ok(self.dense[last].into())
+    }
+
+    fn sparse_value(&mut self, dag: &ConnectedDag, holes: &[u32], limits: &Limits) -> Fallible<u32> {
+        if let Some(&value) = self.sparse.get(holes) {
+            return Ok(value);
+        }
+        limits.poll().map_err(|problem| {
+            problem.during(|| "no theorem reduces this board, so it was being searched".to_owned())
+        })?;
+        let mut values = Vec::new();
+        for at in (0..holes.len()).filter(|&at| at == 0 || holes[at - 1] != holes[at]) {
+            let dropped = [&holes[..at], &holes[at + 1..]].concat();
+            values.push(with_stack(|| self.sparse_value(dag, &dropped, limits))?);
+            for from in dag.before(holes[at] as usize) {
+                let (start, end) = (
+                    dropped.partition_point(|&v| (v as usize) < from),
+                    dropped.partition_point(|&v| v as usize <= from),
+                );
+                if end - start < dag.capacity[from] as usize {
+                    let hopped = [&dropped[..end], &[from as u32], &dropped[end..]].concat();
+                    values.push(with_stack(|| self.sparse_value(dag, &hopped, limits))?);
+                }
+            }
+        }
+        let value = (0..).take_while(|value| values.contains(value)).count() as u32;
+        if self.sparse.len() == self.sparse.capacity() {
+            limits.reserve(self.sparse.len(), SPARSE_BYTES)?;
+        }
+        self.sparse.insert(holes.into(), value);
+        Ok(value)
+    }
+}

@@ -1,0 +1,149 @@
+//! Kernels fill a box of positions in order, without visiting each move. They know a game only by its structure.
+
+mod amounts;
+mod lines;
+pub mod outcomes;
+mod splits;
+pub mod values;
+mod vectors;
+
+use hashbrown::HashMap;
+use itertools::Itertools;
+
+use crate::base::Limits;
+
+pub const AXES: usize = 4;
+
+/// A game with fewer axes uses the last ones.
+pub type Point = [usize; AXES];
+
+/// A move that takes fixed amounts. It is open at every point that is at least `from` on each axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Step {
+    pub by: Point,
+    pub from: Point,
+}
+
+/// The step `first`, and that step made longer by any number of strides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ray {
+    pub first: Step,
+    pub stride: Point,
+}
+
+/// The moves inside a box that do not depend on the position, but for being open or not.
+#[derive(Debug, Default)]
+pub struct FixedMoves {
+    pub steps: Vec<Step>,
+    pub rays: Vec<Ray>,
+}
+
+/// Options of one heap: `count` of them, each of up to two heaps that change at a steady pace from one to the next.
+#[derive(Clone, Debug)]
+pub struct OptionRun {
+    pub count: usize,
+    /// Each heap in the first option, and its pace. All lie below the heap that is moved in.
+    pub heaps: arrayvec::ArrayVec<(usize, isize), 2>,
+}
+
+fn add(a: Point, b: Point) -> Point {
+    std::array::from_fn(|axis| a[axis] + b[axis])
+}
+
+fn subtract(a: Point, b: Point) -> Option<Point> {
+    reaches(&a, &b).then(|| std::array::from_fn(|axis| a[axis] - b[axis]))
+}
+
+/// Whether `point` is at least `least` on each of their axes.
+#[inline]
+fn reaches(point: &[usize], least: &[usize]) -> bool {
+    point.iter().zip(least).all(|(x, least)| x >= least)
+}
+
+/// The place of a point in a box that is stored row by row.
+fn index(point: &[usize], extents: &[usize]) -> usize {
+    point.iter().zip(extents).fold(0, |index, (x, extent)| index * extent + x)
+}
+
+/// The same, for a point that may lie outside the box.
+pub fn place_in(point: Point, extents: Point) -> Option<usize> {
+    point.iter().zip(extents).all(|(&x, extent)| x < extent).then(|| index(&point, &extents))
+}
+
+fn point_at(mut index: usize, extents: Point) -> Point {
+    let mut point = [0; AXES];
+    for axis in (0..AXES).rev() {
+        (point[axis], index) = (index % extents[axis], index / extents[axis]);
+    }
+    point
+}
+
+/// Whether a move by so much stays in its row.
+fn is_in_row(by: &Point) -> bool {
+    by[..AXES - 1] == [0; AXES - 1]
+}
+
+impl Step {
+    fn longer(self, stride: Point) -> Step {
+        Step { by: add(self.by, stride), from: add(self.from, stride) }
+    }
+}
+
+impl FixedMoves {
+    /// Adds steps inside the box up to `top`. Those that go on at even strides to its edge become rays: across
+    /// rows, only from the length `least_across`.
+    pub fn add(&mut self, mut steps: Vec<Step>, top: Point, least_across: usize, limits: &Limits) {
+        const MAX_ROUNDS: usize = 32;
+        const NEIGHBOURS: usize = 32;
+        steps.sort_unstable();
+        steps.dedup();
+        let mut tried = Vec::new();
+        for _ in (0..MAX_ROUNDS).take_while(|_| limits.poll().is_ok()) {
+            let middle = &steps[steps.len() / 2..];
+            let repeats = |stride: &Point| {
+                let mut along = std::iter::successors(Some(middle[0]), |step| Some(step.longer(*stride))).take(4);
+                along.all(|step| !reaches(&top, &step.from) || middle.binary_search(&step).is_ok())
+            };
+            let mut strides = middle.iter().skip(1).take(NEIGHBOURS).filter_map(|step| subtract(step.by, middle[0].by));
+            let is_new = |stride: &Point| *stride != [0; AXES] && !tried.contains(stride);
+            let Some(stride) = strides.find(|stride| is_new(stride) && repeats(stride)) else { break };
+            tried.push(stride);
+            steps = self.take_rays(steps, stride, top, if is_in_row(&stride) { 0 } else { least_across });
+        }
+        self.steps.extend(steps);
+    }
+
+    /// Gives the steps that are left.
+    fn take_rays(&mut self, steps: Vec<Step>, stride: Point, top: Point, least: usize) -> Vec<Step> {
+        // A ray costs about as much as this many steps.
+        const MIN_LENGTH: usize = 6;
+        // Each line of steps that runs to the edge, by its shortest step so far.
+        let (mut lines, mut left) = (HashMap::<Step, usize>::new(), Vec::new());
+        for &step in steps.iter().rev() {
+            let next = step.longer(stride);
+            let behind = || if reaches(&top, &next.from) { lines.remove(&next) } else { Some(0) };
+            match (is_in_row(&step.by) == is_in_row(&stride)).then(behind).flatten() {
+                Some(behind) => _ = lines.insert(step, behind + 1),
+                None => left.push(step),
+            }
+        }
+        for (first, length) in lines.into_iter().sorted() {
+            match length {
+                MIN_LENGTH.. if length >= least => self.rays.push(Ray { first, stride }),
+                _ => left.extend(std::iter::successors(Some(first), |step| Some(step.longer(stride))).take(length)),
+            }
+        }
+        left.sort_unstable();
+        left
+    }
+
+    /// Each step, and the first of each ray.
+    pub fn shortest(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().chain(self.rays.iter().map(|ray| &ray.first))
+    }
+
+    /// The first steps of the rays, by stride.
+    fn rays_by_stride(&self) -> impl Iterator<Item = (Point, Vec<Step>)> {
+        self.rays.iter().map(|ray| (ray.stride, ray.first)).into_group_map().into_iter().sorted()
+    }
+}

@@ -1,0 +1,146 @@
+//! Who wins, at one bit a position, for a game whose moves are all steady.
+//!
+//! A move out of a row wins for a whole word of positions at once: it is a shift of an earlier row. Inside a row only the
+//! lost positions do any work, by marking those that can move to them.
+
+use super::{AXES, FixedMoves, Point, Step, index, is_in_row, place_in, point_at, reaches};
+use crate::base::{Fallible, Limits};
+use crate::math::solve::memory::Memory;
+use crate::math::solve::table::BitView;
+
+const LAST: usize = AXES - 1;
+
+/// The rays along one stride that leaves the row.
+struct RayGroup {
+    stride: Point,
+    firsts: Vec<Step>,
+    /// For each of the last rows, one stride back, the positions that see a lost one along it.
+    wins: Vec<u64>,
+}
+
+pub struct Outcomes {
+    /// The last is a whole number of words.
+    extents: Point,
+    lost: Memory,
+    solved_rows: usize,
+    ray_groups: Vec<RayGroup>,
+    far_steps: Vec<Step>,
+    /// The moves inside a row, shortest first. A ray has its stride.
+    near: Vec<(Step, Option<usize>)>,
+}
+
+impl Outcomes {
+    pub fn new(extents: Point, fixed: FixedMoves, limits: &Limits) -> Fallible<Self> {
+        let (words, rows) = (extents[LAST] / 64, extents[..LAST].iter().product::<usize>());
+        let (mut ray_groups, mut near) = (Vec::new(), Vec::new());
+        for (stride, firsts) in fixed.rays_by_stride() {
+            if is_in_row(&stride) {
+                near.extend(firsts.into_iter().map(|step| (step, Some(stride[LAST]))));
+            } else {
+                let len = index(&stride[..LAST], &extents) * words;
+                limits.reserve(len, 8)?;
+                ray_groups.push(RayGroup { stride, firsts, wins: vec![0; len] });
+            }
+        }
+        let (near_steps, far_steps): (Vec<_>, _) = fixed.steps.into_iter().partition(|step| is_in_row(&step.by));
+        near.extend(near_steps.into_iter().map(|step| (step, None)));
+        near.sort_unstable();
+        limits.reserve(rows, 8 * words)?;
+        Ok(Self { extents, lost: Memory::dense(8 * rows * words), solved_rows: 0, ray_groups, far_steps, near })
+    }
+
+    pub fn extents(&self) -> Point {
+        self.extents
+    }
+
+    /// For a game of so many axes. A bit is set where its position is lost.
+    pub fn view(&self, axes: usize) -> BitView {
+        let extents = std::array::from_fn(|axis| self.extents.get(AXES - axes + axis).map_or(0, |&n| n as u64));
+        BitView { words: self.lost.items::<u64>().as_ptr() as usize, known: self.solved() as u64, extents }
+    }
+
+    /// How many positions, from the start of the box, are solved.
+    pub fn solved(&self) -> usize {
+        self.solved_rows * self.extents[LAST]
+    }
+
+    /// `None` unless the point is solved.
+    #[inline]
+    pub fn is_lost(&self, point: Point) -> Option<bool> {
+        let place = place_in(point, self.extents).filter(|&place| place < self.solved())?;
+        Some(self.lost.items::<u64>()[place / 64] >> (place % 64) & 1 == 1)
+    }
+
+    /// Solves whole rows, until at least `end` positions are solved. After an error, it is of no more use.
+    pub fn advance(&mut self, end: usize, limits: &Limits) -> Fallible<()> {
+        let words = self.extents[LAST] / 64;
+        let (mut won, mut behind) = (vec![0; words], vec![0; words]);
+        while self.solved() < end {
+            let (row, point) = (self.solved_rows, point_at(self.solved(), self.extents));
+            let (earlier, lost) = self.lost.items_mut::<u64>().split_at_mut(row * words);
+            let take = |step: &Step, wins: &mut [u64]| {
+                if reaches(&point[..LAST], &step.from) {
+                    let options = &earlier[(row - index(&step.by[..LAST], &self.extents)) * words..][..words];
+                    add_shifted(wins, options, step.by[LAST], step.from[LAST]);
+                }
+            };
+            won.fill(0);
+            self.far_steps.iter().for_each(|step| take(step, &mut won));
+            for RayGroup { stride, firsts, wins } in &mut self.ray_groups {
+                let start = row * words % wins.len();
+                let wins = &mut wins[start..][..words];
+                if !reaches(&point[..LAST], stride) {
+                    wins.fill(0);
+                } else if stride[LAST] > 0 {
+                    behind.copy_from_slice(wins);
+                    wins.fill(0);
+                    add_shifted(wins, &behind, stride[LAST], stride[LAST]);
+                }
+                firsts.iter().for_each(|step| take(step, wins));
+                won.iter_mut().zip(wins).for_each(|(won, wins)| *won |= *wins);
+            }
+            limits.poll()?;
+            for word in 0..words {
+                while won[word] != u64::MAX {
+                    limits.poll()?;
+                    let bit = won[word].trailing_ones() as usize;
+                    (won[word], lost[word]) = (won[word] | 1 << bit, lost[word] | 1 << bit);
+                    mark_winners(&mut won, 64 * word + bit, &self.near, &point[..LAST]);
+                }
+            }
+            self.solved_rows += 1;
+        }
+        Ok(())
+    }
+}
+
+/// Sets each bit of `to`, from `least` on, whose bit `by` places back is set in `from`.
+#[inline]
+fn add_shifted(to: &mut [u64], from: &[u64], by: usize, least: usize) {
+    let (first, whole, part) = (least / 64, by / 64, by % 64);
+    let Some((head, rest)) = to.get_mut(first..).and_then(<[u64]>::split_first_mut) else { return };
+    let joined = |low: u64, high: u64| high << part | low >> 1 >> (63 - part);
+    let below = if first > whole { from[first - whole - 1] } else { 0 };
+    *head |= joined(below, from[first - whole]) & u64::MAX << (least % 64);
+    for ((to, &low), &high) in rest.iter_mut().zip(&from[first - whole..]).zip(&from[first - whole + 1..]) {
+        *to |= joined(low, high);
+    }
+}
+
+/// Marks the positions of a row that can move to the lost one at `place`.
+#[inline]
+fn mark_winners(won: &mut [u64], place: usize, moves: &[(Step, Option<usize>)], row: &[usize]) {
+    let len = 64 * won.len();
+    for (step, stride) in moves.iter().take_while(|(step, _)| place + step.by[LAST] < len) {
+        let first = place + step.by[LAST];
+        match stride {
+            _ if first < step.from[LAST] || !reaches(row, &step.from) => {}
+            None => won[first / 64] |= 1 << (first % 64),
+            Some(1) => {
+                won[first / 64] |= u64::MAX << (first % 64);
+                won[first / 64 + 1..].fill(u64::MAX);
+            }
+            Some(stride) => (first..len).step_by(*stride).for_each(|place| won[place / 64] |= 1 << (place % 64)),
+        }
+    }
+}

@@ -1,0 +1,338 @@
+//! Dense tables of Grundy values over a box of naturals, in the narrowest integer that fits. Generated code reads
+//! them through a [`View`].
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use num_traits::{AsPrimitive, PrimInt};
+use smallvec::SmallVec;
+
+use super::memory::Memory;
+use super::{MemoEntry, PartValue, ValueMask};
+use crate::base::{Fallible, Limits};
+
+pub const MAX_AXES: usize = 8;
+/// No coordinate in a table reaches this, which lets generated code drop most overflow checks.
+pub const MAX_EXTENT: u64 = 1 << 31;
+
+/// A cell holds 0 while nothing is known, so that fresh memory needs no filling.
+const OPEN_CELL: u32 = 1;
+pub const SUDDEN_WIN_CELL: u32 = 2;
+/// A cell holds a Grundy value plus this.
+pub const CELL_BIAS: u32 = 3;
+/// Generated code may load four bytes at any cell.
+const PADDING: usize = 4;
+const PAGE: usize = 4096;
+
+/// The integer in a table's cells.
+pub trait CellInt: PrimInt + AsPrimitive<usize> + bytemuck::Pod + Send + Sync {
+    /// The low bits of `n`.
+    fn of(n: usize) -> Self;
+}
+
+impl<T: PrimInt + AsPrimitive<usize> + bytemuck::Pod + Send + Sync> CellInt for T
+where
+    usize: AsPrimitive<T>,
+{
+    #[inline(always)]
+    fn of(n: usize) -> T {
+        n.as_()
+    }
+}
+
+pub struct Table {
+    extents: Vec<u64>,
+    /// Row by row, the last axis fastest; `1 << shift` bytes each.
+    cells: Memory,
+    /// It is used all over, and so is worth huge pages.
+    is_dense: bool,
+    shift: u32,
+    largest: u64,
+}
+
+/// Where a family's values and outcomes are, kept up to date at a fixed address.
+#[repr(C)]
+pub struct Views {
+    pub values: Cell<View>,
+    pub losses: Cell<BitView>,
+}
+
+impl Default for Views {
+    fn default() -> Self {
+        Self { values: Cell::new(View::EMPTY), losses: Cell::default() }
+    }
+}
+
+/// The layout of a box of bits, of which the first `known` can be read.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct BitView {
+    pub words: usize,
+    pub known: u64,
+    pub extents: [u64; MAX_AXES],
+}
+
+/// The layout of a table, valid until the table grows or widens.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct View {
+    pub cells: usize,
+    pub shift: u64,
+    pub mask: u64,
+    pub extents: [u64; MAX_AXES],
+}
+
+impl View {
+    /// It covers no position.
+    pub const EMPTY: View = View { cells: 0, shift: 0, mask: 0, extents: [0; MAX_AXES] };
+}
+
+impl Table {
+    pub fn new(axes: usize) -> Self {
+        Self { extents: vec![0; axes], cells: Memory::default(), is_dense: false, shift: 0, largest: 0 }
+    }
+
+    pub fn view(&self) -> View {
+        let mut extents = [0; MAX_AXES];
+        extents[..self.extents.len()].copy_from_slice(&self.extents);
+        View {
+            cells: self.cells::<u8>().as_ptr() as usize,
+            shift: self.shift.into(),
+            mask: self.mask().into(),
+            extents,
+        }
+    }
+
+    /// The base-2 logarithm of a cell's bytes.
+    pub fn shift(&self) -> u32 {
+        self.shift
+    }
+
+    pub fn extents(&self) -> &[u64] {
+        &self.extents
+    }
+
+    /// `T` must have the cells' width, or be a byte.
+    #[inline]
+    pub fn cells<T: bytemuck::Pod>(&self) -> &[T] {
+        self.cells.items()
+    }
+
+    pub fn largest(&self) -> u64 {
+        self.largest
+    }
+
+    pub fn len(&self) -> u64 {
+        self.extents.iter().product()
+    }
+
+    fn mask(&self) -> u32 {
+        u32::MAX >> (32 - (8 << self.shift))
+    }
+
+    #[inline]
+    pub fn index(&self, point: &[i64]) -> Option<usize> {
+        let step = |index: u64, (&x, &extent): (&i64, &u64)| ((x as u64) < extent).then(|| index * extent + x as u64);
+        point.iter().zip(&self.extents).try_fold(0, step).map(|index| index as usize)
+    }
+
+    pub fn point_at(&self, mut index: usize) -> SmallVec<[i64; 4]> {
+        let mut point: SmallVec<_> = self.extents.iter().map(|_| 0).collect();
+        for (x, &extent) in point.iter_mut().zip(&self.extents).rev() {
+            (*x, index) = ((index % extent as usize) as i64, index / extent as usize);
+        }
+        point
+    }
+
+    #[inline]
+    fn cell(&self, index: usize) -> u32 {
+        match self.shift {
+            0 => self.cells::<u8>()[index].into(),
+            1 => self.cells::<u16>()[index].into(),
+            _ => self.cells()[index],
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> MemoEntry {
+        match self.cell(index) {
+            SUDDEN_WIN_CELL => MemoEntry::Solved(PartValue::SuddenWin),
+            cell @ CELL_BIAS.. => MemoEntry::Solved(PartValue::Grundy((cell - CELL_BIAS).into())),
+            cell => MemoEntry::Unsolved { ruled_out: ValueMask::NONE, open: cell == OPEN_CELL },
+        }
+    }
+
+    pub fn is_solved(&self, index: usize) -> bool {
+        self.cell(index) > OPEN_CELL
+    }
+
+    /// A mex needs a byte of scratch space for every value up to the largest here. So a table takes no value far beyond
+    /// its own length, such as a `reduce` or a law may give.
+    pub fn can_hold(&self, part_value: PartValue) -> bool {
+        const ALWAYS_HELD: u64 = 1 << 20;
+        !matches!(part_value, PartValue::Grundy(value) if value >= ALWAYS_HELD && value >= self.len().min(MAX_EXTENT))
+    }
+
+    /// Gives true if the cells had to be widened, which moves them.
+    #[inline]
+    pub fn set(&mut self, index: usize, entry: MemoEntry) -> bool {
+        let cell = match entry {
+            MemoEntry::Solved(PartValue::SuddenWin) => SUDDEN_WIN_CELL,
+            MemoEntry::Solved(PartValue::Grundy(value)) => {
+                self.largest = self.largest.max(value);
+                u32::try_from(value + u64::from(CELL_BIAS)).expect("a mex is at most the number of options in memory")
+            }
+            // A kernel may have solved a cell that a search had open.
+            MemoEntry::Unsolved { .. } if self.cell(index) > OPEN_CELL => return false,
+            MemoEntry::Unsolved { open, .. } => OPEN_CELL * u32::from(open),
+        };
+        let widened = cell > self.mask();
+        if widened {
+            self.widen(if cell > 0xffff { 2 } else { 1 });
+        }
+        match self.shift {
+            0 => self.cells.items_mut()[index] = cell as u8,
+            1 => self.cells.items_mut()[index] = cell as u16,
+            _ => self.cells.items_mut()[index] = cell,
+        }
+        widened
+    }
+
+    /// Fills cells in order, each with the value that `value_after` gives for those before it, which must fit. It stops
+    /// after a value above `room`, and gives the next place.
+    #[inline(always)]
+    pub fn fill<T: CellInt>(
+        &mut self,
+        places: Range<usize>,
+        room: usize,
+        mut value_after: impl FnMut(&[T]) -> usize,
+    ) -> usize {
+        let (cells, mut largest, mut place) = (self.cells.items_mut::<T>(), 0, places.start);
+        while place < places.end && largest <= room {
+            let value = value_after(&cells[..place]);
+            (cells[place], largest, place) = (T::of(value + CELL_BIAS as usize), largest.max(value), place + 1);
+        }
+        self.largest = self.largest.max(largest as u64);
+        place
+    }
+
+    fn allocate(&self, count: u64, shift: u32) -> Memory {
+        (if self.is_dense { Memory::dense } else { Memory::thin })(((count as usize) << shift) + PADDING)
+    }
+
+    #[cold]
+    fn widen(&mut self, shift: u32) {
+        let mut cells = self.allocate(self.len(), shift);
+        let page = PAGE >> self.shift;
+        for (start, bytes) in
+            (0..).step_by(page).zip(self.cells::<u8>()[..(self.len() as usize) << self.shift].chunks(PAGE))
+        {
+            for index in (start..start + (bytes.len() >> self.shift)).take(if is_blank(bytes) { 0 } else { page }) {
+                let cell = self.cell(index);
+                if shift == 1 { cells.items_mut()[index] = cell as u16 } else { cells.items_mut()[index] = cell }
+            }
+        }
+        (self.cells, self.shift) = (cells, shift);
+    }
+
+    /// Grows to take in `point`, unless that needs more than `max_cells` cells, or more memory than there is. `used` cells
+    /// have been filled, or are about to be.
+    pub fn grow_to(&mut self, point: &[i64], max_cells: u64, used: u64, limits: &Limits) -> Fallible<bool> {
+        let Some(mut extents) = grown_extents(&self.extents, point) else { return Ok(false) };
+        // Odd extents keep a walk down a column from landing in one cache set.
+        extents.iter_mut().for_each(|extent| *extent |= 1);
+        let count = extents.iter().try_fold(1u64, |count, &extent| count.checked_mul(extent));
+        // Room for wider cells is asked for now, since widening cannot fail.
+        let Some(count) = count.filter(|&count| count <= max_cells && limits.reserve(count, 4).is_ok()) else {
+            return limits.poll().map(|()| false);
+        };
+        self.is_dense = used >= count / 16;
+        let mut cells = self.allocate(count, self.shift);
+        let row_bytes = (self.extents[extents.len() - 1] as usize) << self.shift;
+        let rows = self.len().checked_div(self.extents[extents.len() - 1]).unwrap_or(0);
+        for row in 0..rows {
+            let (mut rest, mut start, mut stride) = (row, 0, extents[extents.len() - 1]);
+            for (old, new) in self.extents.iter().zip(&extents).rev().skip(1) {
+                (rest, start, stride) = (rest / old, start + rest % old * stride, stride * new);
+            }
+            let old = self.cells::<u8>()[row as usize * row_bytes..][..row_bytes].chunks(PAGE);
+            for (new, old) in
+                cells.items_mut::<u8>()[(start as usize) << self.shift..][..row_bytes].chunks_mut(PAGE).zip(old)
+            {
+                if !is_blank(old) {
+                    new.copy_from_slice(old);
+                }
+            }
+        }
+        (self.extents, self.cells) = (extents, cells);
+        Ok(true)
+    }
+}
+
+/// Pages that hold nothing are not copied, so a thinly filled table stays small.
+fn is_blank(page: &[u8]) -> bool {
+    page.iter().fold(0, |any, byte| any | byte) == 0
+}
+
+/// The next extents of a box that must take in `point`. Room to spare is free on the first axis, whose last rows stay
+/// untouched. Growth on another moves every cell, so axes of about its length grow along with it, as a cube's would soon.
+pub fn grown_extents(extents: &[u64], point: &[i64]) -> Option<Vec<u64>> {
+    let grown = |(axis, (&x, &extent)): (usize, (&i64, &u64))| match u64::try_from(x).ok()? {
+        x if x < extent => Some(extent),
+        x => {
+            Some((x + 1).max(extent + if axis == 0 { extent / 2 } else { extent / 4 })).filter(|&n| n < MAX_EXTENT - 1)
+        }
+    };
+    let mut grown = point.iter().zip(extents).enumerate().map(grown).collect::<Option<Vec<u64>>>()?;
+    let is_creeping = |&axis: &usize| grown[axis] > extents[axis] && grown[axis] == extents[axis] + extents[axis] / 4;
+    if let Some(axis) = (1..extents.len()).find(is_creeping) {
+        let (like, extent) = (extents[axis] - extents[axis] / 8..grown[axis], grown[axis]);
+        grown.iter_mut().filter(|other| like.contains(other)).for_each(|other| *other = extent);
+    }
+    Some(grown)
+}
+
+/// The first place from `least` that does not hold `stamp`.
+#[inline]
+pub fn first_unstamped(stamps: &[u8], stamp: u8, least: usize) -> Option<usize> {
+    let (words, rest) = stamps.get(least..)?.as_chunks::<8>();
+    let differences = words.iter().map(|&word| u64::from_le_bytes(word) ^ u64::from_le_bytes([stamp; 8]));
+    match differences.enumerate().find(|&(_, difference)| difference != 0) {
+        Some((index, difference)) => Some(least + 8 * index + difference.trailing_zeros() as usize / 8),
+        None => rest.iter().position(|&byte| byte != stamp).map(|place| least + 8 * words.len() + place),
+    }
+}
+
+/// The bytes for every xor of values up to `largest`, and for their mex.
+#[inline]
+pub fn stamps_needed(largest: u64) -> usize {
+    2 * (largest as usize + 1).next_power_of_two().max(32)
+}
+
+/// Scratch space for a mex: generated code stamps the byte of each value that it meets.
+#[derive(Default)]
+pub struct Stamps {
+    bytes: Vec<u8>,
+    stamp: u8,
+}
+
+impl Stamps {
+    /// The bytes for values up to `largest`, and a fresh stamp.
+    #[inline]
+    pub fn begin(&mut self, largest: u64, limits: &Limits) -> Fallible<(&mut [u8], u8)> {
+        let needed = stamps_needed(largest);
+        if self.stamp == u8::MAX || self.bytes.len() < needed {
+            limits.resize(&mut self.bytes, needed, 0)?;
+            self.bytes.fill(0);
+            self.stamp = 0;
+        }
+        self.stamp += 1;
+        Ok((&mut self.bytes, self.stamp))
+    }
+
+    /// `None` if every byte is stamped: the mex may then depend on values that had none.
+    #[inline]
+    pub fn mex(&self) -> Option<u64> {
+        first_unstamped(&self.bytes, self.stamp, 0).map(|value| value as u64)
+    }
+}
