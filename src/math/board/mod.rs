@@ -16,7 +16,7 @@ pub use small::Small;
 /// A row and a column, from the top left.
 pub type Cell = (i64, i64);
 
-/// The form follows from the rectangle alone, so equal boards have equal forms.
+/// The size of the rectangle alone decides the variant, so equal boards are always the same variant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Board {
     Small { rows: u8, cols: u8, cells: Mask },
@@ -27,7 +27,7 @@ pub enum Board {
 pub struct Large {
     rows: usize,
     cols: usize,
-    /// In reading order.
+    /// One bit for each cell of the rectangle, in reading order.
     pub cells: Bits,
 }
 
@@ -68,7 +68,7 @@ impl Board {
         }
     }
 
-    /// For a rectangle that is not small.
+    /// The rectangle must be too large for `Small`, or equal boards could be different variants.
     pub fn large(rows: usize, cols: usize, cells: Bits) -> Board {
         Board::Large(Arc::new(Large { rows, cols, cells }))
     }
@@ -81,7 +81,7 @@ impl Board {
         }
     }
 
-    /// Rows and columns.
+    /// The numbers of rows and columns.
     pub fn size(&self) -> (usize, usize) {
         self.form().either(|small| (small.rows.into(), small.cols.into()), |large| (large.rows, large.cols))
     }
@@ -90,7 +90,7 @@ impl Board {
         self.form().either(|small| small.cells.count_ones() as usize, |large| large.cells.count())
     }
 
-    /// The cells, and on a small board the pairs of neighbours too: a compact board holds more play than a ragged one.
+    /// Estimates how much play is left by counting the cells and, on a small board, the pairs of adjacent cells.
     #[inline]
     pub fn weight(&self) -> u64 {
         let Either::Left(small) = self.form() else { return self.len() as u64 };
@@ -105,7 +105,7 @@ impl Board {
         inside(rows, cols, cell) && self.form().either(|small| small.cells >> small.index(cell) & 1 == 1, large)
     }
 
-    /// In reading order.
+    /// The cells of the board, in reading order.
     pub fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
         match self.clone() {
             Board::Small { rows, cols, cells } => Either::Left(Small { rows, cols, cells: cells.get() }.cells()),
@@ -141,7 +141,7 @@ impl Board {
         self.combine(op, &Board::new(rows, cols, cells))
     }
 
-    /// The edge-connected parts, by their first cells, each in the whole rectangle.
+    /// The edge-connected pieces, in order of their first cells. Each keeps the whole board's rectangle.
     pub fn pieces(&self) -> Either<impl Iterator<Item = Board> + use<>, impl Iterator<Item = Board> + use<>> {
         match self.form() {
             Either::Left(small) => Either::Left(small.pieces().map(Board::from)),
@@ -181,7 +181,7 @@ impl Board {
         )
     }
 
-    /// The eight turns and flips, cropped, starting with the board as it lies.
+    /// The eight rotations and reflections of the board, each cropped. The identity comes first.
     fn images(&self) -> impl Iterator<Item = Board> {
         (0..8).map(|symmetry| {
             self.cropped(|(row, col)| {
@@ -192,7 +192,7 @@ impl Board {
         })
     }
 
-    /// Cropped, no wider than tall, and of such images the one whose last differing cell is missing.
+    /// The least cropped image that is no wider than tall, where images are compared from their last cells back.
     #[inline]
     pub fn canonical(&self) -> Board {
         self.form().left().and_then(Small::canonical).map_or_else(|| self.plain_canonical(), Board::from)
@@ -204,7 +204,7 @@ impl Board {
             .expect("some image is tall")
     }
 
-    /// A line for each row, with `symbol` for each place.
+    /// Draws the board as one string for each row, asking `symbol` for the character at each cell.
     pub fn draw(&self, symbol: impl Fn(Cell) -> char) -> impl Iterator<Item = String> {
         let (rows, cols) = self.size();
         (0..rows as i64).map(move |row| (0..cols as i64).map(|col| symbol((row, col))).collect())

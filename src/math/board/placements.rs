@@ -9,11 +9,11 @@ use itertools::{Either, Itertools};
 use super::{Board, Cell, Small};
 use crate::base::Mask;
 
-/// The different ways that a shape can lie, ascending. Each is its cells, measured from the first of them.
+/// The distinct orientations of a shape, in ascending order. Each lists its cells relative to the first one.
 type Orientations = Rc<Vec<Vec<Cell>>>;
 
 thread_local! {
-    /// A game asks about the same few shapes at every position.
+    /// Orientations are cached because a game asks about the same few shapes at every position.
     static RECENT: RefCell<Vec<(Board, bool, Orientations)>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -55,7 +55,7 @@ pub fn placements(
 }
 
 fn on_small(board: Small, orientations: &[Vec<Cell>]) -> impl Iterator<Item = Small> + use<> {
-    // For each orientation that fits at all: where its first cell can lie, and its cells from there.
+    // Each orientation that fits gives two masks: the places for its first cell, and its cells relative to that.
     let fit =
         |cells: &Vec<Cell>| {
             let (left, right) = cells.iter().map(|cell| cell.1).minmax().into_option()?;

@@ -1,5 +1,5 @@
-//! Boards of up to 128 cells, as bit masks. A narrow one has a byte for each row, so that its flips are a few
-//! instructions.
+//! Boards of up to 128 cells, as bit masks. A narrow board has a byte for each row, so that a reflection takes only a
+//! few instructions.
 
 use super::Cell;
 use crate::base::Mask;
@@ -11,7 +11,7 @@ pub struct Small {
     pub cells: u128,
 }
 
-/// For each length of a row in bits, the cells of the first column.
+/// The mask of the first column, for each stride (the length of a row in bits).
 const FIRST_COLUMN: [u128; 129] = {
     let (mut masks, mut stride) = ([0; 129], 1);
     while stride <= 128 {
@@ -25,7 +25,7 @@ const FIRST_COLUMN: [u128; 129] = {
     masks
 };
 
-/// The bits that each byte needs.
+/// The bit length of each byte value.
 const WIDTHS: [u8; 256] = {
     let (mut widths, mut byte) = ([0; 256], 1);
     while byte < 256 {
@@ -44,7 +44,7 @@ impl Small {
         })
     }
 
-    /// The bits from one row to the next.
+    /// The distance in bits from one row to the next.
     #[inline]
     pub fn stride(self) -> u32 {
         if self.cols <= 8 && self.rows <= 16 { 8 } else { self.cols.max(1).into() }
@@ -84,7 +84,7 @@ impl Small {
         })
     }
 
-    /// `None` unless the board has a byte for each row.
+    /// The canonical form. Returns `None` for a board that has cells but is not stored as a byte for each row.
     #[inline]
     pub(super) fn canonical(self) -> Option<Small> {
         if self.cells == 0 {
@@ -97,7 +97,7 @@ impl Small {
         let used =
             [32, 16, 8].into_iter().fold(cells as u64 | (cells >> 64) as u64, |used, shift| used | used >> shift) as u8;
         let cells = cells >> used.trailing_zeros();
-        // Without a newer instruction than the binary may assume, counting leading zeros is slow on AMD.
+        // The binary cannot assume `lzcnt`, without which counting leading zeros is slow on AMD, so this avoids it.
         let (rows, cols) =
             (16 - cells.swap_bytes().trailing_zeros() / 8, WIDTHS[usize::from(used >> used.trailing_zeros())].into());
         let cells = match u64::try_from(cells) {
@@ -114,13 +114,13 @@ impl Small {
     }
 }
 
-/// The piece that holds the first cell.
+/// Returns the connected piece of `all` that holds its first cell.
 #[inline]
 fn flood<T>(all: T, stride: u32, first_column: T) -> T
 where
     T: num_traits::PrimInt + num_traits::WrappingNeg,
 {
-    // A cell can be entered from its left, and a cell from its right, only inside one row.
+    // A sideways step must not wrap round from the end of one row to the start of the next.
     let from_left = all & !first_column;
     let (mut piece, stride) = (all & all.wrapping_neg(), stride as usize);
     let vertical = if stride == 127 && first_column == T::one() { T::zero() } else { all };
@@ -144,7 +144,7 @@ fn least_flip(cells: u64, rows: u32, cols: u32) -> u64 {
     cells.min(turned).min(upended(cells)).min(upended(turned))
 }
 
-/// Swaps the corners of ever larger squares across the diagonal.
+/// Transposes an 8 by 8 board by swapping ever larger blocks across the diagonal.
 #[inline]
 fn transpose(cells: u64) -> u64 {
     [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0xf0f0_f0f0)].into_iter().fold(

@@ -6,7 +6,7 @@ use super::{DrawnLine, DrawnRow, GAP, OFF, is_among};
 
 const DASHES: [char; 4] = ['-', '–', '—', '='];
 
-/// Takes out each line that can only be a rule. Gives the number of one such as `-|-|-`, which may be either.
+/// Removes each line that can only be a rule. Returns the number of a line such as `-|-|-`, which may also be cells.
 pub(super) fn take_rule(lines: &mut Vec<DrawnLine>, text: &str) -> Option<usize> {
     let written: Vec<&str> = text.lines().collect();
     let above = |line: &DrawnLine| {
@@ -19,7 +19,7 @@ pub(super) fn take_rule(lines: &mut Vec<DrawnLine>, text: &str) -> Option<usize>
             && line.text.chars().all(is_in_rule)
             && above(line).contains('|')
     };
-    // Rows of cells all have bars at their ends, or none has.
+    // Either every row of cells has bars at its ends or none has, so a line that differs is not a row.
     let end_bars = |text: &str| (text.trim().starts_with('|'), text.trim().ends_with('|'));
     let could_be_cells = |line: &DrawnLine| {
         end_bars(line.text) == end_bars(above(line))
@@ -30,14 +30,14 @@ pub(super) fn take_rule(lines: &mut Vec<DrawnLine>, text: &str) -> Option<usize>
     lines.iter().find(|line| line.number == header + 1 && is_ruled(line)).map(|line| line.number)
 }
 
-/// Takes the row of dashes on this line out if it is the rule, and gives a note on how it was read.
+/// Removes the row of dashes at `line` if it seems to be the rule. Returns a note that says how it was read.
 pub(super) fn settle_rule(line: usize, rows: &mut Vec<DrawnRow>) -> String {
     let others = || rows.iter().filter(|row| row.line.number != line);
     let symbols =
         others().flat_map(|row| row.symbols.iter().copied()).filter(|&symbol| symbol != GAP).unique().collect_vec();
     let has_other_off = !symbols.contains(&"-")
         && (symbols.len() > 1 || symbols.iter().any(|&symbol| symbol == "0" || is_among(symbol, &OFF)));
-    // A header that is empty or has words is gone by now.
+    // An empty or worded header has already been dropped, so a rule under one is now the first row.
     let is_first = rows.first().is_some_and(|first| first.line.number == line);
     let leaves_square = others()
         .next()

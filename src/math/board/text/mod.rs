@@ -8,15 +8,15 @@ use crate::base::{Fallible, Problem, clip, counted};
 
 const ON: [&str; 14] = ["#", "*", "■", "█", "●", "◼", "▪", "★", "💡", "🟨", "🟡", "true", "on", "yes"];
 const OFF: [&str; 11] = [".", "-", "□", "░", "○", "◻", "▫", "☆", "·", "false", "off"];
-/// People use these both ways round, so each is read only by contrast with a symbol that is clear.
+/// People use these symbols for both on and off, so one is read only as the opposite of a clear symbol.
 const UNCLEAR: [&str; 6] = ["x", "o", "⬛", "⬜", "⚫", "⚪"];
 const GAP: &str = "_";
 
 #[derive(Clone, Copy)]
 pub struct Reading<'a> {
-    /// The states that a cell can have.
+    /// The number of states that a cell can have.
     pub states: u32,
-    /// The symbol for "on", if the user has said.
+    /// The symbol for "on", if the user has named one.
     pub on: Option<&'a str>,
     /// Whether to skip titles, and to fold one long line into a square.
     pub guess: bool,
@@ -26,9 +26,9 @@ pub struct Reading<'a> {
 pub struct Grid {
     pub rows: usize,
     pub cols: usize,
-    /// In reading order; `None` is a gap.
+    /// The state of each cell, in reading order. `None` is a gap in the board.
     pub cells: Vec<Option<u32>>,
-    /// What was guessed.
+    /// Notes that tell the user what the reader had to guess.
     pub notes: Vec<String>,
 }
 
@@ -40,7 +40,7 @@ struct DrawnLine<'a> {
 
 struct DrawnRow<'a> {
     line: DrawnLine<'a>,
-    /// An empty one is a blank field between two separators.
+    /// The symbol of each cell. An empty string is a blank field between two separators.
     symbols: Vec<&'a str>,
 }
 
@@ -72,7 +72,7 @@ pub fn read(text: &str, reading: Reading) -> Fallible<Grid> {
     }
     refuse_second_board(&lines, text)?;
     if let Some(line) = second_in_a_pack(&lines) {
-        // In a program, `/` and line ends have always been two ways to part the rows of one board.
+        // A program may mix `/` and line breaks between the rows of one board, so there this is only a note.
         if reading.guess {
             let help = "packs of boards are not read yet: keep one board in a text, or part all of its rows in one way";
             return Err(line.refuse("a second board seems to start here".to_owned(), help));
@@ -97,7 +97,7 @@ pub fn read(text: &str, reading: Reading) -> Fallible<Grid> {
     Ok(Grid { rows: size.0, cols: size.1, cells: states_of(&rows, reading)?, notes })
 }
 
-/// Without blank lines, fences and borders.
+/// The lines of the text, without blank lines, Markdown fences and drawn borders.
 fn content_lines(text: &str) -> Vec<DrawnLine<'_>> {
     let is_content = |DrawnLine { text, .. }: &DrawnLine| {
         let is_ruled = |marks: &str| text.chars().all(|c| marks.contains(c) || c.is_whitespace());
@@ -108,7 +108,7 @@ fn content_lines(text: &str) -> Vec<DrawnLine<'_>> {
     text.lines().zip(1..).map(|(text, number)| DrawnLine { number, text }).filter(is_content).collect()
 }
 
-/// Where a second board starts, if each stands on a line of its own or in an array of its own.
+/// Finds the line where a second board starts, in a text with one board to a line or one to an array.
 fn second_in_a_pack<'a>(lines: &[DrawnLine<'a>]) -> Option<DrawnLine<'a>> {
     let has_rows = |line: &&DrawnLine| line.text.split('/').filter(|row| characters(row).next().is_some()).count() > 1;
     // A long board may be wrapped after a `/`, or before one.
@@ -126,7 +126,7 @@ fn second_in_a_pack<'a>(lines: &[DrawnLine<'a>]) -> Option<DrawnLine<'a>> {
     by_lines.or_else(|| lines.iter().find(follows_array)).copied()
 }
 
-/// Code before an array, as in `board = np.array([[…`.
+/// Strips any code that comes before an array, as in `board = np.array([[…`.
 fn drop_assignment(lines: &mut Vec<DrawnLine>) {
     let start_of = |line: &DrawnLine| {
         let from = line.text.find('=').map_or(0, |at| at + 1);
@@ -141,7 +141,7 @@ fn drop_assignment(lines: &mut Vec<DrawnLine>) {
     lines.retain(|line| !line.text.chars().all(is_padding));
 }
 
-/// Rows may all have blank lines between them; a blank line between some parts two boards.
+/// A blank line between only some rows separates two boards, and is refused. One between all rows is just spacing.
 fn refuse_second_board(lines: &[DrawnLine], text: &str) -> Fallible<()> {
     let blank: Vec<bool> = text.lines().map(|line| line.trim().is_empty()).collect();
     let follows_blank = |line: &&DrawnLine| blank[line.number - 2];
@@ -159,7 +159,7 @@ fn drop_titles(lines: &mut Vec<DrawnLine>, reading: Reading, notes: &mut Vec<Str
         |text: &str| [&ON[..], &OFF, &UNCLEAR].iter().any(|known| is_among(text, known)) || reading.on == Some(text);
     let is_word = |word: &str| !is_symbol(word) && !characters(word).all(is_symbol);
     let is_title = |line: &DrawnLine| line.text.split(|c: char| !c.is_alphabetic()).any(is_word);
-    // With `--on`, any letters may be cells; a title then shows by having more kinds of them than a board can.
+    // With `--on`, any letter may be a cell, so a title must also have more than two different letters or digits.
     let is_title = |line: &DrawnLine| {
         is_title(line)
             && (reading.on.is_none() || line.text.chars().filter(|c| c.is_alphanumeric()).unique().count() > 2)
@@ -175,7 +175,7 @@ fn drop_titles(lines: &mut Vec<DrawnLine>, reading: Reading, notes: &mut Vec<Str
     let width = characters(lines[first].text).filter(|symbol| !symbol.starts_with(is_separator)).count();
     let below = lines.split_off(last + 1);
     for title in lines.drain(..first).chain(below) {
-        // A row with a slip or a remark in it must not vanish.
+        // A row with a typo or a remark in it looks like a title, and must be refused instead of dropped.
         let (text, cells) = (
             title.text.trim_start_matches("# "),
             characters(title.text.trim_start_matches("# ")).filter(is_cell).count(),
@@ -195,7 +195,7 @@ fn drop_titles(lines: &mut Vec<DrawnLine>, reading: Reading, notes: &mut Vec<Str
     Ok(())
 }
 
-/// A contest's first line: the size of the board that follows.
+/// Drops a first line that gives the size of the board, as the input of a programming contest does.
 fn drop_size_line(rows: &mut Vec<DrawnRow>, reading: Reading, notes: &mut Vec<String>) {
     let [first, second, ..] = &rows[..] else { return };
     let given: Vec<Option<usize>> = first
@@ -225,7 +225,7 @@ fn split_rows<'a>(lines: &[DrawnLine<'a>], reading: Reading) -> Fallible<Vec<Dra
     let has_cells = |text: &str| text.chars().any(|c| !is_padding(c) && !is_separator(c));
     let mut rows = Vec::new();
     for &line in lines {
-        // On a single line, a bar or a semicolon parts rows if there is more than one cell between two of them.
+        // In a one-line text, `|` or `;` separates rows if some piece between the marks has more than one cell.
         let holds_rows = |mark: char| {
             lines.len() == 1 && line.text.split(mark).any(|piece| characters(piece).count() > 1 && !is_word(piece))
         };
@@ -302,7 +302,7 @@ fn fields(row: &str) -> Vec<&str> {
     fields
 }
 
-/// Margins that every row has, and blanks at a row's end, are not cells.
+/// Drops the blank fields that start every row, and those that end any row, since they are not cells.
 fn drop_blank_columns(rows: &mut [DrawnRow]) {
     let margin =
         rows.iter().map(|row| row.symbols.iter().take_while(|symbol| symbol.is_empty()).count()).min().unwrap_or(0);
