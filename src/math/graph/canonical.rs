@@ -1,8 +1,8 @@
 //! A canonical numbering, by refinement and individualisation (McKay, "Practical graph isomorphism"). It is written
 //! here because the search can take long, and must heed the limits.
 //!
-//! Refinement and the choice of a cell depend on no vertex's number. So isomorphic graphs have the same set of leaves,
-//! and the least of them is canonical. A branch is skipped only where an automorphism maps it to one already taken.
+//! Neither refinement nor the choice of a cell depends on the numbering, so isomorphic graphs have the same leaves, and
+//! the least is canonical. A branch is skipped only where an automorphism maps it to one already taken.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::{Adjacency, Edge, Frame, Graph, Index};
 use crate::base::{Fallible, Limits, with_stack};
 
 impl Graph {
-    /// Renumbered from 0, and equal for two graphs exactly when they are isomorphic.
+    /// Renumbers the graph from 0, so that two graphs give equal results exactly when they are isomorphic.
     pub fn canonical(&self, limits: &Limits) -> Fallible<Graph> {
         let mut pieces = Vec::new();
         for piece in self.pieces() {
@@ -28,7 +28,7 @@ impl Graph {
         Ok(Graph::transient(self.is_directed(), 0..count, &edges))
     }
 
-    /// A graph whose frame is its own; see [`Frame::transient`].
+    /// Builds a graph whose frame is not meant to be shared; see [`Frame::transient`].
     pub fn transient(directed: bool, vertices: impl Iterator<Item = i64>, edges: &[Edge]) -> Graph {
         let (mut frame, alive) = Frame::new(directed, vertices, edges).expect("the edges come from a graph");
         frame.transient = true;
@@ -56,7 +56,7 @@ fn least_edges(graph: &Graph, limits: &Limits) -> Fallible<Vec<(Index, Index)>> 
     Ok(search.best.expect("every search reaches a leaf").edges)
 }
 
-/// The vertices in a row of cells. A cell is known by the place where it starts.
+/// An ordered partition of the vertices into cells. A cell is identified by the index in `order` where it starts.
 #[derive(Clone)]
 struct Partition {
     order: Vec<Index>,
@@ -76,7 +76,7 @@ impl Partition {
         (self.place[other as usize], self.place[vertex as usize]) = (old, place);
     }
 
-    /// Makes a new cell of `vertices`, at the end of theirs. Some other vertex must stay.
+    /// Splits `vertices` off the end of their cell, and returns the new cell. The old cell must keep some vertex.
     fn split_off(&mut self, vertices: &[Index]) -> Index {
         let old = self.cell[vertices[0] as usize] as usize;
         let (end, start) = (self.end[old], self.end[old] - vertices.len() as Index);
@@ -105,16 +105,16 @@ struct Leaf {
 
 struct LabelSearch<'a> {
     out: Adjacency,
-    /// `None` for an undirected graph.
+    /// The reversed edges, or `None` for an undirected graph.
     back: Option<Adjacency>,
     limits: &'a Limits,
-    /// Zero between uses.
+    /// Scratch space in which `refine` counts each vertex's edges to a cell. It is all zero between uses.
     counts: Vec<u64>,
     /// The vertices singled out on the way to the present node.
     chosen: Vec<Index>,
     first: Option<Leaf>,
     best: Option<Leaf>,
-    /// Each as the vertices that it moves, with their images.
+    /// The automorphisms found so far, each as the vertices that it moves, paired with their images.
     automorphisms: Vec<Vec<(Index, Index)>>,
 }
 
@@ -145,7 +145,7 @@ impl LabelSearch<'_> {
                         fragments.push(partition.split_off(equal));
                     }
                 }
-                // What the largest fragment would tell follows from the others, unless the whole is still to be heard.
+                // Counts against the largest fragment follow from the rest, so skip it unless the cell is still queued.
                 if !queued[cell as usize] {
                     fragments.push(cell);
                     let largest = (0..fragments.len()).max_by_key(|&index| partition.members(fragments[index]).len());
@@ -168,7 +168,7 @@ impl LabelSearch<'_> {
             && self.out.of(u).contains(&u) == self.out.of(v).contains(&v)
     }
 
-    /// Gives the depth at which the search goes on.
+    /// Searches the tree below `partition`, and returns the depth at which the search should resume.
     fn explore(&mut self, mut partition: Partition) -> Fallible<usize> {
         let members = loop {
             self.limits.poll()?;
@@ -212,7 +212,7 @@ impl LabelSearch<'_> {
         let mut edges: Vec<_> = renumbered.filter(|(from, to)| self.back.is_some() || from <= to).collect();
         edges.sort_unstable();
         if let Some(same) = [&self.first, &self.best].into_iter().flatten().find(|known| known.edges == edges) {
-            // The rest of this branch mirrors the one that led to the earlier leaf.
+            // An automorphism maps the earlier leaf's branch to this one, so the rest of this one can be skipped.
             self.automorphisms.push(same.order.iter().copied().zip(order).filter(|(from, to)| from != to).collect());
             return same.chosen.iter().zip(&self.chosen).take_while(|(a, b)| a == b).count();
         }
@@ -253,7 +253,7 @@ mod tests {
         graphs.extend([families::complete_bipartite(9, 200), families::grid(12, 12, true), families::cube_surface(3)]);
         graphs.extend((3..14).flat_map(|n| (1..5).map(move |k| families::petersen(n, k))));
         graphs.extend((0..400).map(|len| random_graph(&mut random, len % 12)));
-        // Unions of permutations are regular, which leaves refinement nothing to go on.
+        // Unions of permutations are nearly regular, so refinement does little and the search must branch.
         graphs.extend((0..150).map(|round| {
             let mut edges = Vec::new();
             for _ in 0..2 {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Edge, Graph};
 
-/// Drops the loops that wrapping round a small graph makes.
+/// Builds an undirected graph without loops, which wrapping round a very small cycle or grid would make.
 fn simple(count: usize, edges: impl Iterator<Item = (usize, usize)>) -> Graph {
     let edges = edges.filter(|(u, v)| u != v).map(|(u, v)| (u.min(v) as i64, u.max(v) as i64));
     Graph::numbered(false, count, &edges.collect::<Vec<Edge>>())
@@ -39,12 +39,12 @@ pub fn hypercube(dimensions: usize) -> Graph {
     simple(1 << dimensions, (0..1 << dimensions).cartesian_product(0..dimensions).map(|(v, bit)| (v, v | 1 << bit)))
 }
 
-/// An outer cycle `0..n`, spokes, and inner vertices joined `k` apart.
+/// The generalised Petersen graph: an outer cycle `0..n`, spokes, and inner vertices joined `k` apart.
 pub fn petersen(n: usize, k: usize) -> Graph {
     simple(2 * n, (0..n).flat_map(|v| [(v, (v + 1) % n), (v, n + v), (n + v, n + (v + k % n) % n)]))
 }
 
-/// The squares of six faces, face by face. Two squares are joined if they share a side.
+/// The squares on the surface of a cube of side `n`, numbered face by face, and joined if they share a side.
 pub fn cube_surface(n: usize) -> Graph {
     // With the cube running from 0 to 2n, a square's centre has two odd coordinates, and a side's midpoint one.
     let mut sides = Vec::new();
@@ -60,7 +60,7 @@ pub fn cube_surface(n: usize) -> Graph {
     simple(6 * n * n, sides.chunks(2).map(|pair| (pair[0].1, pair[1].1)))
 }
 
-/// A pole, two rings of five, and the other pole.
+/// The vertices are numbered as one pole, two rings of five, and then the other pole.
 pub fn icosahedron() -> Graph {
     let around = |i: usize| {
         let (upper, lower, next) = (1 + i, 6 + i, (i + 1) % 5);

@@ -12,14 +12,14 @@ pub type Edge = (i64, i64);
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Frame {
     pub directed: bool,
-    /// It was made for one canonical form, and so is not worth keeping for others to share.
+    /// Whether the frame was built for a single canonical form, and so is not worth keeping for other graphs to share.
     pub transient: bool,
     /// The vertex at each index, ascending; empty where every vertex is its own index.
     names: Vec<i64>,
     successors: Adjacency,
-    /// Empty for an undirected frame.
+    /// The predecessors of each vertex. An undirected frame leaves this empty.
     predecessors: Adjacency,
-    /// Empty for a large frame.
+    /// The neighbours of each vertex as bit masks. A frame of more than 128 indexes leaves this empty.
     pub(super) masks: Vec<Neighborhood>,
 }
 
@@ -30,7 +30,7 @@ pub(super) struct Neighborhood {
 }
 
 impl Frame {
-    /// Also gives the indexes that are vertices.
+    /// Returns the frame, and the set of its indexes that stand for vertices.
     pub(super) fn new(directed: bool, vertices: impl Iterator<Item = i64>, edges: &[Edge]) -> Fallible<(Frame, Bits)> {
         if let Some((u, v)) = edges.iter().find(|&&(u, v)| u.min(v) < 0) {
             return Err(
@@ -40,7 +40,7 @@ impl Frame {
         let mut names: Vec<i64> = vertices.collect();
         let largest = names.iter().copied().chain(edges.iter().map(|&(u, v)| u.max(v))).max().unwrap_or(-1);
         let ends = edges.iter().flat_map(|&(u, v)| [u, v]);
-        // Gaps in the numbers are kept as dead indexes, where that is cheap and costs no small graph its masks.
+        // A vertex is its own index, unless the unused indexes would waste memory or take a small graph past 128.
         let cheap = (largest as usize) < 128.max(2 * (names.len() + edges.len()));
         let alive = cheap
             .then(|| Bits::of(largest as usize + 1, names.iter().copied().chain(ends.clone()).map(|v| v as usize)));
@@ -115,12 +115,12 @@ impl Frame {
         if self.directed { self.predecessors.of(index) } else { &[] }
     }
 
-    /// The one way in which an edge is written down.
+    /// Puts an edge in its standard form, in which an undirected edge has its lower end first.
     pub(super) fn oriented(&self, from: Index, to: Index) -> (Index, Index) {
         if self.directed || from < to { (from, to) } else { (to, from) }
     }
 
-    /// In a small frame, the piece of `alive` that holds `start`.
+    /// The connected component of `alive` that holds `start`. The frame must be small.
     #[inline]
     pub(super) fn flood(&self, alive: u128, start: Index) -> u128 {
         if let Ok(alive) = u64::try_from(alive) {
@@ -130,7 +130,7 @@ impl Frame {
     }
 }
 
-/// Takes a whole frontier at a time, so that its loads do not wait for each other.
+/// Searches breadth first, a whole frontier at a time, so that the memory loads do not wait for each other.
 #[inline]
 fn flood<T: num_traits::PrimInt>(alive: T, start: Index, around: impl Fn(usize) -> T) -> T {
     let mut piece = T::one() << start as usize;

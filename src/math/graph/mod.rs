@@ -16,7 +16,7 @@ pub use frame::{Edge, Frame, Index};
 
 #[derive(Clone, Debug)]
 pub enum Graph {
-    /// All the edges among some vertices of a small frame.
+    /// The subgraph that the vertices in `alive` induce in a frame of at most 128 indexes.
     Small {
         frame: Arc<Frame>,
         alive: Mask,
@@ -28,7 +28,7 @@ pub enum Graph {
 pub struct Subgraph {
     frame: Arc<Frame>,
     pub alive: Bits,
-    /// The removed edges among living vertices, ascending.
+    /// The edges that were removed although both of their ends remain, in ascending order.
     pub cut: Vec<(Index, Index)>,
 }
 
@@ -39,7 +39,7 @@ impl Graph {
         Ok(Graph::within(Arc::new(frame), alive, Vec::new()))
     }
 
-    /// For edges that are known to be right, on the vertices `0..count`.
+    /// Builds a graph on the vertices `0..count`, from edges that are known to be valid.
     pub fn numbered(directed: bool, count: usize, edges: &[Edge]) -> Graph {
         Graph::new(directed, 0..count as i64, edges).expect("the vertices are naturals")
     }
@@ -129,12 +129,12 @@ impl Graph {
         self.frame().successors(from).iter().copied().filter(move |&to| self.is_alive(to) && !self.is_cut(from, to))
     }
 
-    /// Empty in an undirected graph.
+    /// Yields nothing in an undirected graph, where `successors` already gives every neighbour.
     fn predecessors(&self, to: Index) -> impl Iterator<Item = Index> {
         self.frame().predecessors(to).iter().copied().filter(move |&from| self.is_alive(from) && !self.is_cut(from, to))
     }
 
-    /// Along the arrows, ascending; as a mask of the vertices themselves where they are all below 128.
+    /// The successors of `vertex`: a mask of vertex numbers in a small, dense frame, or else an ascending list.
     #[inline]
     pub fn neighbors(&self, vertex: i64) -> Fallible<Either<Mask, Vec<i64>>> {
         let index = self.index_of(vertex)?;
@@ -146,7 +146,7 @@ impl Graph {
         })
     }
 
-    /// Each once, ascending; an undirected edge has its lower end first.
+    /// Yields each edge once, in ascending order. An undirected edge has its lower end first.
     pub fn edges(&self) -> impl Iterator<Item = Edge> {
         let frame = self.frame();
         self.indices().flat_map(move |from| {
@@ -165,7 +165,7 @@ impl Graph {
         adjacency
     }
 
-    /// Without the vertices in `mask`, which holds vertices, not indexes.
+    /// Removes the vertices in `mask`, whose bits are vertex numbers and not indexes in the frame.
     #[inline]
     pub fn without_mask(&self, mask: Mask) -> Graph {
         match self {
@@ -176,7 +176,7 @@ impl Graph {
         }
     }
 
-    /// Vertices that are not there are ignored.
+    /// Removes `vertices`, ignoring any that the graph does not have.
     pub fn without(&self, vertices: impl Iterator<Item = i64>) -> Graph {
         let indices = vertices.filter_map(|vertex| self.frame().index_of(vertex));
         if let Graph::Small { frame, alive } = self {
@@ -224,7 +224,7 @@ impl Graph {
         Graph::within(self.frame().clone(), found, self.cut().to_vec())
     }
 
-    /// The connected parts, arrows aside, by their least vertices.
+    /// The connected components, ignoring the directions of edges, in order of their least vertices.
     #[inline]
     pub fn pieces(&self) -> impl Iterator<Item = Graph> + use<> {
         if let Graph::Small { frame, mut alive } = self.clone() {
@@ -251,7 +251,7 @@ impl Graph {
     }
 }
 
-/// A note on the first edge that is given twice in one direction, if `graph` was made of these and there is one.
+/// Returns a note for the user if `edges`, from which `graph` was built, has the same ordered pair twice.
 pub fn note_on_repeats(graph: &Graph, edges: &[Edge]) -> Option<String> {
     if graph.edges().count() == edges.len() {
         return None;
@@ -278,7 +278,7 @@ impl Adjacency {
         self.ends.push(self.targets.len());
     }
 
-    /// Each list keeps the order of `pairs`.
+    /// Builds `len` lists from `(list, item)` pairs. Each list keeps the order of `pairs`.
     pub fn from_pairs(len: usize, pairs: impl Iterator<Item = (Index, Index)> + Clone) -> Adjacency {
         let mut ends = vec![0; len];
         pairs.clone().for_each(|(from, _)| ends[from as usize] += 1);
@@ -291,7 +291,7 @@ impl Adjacency {
         Adjacency { ends, targets }
     }
 
-    /// For lists that ascend.
+    /// Removes the duplicates from each list. The lists must be sorted.
     fn without_repeats(self) -> Adjacency {
         if self.pairs().tuple_windows().all(|(a, b)| a != b) {
             return self;
@@ -315,7 +315,7 @@ impl Adjacency {
         (0..self.len() as Index).flat_map(|from| self.of(from).iter().map(move |&to| (from, to)))
     }
 
-    /// With every pair turned round, among `len` lists. Each list ascends.
+    /// Reverses every pair, giving `len` lists that are each in ascending order.
     pub fn reversed(&self, len: usize) -> Adjacency {
         Adjacency::from_pairs(len, self.pairs().map(|(from, to)| (to, from)))
     }

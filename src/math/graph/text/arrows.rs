@@ -1,4 +1,4 @@
-//! Reads edges that are drawn: `a -> b -> c`, `a -- b; b -- c`, a Mermaid diagram, or `0-1 1-2 5` as `print` writes a graph.
+//! Reads drawn edges: `a -> b -> c`, `a -- b; b -- c`, a Mermaid diagram, or `0-1 1-2 5` as `print` writes a graph.
 
 use std::ops::Range;
 
@@ -13,14 +13,14 @@ const DASHES: [char; 3] = ['-', '–', '—'];
 const LEFT_HEADS: [char; 3] = ['<', '←', '↔'];
 const RIGHT_HEADS: [char; 4] = ['>', '→', '⟶', '↔'];
 
-/// Who drew the edges of a line.
+/// The style in which a line draws its edges.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Drawing {
-    /// A lone dash is a link only between blanks, and every chain has a link.
+    /// Drawn by hand: a lone dash is a link only between blanks, and every chain must have a link.
     Arrows,
-    /// Vertices may have shapes, and links may have labels.
+    /// A Mermaid diagram, in which vertices may have shapes and links may have labels.
     Mermaid,
-    /// Every dash is a link.
+    /// The output of `print`, in which every dash is a link.
     Printed,
 }
 
@@ -43,7 +43,7 @@ pub(super) fn is_printed(line: &str) -> bool {
         && words.iter().all(|word| is_edge(word) || (natural(word).is_some() && !has_commas))
 }
 
-/// Where the arrows of a text stand: `->`, `-->`, `==>`, `-.->`, `<-`, `<->`, `--`, `→` and the like.
+/// The byte ranges of the arrows in a text: `->`, `-->`, `==>`, `-.->`, `<-`, `<->`, `--`, `→` and the like.
 fn find_arrows(text: &str, drawing: Drawing) -> Vec<Range<usize>> {
     let mut arrows: Vec<Range<usize>> = Vec::new();
     let mut scanned_to = 0;
@@ -122,7 +122,7 @@ impl Cutter<'_> {
         Ok(rows)
     }
 
-    /// In a Mermaid diagram, `|label| B[Text]` is the vertex `B`.
+    /// Reads the vertex at one end of an arrow. In a Mermaid diagram, `|label| B[Text]` is the vertex `B`.
     fn end_of_arrow(&self, mut name: &str, is_diagram: bool, line: usize) -> Fallible<String> {
         if is_diagram {
             name = name.strip_prefix('|').and_then(|rest| rest.split_once('|')).map_or(name, |(_, rest)| rest.trim());

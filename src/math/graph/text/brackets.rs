@@ -8,21 +8,21 @@ use super::quoting::{DELIMITERS, inside_brackets, split_outside, without_quotes}
 use super::refuse;
 use crate::base::{Fallible, clip};
 
-/// No list of edges stands in more brackets than these, as `graph([[(0, 1)]])` does.
+/// The most pairs of brackets that may enclose a whole list of edges. `graph([[(0, 1)]])` has three.
 const MAX_WRAPPINGS: usize = 4;
 
 fn is_between_items(c: char) -> bool {
     c.is_whitespace() || ",;".contains(c)
 }
 
-/// Where the first bracket of a text stands, if it opens a list: at the start, after `edges =`, or in `EdgeView([`.
+/// The offset of the first bracket, if it opens a list: at the start, after `edges =`, or in `EdgeView([`.
 fn start_of_list(first_line: &str) -> Option<usize> {
     let (name, list) = first_line.split_at(first_line.find(['(', '[', '{'])?);
     let is_call = !name.contains(DELIMITERS) && list.starts_with("([");
     (name.is_empty() || name.trim_end().ends_with('=') || is_call).then_some(name.len())
 }
 
-/// networkx names a grid's vertices by pairs. Then each line holds two pairs, and perhaps a weight.
+/// Whether each line is two pairs and perhaps a weight, as in a networkx grid, whose vertices are named by pairs.
 fn are_pairs_vertices(lines: &[TextLine]) -> bool {
     let has_two_ends = |line: &TextLine| match split_outside(line.text, |c| c.is_whitespace() || c == ',')[..] {
         [from, to] => from.starts_with('(') && to.starts_with('(') && (lines.len() > 1 || !line.text.contains("),")),
@@ -32,7 +32,7 @@ fn are_pairs_vertices(lines: &[TextLine]) -> bool {
     lines.iter().all(|line| has_two_ends(line) && !line.text.ends_with(','))
 }
 
-/// The lines as one text, with a line break for each line that was left out.
+/// Joins the lines into one text, with a line break for each omitted line so that line numbers stay right.
 fn joined(lines: &[TextLine]) -> String {
     let mut whole = String::new();
     for (line, next) in lines.iter().zip(lines.iter().skip(1).map(|next| next.number).chain([0])) {
@@ -42,7 +42,7 @@ fn joined(lines: &[TextLine]) -> String {
     whole
 }
 
-/// The items of a list, out of the brackets that stand round them all.
+/// The items of a list, after stripping the brackets that enclose them all.
 fn unwrapped(list: &str) -> Vec<&str> {
     let mut items = split_outside(list, is_between_items);
     for _ in 0..MAX_WRAPPINGS {
@@ -55,7 +55,7 @@ fn unwrapped(list: &str) -> Vec<&str> {
 }
 
 impl Cutter<'_> {
-    /// None if the lines are in another notation.
+    /// Reads edges that are written as pairs in brackets. Returns `None` if the lines are in another notation.
     pub(super) fn bracketed(&mut self, lines: &[TextLine]) -> Fallible<Option<Vec<FieldRow>>> {
         let Some((first, start)) = lines.first().and_then(|first| Some((first, start_of_list(first.text)?))) else {
             return Ok(None);

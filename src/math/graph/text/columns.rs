@@ -22,7 +22,7 @@ const HEADINGS: [[&str; 2]; 11] = [
     ["node_1", "node_2"],
     ["fromnodeid", "tonodeid"],
 ];
-/// No more rows than these are taken for titles.
+/// The most rows that may be taken for titles.
 const MAX_TITLES: usize = 10;
 const HEADER_HELP: &str = "put a header above the columns, with `source` and `target` over the two ends";
 
@@ -32,15 +32,15 @@ pub(super) struct Columns<'a> {
     pub ends: [usize; 2],
     /// How many fields a row may have.
     pub width: usize,
-    /// A header has named the ends.
+    /// Whether a header named the columns of the two ends.
     pub is_headed: bool,
-    /// The vertices that a contest's header declares.
+    /// The vertices that a header `n m` declares, as in the input of a programming contest.
     pub declared: Range<i64>,
     pub notes: Vec<String>,
 }
 
 pub(super) fn is_number(word: &str) -> bool {
-    // Some countries write a comma for the point.
+    // Some countries write a decimal comma.
     word.replacen(',', ".", 1).parse::<f64>().is_ok()
         && !word.trim_start_matches(['-', '+']).starts_with(char::is_alphabetic)
 }
@@ -55,7 +55,7 @@ impl FieldRow {
         self.fields.get(column).map_or("", String::as_str)
     }
 
-    /// The fields up to the last that is not empty.
+    /// The number of fields, not counting empty ones at the end.
     pub fn width(&self) -> usize {
         self.fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1)
     }
@@ -72,7 +72,7 @@ impl FieldRow {
         matches!(self.notation, Notation::Drawn | Notation::Attributed)
     }
 
-    /// The columns of its two ends, if it is a header with the usual words.
+    /// The columns of an edge's two ends, if this row has one of the pairs in `HEADINGS`.
     fn headings(&self) -> Option<[usize; 2]> {
         let column = |word: &str| self.fields.iter().position(|field| field.eq_ignore_ascii_case(word));
         HEADINGS.iter().find_map(|[from, to]| Some([column(from)?, column(to)?]))
@@ -83,7 +83,7 @@ impl FieldRow {
     }
 }
 
-/// Whether a column counts its rows, as the index of a data frame does.
+/// Whether a column numbers the rows from 0 or 1, as the index of a data frame does.
 fn counts_rows(rows: &[FieldRow], column: usize) -> bool {
     let number = |row: &FieldRow| natural(row.field(column));
     rows.first()
@@ -100,7 +100,7 @@ fn is_above_index(header: &FieldRow, below: &[FieldRow]) -> bool {
 fn stands_among_edges(header: &FieldRow, above: &[FieldRow], below: &[FieldRow]) -> bool {
     let is_vertex =
         |heading: &String| below.iter().any(|row| row.fields != header.fields && row.fields.contains(heading));
-    // One title may have two words, but two such lines are edges.
+    // A single line of two words above the header may be a title, but two such lines are taken for edges.
     let is_edge = |row: &&FieldRow| {
         row.notation == Notation::Blanks && row.filled().count() == 2 && row.width() == header.width()
     };
@@ -156,7 +156,7 @@ impl<'a> Columns<'a> {
         self.rows = &self.rows[1..];
     }
 
-    /// Such as `from -> to`, or any two words that are drawn so above numbers.
+    /// Skips a header that is drawn like an edge: `from -> to`, or any such pair of words above numbered edges.
     fn take_drawn_header(&mut self) {
         let [first, below @ ..] = self.rows else { return };
         let is_usual = first.headings() == Some([0, 1]) && !stands_among_edges(first, &[], below);
@@ -190,7 +190,7 @@ impl<'a> Columns<'a> {
         true
     }
 
-    /// Takes the titles off, and gives the last of them if it has a field for each column.
+    /// Skips the title rows, and returns the last of them if it has a field for each column and so may be a header.
     fn take_other_heading(&mut self) -> Option<&'a FieldRow> {
         let rows = self.rows;
         let last = rows.last()?;
@@ -200,11 +200,11 @@ impl<'a> Columns<'a> {
         };
         let mut count = rows.iter().take_while(|row| row.may_be_heading() && is_title(row)).count();
         let is_numbered = rows[count..].iter().all(FieldRow::starts_with_numbers);
-        // Words among numbers further down show that the vertices have names of both kinds.
+        // If words also appear further down, the first rows are edges between named vertices, not titles.
         if count > MAX_TITLES || (last.starts_with_numbers() && !is_numbered) {
             count = 0;
         }
-        // A data frame leaves the heading of its index empty, and a column of weights has a word above it.
+        // A row is also a header if it is blank above a data frame's index, or has a word above a column of weights.
         let heads_columns = |row: &FieldRow| {
             let (below, is_indexed) = (&rows[count + 1..], row.fields[0].is_empty() && !last.fields[0].is_empty());
             let has_weights = |row: &FieldRow| is_number(row.field(2));
@@ -222,7 +222,7 @@ impl<'a> Columns<'a> {
         heading
     }
 
-    /// A contest starts with `n m`, or a lone `n`, above edges among n vertices. They run from 1, unless 0 is one of them.
+    /// Skips a programming contest's header, `n m` or `n`. Its n vertices run from 1, or from 0 if an edge uses 0.
     fn take_contest_header(&mut self) {
         let Some((first, below)) = self.rows.split_first().filter(|(first, _)| first.notation == Notation::Blanks)
         else {
@@ -256,7 +256,7 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// With no usual header, the ends are the first two columns that are no index.
+    /// Without a known header, the ends are taken to be the first two columns after any margin or index.
     fn choose_ends(&mut self, text: &str, heading: Option<&FieldRow>) -> Fallible<()> {
         let rows = self.rows;
         let Some(first) = rows.first() else { return Ok(()) };

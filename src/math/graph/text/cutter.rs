@@ -2,24 +2,24 @@
 
 use crate::base::Limits;
 
-/// A line without its comment. It goes on over a line break in quotes.
+/// A line without its comment. It spans several lines of the text if a line break is inside quotes.
 pub(super) struct TextLine<'a> {
     pub number: usize,
     pub text: &'a str,
     pub had_attributes: bool,
 }
 
-/// How the fields of a row were parted.
+/// How the fields of a row were separated.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Notation {
-    /// By blanks or tabs alone, as a contest parts its numbers.
+    /// The fields are separated only by blanks or tabs.
     Blanks,
     Delimited,
-    /// By an arrow or a dash.
+    /// The fields are joined by an arrow or a dash.
     Drawn,
-    /// With networkx's attributes after them. Such a row is no header.
+    /// The fields are followed by networkx's attributes, so the row cannot be a header.
     Attributed,
-    /// It is a vertex with no edge, as `print` writes one.
+    /// The row is a single vertex with no edge, as `print` writes one.
     Vertex,
 }
 
@@ -41,7 +41,7 @@ impl<'a> Cutter<'a> {
         Self { text, directed, limits, notes: Vec::new() }
     }
 
-    /// Only the first note that starts with these words is kept.
+    /// Adds a note for the user, unless an earlier note starts with the same `words`.
     pub fn note(&mut self, words: &str, rest: impl FnOnce() -> String) {
         if !self.notes.iter().any(|note| note.starts_with(words)) {
             self.notes.push(format!("{words}{}", rest()));

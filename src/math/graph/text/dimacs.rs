@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Written, natural, refuse};
 use crate::base::{Fallible, counted};
 
-/// The words of each line that is no comment, with its number.
+/// The words and the number of each line that is not a comment.
 fn statements(text: &str) -> impl Iterator<Item = (Vec<&str>, usize)> {
     let is_statement = |(words, _): &(Vec<&str>, usize)| {
         words.first().is_some_and(|first| *first != "c" && !first.starts_with(['#', '%']))
@@ -13,7 +13,7 @@ fn statements(text: &str) -> impl Iterator<Item = (Vec<&str>, usize)> {
     text.lines().map(|line| line.split_whitespace().collect_vec()).zip(1..).filter(is_statement)
 }
 
-/// The numbers of vertices and of edges.
+/// Reads the numbers of vertices and of edges from a `p` line.
 fn size(words: &[&str]) -> Option<(i64, i64)> {
     if let ["p", _, vertices, edges] = words { natural(vertices).zip(natural(edges)) } else { None }
 }

@@ -1,5 +1,5 @@
-//! Reads the vertices and edges of Graphviz's DOT language, by the grammar at graphviz.org/doc/info/lang.html. Attributes
-//! and ports are skipped.
+//! Reads the vertices and edges of Graphviz's DOT language, by the grammar at graphviz.org/doc/info/lang.html.
+//! Attributes and ports are skipped.
 
 use std::iter::Peekable;
 
@@ -15,7 +15,7 @@ const MAX_NESTING: usize = 256;
 enum DotToken<'a> {
     /// A bare word or a number. It may be a keyword.
     Word(&'a str),
-    /// What stands between the quotes, escapes and all.
+    /// The text between the quotes, with its escapes still in it.
     Quoted(&'a str),
     Html(&'a str),
     Mark(&'a str),
@@ -24,7 +24,7 @@ enum DotToken<'a> {
     End,
 }
 
-/// Every character beyond ASCII is a letter to Graphviz. A non-breaking space is a blank, as in all of our files.
+/// Graphviz takes any non-ASCII character for a letter. Here a non-ASCII space is a blank, as in all other input.
 fn is_letter(c: char) -> bool {
     c.is_ascii_alphabetic() || c == '_' || !(c.is_ascii() || c.is_whitespace())
 }
@@ -33,7 +33,7 @@ fn is_in_word(c: char) -> bool {
     is_letter(c) || c.is_ascii_digit() || c == '.'
 }
 
-/// Whether Graphviz too would read this as one name. It splits `1a` and `a.5` in two, which no one means.
+/// Whether Graphviz would also read `word` as one name. It splits `1a` and `a.5` in two, which no author intends.
 fn is_one_name(word: &str) -> bool {
     let digits = word.strip_prefix('-').unwrap_or(word).replacen('.', "", 1);
     (word.starts_with(is_letter) && !word.contains('.'))
@@ -88,7 +88,7 @@ fn tokens(text: &str) -> impl Iterator<Item = (DotToken<'_>, usize)> {
     })
 }
 
-/// A backslash escapes a quote, and joins two lines. Any other stays, and so does a pair of them.
+/// A backslash escapes a quote or joins two lines. Any other backslash is kept, and so is a doubled one.
 fn unescaped(quoted: &str) -> String {
     quoted.split("\\\\").map(|piece| piece.replace("\\\"", "\"").replace("\\\n", "")).join("\\\\")
 }
@@ -97,7 +97,7 @@ fn is_keyword(token: DotToken, keywords: &[&str]) -> bool {
     matches!(token, DotToken::Word(word) if keywords.iter().any(|keyword| keyword.eq_ignore_ascii_case(word)))
 }
 
-/// Whether it starts with a keyword, and comes to a `{` after no more than a name.
+/// Whether the text starts with `graph` or `digraph`, and reaches a `{` after at most a name.
 pub(super) fn is_dot(text: &str) -> bool {
     let mut start = tokens(text).map(|(token, _)| token).skip_while(|&token| is_keyword(token, &["strict"]));
     let is_in_string =
@@ -135,7 +135,6 @@ pub(super) fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<Writ
 type SubgraphId = usize;
 const ROOT: SubgraphId = 0;
 
-/// One side of an edge.
 enum Side {
     Vertices(Vec<usize>),
     Subgraph(SubgraphId),
@@ -147,7 +146,7 @@ struct DotParser<'a, I: Iterator> {
     /// The line of the last token taken.
     line: usize,
     written: Written,
-    /// The vertices of each, with repeats.
+    /// The vertices of each subgraph, possibly with repeats.
     subgraphs: Vec<Vec<usize>>,
     /// A subgraph that is named again in the same parent is the same one, and keeps its vertices.
     named: HashMap<(SubgraphId, String), SubgraphId>,
@@ -211,7 +210,7 @@ impl<'a, I: Iterator<Item = (DotToken<'a>, usize)>> DotParser<'a, I> {
         }
     }
 
-    /// `open` has the subgraphs around it, and its own last.
+    /// Parses a `{ … }` block. `open` lists the enclosing subgraphs, and ends with the block's own.
     fn block(&mut self, open: &[SubgraphId]) -> Fallible<()> {
         match self.take() {
             _ if open.len() > MAX_NESTING => {
@@ -267,7 +266,7 @@ impl<'a, I: Iterator<Item = (DotToken<'a>, usize)>> DotParser<'a, I> {
         Ok(())
     }
 
-    /// `None` for the `name =` of an attribute.
+    /// Parses one side of an edge. Returns `None` if it finds the `name =` of an attribute instead.
     fn side(&mut self, open: &[SubgraphId]) -> Fallible<Option<Side>> {
         if self.peek() == DotToken::Mark("{") || is_keyword(self.peek(), &["subgraph"]) {
             return self.subgraph(open).map(|id| Some(Side::Subgraph(id)));

@@ -7,9 +7,9 @@ use super::cutter::{Cutter, FieldRow, Notation};
 use super::{Written, natural, refuse};
 use crate::base::{Fallible, Limits, Problem, clip, counted};
 
-/// They would pass for comments or names.
+/// A spreadsheet's error values are refused, because they would otherwise be read as comments or names.
 const SPREADSHEET_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"];
-/// How other formats start. Their lines would pass for edges between names.
+/// The first characters of unsupported formats, whose lines would otherwise be read as edges between names.
 const OTHER_FORMATS: [(&str, &str); 7] = [
     ("%%MatrixMarket", "Matrix Market"),
     ("*vertices", "Pajek"),
@@ -29,7 +29,7 @@ pub(super) fn read(original: &str, directed: bool, limits: &Limits) -> Fallible<
     let Columns { rows: edges, ends, width, is_headed, declared, notes } = Columns::find(text, &rows)?;
     let mut written =
         Written { declared, merges_decimals: true, notes: [cutter.notes, notes].concat(), ..Written::default() };
-    // Files that were joined have their header again and again.
+    // Concatenated files repeat their header, so its later copies are skipped.
     let header = rows[..rows.len() - edges.len()].last().filter(|_| is_headed);
     let mut first_lines = Vec::new();
     for row in edges.iter().filter(|row| header.is_none_or(|header| header.fields != row.fields)) {
@@ -55,7 +55,7 @@ pub(super) fn read(original: &str, directed: bool, limits: &Limits) -> Fallible<
     Ok(written)
 }
 
-/// In a table that is set out with blanks, an arrow or a dash may be part of a name.
+/// Whether a row read as an arrow may really be blank-separated columns, like its header, with a dash in a name.
 fn is_unlike(header: &FieldRow, row: &FieldRow) -> bool {
     let has_blanks = row.fields.iter().any(|field| field.contains(' '));
     header.notation == Notation::Blanks && row.notation == Notation::Drawn && has_blanks
@@ -97,7 +97,7 @@ fn not_an_edge(text: &str, row: &FieldRow, first: &FieldRow) -> Problem {
     refuse(text, row.line, message, &help)
 }
 
-/// Vertices are all numbers or all names. A few words among numbers are slips, titles or missing values.
+/// Refuses a few words among numbered vertices, since they are probably typos, titles or missing values.
 fn check_kinds(text: &str, written: &mut Written, first_lines: &[usize], is_sure_of_rows: bool) -> Fallible<()> {
     let (numbers, words): (Vec<usize>, Vec<usize>) =
         (0..written.names.len()).partition(|&place| is_number(&written.names[place]));
@@ -130,7 +130,7 @@ fn check_kinds(text: &str, written: &mut Written, first_lines: &[usize], is_sure
     }
 }
 
-/// Two names that never come again may be the headings of the columns.
+/// Gives a note if the two names of the first edge never appear again, since they may be column headings.
 fn doubtful_header(written: &Written, rows: &[FieldRow]) -> Option<String> {
     let (&(first, second), rest) = written.edges.split_first().filter(|_| !rows[0].is_marked_as_edge())?;
     let is_apart = !rest.is_empty() && rest.iter().all(|&(u, v)| u.min(v) > second);
@@ -140,14 +140,14 @@ fn doubtful_header(written: &Written, rows: &[FieldRow]) -> Option<String> {
     })
 }
 
-/// After an arrow, `b 5` may be the vertex `b` and a weight.
+/// Gives a note if both `b` and `b 5` are vertices, since the `5` may have been meant as a weight.
 fn doubtful_label(written: &Written) -> Option<String> {
     let stems = written.names.iter().filter_map(|name| Some((name.rsplit_once(' ')?.0, name))).collect_vec();
     let (stem, name) = stems.iter().find(|(stem, _)| written.places.contains_key(*stem))?;
     Some(format!("`{}` and `{}` are taken for two vertices; an edge can have no label", clip(name, 40), clip(stem, 40)))
 }
 
-/// `a-b b-c` may be two edges, as `1-2 2-3` is.
+/// Gives a note if every name has a dash in it, since `a-b b-c` may have been meant as two edges, like `1-2 2-3`.
 fn doubtful_dashes(written: &Written) -> Option<String> {
     let has_ends = |name: &String| {
         name.split('-').collect_tuple().is_some_and(|(from, to): (&str, &str)| !from.is_empty() && !to.is_empty())

@@ -36,7 +36,7 @@ impl<'a> Cutter<'a> {
         Ok(lines)
     }
 
-    /// Where the first line of `rest` ends, or its comment starts.
+    /// The offset at which the first line of `rest` ends or its comment starts, or `None` if the text ends first.
     fn end_of_fields(&mut self, rest: &str, line: usize) -> Fallible<Option<usize>> {
         for (at, c, _) in unquoted(rest) {
             let is_mark = COMMENT_MARKS.iter().any(|mark| rest[at..].starts_with(mark))
@@ -51,8 +51,8 @@ impl<'a> Cutter<'a> {
         Ok(None)
     }
 
-    /// Between delimiters a name may have blanks, and a spreadsheet puts no quotes round `Room #1`. Nor does a comment start
-    /// inside networkx's attributes.
+    /// Whether the mark at `at` starts a comment. It may instead be inside networkx's attributes, or inside a name
+    /// between delimiters, since a spreadsheet puts no quotes round `Room #1`.
     fn is_comment_at(&mut self, rest: &str, at: usize, line: usize) -> bool {
         let (before, after) = (rest[..at].trim(), rest[at..].lines().next().unwrap_or(""));
         let is_attached = after.trim_start_matches(['#', '%', '/']).starts_with(|c: char| !c.is_whitespace());

@@ -21,20 +21,20 @@ use super::{Edge, Graph, note_on_repeats};
 use crate::base::{Fallible, Limits, Problem, clip};
 pub use graph6::read_graph6;
 
-/// What a byte of text may take while it is read, where names are short.
+/// The memory to reserve for each byte of a text while it is read. Short names need the most.
 const BYTES_PER_TEXT_BYTE: usize = 48;
 
 /// The vertices and edges of a text, as they are written.
 #[derive(Default)]
 struct Written {
-    /// In the order in which they first appear.
+    /// The names of the vertices, in the order in which they first appear.
     names: Vec<String>,
     places: HashMap<String, usize>,
-    /// Places in `names`.
+    /// The two ends of each edge, as indexes into `names`.
     edges: Vec<(usize, usize)>,
     /// The vertices that a header declares, whether or not an edge names them.
     declared: Range<i64>,
-    /// Whether `1` and `1.0` are one vertex. A data frame writes whole numbers so, once their column has had a gap.
+    /// Whether `1` and `1.0` are one vertex. A data frame writes `1.0` in a column that has had a missing value.
     merges_decimals: bool,
     notes: Vec<String>,
 }
@@ -52,8 +52,8 @@ impl Written {
         self.edges.push(ends);
     }
 
-    /// Vertices keep their numbers if all are naturals, and no number is spelt in two ways. Otherwise they are names, which
-    /// are numbered in order.
+    /// The number of each vertex. If all names are naturals and none is spelt in two ways, they are the numbers.
+    /// Otherwise the vertices are numbered from 0 in the order in which they appear.
     fn numbers(&mut self) -> Vec<i64> {
         let in_order = (0..self.names.len() as i64).collect();
         let Some(numbers) = self.names.iter().map(|name| natural(name)).collect::<Option<Vec<i64>>>() else {
@@ -90,7 +90,7 @@ fn refuse(text: &str, line: usize, message: impl Into<String>, help: &str) -> Pr
     Problem::mistake(message).help(help).on_line(line, text.lines().nth(line - 1).unwrap_or(""))
 }
 
-/// Reads DOT, DIMACS or an edge list. Also gives the notes.
+/// Reads DOT, DIMACS or an edge list. Returns the graph, and notes on whatever had to be guessed.
 pub fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<(Graph, Vec<String>)> {
     limits.reserve(text.len(), BYTES_PER_TEXT_BYTE)?;
     // A block that was copied from Markdown still has its fences. Blanking them keeps the numbers of the lines.

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-/// In the order in which they are preferred, where a text has several.
+/// The delimiters of fields, in order of preference for a text that has several.
 pub(super) const DELIMITERS: [char; 4] = ['\t', ';', ',', '|'];
 
-/// The characters of a line that stand outside quotes, each with its offset and with the number of brackets round it. A quote
-/// opens only at the start of a field, so `5" disk` is a name.
+/// The characters of a line that stand outside quotes, each with its offset and with the number of brackets round it. A
+/// quote opens only at the start of a field, so `5" disk` is a name.
 pub(super) fn unquoted(line: &str) -> impl Iterator<Item = (usize, char, usize)> {
     let (mut is_quoted, mut depth, mut previous) = (false, 0usize, ' ');
     line.char_indices().filter_map(move |(at, c)| {
@@ -40,7 +40,7 @@ pub(super) fn without_quotes(field: &str) -> String {
     inside('"').or_else(|| inside('\'')).unwrap_or(field).to_owned()
 }
 
-/// What stands in the brackets that enclose all of a text.
+/// The text inside the brackets, if one pair of them encloses the whole of `text`.
 pub(super) fn inside_brackets(text: &str) -> Option<&str> {
     let is_one_group = unquoted(text).filter(|&(_, _, depth)| depth == 0).count() == 2;
     text.strip_prefix(['(', '[', '{'])?.strip_suffix([')', ']', '}']).filter(|_| is_one_group)

@@ -8,7 +8,7 @@ use super::quoting::{DELIMITERS, split_outside, unquoted, without_quotes};
 use super::refuse;
 use crate::base::Fallible;
 
-/// The lines that decide the delimiter.
+/// The number of lines that are examined to choose the delimiter and the notation.
 const SAMPLE: usize = 1000;
 
 impl Cutter<'_> {
@@ -48,7 +48,7 @@ impl Cutter<'_> {
         Ok(rows)
     }
 
-    /// Splits lines as CSV, of which each is one record.
+    /// Parses the lines as CSV. Each line must be exactly one record.
     fn records(&self, lines: &[TextLine], delimiter: char) -> Fallible<Vec<FieldRow>> {
         let texts = lines.iter().map(|line| without_padding(line.text) + "\n").collect_vec();
         let whole = texts.concat();
@@ -66,7 +66,7 @@ impl Cutter<'_> {
                 return Err(refuse(self.text, line.number, "it is unclear where the quotes on this line end", help));
             }
             let mut fields = record.iter().map(|field| field.trim().to_owned()).collect_vec();
-            // A line may end in another delimiter, as a statement does.
+            // A line may end in `;` or `,`, like a statement in a program, even if that is not the delimiter.
             if let Some(last) = fields.last_mut().filter(|_| line.text.ends_with([';', ','])) {
                 last.truncate(last.trim_end_matches([';', ',']).len());
             }
@@ -85,7 +85,7 @@ impl Cutter<'_> {
 fn usual_delimiter(lines: &[TextLine]) -> Option<char> {
     let has = |line: &TextLine, mark: char| unquoted(line.text).any(|(_, c, depth)| c == mark && depth == 0);
     let count = |mark: char| lines.iter().filter(|line| has(line, mark)).count();
-    // Where two delimiters are on every line, the one that only ends the lines parts nothing.
+    // A mark that only ends lines separates nothing, so any mark that occurs inside a line is preferred.
     let parts = |mark: char| lines.iter().any(|line| line.text.trim_end_matches(mark).contains(mark));
     let counted = DELIMITERS.into_iter().rev().map(|mark| ((parts(mark), count(mark)), mark));
     counted.filter(|((_, count), _)| *count > 0).max_by_key(|(merit, _)| *merit).map(|(_, mark)| mark)
@@ -96,7 +96,7 @@ fn is_wrapped_list(line: &str) -> bool {
     line.starts_with('(') && unquoted(line).any(|(_, c, depth)| c == ',' && depth > 0)
 }
 
-/// A line whose fields are parted by blanks, or by another delimiter than the other lines have.
+/// Splits a line whose fields are separated by blanks, or by a different delimiter from the other lines.
 fn words(line: &TextLine) -> FieldRow {
     let mut fields = split_outside(line.text, |c| DELIMITERS.contains(&c));
     let mut notation = Notation::Delimited;
@@ -107,7 +107,7 @@ fn words(line: &TextLine) -> FieldRow {
     FieldRow { line: line.number, fields: fields.into_iter().map(without_quotes).collect(), notation }
 }
 
-/// CSV has no blank before a field's opening quote, but people write one.
+/// Removes the blanks before a field's opening quote, which people write but CSV does not allow.
 fn without_padding(line: &str) -> String {
     let blanks = unquoted(line).filter(|&(at, c, _)| c == ' ' && line[at + 1..].starts_with('"'));
     let (mut tight, mut copied_to) = (String::new(), 0);
