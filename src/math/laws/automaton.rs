@@ -11,16 +11,16 @@ use crate::base::{Fallible, Limits, Problem};
 const MAX_STATES: usize = 200_000;
 const MAX_TRACKS: usize = 16;
 
-/// Deterministic, complete and minimal; it starts in state 0.
+/// A deterministic, complete and minimal automaton, which starts in state 0.
 #[derive(Clone, Debug)]
 pub(super) struct Automaton {
-    /// Ascending. Bit i of a symbol is the digit of the i-th.
+    /// The variables that are read, in ascending order. Bit i of a symbol is a digit of the i-th variable.
     pub tracks: Vec<Var>,
     next: Vec<u32>,
     accepting: Vec<bool>,
 }
 
-/// The budget of one attempt, and the order in which it reads digits.
+/// Builds the automata of one attempt, which has a budget of work and a fixed order of reading digits.
 pub(super) struct DfaBuilder<'a> {
     pub highest_first: bool,
     pub transitions_left: u64,
@@ -55,7 +55,7 @@ impl Automaton {
         self
     }
 
-    /// For each symbol over `tracks`, which include this automaton's, its own symbol.
+    /// Maps each symbol over `tracks`, a superset of this automaton's tracks, to this automaton's own symbol.
     fn symbols_within(&self, tracks: &[Var]) -> Vec<usize> {
         let places = self.tracks.iter().map(|own| tracks.partition_point(|track| track < own)).collect_vec();
         (0..1 << tracks.len())
@@ -70,7 +70,7 @@ impl DfaBuilder<'_> {
         self.limits.poll()
     }
 
-    /// The automaton of all that `step` reaches from `start`. `cost` is the work of one step from a state.
+    /// Builds the automaton of the states that `step` reaches from `start`. `cost` is the work of one step.
     fn build<S: Clone + Eq + Hash>(
         &mut self,
         tracks: Vec<Var>,
@@ -97,7 +97,7 @@ impl DfaBuilder<'_> {
         self.minimal(Automaton { tracks, next, accepting: states.iter().map(accepts).collect() })
     }
 
-    /// Moore's refinement. Classes are numbered as they are met, so the start stays 0.
+    /// Minimises by Moore's refinement. Classes are numbered as they are met, so the start state stays 0.
     fn minimal(&mut self, automaton: Automaton) -> Fallible<Automaton> {
         let width = 1 << automaton.tracks.len();
         let (mut class, mut count): (Vec<u32>, _) =
@@ -135,7 +135,7 @@ impl DfaBuilder<'_> {
         self.build(tracks, (0, 0), step, |&(p, q)| op(a.accepting[p as usize], b.accepting[q as usize]), |_| 1)
     }
 
-    /// "For some value of `var`". That value may be longer than all others, so zeros on the other tracks are free at the high end.
+    /// Quantifies `var` existentially. Its value may be the longest, so the other tracks are padded with high zeros.
     pub fn project(&mut self, automaton: Automaton, var: Var) -> Fallible<Automaton> {
         let Ok(place) = automaton.tracks.binary_search(&var) else { return Ok(automaton) };
         let after = |states: &Vec<u32>, symbol: usize| {
@@ -174,7 +174,7 @@ impl DfaBuilder<'_> {
         )
     }
 
-    /// An automaton that was built to read the lowest digit first, in this attempt's order.
+    /// Converts an automaton that reads the lowest digit first to this attempt's order, by reversing it if need be.
     fn in_order(&mut self, lowest_first: Automaton) -> Fallible<Automaton> {
         if !self.highest_first {
             return Ok(lowest_first);
@@ -192,7 +192,7 @@ impl DfaBuilder<'_> {
         )
     }
 
-    /// `sum of coefficient * variable == bound`, or `<= bound`. The state is what the digits still to come must make.
+    /// Accepts `sum of coefficient * variable == bound`, or `<= bound`. A state is the bound on the unread digits.
     pub fn linear(&mut self, terms: &[(Var, i128)], bound: i128, is_equation: bool) -> Fallible<Automaton> {
         let step = |rest: &Option<i128>, symbol: usize| {
             let rest = (*rest)?
@@ -209,7 +209,7 @@ impl DfaBuilder<'_> {
         self.in_order(lowest_first)
     }
 
-    /// `result == op(a, b)`, digit by digit. The variables need not differ.
+    /// Accepts `result == op(a, b)`, digit by digit. The variables need not differ.
     pub fn bitwise(&mut self, [a, b, result]: [Var; 3], op: fn(bool, bool) -> bool) -> Fallible<Automaton> {
         let tracks = [a, b, result].into_iter().sorted().dedup().collect_vec();
         let digit = |symbol: usize, var: Var| symbol >> tracks.partition_point(|&track| track < var) & 1 == 1;
@@ -222,7 +222,7 @@ impl DfaBuilder<'_> {
         )
     }
 
-    /// `entry == list[index]`, where `index < entry` as variables. The state is the pairs of numbers that are left to read.
+    /// Accepts `entry == list[index]`; `index` must be the earlier track. A state is the unread parts of the pairs.
     pub fn table(&mut self, [index, entry]: [Var; 2], list: impl Iterator<Item = u128>) -> Fallible<Automaton> {
         let step = |pairs: &Vec<(u128, u128)>, symbol: usize| {
             pairs

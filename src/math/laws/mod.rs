@@ -1,4 +1,4 @@
-//! Finding laws in tables, and proving them with automata. It knows nothing of the language.
+//! Finds laws in tables, and proves them with automata. Nothing here depends on the language.
 
 mod automaton;
 pub mod decide;

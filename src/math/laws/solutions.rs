@@ -1,7 +1,7 @@
 //! The tuples that an automaton accepts, counted and in lexicographic order, without listing them.
 //!
-//! The automaton is unrolled into a layer for each binary digit of an int. A tuple is then one path through the layers, so
-//! counting paths counts tuples, and the counts say at each digit on which side the tuple at a given index lies.
+//! The automaton is unrolled into a layer for each binary digit of an int. A tuple is then one path through the layers,
+//! so counting paths counts tuples, and the counts decide each digit of the tuple at a given index.
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -24,7 +24,7 @@ struct Transition {
 pub struct Solutions {
     vars: usize,
     nodes: usize,
-    /// The edges that lie on some path, for each digit from the highest.
+    /// One layer for each digit, highest first. Only the edges that lie on an accepting path are kept.
     layers: Vec<Vec<Transition>>,
     len: u128,
 }
@@ -59,7 +59,7 @@ impl Solutions {
         Ok(solutions)
     }
 
-    /// It saturates.
+    /// The number of tuples, saturating at `u128::MAX`.
     pub fn len(&self) -> u128 {
         self.len
     }
@@ -89,7 +89,7 @@ impl Solutions {
         tuple
     }
 
-    /// For each node, the number of ways on from it by edges that `fit` their layer.
+    /// For each node, the number of paths from it to the last layer that use only edges which `fits` allows.
     fn paths_to_the_end(&self, fits: &impl Fn(usize, &Transition) -> bool) -> Vec<u128> {
         let mut paths = vec![0u128; self.nodes];
         self.layers[DIGITS - 1].iter().for_each(|edge| paths[edge.to as usize] = 1);
@@ -102,7 +102,7 @@ impl Solutions {
     }
 }
 
-/// Keeps the edges that lead on to one of `ends`, numbers their nodes anew, and gives how many there are.
+/// Keeps only the edges that lead to one of `ends`, renumbers their nodes, and returns the number of nodes.
 fn trim(layers: &mut [Vec<Transition>], ends: impl Iterator<Item = u32>) -> usize {
     let mut kept: HashMap<u32, u32> = ends.zip(0..).collect();
     for layer in layers.iter_mut().rev() {

@@ -9,10 +9,10 @@ const SAMPLE: usize = 24;
 const MAX_KEPT: usize = 30_000;
 const MAX_TRIED: usize = 400_000;
 
-/// Coordinates, and the value there.
+/// The coordinates of a point, and the value there.
 pub type Sample = (Vec<i128>, i64);
 
-/// A term equal to the values; or, `for_truth`, a claim that holds where the value is 1.
+/// Looks for a term that equals the values. With `for_truth` they are 0 or 1, and the term is a test for the 1s.
 pub(super) fn synthesise(points: &[Sample], for_truth: bool, limits: &Limits) -> Fallible<Option<Term>> {
     let mut random = fastrand::Rng::with_seed(0);
     let (zeros, others): (Vec<&Sample>, Vec<&Sample>) = points.iter().partition(|point| point.1 == 0);
@@ -47,7 +47,7 @@ pub(super) fn synthesise(points: &[Sample], for_truth: bool, limits: &Limits) ->
             return Ok(Some(found));
         }
     }
-    // `None` is the minimum.
+    // `None` stands for `min`, which is not an `IntOp`.
     let operations = [
         Some(IntOp::Xor),
         Some(IntOp::Remainder),
@@ -90,7 +90,7 @@ fn values_of(value: impl Fn(usize) -> Option<i128>) -> Option<[i32; SAMPLE]> {
     Some(values)
 }
 
-/// `a xor b` and `a - b` are 0 where `a == b`.
+/// The claim that `term` is 0, written as `a == b` where the term is `a xor b` or `a - b`.
 fn is_zero(term: &Term) -> Claim {
     match term {
         Term::Binary(IntOp::Xor | IntOp::Subtract, a, b) if !matches!(**a, Term::Binary(IntOp::Xor, ..)) => a.equals(b),
