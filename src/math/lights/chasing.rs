@@ -14,13 +14,13 @@ const MAX_WHOLE_TABLE: usize = 32;
 pub struct Chasing {
     /// The presses that the last row's lights still need after one chase.
     pub left_over: Digits,
-    /// What the last row needs, and the first-row presses that give it.
+    /// Pairs of what the last row still needs and the first-row presses that supply it.
     pub table: Vec<(Digits, Digits)>,
-    /// If not, the table's rows are to be added up: each starts further right than the one before.
+    /// Whether the table lists every case. If not, it is in echelon form, and its rows must be added together.
     pub is_whole: bool,
 }
 
-/// Presses the first row as given, and each later button as often as the light above it needs.
+/// Presses `first_row`, then each later button as the light above it needs. Returns what the last row still needs.
 fn chase(lights: &Lights, cols: usize, mut needed: Digits, first_row: &Digits) -> Digits {
     for button in 0..needed.len() {
         let count = if button < cols { first_row.get(button) } else { needed.get(button - cols) };

@@ -60,7 +60,7 @@ impl Digits {
         if let Digits::General { states, .. } = self { *states } else { 2 }
     }
 
-    /// For two states.
+    /// The digits as bits. Panics unless there are two states.
     pub fn bits(&self) -> &Bits {
         let Digits::Binary { bits, .. } = self else { unreachable!("only two states are packed") };
         bits
@@ -148,7 +148,7 @@ impl Digits {
     }
 }
 
-/// Shoup's product by a fixed factor, which needs no division and so runs in vector registers.
+/// Adds `factor` times `other` by Shoup's modular product, which needs no division in the loop and so vectorises.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn add_multiple(digits: &mut [u32], other: &[u32], factor: u32, states: u32) {
     let scaled = (factor << 16) / states;

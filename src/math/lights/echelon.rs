@@ -9,11 +9,11 @@ use crate::base::{Fallible, Limits};
 
 #[derive(Debug)]
 pub struct Echelon {
-    /// The row whose first entry is in each column. That entry divides the number of states.
+    /// For each column, the row whose pivot is there, if there is one. A pivot divides the number of states.
     rows: Vec<Option<Digits>>,
 }
 
-/// The gcd, and `s` and `t` with `s * a + t * b` equal to it.
+/// Returns `(gcd, s, t)` such that `s * a + t * b == gcd`.
 fn bezout(a: i64, b: i64) -> (i64, i64, i64) {
     if b == 0 {
         return (a, 1, 0);
@@ -32,7 +32,7 @@ impl Echelon {
         Ok(echelon)
     }
 
-    /// The rows `[column | unit vector]`. Those that start after the first part are the solutions of "the columns' sum is 0".
+    /// Reduces the rows `[column | unit vector]`. Those whose first part becomes 0 span the null space of the columns.
     pub fn augmented(columns: &[Digits], height: usize, limits: &Limits) -> Fallible<Echelon> {
         let width = height + columns.len();
         limits.reserve(columns.len(), columns.first().map_or(0, |column| Digits::bytes(width, column.states())))?;
@@ -66,7 +66,7 @@ impl Echelon {
         }
     }
 
-    /// Adds rows to `target` until its first `height` entries are 0; false if they cannot be.
+    /// Adds rows to `target` until its first `height` entries are 0. Returns false if that is impossible.
     pub fn clear(&self, target: &mut Digits, height: usize) -> bool {
         let mut column = 0;
         while let Some(next) = target.next_nonzero(column).filter(|&next| next < height) {
@@ -81,7 +81,7 @@ impl Echelon {
         true
     }
 
-    /// The rows that start at or after `column`, each with the column where it does.
+    /// The rows whose pivots are at or after `column`, each with the column of its pivot.
     pub fn rows_from(&self, column: usize) -> impl Iterator<Item = (usize, &Digits)> {
         self.rows.iter().enumerate().skip(column).filter_map(|(column, row)| Some((column, row.as_ref()?)))
     }

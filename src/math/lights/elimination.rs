@@ -1,8 +1,8 @@
-//! Any wiring, with any number of states.
+//! Solves any wiring, with any number of states, by sparse elimination.
 //!
 //! A light with one undecided button forces that button. Where no light does, a button is left free. This is light
-//! chasing for any wiring, and what remains is a small dense system: the free buttons against the lights that forced
-//! nothing.
+//! chasing for any wiring. It leaves a small dense system, whose unknowns are the free buttons and whose equations are
+//! the *checks*: the lights that forced nothing.
 
 use std::collections::VecDeque;
 use std::sync::OnceLock;
@@ -24,11 +24,11 @@ pub(super) struct Elimination {
     /// For each free button, what one press of it, chased through, adds to the checks.
     columns: Vec<Digits>,
     echelon: Echelon,
-    /// The same with rows for columns, which only a certificate needs.
+    /// The echelon form of the transposed system. Only a proof of unsolvability needs it, so it is built on demand.
     transposed: OnceLock<Echelon>,
 }
 
-/// Many chases side by side.
+/// A vector of digits, one to a lane, so that many chases can run side by side.
 trait Lanes: Copy + Default {
     const COUNT: usize;
     fn unit(lane: usize) -> Self;
@@ -94,7 +94,7 @@ impl Elimination {
         Ok(this)
     }
 
-    /// Always takes a light with the fewest undecided buttons, oldest first, so that the decided part grows evenly.
+    /// Plans the chase. Taking the oldest light with the fewest undecided buttons makes the decided part grow evenly.
     fn plan(&mut self) {
         let lights = 0..self.buttons_of.len() as Index;
         let mut undecided: Vec<usize> = lights.clone().map(|light| self.buttons_of.of(light).len()).collect();
@@ -157,7 +157,7 @@ impl Elimination {
         Ok(columns)
     }
 
-    /// All presses and what the checks lack, given the free presses.
+    /// Chases from the given free presses. Returns all the presses, and what each check still lacks.
     fn chase_one(&self, free: impl Iterator<Item = u32>, change: Option<&Digits>) -> (Digits, Vec<u32>) {
         let mut presses = vec![[0i16]; self.lights_of.len()];
         self.free.iter().zip(free).for_each(|(&button, count)| presses[button as usize] = [count as i16]);
@@ -188,7 +188,7 @@ impl Elimination {
                 .zip(of_checks.iter())
                 .for_each(|(&light, weight)| weights.add_at(light as usize, weight));
         }
-        // A forced button reaches only its own light and later ones, so that light's weight can cancel theirs.
+        // A forced button reaches only its own light and later ones, so a weight on that light can cancel the rest.
         for &(light, button) in self.forced.iter().rev() {
             let sum = self
                 .lights_of

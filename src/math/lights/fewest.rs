@@ -1,5 +1,5 @@
-//! The fewest presses: the lightest of a solution plus any quiet pattern. That is NP-hard, so the work has a budget, and
-//! what comes back says how much of it is proved.
+//! Finds the fewest presses: the lightest sum of one solution and a quiet pattern (presses that change no light). That
+//! is NP-hard, so the work has a budget, and the result includes the lower bound that was proved.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use super::echelon::Echelon;
 use super::{Digits, Lights, information_sets, transforms};
 use crate::base::{Fallible, Limits, with_stack};
 
-/// Without `--timeout`, the steps that one puzzle may take: some seconds. A step is about one word added.
+/// The budget for one puzzle without `--timeout`, which lasts some seconds. A step is about one addition of words.
 const STEPS: u64 = 1 << 32;
 
 #[derive(Clone, Debug)]
@@ -46,7 +46,7 @@ impl<'a> Effort<'a> {
         steps <= self.steps && self.limits.time_left().is_none_or(|left| u128::from(steps) <= 2 * left.as_nanos())
     }
 
-    /// False once the budget is gone.
+    /// Takes `steps` from the budget. Returns false once the budget is used up.
     #[inline]
     pub fn spend(&mut self, steps: u64) -> Fallible<bool> {
         self.steps = self.steps.saturating_sub(steps);
@@ -72,12 +72,12 @@ impl<'a> Effort<'a> {
     }
 }
 
-/// A set of solutions, and the best that is known of it.
+/// A coset of the null space, with its lightest known solution and a lower bound on the presses.
 pub(super) struct Coset {
     pub best: Digits,
     pub total: u64,
     pub lower_bound: u64,
-    /// Each starts later than the one before, with an entry that divides the number of states.
+    /// The generators are in echelon form, and each pivot divides the number of states.
     pub generators: Vec<Digits>,
 }
 
@@ -98,7 +98,7 @@ impl Coset {
         self.lower_bound >= self.total
     }
 
-    /// `classes` gives each button's parity class, on a grid.
+    /// Tries each method that applies. On a grid, `classes` gives the parities of each button's row and column.
     fn search(&mut self, classes: Option<Vec<u8>>, effort: &mut Effort) -> Fallible<()> {
         if self.best.states() != 2 {
             return self.branch_and_bound(effort);
@@ -121,7 +121,7 @@ impl Coset {
         }
     }
 
-    /// Takes the generators in turn; the buttons that no later one touches are final, and bound the total.
+    /// Branches on each generator in turn. The buttons that no later one touches are final, and give a lower bound.
     pub fn branch_and_bound(&mut self, effort: &mut Effort) -> Fallible<()> {
         let mut finished = vec![Vec::new(); self.generators.len() + 1];
         for button in 0..self.best.len() {
@@ -135,7 +135,7 @@ impl Coset {
         Ok(())
     }
 
-    /// False if the budget ran out.
+    /// Tries every multiple of the generators from `depth` on. Returns false if the budget ran out.
     fn branch(
         &mut self,
         depth: usize,
@@ -165,7 +165,7 @@ impl Coset {
     }
 }
 
-/// `presses` is some solution.
+/// Looks for the solution with the fewest presses, starting from `presses`, which may be any solution.
 pub(super) fn minimise(lights: &Lights, mut presses: Digits, limits: &Limits) -> Fallible<Minimum> {
     let mut effort = Effort::new(limits);
     let by_counting = lights.change().total().div_ceil(lights.wiring.widest_reach().max(1) as u64);
@@ -177,7 +177,7 @@ pub(super) fn minimise(lights: &Lights, mut presses: Digits, limits: &Limits) ->
     {
         return Ok(Minimum { presses, lower_bound: by_counting });
     }
-    // Groups of buttons that no quiet pattern joins are minimised apart.
+    // Groups of buttons that no generator joins are independent, so each is minimised separately.
     let generators = Coset::new(presses.clone(), lights.quiet_patterns(limits)?, limits)?.generators;
     let (mut groups, mut touched) = (UnionFind::<usize>::new(presses.len()), vec![false; presses.len()]);
     for generator in &generators {

@@ -1,8 +1,8 @@
 //! The method of Brouwer and Zimmermann, for two states and any nullity.
 //!
-//! The presses on an information set fix the whole solution. Take several disjoint ones. Once every solution with at
-//! most w presses on a set has been seen, every other solution has more than w there; and so on each set, which adds up
-//! to a lower bound. Light solutions are found early, so a short puzzle is settled on any board.
+//! The presses on an information set fix the whole solution. Take several disjoint sets. Once every solution with at
+//! most w presses on a set has been seen, any other has more than w there, and summing over the sets gives a lower
+//! bound. Light solutions are found early, so a puzzle with a short solution is settled on any board.
 
 use super::Digits;
 use super::fewest::{Coset, Effort};
@@ -10,7 +10,7 @@ use crate::base::{Fallible, with_stack};
 
 const MAX_SETS: usize = 128;
 
-/// The solution with no press on the set, and for each of its buttons the pattern that presses only that one there.
+/// `base` is the solution with no press in the set, and each quiet pattern presses exactly one button of the set.
 struct InformationSet {
     base: Digits,
     patterns: Vec<Digits>,
@@ -42,7 +42,7 @@ pub(super) fn search(coset: &mut Coset, effort: &mut Effort) -> Fallible<()> {
     Ok(())
 }
 
-/// Takes the set's buttons out of `unused`; `None` if too few independent ones are left.
+/// Takes an information set out of `unused`. Returns `None` if too few independent buttons are left.
 fn take_set(coset: &Coset, unused: &mut Vec<usize>) -> Option<InformationSet> {
     let (mut base, mut patterns) = (coset.best.clone(), coset.generators.clone());
     let mut rank = 0;
@@ -60,7 +60,7 @@ fn take_set(coset: &Coset, unused: &mut Vec<usize>) -> Option<InformationSet> {
     (rank == patterns.len()).then_some(InformationSet { base, patterns })
 }
 
-/// Offers `solution` plus each choice of `count` patterns; false if the budget ran out.
+/// Offers `solution` plus each choice of `count` patterns to the coset. Returns false if the budget ran out.
 fn visit(
     coset: &mut Coset,
     solution: &mut Digits,

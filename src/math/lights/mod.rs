@@ -29,15 +29,15 @@ pub struct Lights {
 #[derive(Clone, Debug)]
 pub enum Solvability<T> {
     Solvable(T),
-    /// A weight for each light. No press changes the weighted sum, and it differs between the start and the goal.
+    /// The proof is a weight for each light. No press changes the weighted sum, yet the start's is not the goal's.
     Unsolvable(Digits),
 }
 
 /// A way to solve the systems of one wiring.
 trait LinearSolver: Send + Sync + std::fmt::Debug {
-    /// Presses that add `change` to the lights.
+    /// Finds presses that add `change` to the lights, or a proof that there are none.
     fn solve(&self, change: &Digits, limits: &Limits) -> Fallible<Solvability<Digits>>;
-    /// Every quiet pattern is just one sum of `c[i]` times generator `i`, with each `c[i]` below its order.
+    /// Each quiet pattern (element of the null space) is a unique sum of `c[i] * generator[i]` with `c[i] < order[i]`.
     fn orders(&self) -> Vec<u32>;
     fn generators(&self, limits: &Limits) -> Fallible<Vec<Digits>>;
 }
@@ -81,7 +81,7 @@ impl Lights {
         self.with_values(self.wiring.goal_values()).pressed_all(&presses)
     }
 
-    /// Whichever the answer is, it has been checked against the wiring.
+    /// Finds a solution, or a proof that there is none. Either answer is checked against the wiring.
     pub fn any_solution(&self, limits: &Limits) -> Fallible<Solvability<Digits>> {
         let change = self.change();
         let verdict = self.wiring.method(limits)?.solve(&change, limits)?;
@@ -108,7 +108,7 @@ impl Lights {
         })
     }
 
-    /// The number of solutions of a solvable puzzle is the product of these.
+    /// The orders of the null space's generators. Their product is the number of solutions of a solvable puzzle.
     pub fn orders(&self, limits: &Limits) -> Fallible<Vec<u32>> {
         Ok(self.wiring.method(limits)?.orders())
     }

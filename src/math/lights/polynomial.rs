@@ -7,18 +7,18 @@
 use super::{Digits, LinearSolver, Solvability};
 use crate::base::{Bits, Fallible, Limits, SetOp};
 
-/// A row of lights or presses, or a polynomial; all have room for `width + 1` bits.
+/// A row of lights or presses, or a polynomial. Each has room for `width + 1` bits.
 type BitRow = Bits;
 
 #[derive(Debug)]
 pub(super) struct Polynomials {
     height: usize,
     width: usize,
-    /// The board is far wider than tall, and is worked on turned over.
+    /// Whether rows and columns are swapped, which is done for a board that is far wider than tall.
     transposed: bool,
     modulus: BitRow,
     gcd: BitRow,
-    /// This times f[height](x + 1) is the gcd.
+    /// The Bézout coefficient: multiplied by `f[height](x + 1)`, it gives `gcd` modulo `modulus`.
     cofactor: BitRow,
 }
 
@@ -34,7 +34,7 @@ fn add_shifted(target: &mut Bits, source: &[u64], by: usize) {
     target.combine_shifted(SetOp::Symmetric, source, by);
 }
 
-/// Adds T applied to `row`.
+/// Adds T applied to `row`, which is the sum of each place's two neighbours, to `target`.
 fn add_neighbours(target: &mut BitRow, row: &BitRow, width: usize) {
     add_shifted(target, &row.words, 1);
     target.words.iter_mut().zip(&row.words).for_each(|(word, own)| *word ^= own >> 1);
@@ -42,7 +42,7 @@ fn add_neighbours(target: &mut BitRow, row: &BitRow, width: usize) {
     target.set(width, false);
 }
 
-/// Adds row `index` of a board.
+/// Adds row `index` of `board` to `target`.
 fn add_row(target: &mut BitRow, board: &Bits, index: usize, width: usize) {
     let (source, bits) = (&board.words[index * width / 64..], index * width % 64);
     target.words.iter_mut().zip(source).for_each(|(word, low)| *word ^= low >> bits);
@@ -52,7 +52,7 @@ fn add_row(target: &mut BitRow, board: &Bits, index: usize, width: usize) {
     target.words[width / 64] &= (1 << (width % 64)) - 1;
 }
 
-/// Gives the quotient, and leaves the remainder.
+/// Divides polynomials. Returns the quotient, and leaves the remainder in `dividend`.
 fn divide(dividend: &mut BitRow, divisor: &BitRow) -> BitRow {
     let (mut quotient, size) =
         (Bits { words: vec![0; dividend.words.len()] }, degree(divisor).expect("the divisor is not 0"));
@@ -65,7 +65,7 @@ fn divide(dividend: &mut BitRow, divisor: &BitRow) -> BitRow {
     quotient
 }
 
-/// What presses add to a rectangle, a row at a time.
+/// The change that `presses` make to the lights of a rectangle, computed a row at a time.
 pub(super) fn effect(height: usize, width: usize, presses: &Digits) -> Digits {
     let mut bits = Bits::zeros(height * width);
     let [mut above, mut own, mut below] = [(); 3].map(|()| Bits::zeros(width + 1));
@@ -126,7 +126,7 @@ impl Polynomials {
         Bits::zeros(self.width + 1)
     }
 
-    /// The polynomial of T, applied to a row, by Horner's rule.
+    /// Evaluates `polynomial` at T and applies the result to `row`, by Horner's rule.
     fn apply(&self, polynomial: &BitRow, row: &BitRow) -> BitRow {
         let (mut sum, mut next) = (self.zero(), self.zero());
         for power in (0..degree(polynomial).map_or(0, |degree| degree + 1)).rev() {
@@ -156,7 +156,7 @@ impl Polynomials {
         sum
     }
 
-    /// Hands over each row of presses, and gives what the last row of lights still lacks.
+    /// Chases from the first row, passing each row of presses to `visit`. Returns what the last row still lacks.
     fn chase(&self, mut presses: BitRow, change: Option<&Bits>, mut visit: impl FnMut(usize, &BitRow)) -> BitRow {
         let mut next = self.zero();
         for index in 0..self.height {
@@ -169,7 +169,7 @@ impl Polynomials {
         presses
     }
 
-    /// All the presses that follow from the first row, or with `upwards` from the last.
+    /// The whole board of presses that follows from chasing `first`, which is the bottom row if `upwards`.
     fn board(&self, first: BitRow, change: Option<&Bits>, upwards: bool) -> Digits {
         let len = self.height * self.width;
         let mut bits = Bits::zeros(len);
@@ -205,7 +205,7 @@ impl LinearSolver for Polynomials {
                 false,
             )));
         }
-        // The wiring is symmetric, so quiet patterns are the invariants; and after the chase only their last rows count.
+        // The wiring is symmetric, so the invariants are the quiet patterns. After the chase only the last row counts.
         let is_odd = |row: &BitRow| {
             row.words.iter().zip(&lacking.words).fold(0, |sum, (a, b)| sum ^ a & b).count_ones() % 2 == 1
         };

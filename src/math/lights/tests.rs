@@ -1,4 +1,4 @@
-//! Every method against brute force, or against another.
+//! Checks every method against brute force, or against another method.
 
 use fastrand::Rng;
 use itertools::{Either, Itertools};
@@ -77,7 +77,7 @@ fn polynomials_agree_with_elimination_on_rectangles() {
 fn every_way_to_minimise_finds_the_same_total() {
     let (mut random, limits) = (Rng::with_seed(12), Limits::default());
     for round in 0..120 {
-        // Each class sees a random third of the generators, as the classes of a grid see half.
+        // Each class depends on a random third of the generators, much as each class of a grid depends on half.
         let (nullity, len) = (random.usize(6..16), random.usize(20..70));
         let seen: Vec<Vec<bool>> = (0..4).map(|_| (0..nullity).map(|_| random.u8(..3) == 0).collect()).collect();
         let classes = (0..len).map(|button| (button % 4) as u8).collect_vec();

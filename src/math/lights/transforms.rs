@@ -1,7 +1,7 @@
 //! Weighs many solutions at once by the Walsh–Hadamard transform, for two states and a nullity of up to 64.
 //!
-//! A solution is a choice x of generators. Each button has a *column*, the generators that press it, and is flipped
-//! when `column & x` is odd. The transform of the buttons, counted by column, is so the total for every x.
+//! A solution is a choice x of generators. A button's *column* is the set of generators that press it, so x flips it
+//! when `column & x` has odd parity. Transforming the signed count of buttons by column gives the total for every x.
 
 use super::Digits;
 use super::fewest::{Coset, Effort};
@@ -36,7 +36,7 @@ fn offer_choice(coset: &mut Coset, base: &Digits, choice: u64) {
     coset.offer(&solution);
 }
 
-/// Transforms in place, and gives the greatest entry.
+/// Applies the Walsh–Hadamard transform in place, and returns the greatest entry.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn transform(table: &mut [i32]) -> i32 {
     // Strides below a register's width are done eight entries at a time, unrolled.
@@ -58,7 +58,7 @@ fn transform(table: &mut [i32]) -> i32 {
     table.iter().copied().max().unwrap_or(0)
 }
 
-/// Weighs every solution, a block at a time, if the budget allows that.
+/// Counts the presses of every solution, a block at a time, if the budget allows.
 pub(super) fn weigh_all(coset: &mut Coset, effort: &mut Effort) -> Fallible<()> {
     let nullity = coset.generators.len();
     let low = nullity.min(BLOCK_BITS.max(coset.best.len().max(1).ilog2() as usize + 1));
@@ -81,7 +81,7 @@ pub(super) fn weigh_all(coset: &mut Coset, effort: &mut Effort) -> Fallible<()> 
     Ok(())
 }
 
-/// Independent vectors, each with a different highest bit.
+/// Linearly independent vectors over GF(2), each with a different highest bit.
 #[derive(Default)]
 struct XorBasis(Vec<u128>);
 
@@ -90,7 +90,7 @@ impl XorBasis {
         self.0.iter().fold(vector, |vector, &known| vector.min(vector ^ known))
     }
 
-    /// False if it was already spanned.
+    /// Adds `vector` to the basis. Returns false if the basis already spanned it.
     fn insert(&mut self, vector: u128) -> bool {
         let rest = self.reduce(vector);
         self.0.extend((rest != 0).then_some(rest));
@@ -98,13 +98,13 @@ impl XorBasis {
     }
 }
 
-/// `basis`, and then those of `more` that are independent.
+/// Extends `basis` with each vector of `more` that is independent of those before it.
 fn extended(basis: &[u64], more: impl IntoIterator<Item = u64>) -> Vec<u64> {
     let mut span = XorBasis::default();
     basis.iter().copied().chain(more).filter(|&vector| span.insert(vector.into())).collect()
 }
 
-/// Writes a vector that `basis` spans in terms of it.
+/// Returns a function that gives the coordinates, in `basis`, of any vector that `basis` spans.
 fn coordinates(basis: &[u64]) -> impl Fn(u64) -> u64 + use<> {
     let mut span = XorBasis::default();
     basis.iter().enumerate().for_each(|(bit, &vector)| _ = span.insert(u128::from(vector) << 64 | 1 << bit));
@@ -131,18 +131,18 @@ impl Class {
     }
 }
 
-/// Two classes, whose bases start with the `shared` vectors that both span.
+/// Two parity classes, whose bases both start with `shared` vectors that span the intersection of their spaces.
 struct Pair {
     classes: [Class; 2],
     shared: usize,
-    /// For each vector of the two bases, and then of the rest of the space, the choice that flips only its parity.
+    /// The dual of the joint basis, extended to the whole space: each entry flips the parity of just one basis vector.
     duals: Vec<u64>,
 }
 
 impl Pair {
     fn new(buttons: [&[Button]; 2], nullity: usize) -> Pair {
         let own = buttons.map(|buttons| extended(&[], buttons.iter().map(|button| button.0)));
-        // Zassenhaus: among the sums of (a, a) and (b, 0), those that are 0 on the left hold the intersection.
+        // In Zassenhaus's algorithm, the sums of (a, a) and (b, 0) with a zero left half span the intersection.
         let mut span = XorBasis::default();
         own[0].iter().for_each(|&a| _ = span.insert(u128::from(a) << 64 | u128::from(a)));
         own[1].iter().for_each(|&b| _ = span.insert(u128::from(b) << 64));
@@ -171,9 +171,9 @@ impl Pair {
     }
 }
 
-/// On a grid with odd sides, each class of buttons by the parity of row and column sees about half of the dimensions.
-/// In a best solution one pair of classes holds at most half of the presses. So each pair's combinations are taken by
-/// rising total, and each is completed in every way; a solution not yet seen is heavier than that in both pairs.
+/// On a grid with odd sides, the buttons with given parities of row and column depend on about half of the null space.
+/// In a best solution one of two pairs of such classes has at most half of the presses. So each pair's combinations are
+/// taken by rising total and completed in every way, and any unseen solution exceeds that total in both pairs.
 pub(super) fn parity_split(coset: &mut Coset, classes: &[u8], effort: &mut Effort) -> Fallible<()> {
     let (nullity, base) = (coset.generators.len(), coset.best.clone());
     let Some(buttons) = buttons(coset) else { return Ok(()) };

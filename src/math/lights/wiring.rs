@@ -13,7 +13,7 @@ use crate::base::{Fallible, Limits};
 use crate::math::board::Cell;
 use crate::math::graph::{Adjacency, Index};
 
-/// A product of two digits, and one more digit, must fit 32 bits.
+/// The limit is set so that the product of two digits, plus a third digit, fits in 32 bits.
 pub const MAX_STATES: u32 = 1 << 15;
 pub const PLUS: [Cell; 5] = [(-1, 0), (0, -1), (0, 0), (0, 1), (1, 0)];
 pub const DIAGONAL: [Cell; 5] = [(-1, -1), (-1, 1), (0, 0), (1, -1), (1, 1)];
@@ -24,10 +24,10 @@ pub const KNIGHT: [Cell; 9] = [(-2, -1), (-2, 1), (-1, -2), (-1, 2), (0, 0), (1,
 pub struct Layout {
     pub rows: usize,
     pub cols: usize,
-    /// Where there are gaps: the place of each light in reading order, ascending.
+    /// The index in reading order of each light's cell, ascending, or `None` if every cell has a light.
     pub places: Option<Vec<usize>>,
     pub wrap: bool,
-    /// Ascending, without repeats.
+    /// The offsets from a button to the lights that it changes, ascending and without repeats.
     pub shape: Vec<Cell>,
 }
 
@@ -42,7 +42,7 @@ pub struct Wiring {
     pub states: u32,
     pub goal: Goal,
     pub lights: usize,
-    /// A layout, or the lights of each button.
+    /// Either a layout on a grid, or an explicit list of lights for each button.
     pub plan: Either<Layout, Adjacency>,
     method: OnceLock<Box<dyn LinearSolver>>,
 }
@@ -52,7 +52,7 @@ impl Layout {
         Layout { rows, cols, places: None, wrap: false, shape: PLUS.to_vec() }
     }
 
-    /// With lights only at `places`.
+    /// A rectangle that has lights only at `places`.
     pub fn with_places(rows: usize, cols: usize, places: Vec<usize>) -> Layout {
         Layout { places: (places.len() < rows * cols).then_some(places), ..Layout::rectangle(rows, cols) }
     }
@@ -78,7 +78,7 @@ impl Layout {
         self.places.as_ref().map_or(Some(place), |places| places.binary_search(&place).ok())
     }
 
-    /// A full rectangle with the usual presses, on which lights can be chased row by row.
+    /// Whether this is a full rectangle with the usual presses, on which lights can be chased row by row.
     pub fn is_plain(&self) -> bool {
         self.places.is_none() && !self.wrap && self.shape == PLUS && self.len() > 0
     }
@@ -110,13 +110,13 @@ impl Wiring {
         self.plan.as_ref().either(Layout::len, Adjacency::len)
     }
 
-    /// Each light once, ascending.
+    /// The lights that `button` changes, ascending and without repeats.
     pub fn reach(&self, button: usize) -> Vec<usize> {
         let listed = |lists: &Adjacency| lists.of(button as Index).iter().map(|&light| light as usize).collect();
         self.plan.as_ref().either(|layout| layout.reach(button), listed)
     }
 
-    /// The most lights that one button reaches, or more.
+    /// An upper bound on the number of lights that one button changes.
     pub fn widest_reach(&self) -> usize {
         let listed =
             |lists: &Adjacency| (0..lists.len()).map(|button| lists.of(button as Index).len()).max().unwrap_or(0);
@@ -134,7 +134,7 @@ impl Wiring {
         self.layout().filter(|layout| self.states == 2 && layout.is_plain())
     }
 
-    /// What `presses` add to the lights.
+    /// The change that `presses` make to the lights.
     pub fn effect(&self, presses: &Digits) -> Digits {
         self.binary_rectangle()
             .map_or_else(|| self.plain_effect(presses), |layout| polynomial::effect(layout.rows, layout.cols, presses))
@@ -158,7 +158,7 @@ impl Wiring {
         })
     }
 
-    /// A wiring is analysed once, for all of its puzzles.
+    /// The solver for this wiring. It is built once, and shared by all puzzles on the wiring.
     pub(super) fn method(&self, limits: &Limits) -> Fallible<&dyn LinearSolver> {
         if let Some(method) = self.method.get() {
             return Ok(&**method);
