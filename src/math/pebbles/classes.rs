@@ -1,4 +1,4 @@
-//! Values that depend only on how many holes each class of vertices has.
+//! Grundy values that depend only on how many holes each class of vertices has.
 
 use super::dag::ConnectedDag;
 use crate::base::{Fallible, Limits, with_stack};
@@ -6,9 +6,9 @@ use crate::base::{Fallible, Limits, with_stack};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Classes {
     pub of: Vec<u32>,
-    /// Ascending.
+    /// The vertices of each class, in ascending order.
     pub members: Vec<Vec<usize>>,
-    /// The most holes that each can have.
+    /// The most holes that each class can have.
     pub room: Vec<u64>,
 }
 
@@ -22,7 +22,7 @@ impl Classes {
         Classes { of, members, room }
     }
 
-    /// How many lists of counts there are, at most `u64::MAX`.
+    /// The number of ways to give each class a count of holes, saturating at `u64::MAX`.
     pub fn size(&self) -> u64 {
         self.room.iter().fold(1, |size, room| size.saturating_mul(room + 1))
     }
@@ -36,7 +36,7 @@ pub(super) struct Zigzag {
 }
 
 impl Zigzag {
-    /// The class that has more holes than filling the path from its start would give it, and the other.
+    /// Returns `(from, to)` if class `from` has more holes than it would with all holes packed at the path's start.
     pub fn excess(&self, counts: &[u64]) -> Option<(usize, usize)> {
         let ([first, second], round) = (self.classes, self.capacities[0] + self.capacities[1]);
         let holes = counts[first] + counts[second];
@@ -45,14 +45,14 @@ impl Zigzag {
     }
 }
 
-/// Lists the pairs of classes between which a hole can move, from and to, given the counts.
+/// Given the counts of holes, calls back with each `(from, to)` pair of classes between which a hole can move.
 pub(super) type Hops<'a> = &'a dyn Fn(&[u64], &mut dyn FnMut(usize, usize));
 
-/// The mex over drops and hops between classes, for each list of counts that is asked for.
+/// A memo of the Grundy value for each list of counts: the mex over the drops, and the hops between classes.
 #[derive(Debug)]
 pub(super) struct CountTable {
     pub strides: Vec<usize>,
-    /// Each value plus 1; 0 until it is known.
+    /// Each entry is the Grundy value plus 1, or 0 if that is not yet known.
     values: Vec<u16>,
 }
 
@@ -68,7 +68,7 @@ impl CountTable {
         counts.iter().zip(&self.strides).map(|(&count, stride)| count as usize * stride).sum()
     }
 
-    /// For an index whose value has been asked for.
+    /// The Grundy value at `index`, which `value` must already have computed.
     pub fn known(&self, index: usize) -> u64 {
         u64::from(self.values[index]) - 1
     }
@@ -94,7 +94,7 @@ impl CountTable {
     }
 }
 
-/// Runs `work` with a hole taken from one class, and put into another unless it is dropped on.
+/// Runs `work` with one hole moved from class `from` to class `to`, or just removed if `to` is `None` (a drop).
 pub(super) fn with_hole_moved<T>(
     counts: &mut [u64],
     from: usize,

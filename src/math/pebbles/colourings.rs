@@ -1,5 +1,5 @@
-//! The three theorems that read a board's colours. Each gives the reason, if its conditions fail; `docs/pebbles.md`
-//! states them, and says why they hold.
+//! Checks the conditions of the three theorems about a board's colours. Each check returns the reason if it fails.
+//! `docs/pebbles.md` states the theorems, and says why they hold.
 
 use hashbrown::HashMap;
 use itertools::Itertools;
@@ -44,7 +44,7 @@ pub(super) fn three_colours(dag: &ConnectedDag, colours: &[u32]) -> Result<(), S
     Ok(())
 }
 
-/// Whether the vertices of two colours, in order, are a directed path. It then alternates, as no edge stays in a colour.
+/// Checks that the vertices of two colours, in order, form a directed path. It alternates, as edges change colour.
 fn alternating(dag: &ConnectedDag, vertices: impl Iterator<Item = usize>) -> Result<(), String> {
     match vertices.tuple_windows().find(|&(from, to)| !dag.before(to).contains(&from)) {
         Some((from, to)) => Err(format!(

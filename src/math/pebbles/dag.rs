@@ -1,4 +1,4 @@
-//! A connected part of a board, renumbered so that every edge leads upwards.
+//! A connected part of a board, renumbered so that every edge leads to a higher number.
 
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
@@ -55,7 +55,7 @@ impl ConnectedDag {
         self.predecessors.pairs().map(|(to, from)| (from as usize, to as usize))
     }
 
-    /// The value of the position with one hole on each vertex, less 1. No edge joins two vertices of one colour.
+    /// A vertex's colour is the Grundy value of a lone hole on it, minus 1. No edge joins two vertices of one colour.
     pub fn colours(&self) -> Vec<u32> {
         let mut colours: Vec<u32> = Vec::with_capacity(self.len());
         for vertex in 0..self.len() {

@@ -25,9 +25,9 @@ pub use theory::{PartReport, Theorem};
 pub struct PebbleBoard {
     pub successors: Adjacency,
     pub capacity: Vec<u32>,
-    /// Every edge leads to a later vertex of this.
+    /// The vertices in topological order.
     order: Vec<Index>,
-    /// A board is analysed once, for all of its positions.
+    /// The analysis of the board, which is done once and shared by all of its positions.
     theories: Mutex<theory::Cache>,
 }
 
@@ -44,11 +44,11 @@ pub enum PebbleMove {
 }
 
 impl PebbleBoard {
-    /// Gives a cycle, if there is one.
+    /// Fails with the vertices of a cycle if the graph has one.
     pub fn new(successors: Adjacency, capacity: Vec<u32>) -> Result<PebbleBoard, Vec<Index>> {
         let mut waiting = vec![0u32; capacity.len()];
         successors.pairs().for_each(|(_, to)| waiting[to as usize] += 1);
-        // Depth first, so that each arm of a board stays together.
+        // The topological sort goes depth first, so that each arm of a board stays together.
         let mut ready: Vec<Index> =
             waiting.iter().positions(|&edges| edges == 0).map(|vertex| vertex as Index).rev().collect();
         let mut order = Vec::with_capacity(capacity.len());
@@ -106,7 +106,7 @@ impl Pebbles {
         self.table.successors.pairs().filter(|&(from, to)| self.counts[from as usize] > 0 && self.holes(to) > 0)
     }
 
-    /// In the order of the rules.
+    /// The legal moves, in the order of the rules: first the drops, then the hops.
     pub fn moves(&self) -> impl Iterator<Item = PebbleMove> {
         self.drops().map(PebbleMove::Drop).chain(self.hops().map(|(from, to)| PebbleMove::Hop(from, to)))
     }

@@ -1,9 +1,9 @@
 //! The checked partition: guess classes from positions with few holes, and then prove, for this very board, that the
 //! value depends only on the classes' counts of holes.
 //!
-//! Let f be the mex taken over the options of *packed* positions, whose holes are on each class's earliest places. It is
-//! the value of every position if (A) no move that some position has keeps f, and (B) every position has a move to each
-//! smaller value.
+//! Let f be the mex taken over the options of *packed* positions, whose holes are on each class's earliest places. Then
+//! f is the Grundy value of every position if (A) no move from any position keeps f, and (B) every position has a move
+//! to each smaller value.
 
 use hashbrown::HashMap;
 use itertools::Itertools;
@@ -17,7 +17,7 @@ const MAX_SAMPLE_HOLES: usize = 6;
 const MAX_COUNT_LISTS: u64 = 1 << 24;
 const MAX_SWEEP_STATES: usize = 256;
 
-/// The classes and their values, or why none were found.
+/// Returns the classes and their table of Grundy values, or the reason why none were found.
 pub(super) fn find(dag: &ConnectedDag, limits: &Limits) -> Fallible<Result<(Classes, CountTable), String>> {
     let (mut tried, mut reason) = (None, "the board is too large to look for classes".to_owned());
     for holes in 2..=MAX_SAMPLE_HOLES {
@@ -37,16 +37,16 @@ pub(super) fn find(dag: &ConnectedDag, limits: &Limits) -> Fallible<Result<(Clas
     Ok(Err(reason))
 }
 
-/// The values of all positions of up to some number of holes. A position is its holes' vertices plus 1, ascending, with
-/// 0 for each hole that it lacks; every move lowers its rank.
+/// The Grundy values of all positions with up to some number of holes. A position is a sorted list of *places*: each
+/// hole's vertex plus 1, or 0 for a missing hole. Its *rank* is its index in `values`, which every move lowers.
 struct Sample {
-    /// What a place adds to the rank, for each index.
+    /// `ranks[i][place]` is what `place` adds to the rank when it is at index `i` of the list.
     ranks: Vec<Vec<usize>>,
-    /// `u8::MAX` where a vertex has more holes than room.
+    /// The Grundy value at each rank, or `u8::MAX` if some vertex would have more holes than its capacity.
     values: Vec<u8>,
 }
 
-/// The next ascending list of places up to `last`, by rank.
+/// Steps `places`, a sorted list of numbers up to `last`, to the next rank. Returns false if there is none.
 fn advance(places: &mut [usize], last: usize) -> bool {
     let Some(at) = (0..places.len()).find(|&at| places[at] < places.get(at + 1).map_or(last, |&next| next)) else {
         return false;
@@ -92,7 +92,7 @@ impl Sample {
         self.values[others.merge([place]).zip(&self.ranks).map(|(place, ranks)| ranks[place]).sum::<usize>()]
     }
 
-    /// Groups the vertices between which moving a hole never changes a value here.
+    /// Puts two vertices in one class if moving a hole between them never changes a value in the sample.
     fn classes(&self, dag: &ConnectedDag, limits: &Limits) -> Fallible<Classes> {
         let alike = |a: usize, b: usize| {
             let mut others = vec![0; self.ranks.len() - 1];
@@ -119,7 +119,7 @@ impl Sample {
 struct Link {
     from: usize,
     to: usize,
-    /// For each count of holes in `to`: a packed position has such a hop while `from` has fewer holes than this.
+    /// For each count of holes in `to`, a packed position can hop along the link if `from` has fewer holes than this.
     open_below: Vec<u64>,
 }
 
@@ -215,8 +215,8 @@ pub(super) fn check(dag: &ConnectedDag, classes: &Classes, limits: &Limits) -> F
     Ok(Ok(table))
 }
 
-/// The counts of all positions that have no hop along the `chosen` links. The sweep keeps the counts that are possible
-/// so far, for each set of later vertices that are barred from having holes.
+/// The counts of all positions that have no hop along the `chosen` links, or `None` if the board is too wide. A sweep
+/// over the vertices keeps the counts possible so far, for each set of later vertices that must have no holes.
 fn stuck_counts(
     dag: &ConnectedDag,
     classes: &Classes,

@@ -1,4 +1,4 @@
-//! Plain search of a part that no theorem covers, on packed positions.
+//! Computes Grundy values by plain search, for a part that no theorem covers.
 
 use hashbrown::HashMap;
 
@@ -10,9 +10,9 @@ const SPARSE_BYTES: usize = 64;
 
 #[derive(Debug, Default)]
 pub(super) struct PebbleSearch {
-    /// A position is a number with a digit for each vertex, its holes. Every move lowers it, so these are filled in order.
+    /// Values indexed by a number whose digits are each vertex's holes. Every move lowers it, so they fill in order.
     dense: Vec<u8>,
-    /// Positions with few holes on a large board, as each hole's vertex, ascending.
+    /// Values of positions with few holes on a large board, keyed by the sorted list of the holes' vertices.
     sparse: HashMap<Box<[u32]>, u32>,
 }
 
@@ -22,7 +22,7 @@ impl PebbleSearch {
         let number = digits.fold(0u64, |number, (&holes, &capacity)| {
             number.saturating_mul(u64::from(capacity) + 1).saturating_add(holes)
         });
-        // Drops alone lead to this many positions, and hops spread the holes over the board.
+        // Two estimates of the positions within reach: by drops alone, and by hops that spread the holes about.
         let by_drops = holes.iter().fold(1u64, |count, holes| count.saturating_mul(holes + 1));
         let spread = (1..=holes.iter().sum::<u64>().min(64))
             .fold(1f64, |count, hole| count * (dag.len() as f64 / hole as f64).max(1.0));

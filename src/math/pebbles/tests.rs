@@ -1,4 +1,4 @@
-//! The theorems against a plain mex, on every position of random boards.
+//! Checks the theorems against a plain mex, on every position of random boards.
 
 use fastrand::Rng;
 use hashbrown::HashMap;

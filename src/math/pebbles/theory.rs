@@ -26,9 +26,9 @@ enum Valuer {
     RootedBipartite,
     ThreeColours,
     Zigzag(Vec<Zigzag>, CountTable),
-    /// The table is full.
+    /// The check of the partition has already filled the whole table.
     Partition(CountTable),
-    /// Each vertex is a class.
+    /// No theorem applies, so each vertex is a class of its own and positions are searched.
     Search(PebbleSearch),
 }
 
@@ -44,9 +44,9 @@ pub(super) struct PebbleTheory {
 #[derive(Debug, Default)]
 pub(super) struct Cache {
     theories: Vec<PebbleTheory>,
-    /// The theories of the board's own connected parts.
+    /// The indexes in `theories` of the whole board's connected parts, once they have been analysed.
     whole: Option<Vec<usize>>,
-    /// The theories of the parts that trimming has left, by their vertices.
+    /// The index in `theories` of each part that was left by cutting away full vertices, keyed by its vertices.
     trimmed: HashMap<Vec<Index>, usize>,
 }
 
@@ -55,9 +55,9 @@ pub(super) struct Cache {
 pub struct PartReport {
     pub vertices: usize,
     pub value: u64,
-    /// `None` if it was searched.
+    /// The theorem that gave the value, or `None` if the part was searched.
     pub theorem: Option<Theorem>,
-    /// The vertices of each class, with its holes.
+    /// The vertices of each class, with its number of holes.
     pub classes: Vec<(Vec<Index>, u64)>,
     /// The theorems that were tried before, each with the condition that failed.
     pub failures: Vec<(Theorem, String)>,
@@ -136,7 +136,7 @@ impl PebbleTheory {
     }
 }
 
-/// A part of a position: its theory's index, its classes' holes, and its value.
+/// A part of a position: the index of its theory, the number of holes in each class, and its Grundy value.
 type Valued = (usize, Vec<u64>, u64);
 
 impl Cache {
@@ -145,8 +145,8 @@ impl Cache {
         Ok(self.theories.len() - 1)
     }
 
-    /// A theorem about a whole part serves all its positions. Elsewhere, the vertices that reach no hole are cut away,
-    /// since they stay full for ever, and what is left may fall apart or meet a theorem.
+    /// Splits a position into parts and values each. Where no theorem covers a whole part, the vertices that reach no
+    /// hole are cut away, since they stay full for ever, and what is left may fall apart or meet a theorem.
     fn parts(&mut self, pebbles: &Pebbles, limits: &Limits) -> Fallible<Vec<Valued>> {
         let table = &*pebbles.table;
         if self.whole.is_none() {
@@ -233,7 +233,7 @@ impl Pebbles {
         })
     }
 
-    /// The parts that have holes.
+    /// Reports how each part that has holes was valued.
     pub fn report(&self, limits: &Limits) -> Fallible<Vec<PartReport>> {
         self.with_parts(limits, |theories, parts| {
             let report = |(index, counts, value): Valued| {
