@@ -1,4 +1,4 @@
-//! Other labels on a web of whole positions: the length of play, and the genus.
+//! Computes the remoteness (the length of best play) and the genus, on a move graph of whole positions.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,13 +18,13 @@ pub struct PlayLength {
 
 #[derive(Default)]
 pub struct Remoteness {
-    /// `None` for a draw.
+    /// How play ends from each node, or `None` for a draw.
     endings: Vec<Option<PlayLength>>,
     done: usize,
 }
 
 impl Remoteness {
-    /// `misere` says whether the player with no move has won.
+    /// How play ends from `node`, or `None` for a draw. `misere` says whether the player with no move has won.
     pub fn of(
         &mut self,
         node: NodeId,
@@ -35,7 +35,7 @@ impl Remoteness {
         limits.resize(&mut self.endings, graph.len(), None)?;
         while self.done < graph.component_count() {
             limits.poll()?;
-            // Each member is in two hash tables, and each of its moves in a list and a heap.
+            // Labelling puts each member in two hash tables, and each of its moves in a list and a heap.
             let members = graph.component(self.done);
             limits.reserve(160 * members.len() + 40 * graph.moves_from(members), 1)?;
             self.label(graph, members, misere);
@@ -44,7 +44,7 @@ impl Remoteness {
         Ok(self.endings[node as usize])
     }
 
-    /// Hears the options' endings, shortest first. The first lost option decides, and otherwise the last won one.
+    /// Takes the options' endings shortest first. The first lost option decides a node, or else the last won one.
     fn label(&mut self, graph: &MoveGraph, members: &[NodeId], misere: bool) {
         let (mut waiting, mut predecessors): (HashMap<NodeId, usize>, HashMap<NodeId, Vec<NodeId>>) =
             Default::default();
@@ -82,7 +82,7 @@ pub type Exponents = SmallVec<[u64; 4]>;
 
 #[derive(Default)]
 pub struct Genus {
-    /// Empty where play can reach a cycle.
+    /// The exponents of each node. They are empty if play from the node can reach a cycle.
     exponents: Vec<Exponents>,
     done: usize,
 }
@@ -104,7 +104,7 @@ impl Genus {
     }
 }
 
-/// A move in a heap of 2 leaves the last exponent, or that xor 1. Once all options alternate and this does too, it stays so.
+/// A move in a heap of 2 reaches the last exponent or that xor 1. Once all exponents alternate, they always will.
 fn exponents(options: &[&Exponents]) -> Exponents {
     let settled = options.iter().map(|option| option.len()).max().unwrap_or(0);
     let mut own = Exponents::new();

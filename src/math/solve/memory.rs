@@ -14,12 +14,12 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// Only the pages that are written take room.
+    /// Allocates memory for a sparsely used table: only the pages that are written take room.
     pub fn thin(bytes: usize) -> Self {
         Self { words: vec![0; bytes.div_ceil(8)], mapped: None }
     }
 
-    /// For a table that will be used all over. It may be longer than was asked for.
+    /// Allocates memory for a table that will be used throughout. The result may be longer than `bytes`.
     pub fn dense(bytes: usize) -> Self {
         let mapped = (2 * bytes >= HUGE_PAGE).then(|| MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).ok());
         let Some(mapped) = mapped.flatten() else { return Self::thin(bytes) };
@@ -66,7 +66,7 @@ impl Default for SharedWords {
 }
 
 impl SharedWords {
-    /// It may be longer than was asked for.
+    /// Allocates at least `count` zeroed words.
     pub fn new(count: usize) -> Self {
         const { assert!(align_of::<AtomicU64>() == align_of::<u64>()) };
         let mut owner = Memory::dense(8 * count);

@@ -1,7 +1,7 @@
 //! A move graph held in memory, for what search with a memo cannot do: cycles, and misère play.
 //!
-//! It is explored depth first and cut into strongly connected components (Tarjan), each after all that it leads to. So
-//! a labelling can take the components in order, and needs retrograde analysis only inside one.
+//! The graph is explored depth first and cut into strongly connected components (Tarjan), each listed after those it
+//! leads to. So a labelling can take the components in order, and needs retrograde analysis only inside each.
 
 use std::ops::Range;
 
@@ -12,17 +12,17 @@ pub type NodeId = u32;
 
 const UNSEEN: u32 = 0;
 const FINISHED: u32 = 1 << 31;
-/// On an edge: the move is in a game that is not loopy, so it must not lie on a cycle.
+/// This flag on an edge says that the move is in a game that is not loopy, so it must not lie on a cycle.
 const STRICT: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeKind {
-    /// Its edges are its moves.
+    /// The node is a position, and its edges lead to its options.
     Position,
-    /// Its edges are its parts.
+    /// The node is a sum of games, and its edges lead to its parts.
     Sum,
     SuddenWin,
-    /// Its value was found by other means, and is in `MoveGraph::settled`.
+    /// The node's Grundy value was found by other means, and is in `MoveGraph::settled`.
     Settled,
 }
 
@@ -31,7 +31,7 @@ struct Node {
     key: u32,
     edges: u32,
     edge_count: u32,
-    /// `UNSEEN`; its place on the stack plus 1, lowered as cycles are found; or `FINISHED` and its component.
+    /// One of `UNSEEN`, Tarjan's low link (a place on the stack plus 1), or `FINISHED` with the component's number.
     mark: u32,
 }
 
@@ -48,14 +48,14 @@ pub struct MoveGraph {
     component_ends: Vec<u32>,
 }
 
-/// Fills in a web's nodes.
+/// Supplies the edges of a move graph's nodes as they are explored.
 pub trait GraphSource {
     fn limits(&self) -> &Limits;
-    /// Adds the node's edges with [`MoveGraph::link`], and says what it is.
+    /// Adds the node's edges with [`MoveGraph::link`], and returns the node's kind.
     fn add_edges(&mut self, graph: &mut MoveGraph, node: NodeId, key: &[u8]) -> Fallible<NodeKind>;
-    /// The error for a cycle that may not be, which `grows` if it passes through a sum.
+    /// The error for a forbidden cycle through `keys`. `grows` means that it is forbidden for passing through a sum.
     fn refuse_cycle(&self, keys: &[&[u8]], grows: bool) -> Problem;
-    /// Adds to a problem where play was going.
+    /// Adds to `problem` how deep the search was, and which position it had reached.
     fn annotate(&self, problem: Problem, depth: usize, key: &[u8]) -> Problem;
 }
 
@@ -81,7 +81,7 @@ impl MoveGraph {
         &self.keys[self.nodes[node as usize].key as usize..end]
     }
 
-    /// Prepares for linking to these keys.
+    /// Reserves memory for linking to these keys, and prefetches their slots.
     pub fn prepare<'a>(&mut self, keys: impl Iterator<Item = &'a [u8]> + Clone, limits: &Limits) -> Fallible<()> {
         let (count, bytes) = keys.clone().fold((0, 0), |(count, bytes), key| (count + 1, bytes + key.len()));
         limits.grow(&mut self.keys, bytes)?;
@@ -93,7 +93,7 @@ impl MoveGraph {
         Ok(())
     }
 
-    /// Adds an edge from the node that is being woven.
+    /// Adds an edge from the node that is being expanded to the node with this key.
     #[inline]
     pub fn link(&mut self, key: &[u8], strict: bool) {
         let target = self.node(key);
@@ -114,7 +114,7 @@ impl MoveGraph {
         self.edges[self.edge_range(node)].iter().map(|edge| edge & !STRICT)
     }
 
-    /// For a finished node.
+    /// The number of the component that holds `node`, which must be finished.
     #[inline]
     pub fn component_of(&self, node: NodeId) -> u32 {
         self.nodes[node as usize].mark & !FINISHED
@@ -137,7 +137,7 @@ impl MoveGraph {
         component.len() > 1 || self.successors(component[0]).any(|next| next == component[0])
     }
 
-    /// Gives a node its edges.
+    /// Asks `source` for the edges of `node`. `key` is a scratch buffer, and is left holding the node's key.
     pub fn expand(&mut self, node: NodeId, source: &mut impl GraphSource, key: &mut Vec<u8>) -> Fallible<()> {
         source.limits().poll()?;
         self.ids.make_room(source.limits())?;
@@ -153,7 +153,7 @@ impl MoveGraph {
         Ok(())
     }
 
-    /// Finishes `root` and all that it leads to.
+    /// Explores `root` and every node that it leads to, and puts them all into components.
     pub fn explore(&mut self, root: NodeId, source: &mut impl GraphSource) -> Fallible<()> {
         let mut stack = Vec::new();
         let result = self.search_from(root, source, &mut stack);
@@ -162,7 +162,7 @@ impl MoveGraph {
     }
 
     fn search_from(&mut self, root: NodeId, source: &mut impl GraphSource, stack: &mut Vec<NodeId>) -> Fallible<()> {
-        // Each open node's place on the stack, and how many of its edges have been followed.
+        // `path` holds each open node's place on the stack, and how many of its edges have been followed.
         let (mut path, mut key): (Vec<(u32, u32)>, _) = Default::default();
         let mut fresh = Some(root).filter(|&root| self.nodes[root as usize].mark == UNSEEN);
         loop {
@@ -202,7 +202,7 @@ impl MoveGraph {
         }
     }
 
-    /// The members of the component are the nodes with marks above `place` that are not finished.
+    /// Refuses a cycle through a strict edge or a sum. The members are the unfinished nodes with marks above `place`.
     fn check_cycles(&self, component: &[NodeId], place: u32, source: &impl GraphSource) -> Fallible<()> {
         let is_inside = |node: NodeId| (place + 1..FINISHED).contains(&self.nodes[node as usize].mark);
         let forbidden = |from: NodeId| {

@@ -10,7 +10,7 @@ use arrayvec::ArrayVec;
 
 use super::memory::SharedWords;
 
-/// The key with its first word inverted, and the value. Zeroed memory is then empty, since no key starts with all ones.
+/// A slot holds the key, with its first word inverted, and the value. No key starts with all ones, so 0 means empty.
 type Bucket = [AtomicU64; 3];
 pub(super) type Key = [u64; 2];
 
@@ -25,7 +25,7 @@ pub(super) struct Slots {
     len: Alone<AtomicUsize>,
 }
 
-/// In a cache line of its own, so that writing it does not slow the readers of its neighbours.
+/// Keeps a value in a cache line of its own, so that writing it does not slow the readers of adjacent fields.
 #[derive(Default)]
 #[repr(align(128))]
 struct Alone<T>(T);
@@ -52,7 +52,7 @@ impl Slots {
         self.find_from(home, key).filter(|(_, is_there)| *is_there).map(|(slot, _)| slot[2].load(Relaxed))
     }
 
-    /// The key's slot and true, or the empty one where it would go.
+    /// Returns the key's slot and true, or else the empty slot where the key would go and false.
     #[inline(always)]
     fn find_from(&self, mut index: usize, key: Key) -> Option<(&Bucket, bool)> {
         let slots = self.slots();
@@ -80,7 +80,7 @@ impl Slots {
         self.touch_homes(homes.iter().copied());
     }
 
-    /// Visits the value of each of up to `BATCH` keys, with what came with the key.
+    /// Looks up at most `BATCH` keys together, and calls `visit` with each key's tag and value.
     #[inline(always)]
     pub fn get_batch<T: Copy>(&self, keys: impl Iterator<Item = (Key, T)>, mut visit: impl FnMut(T, Option<u64>)) {
         let mut batch = ArrayVec::<(Key, usize, T), BATCH>::new();
@@ -96,14 +96,14 @@ impl Slots {
         self.get_from(self.home(key), key)
     }
 
-    /// The bytes of the next table, once this one is so full that a few more keys will need it.
+    /// The size in bytes of the next, larger table if a few more keys would need it, or else 0.
     pub fn coming_bytes(&self) -> usize {
         if self.is_full_after(64) { self.next_capacity() * size_of::<Bucket>() } else { 0 }
     }
 
     #[inline]
     pub fn is_full_after(&self, more: usize) -> bool {
-        // A fuller table has longer runs of slots, whose ends the processor cannot predict. That is only worth it when large.
+        // A fuller table has longer probes, which cause branch misses, so only a large one is filled beyond half.
         let quarters = if self.capacity < ROOMY_CAPACITY { 2 } else { 3 };
         4 * (self.len.0.load(Relaxed) + more) > quarters * self.capacity
     }
@@ -112,7 +112,7 @@ impl Slots {
         (self.capacity * 8 / 5).max(FIRST_CAPACITY)
     }
 
-    /// Sets the key's value from the one it has, and gives it. There must be room, and no other writer.
+    /// Replaces the key's value with `new(old)`, and returns the result. There must be room, and no other writer.
     #[inline]
     pub fn update(&self, key: Key, new: impl FnOnce(Option<u64>) -> u64) -> u64 {
         let (slot, is_there) = self.find_from(self.home(key), key).expect("a table is never full");
@@ -120,7 +120,7 @@ impl Slots {
         slot[2].store(value, Relaxed);
         if !is_there {
             slot[1].store(key[1], Relaxed);
-            // Last, so that a reader who sees it sees the rest.
+            // The first word is stored last, so that a reader who sees it also sees the rest of the slot.
             slot[0].store(!key[0], Release);
             self.len.0.store(self.len.0.load(Relaxed) + 1, Relaxed);
         }

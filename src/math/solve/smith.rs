@@ -1,7 +1,7 @@
 //! Smith's values: Grundy values for games with cycles, where endless play is a draw.
 //!
-//! A position has the finite value n if n is the mex of its options' finite values, and from each other option there is a
-//! move back to a position that was given n earlier. What never gets a value so is infinite.
+//! A position has the finite value n if n is the mex of its options' finite values, and each option without one has a
+//! move to a position that was given n earlier. A position that never gets a value in this way is infinite.
 
 use std::collections::BTreeSet;
 
@@ -14,9 +14,9 @@ use crate::math::graph::Adjacency;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Valuation {
     Grundy(u64),
-    /// It has a move that wins at once, and so no Grundy value.
+    /// The position has a move that wins at once, and so has no Grundy value.
     SuddenWin,
-    /// Play may go on for ever. These are the finite values of its options.
+    /// Play may go on for ever. The set holds the finite values of the position's options.
     Infinite(BTreeSet<u64>),
 }
 
@@ -56,9 +56,9 @@ pub struct Labels {
     /// The value of a position with no move: 1 in misère play.
     end_value: u64,
     values: Vec<u64>,
-    /// In a component with cycles: the step at which a node got its finite value. Moving to lower ranks ends the play.
+    /// The step at which each node of a cyclic component got its finite value. Moving to lower ranks ends the play.
     ranks: Vec<u32>,
-    /// For a node of the component in hand, its index there.
+    /// The index of each node within the component that is being labelled.
     places: Vec<u32>,
     done: usize,
 }
@@ -89,7 +89,7 @@ impl Labels {
         graph.successors(node).fold(Valuation::ZERO, |sum, part| sum.plus(&self.valuation(graph, part), 1))
     }
 
-    /// Whether a finished option stands in the way of the value `level`: it is infinite, with no move back to it.
+    /// Whether `option` denies its parent the value `level`, by being infinite and having no move to that value.
     fn blocks(&self, graph: &MoveGraph, option: NodeId, level: u64) -> bool {
         self.values[option as usize] == INFINITE
             && match graph.kind(option) {
@@ -138,11 +138,11 @@ impl Labels {
         }
     }
 
-    /// Finds the positions of value 0, then of value 1, and so on, each time by retrograde analysis. A position that has
-    /// neither the value nor a move to it can have no larger one.
+    /// Finds the positions of value 0, then of value 1, and so on, each time by retrograde analysis. A position that
+    /// has neither the value nor a move to it can have no larger one.
     fn label_cycles(&mut self, graph: &MoveGraph, members: &[NodeId], limits: &Limits) -> Fallible<()> {
         limits.resize(&mut self.places, graph.len(), 0)?;
-        // Each member has some counts and flags, and each of its moves is kept forwards and backwards.
+        // Labelling keeps some counts and flags for each member, and each of its moves both forwards and backwards.
         limits.reserve(48 * members.len() + 12 * graph.moves_from(members), 1)?;
         for (&node, place) in members.iter().zip(0..) {
             (self.values[node as usize], self.places[node as usize]) = (UNLABELLED, place);
@@ -154,7 +154,7 @@ impl Labels {
             exits.extend(graph.successors(node).filter(|option| !inside(option)).map(|option| (place, option)));
         }
         let predecessors = inward.reversed(members.len());
-        // The options inside the component that have no finite value yet.
+        // For each member, this counts the options inside the component that have no finite value yet.
         let mut open_options: Vec<u32> = (0..members.len() as u32).map(|place| inward.of(place).len() as u32).collect();
         drop(inward);
         let mut candidates: Vec<u32> = (0..members.len() as u32).collect();

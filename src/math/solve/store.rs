@@ -14,14 +14,14 @@ const OPEN: u64 = 1 << 62;
 const SUDDEN_WIN: u64 = u64::MAX;
 const BUSY_MARKS: usize = 1 << 14;
 
-/// No key may be the start of another, since short ones are padded with zeros.
+/// No key may be a prefix of another, since short keys are padded with zeros.
 #[derive(Default)]
 pub struct Store {
-    /// Keys of up to 16 bytes.
+    /// The records whose keys have at most 16 bytes.
     short: Arc<Slots>,
     long: HashMap<Box<[u8]>, u64>,
     shared: Option<Arc<SharedRecords>>,
-    /// It belongs to a helping thread, and so neither sees nor sets the marks of open positions.
+    /// Whether the store belongs to a helper thread, which neither sees nor sets the `OPEN` flag of a position.
     is_guest: bool,
 }
 
@@ -79,17 +79,17 @@ impl Store {
         self.long.get(key).copied()
     }
 
-    /// Prepares for looking these keys up.
+    /// Prefetches the slots of these keys, so that looking them up next is fast.
     #[inline]
     pub fn touch<'a>(&self, keys: impl Iterator<Item = &'a [u8]>) {
         self.short.touch(keys.filter_map(padded));
     }
 
-    /// Visits each option in turn, with what is known of it if it is one part with a short key, and else nothing.
+    /// Visits each option with its memo entry. Any option but a single part with a short key reads as unsolved.
     #[inline(always)]
     pub fn get_each(&self, options: &Options, mut visit: impl FnMut(usize, MemoEntry)) {
         for first in (0..options.len()).step_by(BATCH) {
-            // No key starts with all ones, so that one is never found.
+            // No real key starts with all ones, so this placeholder is never found.
             let key = |option| (options.only_part(option).and_then(padded).unwrap_or([u64::MAX, 0]), option);
             self.short.get_batch((first..options.len().min(first + BATCH)).map(key), |option, word| {
                 visit(option, self.entry(word.unwrap_or(0)));
@@ -97,7 +97,7 @@ impl Store {
         }
     }
 
-    /// The key's word, which is `new` if it had none.
+    /// Returns the word stored under `key`, after storing `new` there if it had none.
     #[inline]
     pub fn word_or_insert(&mut self, key: &[u8], new: u64) -> u64 {
         self.update(key, |old| old.unwrap_or(new))
@@ -141,7 +141,7 @@ impl Store {
         Store { short: self.short.clone(), long: HashMap::new(), shared, is_guest: true }
     }
 
-    /// Whatever guests write from now on is lost.
+    /// Takes the newest table back for this store alone. Whatever guests write from now on is lost.
     pub fn stop_sharing(&mut self) {
         let newest =
             self.shared.take().and_then(|shared| shared.newest.lock().unwrap_or_else(PoisonError::into_inner).take());
@@ -160,14 +160,14 @@ impl Store {
         mark.is_some_and(|(mark, own)| mark.load(Relaxed) == own)
     }
 
-    /// Asks for the memory that the next new key may need.
+    /// Checks that the memory limit allows any growth that the next new key may cause.
     #[inline]
     pub fn make_room(&self, limits: &Limits) -> Fallible<()> {
         let long = if self.long.len() == self.long.capacity() { 58 * self.long.len() } else { 0 };
         limits.reserve(self.short.coming_bytes() + long, 1)
     }
 
-    /// The same for `count` new keys that come one after another.
+    /// Checks that the memory limit allows `count` new keys in a row.
     #[inline]
     pub fn make_room_for(&self, count: usize, limits: &Limits) -> Fallible<()> {
         limits.reserve(count, 128).and(self.make_room(limits))
@@ -193,7 +193,7 @@ impl Store {
     pub fn set(&mut self, key: &[u8], entry: MemoEntry) {
         let word = match entry {
             MemoEntry::Solved(PartValue::SuddenWin) => SUDDEN_WIN,
-            // The largest int would read as a sudden win. Only a law gives that value, and so can give it again.
+            // `i64::MAX` would read as a sudden win, so it is not stored. Only a law gives it, and can do so again.
             MemoEntry::Solved(PartValue::Grundy(value)) if SOLVED | value == SUDDEN_WIN => 0,
             MemoEntry::Solved(PartValue::Grundy(value)) => SOLVED | value,
             MemoEntry::Unsolved { ruled_out, open } => ruled_out.0 & ValueMask::SMALL | if open { OPEN } else { 0 },

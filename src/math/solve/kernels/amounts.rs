@@ -1,32 +1,32 @@
-//! Fixed amounts. A step that leaves a block of neighbouring cells finds their options side by side, and all on record.
-//! So a tile of cells shares each load, and the tiles are marked at the same time.
+//! Moves that take a fixed amount. If a step is longer than a block of adjacent cells, their options by that step are
+//! also adjacent and already solved. So a tile of cells reads them together, and tiles can be marked in parallel.
 
 use crate::base::Threads;
 use crate::math::solve::table::CellInt;
 
 const TILE: usize = 128;
-/// Fewer marks than this are done before another thread could wake.
+/// With fewer marks than this, one thread finishes before another could wake.
 pub(super) const MIN_SHARED_MARKS: usize = 1 << 19;
 
-/// A step within the present row.
+/// A step as it applies to the row that is being filled.
 #[derive(Clone, Copy)]
 pub(super) struct Amount {
-    /// In cells.
+    /// How many cells back in the table the option lies.
     pub distance: usize,
-    /// The first cell of the table, in this row, at which it is open.
+    /// The table index of the first cell in this row at which the move is legal.
     pub from: usize,
 }
 
-/// What the cells of a block look back at.
+/// The steps whose options all lie before the block that begins at `start`, and so are already solved.
 pub(super) struct FarSteps<'a, T> {
     pub cells: &'a [T],
     pub start: usize,
-    /// Each leaves the block from any of its cells.
+    /// Every distance is at least the length of the block.
     pub amounts: &'a [Amount],
 }
 
 impl<T: CellInt> FarSteps<'_, T> {
-    /// `marks` has `row` bytes for each cell. An option stamps the byte at what its cell holds.
+    /// Sets the byte for each option's cell content to `stamp`. `marks` has `row` bytes for each cell of the block.
     pub fn mark(&self, marks: &mut [u8], row: usize, stamp: u8, threads: &Threads) {
         let is_shared = marks.len() / row * self.amounts.len() >= MIN_SHARED_MARKS;
         let tiles = marks.chunks_mut(TILE * row).enumerate();

@@ -1,5 +1,5 @@
-//! Rays. The values that a position sees along a stride are those that the position one stride back saw, and one more for
-//! each ray. So each line through the box keeps one set of bits, and a mex is a few ORs.
+//! Moves along rays. A position's options along a stride are those of the position one stride back, plus one for each
+//! ray. So each line through the box keeps one bit set of Grundy values, and a mex is a few ORs.
 
 use super::amounts::Amount;
 use super::values::BIAS;
@@ -7,20 +7,20 @@ use super::{AXES, Point, Step, index, reaches};
 use crate::base::{Fallible, Limits};
 use crate::math::solve::table::CellInt;
 
-/// The lines along one stride. Points of a line lie `count` cells apart, so a cell's place modulo that names its line.
+/// The lines along one stride. A line's cells lie `count` apart, so a cell's index modulo `count` names its line.
 pub(super) struct Lines {
     stride: Point,
     count: usize,
     firsts: Vec<Step>,
-    /// In the present row: the first steps that are open, and the first cell that does not start its line.
+    /// For the current row: the rays' first steps that are legal, and the first cell that continues an earlier line.
     open: Vec<Amount>,
     goes_on_from: usize,
-    /// For each line: how many of its words are full, and then the words.
+    /// Each line has a count of its leading words that are all ones, and then the `words` words of its bit set.
     sets: Vec<u64>,
     words: usize,
-    /// The line of the next point.
+    /// The number of the line that the next cell lies on.
     next: usize,
-    /// Where the words of the present point's line start.
+    /// The index in `sets` at which the bit set of the current cell's line starts.
     start: usize,
 }
 
@@ -30,7 +30,7 @@ impl Lines {
         Self { stride, count, firsts, open, goes_on_from: 0, sets, words: 0, next: 0, start: 0 }
     }
 
-    /// Makes room for values up to `largest`, and for a bit above them.
+    /// Makes room for values up to `largest`, and for one spare bit above them.
     pub fn fit(&mut self, largest: usize, limits: &Limits) -> Fallible<()> {
         if (largest + 1) / 64 < self.words {
             return Ok(());
@@ -50,7 +50,7 @@ impl Lines {
         64 * self.words - 2
     }
 
-    /// For the row of `point`, which starts at the cell `row_start`.
+    /// Prepares for the row that holds `point`, which starts at the cell `row_start`.
     pub fn begin_row(&mut self, point: &Point, row_start: usize, extents: &Point) {
         let from = |least: &Point| reaches(&point[..AXES - 1], least).then(|| row_start + least[AXES - 1]);
         self.goes_on_from = from(&self.stride).unwrap_or(usize::MAX);
@@ -62,7 +62,7 @@ impl Lines {
         );
     }
 
-    /// Moves on to the cell after `cells`. Gives a bound below which it sees every value.
+    /// Moves on to the cell after `cells`. Returns a bound below which every value is among that cell's options.
     #[inline(always)]
     pub fn enter<T: CellInt>(&mut self, cells: &[T]) -> usize {
         self.start = self.next * (self.words + 1) + 1;
@@ -83,7 +83,7 @@ impl Lines {
     }
 }
 
-/// The least value from `least` that the present point sees on none of its lines.
+/// The least value, from `least` up, that no option of the current cell has along any of the lines.
 #[inline(always)]
 pub(super) fn first_unseen(lines: &[Lines], least: usize) -> usize {
     let Some(words) = lines.first().map(|lines| lines.words) else { return least };

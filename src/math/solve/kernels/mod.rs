@@ -14,10 +14,10 @@ use crate::base::Limits;
 
 pub const AXES: usize = 4;
 
-/// A game with fewer axes uses the last ones.
+/// The coordinates of a position. A game with fewer than `AXES` axes uses the last ones.
 pub type Point = [usize; AXES];
 
-/// A move that takes fixed amounts. It is open at every point that is at least `from` on each axis.
+/// A move that subtracts `by`. It is legal at every point that is at least `from` on each axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Step {
     pub by: Point,
@@ -31,18 +31,18 @@ pub struct Ray {
     pub stride: Point,
 }
 
-/// The moves inside a box that do not depend on the position, but for being open or not.
+/// The moves that subtract the same amounts at every position of a box where they are legal.
 #[derive(Debug, Default)]
 pub struct FixedMoves {
     pub steps: Vec<Step>,
     pub rays: Vec<Ray>,
 }
 
-/// Options of one heap: `count` of them, each of up to two heaps that change at a steady pace from one to the next.
+/// A run of `count` options of one heap. Each is up to two heaps, whose sizes are arithmetic progressions.
 #[derive(Clone, Debug)]
 pub struct OptionRun {
     pub count: usize,
-    /// Each heap in the first option, and its pace. All lie below the heap that is moved in.
+    /// Each heap's size in the first option, and its change per option. All sizes are below that of the original heap.
     pub heaps: arrayvec::ArrayVec<(usize, isize), 2>,
 }
 
@@ -65,7 +65,7 @@ fn index(point: &[usize], extents: &[usize]) -> usize {
     point.iter().zip(extents).fold(0, |index, (x, extent)| index * extent + x)
 }
 
-/// The same, for a point that may lie outside the box.
+/// The index of `point` in the box, or `None` if it lies outside.
 pub fn place_in(point: Point, extents: Point) -> Option<usize> {
     point.iter().zip(extents).all(|(&x, extent)| x < extent).then(|| index(&point, &extents))
 }
@@ -78,7 +78,7 @@ fn point_at(mut index: usize, extents: Point) -> Point {
     point
 }
 
-/// Whether a move by so much stays in its row.
+/// Whether a move that subtracts `by` changes only the last axis, and so stays in its row.
 fn is_in_row(by: &Point) -> bool {
     by[..AXES - 1] == [0; AXES - 1]
 }
@@ -90,8 +90,8 @@ impl Step {
 }
 
 impl FixedMoves {
-    /// Adds steps inside the box up to `top`. Those that go on at even strides to its edge become rays: across
-    /// rows, only from the length `least_across`.
+    /// Adds `steps`, in the box whose far corner is `top`. Steps that continue at an even stride to the edge become a
+    /// ray, but a ray that crosses rows must replace at least `least_across` of them.
     pub fn add(&mut self, mut steps: Vec<Step>, top: Point, least_across: usize, limits: &Limits) {
         const MAX_ROUNDS: usize = 32;
         const NEIGHBOURS: usize = 32;
@@ -113,11 +113,11 @@ impl FixedMoves {
         self.steps.extend(steps);
     }
 
-    /// Gives the steps that are left.
+    /// Turns each run of at least `least` steps along `stride` to the edge into a ray. Returns the other steps.
     fn take_rays(&mut self, steps: Vec<Step>, stride: Point, top: Point, least: usize) -> Vec<Step> {
         // A ray costs about as much as this many steps.
         const MIN_LENGTH: usize = 6;
-        // Each line of steps that runs to the edge, by its shortest step so far.
+        // `lines` maps the shortest step so far of each run that reaches the edge to the length of that run.
         let (mut lines, mut left) = (HashMap::<Step, usize>::new(), Vec::new());
         for &step in steps.iter().rev() {
             let next = step.longer(stride);
@@ -142,7 +142,7 @@ impl FixedMoves {
         self.steps.iter().chain(self.rays.iter().map(|ray| &ray.first))
     }
 
-    /// The first steps of the rays, by stride.
+    /// The first steps of the rays, grouped by stride.
     fn rays_by_stride(&self) -> impl Iterator<Item = (Point, Vec<Step>)> {
         self.rays.iter().map(|ray| (ray.stride, ray.first)).into_group_map().into_iter().sorted()
     }

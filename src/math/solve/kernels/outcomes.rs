@@ -1,7 +1,7 @@
-//! Who wins, at one bit a position, for a game whose moves are all steady.
+//! Computes who wins, at one bit a position, for a game that has only fixed moves.
 //!
-//! A move out of a row wins for a whole word of positions at once: it is a shift of an earlier row. Inside a row only the
-//! lost positions do any work, by marking those that can move to them.
+//! A move to an earlier row is handled for a whole word of positions at once, by shifting that row's bits. Inside a row
+//! only the lost positions do any work, by marking those that can move to them.
 
 use super::{AXES, FixedMoves, Point, Step, index, is_in_row, place_in, point_at, reaches};
 use crate::base::{Fallible, Limits};
@@ -14,18 +14,18 @@ const LAST: usize = AXES - 1;
 struct RayGroup {
     stride: Point,
     firsts: Vec<Step>,
-    /// For each of the last rows, one stride back, the positions that see a lost one along it.
+    /// A ring of the latest rows, one stride deep. A bit is set if its position can move to a lost one on these rays.
     wins: Vec<u64>,
 }
 
 pub struct Outcomes {
-    /// The last is a whole number of words.
+    /// The size of the box on each axis. The last is a multiple of 64, so that a row is a whole number of words.
     extents: Point,
     lost: Memory,
     solved_rows: usize,
     ray_groups: Vec<RayGroup>,
     far_steps: Vec<Step>,
-    /// The moves inside a row, shortest first. A ray has its stride.
+    /// The moves inside a row, shortest first. Each comes with its stride if it is a ray.
     near: Vec<(Step, Option<usize>)>,
 }
 
@@ -53,7 +53,7 @@ impl Outcomes {
         self.extents
     }
 
-    /// For a game of so many axes. A bit is set where its position is lost.
+    /// A view of the bits for a game with `axes` axes. A bit is set where its position is lost.
     pub fn view(&self, axes: usize) -> BitView {
         let extents = std::array::from_fn(|axis| self.extents.get(AXES - axes + axis).map_or(0, |&n| n as u64));
         BitView { words: self.lost.items::<u64>().as_ptr() as usize, known: self.solved() as u64, extents }
@@ -64,14 +64,14 @@ impl Outcomes {
         self.solved_rows * self.extents[LAST]
     }
 
-    /// `None` unless the point is solved.
+    /// Whether the player to move loses at `point`, or `None` if that is not solved yet.
     #[inline]
     pub fn is_lost(&self, point: Point) -> Option<bool> {
         let place = place_in(point, self.extents).filter(|&place| place < self.solved())?;
         Some(self.lost.items::<u64>()[place / 64] >> (place % 64) & 1 == 1)
     }
 
-    /// Solves whole rows, until at least `end` positions are solved. After an error, it is of no more use.
+    /// Solves whole rows until at least `end` positions are solved. After an error, `self` must not be used again.
     pub fn advance(&mut self, end: usize, limits: &Limits) -> Fallible<()> {
         let words = self.extents[LAST] / 64;
         let (mut won, mut behind) = (vec![0; words], vec![0; words]);

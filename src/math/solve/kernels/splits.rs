@@ -1,7 +1,7 @@
-//! Splits of one heap into two. The mex asks about one value at a time, and a vector compares many splits with it at once.
+//! Splits of one heap into two. The mex asks for one value at a time, and vector code tests many splits for it at once.
 //!
-//! Most questions need no looking, by the sparse-space method. A mask parts the heaps into two classes, by the parity of the
-//! masked bits of their values (and perhaps of their sizes). Two heaps of one class give a xor of known parity, so a value
+//! The sparse-space method answers most questions without a scan. A mask sorts heaps into two classes, by the parity of
+//! the masked bits of their values (and perhaps sizes). Two heaps of one class give a xor of known parity, so a value
 //! of the other parity needs a heap of each class. If one class is rare, trying its heaps settles all such values.
 
 use crate::math::solve::memory::Memory;
@@ -17,7 +17,7 @@ struct Cut {
 
 #[derive(Clone, Copy)]
 struct ValueClasses {
-    /// Of a value shifted left by one, with the last bit of the heap's size below it.
+    /// The mask applies to a Grundy value shifted left by one, with the parity of the heap's size as bit 0.
     mask: usize,
     rare_parity: u32,
 }
@@ -30,7 +30,7 @@ impl ValueClasses {
 
 #[derive(Default)]
 pub(super) struct Splits {
-    /// The values, and the same from the far end, so that both heaps of a split are read forwards.
+    /// The Grundy values are kept both in order and reversed, so that both heaps of a split are read forwards.
     forward: Memory,
     backward: Memory,
     capacity: usize,
@@ -38,16 +38,16 @@ pub(super) struct Splits {
     cell_bytes: usize,
     classes: Option<ValueClasses>,
     next_choice: usize,
-    /// Each rare heap with its value.
+    /// The size and the Grundy value of each heap in the rare class.
     rare: Vec<(u32, u32)>,
-    /// What is left to look at, for the present heap.
+    /// The splits of the current heap that have not been stamped yet.
     cuts: Vec<Cut>,
-    /// About how many instructions all this has taken.
+    /// An estimate of the instructions spent so far.
     pub work: u64,
 }
 
 impl Splits {
-    /// Makes room for `capacity` heaps in cells of this type. `values` are those so far.
+    /// Makes room for `capacity` heaps in cells of type `T`, reloading the known `values` if that type has changed.
     pub fn fit<T: CellInt>(&mut self, capacity: usize, values: impl Iterator<Item = usize>) {
         if self.cell_bytes != size_of::<T>() {
             let [forward, backward] = [(); 2].map(|()| Memory::thin(capacity * size_of::<T>()));
@@ -75,7 +75,7 @@ impl Splits {
         self.cuts.extend(halves.into_iter().filter(|(low, end)| low < end).map(|(low, end)| Cut { total, low, end }));
     }
 
-    /// Once all splits are added: stamps the value of each that has a rare heap.
+    /// Stamps the value of each split that has a rare heap. Call this once all of a heap's splits have been added.
     pub fn begin<T: CellInt>(&mut self, stamps: &mut [u8], stamp: u8) {
         self.cuts.sort_unstable();
         self.cuts.dedup_by(|next, cut| {
@@ -98,7 +98,7 @@ impl Splits {
         }
     }
 
-    /// Whether some split has `value`, which is not stamped. It may stamp other values on the way.
+    /// Whether some split has the Grundy value `value`, which must be unstamped. Other values may get stamped too.
     pub fn has<T: CellInt>(&mut self, value: usize, stamps: &mut [u8], stamp: u8) -> bool {
         if T::of(value).as_() != value {
             return false;
@@ -117,7 +117,7 @@ impl Splits {
                 let (found, len) = (find_xor(first, second, T::of(value)), first.len());
                 self.work += cost::<T>(found.unwrap_or(len)) as u64;
                 if let Some(place) = found {
-                    // Stamping a split answers all later questions about it. Spend as much on that as asking has cost.
+                    // A stamped split is never scanned again, so spend as much on stamping as this scan cost.
                     self.stamp_first::<T>(index, cost::<T>(skipped + place), stamps, stamp);
                     return true;
                 }
@@ -141,8 +141,8 @@ impl Splits {
         (&self.forward.items()[low..end], &self.backward.items()[self.capacity + low - 1 - total..][..end - low])
     }
 
-    /// Takes the mask that leaves the fewest rare heaps, of those by which a common heap's value needs a rare one when a
-    /// split takes `taken` stones away. A Walsh–Hadamard transform counts them for all masks at once.
+    /// Chooses the mask that leaves the fewest rare heaps. The rare class is chosen so that, when a split removes
+    /// `taken` stones, a common value needs a rare heap. A Walsh–Hadamard transform counts for all masks at once.
     #[cold]
     fn choose_classes<T: CellInt>(&mut self, taken: usize) {
         let values = self.forward.items::<T>()[..self.len].iter().map(|value| value.as_()).zip(0..);
@@ -169,12 +169,12 @@ impl Splits {
     }
 }
 
-/// Of one call of `find_xor` that reads so many splits.
+/// The approximate cost, in instructions, of one call of `find_xor` that reads this many splits.
 fn cost<T>(splits: usize) -> usize {
     16 + splits * size_of::<T>() / 32
 }
 
-/// Roughly the first place at which the two lists xor to `wanted`.
+/// The start of the first chunk in which an entry of `first` xor the matching entry of `second` is `wanted`.
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 fn find_xor<T: CellInt>(first: &[T], second: &[T], wanted: T) -> Option<usize> {
     find_xor_portably(first, second, wanted)
@@ -192,7 +192,7 @@ fn find_xor_portably<T: CellInt>(first: &[T], second: &[T], wanted: T) -> Option
     has_xor(first_rest, second_rest, wanted).then_some(firsts.len() * CHUNK)
 }
 
-/// With no early exit, so that it becomes vector code.
+/// The loop has no early exit, so that the compiler can vectorise it.
 #[inline(always)]
 fn has_xor<T: CellInt>(first: &[T], second: &[T], wanted: T) -> bool {
     first.iter().zip(second).fold(T::max_value(), |least, (&a, &b)| least.min(a ^ b ^ wanted)).is_zero()

@@ -1,5 +1,5 @@
-//! Fixed amounts in vector registers, for cells of one byte. The options of a tile of cells become sets of bits, without a
-//! store for each.
+//! Moves that take a fixed amount, in vector registers, for cells of one byte. The options of a tile of cells are
+//! gathered into bit sets, which avoids a store to memory for each option.
 
 use std::ops::Range;
 
@@ -9,9 +9,9 @@ use crate::base::Threads;
 use crate::math::solve::table::Table;
 
 const TILE: usize = 32;
-/// The tiles that a thread takes at a time. Neighbours share their cache lines.
+/// The number of tiles that a thread takes at a time, since adjacent tiles read the same cache lines.
 const JOB: usize = 8;
-/// Up to this largest value, the next one still fits a byte.
+/// While no value exceeds this, the next mex still fits in a byte.
 pub(super) const MAX_VALUE: usize = u8::MAX as usize - BIAS - 1;
 
 /// Bit `c % 8` of `[c / 8][i]` is set if cell i of the tile has an option that holds c.
@@ -24,10 +24,10 @@ pub(super) fn are_available() -> bool {
     false
 }
 
-/// Fills a block of a row whose only moves are `amounts`, and gives the next cell. It stops early after a value above
-/// `MAX_VALUE`.
+/// Fills a block of a row whose only moves are `amounts`, and returns the index of the next cell to fill. It stops
+/// early after a value above `MAX_VALUE`.
 pub(super) fn fill(table: &mut Table, block: Range<usize>, amounts: &[Amount], threads: &Threads) -> usize {
-    // Those that leave the whole block are taken first, side by side; then, tile by tile, those that leave the tile.
+    // Steps that reach back before the whole block go first, in parallel. The others are taken tile by tile.
     let leaves = |cells: &Range<usize>| {
         let (start, len) = (cells.start, cells.len().next_multiple_of(TILE));
         move |amount: &&Amount| amount.distance >= len && amount.from <= start
@@ -72,7 +72,7 @@ pub(super) fn fill(table: &mut Table, block: Range<usize>, amounts: &[Amount], t
     block.end
 }
 
-/// Adds the options of the tile at `start`, by amounts that leave it and are open all over it.
+/// Adds to `planes` the options of the tile at `start`. Each amount must leave the tile and be legal all over it.
 #[allow(unsafe_code)]
 fn note(table: &Table, start: usize, amounts: &[Amount], planes: &mut Planes) {
     match (table.cells::<u8>(), table.largest() as usize + BIAS) {
@@ -99,7 +99,7 @@ mod avx2 {
 
     use super::{Amount, Planes, TILE};
 
-    /// No cell holds more than `fullest`.
+    /// The AVX2 version of `note_portably`. No cell may hold more than `fullest`.
     #[target_feature(enable = "avx2")]
     pub fn note(cells: &[u8], start: usize, amounts: &[Amount], fullest: usize, planes: &mut Planes) {
         for (group, planes) in planes[..2 * (fullest / 16 + 1)].chunks_mut(8).enumerate() {
@@ -116,8 +116,8 @@ mod avx2 {
         }
     }
 
-    /// Takes N windows of sixteen contents from `base`. A shuffle turns a content into its bit, or into 0 if its index
-    /// has the top bit set; adding 0x70 sets that for all that lie outside the window.
+    /// Collects the cell contents in `N` windows of 16 values from `base` up. A shuffle turns a content into its bit,
+    /// or into 0 if the index has its top bit set. Adding 0x70 sets that bit for all contents outside the window.
     #[target_feature(enable = "avx2")]
     fn note_windows<const N: usize>(cells: &[u8], start: usize, amounts: &[Amount], base: usize) -> [[__m256i; 2]; 4] {
         let bits = 0x8040_2010_0804_0201_u64;
