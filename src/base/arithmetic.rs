@@ -1,4 +1,4 @@
-//! The operators on ints: the one statement of their meaning and of their errors.
+//! The operators on ints. Their meaning and their errors are defined only here.
 
 use std::cmp::Ordering;
 
@@ -67,7 +67,7 @@ impl IntOp {
     }
 }
 
-/// How the message of every overflow starts.
+/// The word that starts the message of every overflow error.
 pub const OVERFLOW: &str = "overflow";
 
 #[cold]

@@ -20,7 +20,7 @@ impl SetOp {
     }
 }
 
-/// 128 bits. Two words rather than a `u128`, whose alignment would make every value larger.
+/// A set of 128 bits. It is two words because the alignment of a `u128` would make every value larger.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Mask(pub [u64; 2]);
 
@@ -111,7 +111,7 @@ impl Bits {
         self.words.iter_mut().zip(&other.words).for_each(|(a, &b)| *a = op.on_words(*a, b));
     }
 
-    /// Joins in `words`, moved `by` places up; what falls off the end is lost. For a union or a symmetric difference.
+    /// Combines with `words` shifted up `by` bits, dropping any overflow. `op` must be a union or symmetric difference.
     #[inline]
     pub fn combine_shifted(&mut self, op: SetOp, words: &[u64], by: usize) {
         let (target, bits) = (&mut self.words[by / 64..], by % 64);

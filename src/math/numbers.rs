@@ -67,7 +67,7 @@ pub fn factors(mut n: u64) -> Vec<u64> {
     primes
 }
 
-/// Pollard's rho, for an odd composite below 2^63.
+/// Finds a proper divisor of an odd composite below 2^63, by Pollard's rho method.
 fn proper_divisor(n: u64) -> u64 {
     let attempt = |increment: u64| {
         let step = |x: u64| (mul_mod(x, x, n) + increment) % n;
@@ -124,8 +124,8 @@ pub fn agreement_from_end<T: PartialEq>(values: &[T], most: usize) -> Vec<usize>
     agree
 }
 
-/// The `(start, length)` with the least `start + length`, then the least length, such that `values` shows three whole
-/// periods and the periodic part is at least half of it.
+/// Finds an eventual period as `(start, length)`, minimising `start + length` and then `length`. The periodic part must
+/// hold three whole periods, and be at least half of `values`.
 pub fn period<T: PartialEq>(values: &[T]) -> Option<(usize, usize)> {
     let (n, agree) = (values.len(), agreement_from_end(values, values.len() / 3));
     (1..=n / 3)

@@ -8,7 +8,7 @@ use crate::base::{Fallible, Limits, Problem, clip, overflow};
 
 const MINUS_SIGNS: [char; 2] = ['-', '−'];
 
-/// Where each run of digits stands.
+/// The byte range of each run of digits.
 fn digit_runs(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut done = 0;
     std::iter::from_fn(move || {
@@ -22,7 +22,7 @@ fn parse(digits: &str, is_negative: bool) -> Option<i64> {
     digits.parse::<i128>().ok().and_then(|n| i64::try_from(if is_negative { -n } else { n }).ok())
 }
 
-/// Every run of digits. A minus sign belongs to it unless a digit stands before that.
+/// Reads every run of digits as an int. A minus sign before a run negates it, unless the sign follows a digit.
 pub fn ints(text: &str, limits: &Limits) -> Fallible<Vec<i64>> {
     let mut found = Vec::new();
     for run in digit_runs(text) {
@@ -34,7 +34,7 @@ pub fn ints(text: &str, limits: &Limits) -> Fallible<Vec<i64>> {
     Ok(found)
 }
 
-/// A note for the first of each kind of thing that `ints` reads otherwise than a person would.
+/// Notes on text that `ints` reads differently from a person. Only the first case of each kind gets one.
 pub fn doubts(text: &str) -> impl Iterator<Item = String> {
     let note = move |find: fn(&str) -> Option<&str>, words: &str| {
         let (found, line) = text.lines().zip(1..).find_map(|(line, number)| find(line).zip(Some(number)))?;
@@ -49,14 +49,14 @@ pub fn doubts(text: &str) -> impl Iterator<Item = String> {
     .flatten()
 }
 
-/// Such as `3.0` or `1e9`.
+/// Finds a number with a point or an exponent, such as `3.0` or `1e9`.
 fn decimal(line: &str) -> Option<&str> {
     let is_inside_number = |between: &str| [".", "e", "e+", "e-"].iter().any(|mark| mark.eq_ignore_ascii_case(between));
     let (whole, rest) = digit_runs(line).tuple_windows().find(|(a, b)| is_inside_number(&line[a.end..b.start]))?;
     Some(&line[whole.start..rest.end])
 }
 
-/// Such as `"25,000"`, which is how a spreadsheet saves a number with its thousands marked.
+/// Finds a number such as `"25,000"`, which is how a spreadsheet saves one with thousands separators.
 fn grouped(line: &str) -> Option<&str> {
     line.split('"').skip(1).step_by(2).find(|quoted| {
         let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-/// The numbers of one segment of the sieve. Their flags fit a processor's cache.
+/// How many numbers one segment of the sieve covers. It is chosen so that their flags fit the processor's cache.
 const SEGMENT: usize = 1 << 18;
 /// Rules ask for small primes at every position, so those below this odd number are sieved once.
 const SMALL_END: usize = (1 << 16) + 1;
@@ -64,7 +64,7 @@ impl Iterator for Primes {
         Some(prime)
     }
 
-    /// There are no fewer primes than n over its bits, which lets a list too large for memory be refused at once.
+    /// At least n / (bit length of n) primes lie up to n. This bound lets a list too large for memory fail at once.
     fn size_hint(&self) -> (usize, Option<usize>) {
         let least = self.top.checked_ilog2().filter(|&log| log > 0).map_or(0, |log| self.top / (log as usize + 1));
         (least.saturating_sub(self.given), None)
