@@ -11,13 +11,13 @@ use crate::language::builtins::{self, Body, Builtin, Overload, games};
 use crate::language::syntax::ast::{self, Argument, Name};
 use crate::language::value::Type;
 
-/// These take any number of arguments, two at a time.
+/// The built-ins that take any number of arguments. A longer call becomes nested calls with two arguments each.
 const VARIADIC: [&str; 4] = ["min", "max", "gcd", "lcm"];
 
-/// An argument with its name, if it has one. Only a slice leaves one out.
+/// An argument, with its name if it has one. The value is `None` for an omitted slice bound or range step.
 pub(super) type Given<'a> = (Option<&'a Name>, Option<Expr>);
 
-/// A built-in that takes the arguments: the parameter that each one goes to, and the type of the result.
+/// An overload that accepts the arguments, with the parameter index of each argument and the type of the result.
 struct Match {
     overload: &'static Overload,
     places: Vec<usize>,
@@ -39,7 +39,7 @@ impl Checker<'_> {
             return self.fail(problem, name.span);
         }
         if VARIADIC.contains(&&*name.text) && given.len() > 2 && given.iter().all(|(name, _)| name.is_none()) {
-            // In pairs, level by level, so that the tree stays shallow.
+            // The arguments are paired level by level, so that the tree stays shallow.
             let pair = |a: Given<'static>, b: Given<'static>| (None, Some(self.apply(&name.text, vec![a, b], span)));
             let all = given.into_iter().map(|(_, value)| (None, value)).tree_reduce(pair);
             return all.and_then(|(_, value)| value).expect("there are several arguments");
@@ -161,7 +161,7 @@ impl Checker<'_> {
     }
 }
 
-/// The parameter that each argument goes to, if every required one is given once.
+/// Returns the parameter index of each argument, or `None` if they do not match the parameters in name and number.
 fn places(signature: &Signature, given: &[Given]) -> Option<Vec<usize>> {
     let place = |(index, (name, _)): (usize, &Given)| match name {
         Some(name) => signature.parameters.iter().position(|formal| *formal.name == *name.text),

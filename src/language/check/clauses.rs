@@ -8,7 +8,7 @@ use crate::language::syntax::ast::{self, PatternKind};
 use crate::language::value::Type;
 
 impl Checker<'_> {
-    /// Leaves the clauses' variables in scope, and gives those of the `for`s.
+    /// Checks the clauses and leaves their variables in scope. Also returns the variables that the `for`s bind.
     pub(super) fn clauses(&mut self, written: &[ast::ClauseSyntax]) -> (Vec<Clause>, Vec<Variable>) {
         let mut variables = Vec::new();
         let mut clause = |clause: &ast::ClauseSyntax| match clause {
@@ -38,7 +38,7 @@ impl Checker<'_> {
         (written.iter().map(&mut clause).collect(), variables)
     }
 
-    /// The clauses of a comprehension. One that it runs over becomes a part of it, so `first` need not wait for all of that.
+    /// Checks a comprehension's clauses, inlining any comprehension that it loops over so that `first` can stop early.
     pub(super) fn flattened_clauses(&mut self, written: &[ast::ClauseSyntax]) -> Vec<Clause> {
         let mut clauses = Vec::new();
         for clause in written {

@@ -112,7 +112,7 @@ impl Checker<'_> {
         }
     }
 
-    /// `first([(variables)] for cases if not condition, default = [])`, which can be compiled as a whole.
+    /// Builds the search for an `assert`'s first failing case as one `first(…)` loop, so it can be compiled whole.
     fn first_failure(&mut self, cases: &[Clause], condition: &Expr, span: Span) -> Expr {
         let mut fields = self.all_locals(span);
         fields.push(self.constant(false, Type::Bool, span));

@@ -12,7 +12,7 @@ use crate::language::builtins::games;
 use crate::language::syntax::ast::{self, Declaration, DeclarationKind, GameRule, Statement, TypeName};
 use crate::language::value::{GameId, GameSignature, Parameter, Type};
 
-/// A result type that has not settled after this many rounds contains itself.
+/// A recursive function's result type that still changes after about this many rounds is taken to be infinite.
 const MAX_ROUNDS: usize = 12;
 
 impl Checker<'_> {
@@ -96,7 +96,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks the functions among statements that use each other.
+    /// Checks the functions in a group of mutually recursive statements, repeating until their result types settle.
     pub(super) fn functions<'s>(&mut self, group: impl Iterator<Item = &'s Statement>) {
         let functions: Vec<(&ast::Name, &ast::ExprSyntax)> = group
             .filter_map(|statement| match statement {
@@ -222,7 +222,7 @@ impl Checker<'_> {
     }
 }
 
-/// The places of the expressions that can be the whole value of `expr`.
+/// Returns the spans of the branches of `expr`: the subexpressions whose value can be the value of the whole.
 fn branches(expr: &ast::ExprSyntax) -> Vec<Span> {
     let (mut pending, mut found) = (vec![expr], Vec::new());
     while let Some(expr) = pending.pop() {

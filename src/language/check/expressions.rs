@@ -186,7 +186,7 @@ impl Checker<'_> {
     }
 }
 
-/// A literal of literals is one constant, however long.
+/// Returns the values of `exprs` if all are constants, so that a literal of any length becomes a single node.
 fn constants(exprs: &[Expr]) -> Option<Vec<Value>> {
     let constant = |expr: &Expr| match &*expr.kind {
         Kind::Constant(value) => Some(value.clone()),

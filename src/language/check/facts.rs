@@ -18,10 +18,10 @@ pub(super) fn calls_solver(expr: &Expr, functions: &KnownFunctions) -> bool {
     })
 }
 
-/// `group` holds functions that use each other, directly or through games.
+/// Sets `recursive`, `remembers` and `calls_solver` for functions that use each other, directly or through games.
 pub(super) fn mark_functions(group: &mut [(FunctionId, Function)], earlier: &KnownFunctions) {
     let solver = group.iter().any(|(_, function)| calls_solver(&function.body, earlier));
-    // To name a position is not to call its rules, so only a circle of calls makes a function recursive.
+    // Building a position does not run its game's rules, so only a cycle of calls makes a function recursive.
     let places: HashMap<FunctionId, usize> = group.iter().map(|(id, _)| *id).zip(0..).collect();
     let mut calls = DiGraph::<(), (), usize>::default();
     group.iter().for_each(|_| _ = calls.add_node(()));
@@ -42,7 +42,7 @@ pub(super) fn mark_functions(group: &mut [(FunctionId, Function)], earlier: &Kno
     }
 }
 
-/// The most calls of `members` that one evaluation can make, with 2 for "many".
+/// Returns the most calls to `members` that one evaluation of `expr` can make, where 2 means two or more.
 fn calls_into(expr: &Expr, members: &HashSet<FunctionId>) -> usize {
     let count = |inner: &Expr| with_stack(|| calls_into(inner, members));
     let calls = match &*expr.kind {

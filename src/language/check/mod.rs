@@ -41,7 +41,7 @@ pub enum Callable {
 }
 
 impl Callable {
-    /// Differs between any two definitions.
+    /// Returns a key that is different for every definition, even for two with the same name.
     pub fn identity(&self) -> (bool, usize) {
         match self {
             Callable::Function { id, .. } => (false, id.0),
@@ -50,7 +50,7 @@ impl Callable {
     }
 }
 
-/// Adds the declarations to `program` and `scope`, and gives what is to be run. After a mistake, both are unusable.
+/// Adds the declarations to `program` and `scope`, and returns the steps to run. An error leaves both unusable.
 pub fn check(
     program: &mut Program,
     scope: &mut Scope,
@@ -89,7 +89,7 @@ pub fn check(
 }
 
 struct Checker<'a> {
-    /// `None` until it has been checked.
+    /// The functions by id. An entry is `None` until that function has been checked.
     functions: Vec<Option<Arc<Function>>>,
     games: Vec<Option<Arc<Game>>>,
     global_types: &'a mut Vec<Type>,
@@ -100,9 +100,9 @@ struct Checker<'a> {
     /// The most slots that the body being checked has needed.
     slots: usize,
     problems: Vec<Problem>,
-    /// The branches of the move's result that is being checked.
+    /// The spans of the branches of the current move's result, which are the only places where `win` may appear.
     places_for_win: Vec<Span>,
-    /// A recursive function's result may still be unknown, so no unknown is taken for an int yet.
+    /// True while result types are still being inferred, when an unknown type must not select an overload.
     drafting: bool,
 }
 
@@ -129,13 +129,13 @@ impl Checker<'_> {
         self.node(Kind::Constant(value.into()), ty, span)
     }
 
-    /// Reports a mistake, and gives a stand-in that causes no further ones.
+    /// Reports a mistake, and returns a placeholder of unknown type so that no further errors follow from it.
     fn fail(&mut self, problem: Problem, span: Span) -> Expr {
         self.problems.push(problem.at(span));
         self.constant(false, Type::Unknown, span)
     }
 
-    /// Reports `expr` unless it has the type `wanted`; `role` names its place in the sentence.
+    /// Reports a mistake unless `expr` has the type `wanted`. The message calls the expression `role`.
     fn require(&mut self, expr: &Expr, wanted: &Type, role: &str) {
         if expr.ty.join(wanted).is_none() {
             let problem = Problem::mistake(format!("{role} must be `{wanted}`, but this is `{}`", expr.ty));
@@ -144,7 +144,7 @@ impl Checker<'_> {
     }
 }
 
-/// How to get a `wanted` from a `found`.
+/// Returns the help text that tells the user how to turn a value of type `found` into one of type `wanted`.
 fn conversion(found: &Type, wanted: &Type) -> String {
     match (found, wanted) {
         (Type::Int, Type::Bool) => "an int is never a bool: compare it, as in `n != 0`".into(),

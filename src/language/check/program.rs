@@ -16,7 +16,7 @@ pub struct FunctionId(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GlobalId(pub usize);
 
-/// The place of a local variable. Parameters come first, and a slot is used again once its scope has ended.
+/// The index of a local variable. Parameters come first, and a slot is used again once its scope has ended.
 pub type Slot = usize;
 
 /// Every function and game that has been checked. It only grows: a redefinition gets a new id.
@@ -25,7 +25,7 @@ pub struct Program {
     pub functions: Vec<Arc<Function>>,
     pub games: Vec<Arc<Game>>,
     pub global_types: Vec<Type>,
-    /// The user has written a `loopy game`, or `draw`.
+    /// Whether the program uses `loopy game` or `draw`, so that play may never end.
     pub has_endless_play: bool,
 }
 
@@ -35,7 +35,7 @@ pub struct Function {
     pub body: Expr,
     pub slots: usize,
     pub recursive: bool,
-    /// It can call itself more than once in a call, so its results are kept.
+    /// Whether results are memoised, which they are if one call can make more than one recursive call.
     pub remembers: bool,
     pub calls_solver: bool,
 }
@@ -58,12 +58,12 @@ pub struct Game {
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub label: Option<Arc<str>>,
-    /// For a `reduce`: it keeps the game tree, not just the value.
+    /// Whether this is a `reduce exact`, which preserves the game tree and not just the Grundy value.
     pub exact: bool,
-    /// Where a message points for it.
+    /// The span that messages about this rule point to.
     pub span: Span,
     pub clauses: Vec<Clause>,
-    /// The `for` variables, by which a move is shown.
+    /// The variables of the `for` clauses, whose values name a move in the output.
     pub variables: Vec<Variable>,
     pub result: Expr,
 }
@@ -75,7 +75,7 @@ pub struct Variable {
     pub ty: Type,
 }
 
-/// What a checked statement leaves to be done.
+/// The work that a checked statement leaves for run time.
 #[derive(Debug)]
 pub enum ProgramStep {
     Define(GlobalId, Arc<Definition>),
@@ -96,7 +96,7 @@ pub struct Command {
     pub cases: Vec<Clause>,
     /// The variables of the cases, in the first slots.
     pub variables: Vec<Variable>,
-    /// For an `assert`: a list that holds the variables of the first case that fails, as a tuple, or nothing.
+    /// For an `assert`, an expression that gives `[]`, or a list of one tuple: the first failing case's variables.
     pub first_failure: Option<Expr>,
     pub destination: Option<(String, Span)>,
     pub slots: usize,
@@ -116,7 +116,7 @@ impl Clause {
         expr
     }
 
-    /// The slots that it fills.
+    /// Returns the slots that the clause's pattern binds.
     pub fn bound_slots(&self) -> Vec<Slot> {
         fn of(pattern: &Pattern) -> Vec<Slot> {
             match pattern {
@@ -145,9 +145,9 @@ pub struct Expr {
     pub kind: Box<Kind>,
     pub ty: Type,
     pub span: Span,
-    /// The lowest slot that it reads.
+    /// The lowest slot that the expression reads, or `Slot::MAX` if it reads none.
     pub lowest_slot: Slot,
-    /// It reads no local from outside itself, so it has the same value every time.
+    /// Whether the expression reads no local bound outside itself, and so has the same value every time.
     pub closed: bool,
 }
 
@@ -166,7 +166,7 @@ pub enum Kind {
     Tuple(Vec<Expr>),
     Field(Expr, usize),
     List(Vec<Expr>),
-    /// A comprehension, with what consumes it. The default is worked out first.
+    /// A comprehension, fused with the fold that consumes it. The default is evaluated before the loop.
     Loop {
         fold: Fold,
         clauses: Vec<Clause>,
@@ -215,7 +215,7 @@ impl Expr {
         size
     }
 
-    /// If this is a call of a built-in: what it means, and the arguments that were given.
+    /// Returns the role and the given arguments of a call to a built-in, or `None` for any other expression.
     pub fn role(&self) -> Option<(Role, SmallVec<[&Expr; 4]>)> {
         match &*self.kind {
             Kind::Builtin(builtin, _) => Some((builtin.role, self.kind.children())),

@@ -114,7 +114,7 @@ impl Walk {
     }
 }
 
-/// The statements, by index, in groups that use each other. A group comes after all that it uses.
+/// Groups the indexes of statements that use each other. Each group comes after every group that it uses.
 pub fn groups(statements: &[Statement], problems: &mut Vec<Problem>) -> Vec<Vec<usize>> {
     let declaration =
         |index: usize| if let Statement::Declare(found) = &statements[index] { Some(found) } else { None };
