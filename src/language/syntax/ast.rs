@@ -137,7 +137,7 @@ pub enum PatternKind {
 pub struct ExprSyntax {
     pub kind: Box<ExprKind>,
     pub span: Span,
-    /// The number of nodes on the longest way down.
+    /// The number of nodes on the longest path from this node to a leaf.
     pub height: u32,
     pub parenthesised: bool,
 }
@@ -162,7 +162,7 @@ pub enum ExprKind {
     Let(PatternSyntax, ExprSyntax, ExprSyntax),
     Tuple(Vec<ExprSyntax>),
     List(Vec<ExprSyntax>),
-    /// The set of a list or a comprehension.
+    /// A set literal, which wraps the list or comprehension of its members.
     Set(ExprSyntax),
     Comprehension(ExprSyntax, Vec<ClauseSyntax>),
     Call(Name, Vec<Argument>),

@@ -1,5 +1,5 @@
-//! Words a failed parse. pest says where it stopped and which rules it tried; the text around that place says what
-//! the user most likely meant.
+//! Turns a failed parse into an error message. pest says where it stopped and which rules it tried; the text around
+//! that place says what the user most likely meant.
 
 use pest::Parser;
 use pest::error::{Error, ErrorVariant, InputLocation};
@@ -23,7 +23,7 @@ pub fn keywords() -> impl Iterator<Item = &'static str> {
     itertools::Itertools::unique(statement_words().chain(RESERVED).chain(["end", "reduce", "exact", "by", "to"]))
 }
 
-/// Describes `error`, then starts again at the next statement in the margin, to find independent mistakes too.
+/// Describes `error`, then parses again from the next unindented statement, to find independent mistakes too.
 pub(super) fn describe_all(rule: Rule, source: SourceId, text: &str, mut error: Error<Rule>) -> Vec<Problem> {
     let (mut problems, mut base) = (Vec::new(), 0);
     loop {
@@ -152,7 +152,7 @@ impl Failure<'_> {
         Some((message.to_owned(), help))
     }
 
-    /// There, a `let` starts the next statement, and an `if` after it a conditional.
+    /// Whether the error follows a `let` in a command's cases, which the grammar takes for the start of a statement.
     fn follows_let_in_command(&self) -> bool {
         let line = self.text[..self.previous().1.end as usize].rsplit('\n').next().unwrap_or("");
         let is_command = Verb::WORDS.iter().any(|(word, _)| *word == &line[..word_length(line)]);

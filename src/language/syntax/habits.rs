@@ -6,7 +6,7 @@ use crate::base::{Problem, SourceId, Span, clip};
 
 const MAX_PROBLEMS: usize = 20;
 
-/// What is written, what is wrong with it, and the mend.
+/// Each entry is a token from another language, the error message for it, and the help that says what to write.
 const HABITS: [(&str, &str, &str); 17] = [
     ("^", "`^` is not an operator here", "write `xor` for exclusive or, or `**` for a power"),
     ("//", "`//` is not an operator here", "write `/`, which rounds down, or `#` to start a comment"),
@@ -51,7 +51,7 @@ pub(super) fn scan(source: SourceId, text: &str) -> Scan {
             first => scan.tokens += usize::from(!first.is_ascii_whitespace()),
         }
         scan.problems.extend(problem.map(|problem| problem.at(Span::new(source, at, at + length))));
-        // What follows may be meant as a comment, whose words are not mistakes of their own.
+        // The rest of a line after `//` is probably meant as a comment, so it is not searched for more mistakes.
         at += if rest.starts_with("//") { line_length(rest) } else { length };
     }
     scan

@@ -22,10 +22,10 @@ mod grammar {
 }
 
 pub const MAX_NESTING: usize = 256;
-/// The most operators from the top of an expression to a leaf. It bounds every walk of the tree, and its drop.
+/// The greatest height of an expression's tree. The limit bounds the recursion in walking or dropping the tree.
 pub const MAX_HEIGHT: u32 = 10_000;
 
-/// About how many bytes it takes to parse and check a text. pest cannot be stopped on the way, so this is asked first.
+/// Estimates the bytes needed to parse and check `text`. pest cannot be interrupted, so callers check this first.
 pub fn memory_needed(text: &str) -> usize {
     const BYTES_PER_TOKEN: usize = 300;
     habits::scan(SourceId(0), text).tokens * BYTES_PER_TOKEN
@@ -35,7 +35,7 @@ pub fn parse_program(source: SourceId, text: &str) -> Result<Vec<Statement>, Vec
     parse_statements(Rule::program, source, text)
 }
 
-/// Statements, of which the last may be a bare expression.
+/// Parses an entry for the REPL or `eval`: a series of statements of which the last may be a bare expression.
 pub fn parse_entry(source: SourceId, text: &str) -> Result<Vec<Statement>, Vec<Problem>> {
     parse_statements(Rule::entry, source, text).or_else(|problems| {
         // `let a = 2; a * a` is an expression too, and so is a variable called `table`.
@@ -48,7 +48,7 @@ pub fn parse_entry(source: SourceId, text: &str) -> Result<Vec<Statement>, Vec<P
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Completeness {
     Complete,
-    /// More text could make it right.
+    /// The entry does not parse yet, but more text could complete it.
     Unfinished,
     Wrong,
 }
@@ -101,7 +101,7 @@ struct Builder {
 
 impl Builder {
     fn span(self, pair: &Pair<Rule>) -> Span {
-        // A rule that ends in something optional takes in the blanks and comments after its last token.
+        // pest's span for a rule with an optional ending includes trailing blanks and comments, so it is trimmed.
         let mut last = pair.clone();
         while let Some(inner) = last.clone().into_inner().next_back() {
             last = inner;

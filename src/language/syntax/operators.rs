@@ -13,7 +13,7 @@ pub(super) enum Token {
     Infix(Operator, Span),
 }
 
-/// Loosest first. `not` and unary minus have the two empty levels.
+/// The infix operators by precedence, loosest first. The two empty levels belong to `not` and unary minus.
 const LEVELS: [&[Operator]; 14] = [
     &["or"],
     &["and"],
