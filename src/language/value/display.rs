@@ -28,7 +28,7 @@ impl Display for Value {
             Value::Position(position) => with_stack(|| position.fmt(f)),
             Value::Board(board) => match board.size() {
                 (rows, cols) if rows * cols == 0 => write!(f, "board({rows}, {cols})"),
-                // A place at a time, so that a limit can stop the writing of a huge one.
+                // The cells are written one at a time, so that a limit can interrupt the writing of a huge board.
                 (rows, cols) => {
                     let place = |cell| if board.contains(cell) { '#' } else { '.' };
                     let row = |row: usize| (0..cols).map(move |col| place((row as i64, col as i64))).format("");
@@ -47,7 +47,7 @@ fn lone_vertices(graph: &Graph) -> impl Iterator<Item = i64> {
     graph.vertices().filter(move |vertex| !joined.contains(vertex))
 }
 
-/// Each edge, and then each vertex that has none.
+/// Returns the text of each edge, and then of each isolated vertex. `line` joins the ends of an undirected edge.
 fn listed(graph: &Graph, line: &str) -> impl Iterator<Item = String> {
     let link = if graph.is_directed() { "->" } else { line };
     graph
@@ -68,7 +68,7 @@ fn write_graph(f: &mut Formatter, graph: &Graph) -> fmt::Result {
     }
 }
 
-/// Lights, presses or weights, on their grid or in a row. Two states are `.` and `#`.
+/// Draws lights, presses or weights on their grid, or in one row. With two states, 0 is `.` and 1 is `#`.
 pub fn draw_digits(layout: Option<&Layout>, digits: &Digits) -> String {
     let size = (digits.states() - 1).to_string().len();
     let symbol = |light: Option<usize>| match light.map(|light| digits.get(light)) {
@@ -132,9 +132,9 @@ fn write_pebbles(f: &mut Formatter, Pebbles { table, counts }: &Pebbles) -> fmt:
     }
 }
 
-/// The picture of a value that `print` draws rather than writes.
+/// Returns the picture of a value that `print` shows as a drawing, or `None` for any other value.
 pub fn drawn(value: &Value, limits: &Limits) -> Fallible<Option<String>> {
-    // A picture's text grows by doubling, and a board's is held twice.
+    // The reservations are generous because a string grows by doubling, and a board's text is held twice.
     match value {
         Value::Board(board) => limits.reserve((board.size().0 * board.size().1).min(MAX_DRAWN_PLACES), 3)?,
         Value::Graph(graph) => limits.reserve(graph.len() + graph.edges().count(), 64)?,
@@ -145,7 +145,7 @@ pub fn drawn(value: &Value, limits: &Limits) -> Fallible<Option<String>> {
     Ok(picture(value))
 }
 
-/// The same for a value that is known to be small.
+/// Does the work of `drawn` without checking the memory limit, for a value that is known to be small.
 pub fn picture(value: &Value) -> Option<String> {
     match value {
         Value::Board(board) => {
@@ -210,7 +210,7 @@ impl Display for Position {
     }
 }
 
-/// The whole text of a value, which may be far larger than the value: a range takes no memory.
+/// Returns the whole text of a value. It checks the limits, since a range takes no memory but its text may be huge.
 pub fn written(value: &impl Display, limits: &Limits) -> Fallible<String> {
     struct Limited<'a> {
         text: String,
@@ -230,7 +230,7 @@ pub fn written(value: &impl Display, limits: &Limits) -> Fallible<String> {
     out.room.map(|()| out.text)
 }
 
-/// The start of a value's text, for a message. It takes no longer for a range of 10^18 members.
+/// Returns the start of a value's text, for a message. Writing stops early, so even a huge range is quick.
 pub fn brief(value: &impl Display) -> String {
     struct Bounded(String);
 

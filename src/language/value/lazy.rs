@@ -8,21 +8,21 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::Value;
 use crate::base::{Fallible, Limits, Problem};
 
-/// No one can wait for the end of a longer list. Reading one from its start is stopped after `MAX_READ_IN_A_ROW` members.
+/// A longer list could never be read to its end, so a pass through it is stopped after `MAX_READ_IN_A_ROW` members.
 const MAX_READ_TO_THE_END: u128 = 1 << 32;
 const MAX_READ_IN_A_ROW: usize = 1 << 20;
 
 pub trait Sequence: Send + Sync {
-    /// It saturates.
+    /// Returns the number of members, or `u128::MAX` if there are more than that.
     fn len(&self) -> u128;
     fn get(&self, index: u128) -> Value;
-    /// The first place of a member. Any place beyond the ints may stand for another.
+    /// Returns the index of the first member equal to `wanted`. An index above `i64::MAX` need not be exact.
     fn index_of(&self, wanted: &Value, limits: &Limits) -> Fallible<Option<u128>>;
-    /// Two sequences of one type and one definition have the same members.
+    /// Returns a value that identifies the sequence: sequences of one type with equal definitions have equal members.
     fn definition(&self) -> Value;
 }
 
-/// A stretch of a sequence.
+/// A contiguous slice of a `Sequence`.
 pub struct Lazy {
     sequence: Arc<dyn Sequence>,
     start: u128,
@@ -64,7 +64,7 @@ impl Lazy {
         self.sequence.get(self.start + index as u128)
     }
 
-    /// The members from `start` to just before `end`, cut to fit. An end beyond the ints is the list's own.
+    /// Returns the members `start..end`, clamped to the list. An `end` of `i64::MAX` or more means the list's end.
     pub fn slice(&self, start: usize, end: usize) -> Self {
         let end = if end >= i64::MAX as usize { self.len } else { self.len.min(end as u128) };
         let start = end.min(start as u128);
@@ -77,7 +77,7 @@ impl Lazy {
         if first >= self.start {
             return Ok(Some(first - self.start).filter(|&index| index < self.len));
         }
-        // It stands before this stretch, and may stand in it again.
+        // The first occurrence is before this slice, but the value may occur again inside it.
         for index in 0..self.reachable_len() {
             limits.poll()?;
             if self.get(index) == *wanted {
@@ -87,7 +87,7 @@ impl Lazy {
         Ok(None)
     }
 
-    /// The order of two lists, if their definitions settle it.
+    /// Orders two slices by length if they start at the same index of the same sequence. Otherwise returns `None`.
     pub fn compare(&self, other: &Lazy) -> Option<Ordering> {
         let starts_alike = self.start == other.start && self.sequence.definition() == other.sequence.definition();
         starts_alike.then(|| self.len.cmp(&other.len))

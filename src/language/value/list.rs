@@ -1,4 +1,4 @@
-//! Lists: a range, packed ints, any values, or values that are worked out as they are read. The form never shows in a result.
+//! Lists, stored as a range, packed ints, general values or a lazy sequence. The form never affects a result.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -13,7 +13,7 @@ pub enum List {
     Range(Arc<Range>),
     Ints(Arc<Vec<i64>>),
     Values(Arc<Vec<Value>>),
-    /// Its members are never ints.
+    /// A list whose members are computed on demand. They are never ints.
     Lazy(Arc<Lazy>),
 }
 
@@ -35,7 +35,7 @@ impl Range {
         Ok(Range { start, step, len: len as usize })
     }
 
-    /// The product may wrap on the way, but every member fits.
+    /// Returns the member at `index`. The product may wrap, but the result is right because every member fits an int.
     #[inline]
     pub fn get(self, index: usize) -> i64 {
         self.start.wrapping_add(self.step.wrapping_mul(index as i64))
@@ -80,7 +80,7 @@ impl List {
         Ok(builder.finish())
     }
 
-    /// For a result that depends on where the list ends: a lazy one may be longer than `len` can say.
+    /// Returns the true length, or an error if it exceeds `i64::MAX`. For such a lazy list, `len` saturates instead.
     pub fn exact_len(&self) -> Fallible<usize> {
         if let List::Lazy(lazy) = self { lazy.exact_len() } else { Ok(self.len()) }
     }
@@ -121,7 +121,7 @@ impl List {
         limits.collect(self.iter().map(|item| item.int())).map(Cow::Owned)
     }
 
-    /// The members `start..end`, cut to fit.
+    /// Returns the members `start..end`, with both bounds clamped to the list.
     pub fn slice(&self, start: usize, end: usize, limits: &Limits) -> Fallible<List> {
         let places = start.min(end).min(self.len())..end.min(self.len());
         Ok(match self {
@@ -165,7 +165,7 @@ impl List {
         Ok(ints.into())
     }
 
-    /// The first place of a member.
+    /// Returns the index of the first member equal to `wanted`.
     #[inline]
     pub fn index_of(&self, wanted: &Value, limits: &Limits) -> Fallible<Option<u128>> {
         let index = match (self, wanted) {
@@ -187,7 +187,7 @@ impl Ord for List {
             (List::Ints(a), List::Ints(b)) => a.cmp(b),
             (List::Values(a), List::Values(b)) => a.cmp(b),
             (List::Lazy(a), List::Lazy(b)) if let Some(order) = a.compare(b) => order,
-            // Two members fix a range.
+            // The first two members and the length determine a range.
             (List::Range(a), List::Range(b)) => self.iter().take(2).cmp(other.iter().take(2)).then(a.len.cmp(&b.len)),
             _ => self.iter().cmp(other.iter()),
         }
@@ -198,7 +198,7 @@ crate::base::equal_by_order!(List);
 
 impl Hash for List {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        // A sample of a very long list, which may be a range of 10^18 members.
+        // A very long list is only sampled, since it may be a range of 10^18 members.
         const MAX_HASHED: usize = 1 << 16;
         self.len().hash(state);
         (0..self.len()).step_by(self.len() / MAX_HASHED + 1).for_each(|index| self.get(index).hash(state));

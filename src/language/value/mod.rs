@@ -28,7 +28,7 @@ use crate::math::graph::Graph;
 use crate::math::lights::Lights;
 use crate::math::pebbles::Pebbles;
 
-/// Values one at a time. Small iterators stay inline, so that a loop in a move allocates nothing.
+/// An iterator of values. Small iterators are stored inline, so that a loop in a move allocates nothing.
 pub struct Stream(SmallBox<dyn Members, [usize; 12]>);
 
 trait Members: Iterator<Item = Value> {
@@ -42,7 +42,7 @@ impl<I: Iterator<Item = Value>> Members for I {
 }
 
 impl Stream {
-    /// Builds the next value in its place: a copy of one that was just written field by field would stall.
+    /// Writes the next value straight into `out`, since copying a freshly written value would stall the processor.
     #[inline]
     pub fn next_into(&mut self, out: &mut Value) -> bool {
         self.0.next_into(out)
@@ -87,7 +87,7 @@ pub enum Value {
     Pebbles(Pebbles),
 }
 
-/// The checker has made sure of every type, so asking for another is a bug in gamelang.
+/// Defines an accessor and a `From` for each variant. The checker ensures the types, so a wrong variant is a bug.
 macro_rules! accessors {
     ($($name:ident: $variant:ident($ty:ty)),*) => {$(
         impl Value {
@@ -170,7 +170,7 @@ impl Value {
         }
     }
 
-    /// The same, for a result that depends on where a list ends.
+    /// Returns the number of members as `len` does, but fails for a lazy list with more than `i64::MAX` of them.
     #[inline]
     pub fn exact_len(&self) -> Fallible<usize> {
         if let Value::List(list) = self { list.exact_len() } else { Ok(self.len()) }
@@ -266,7 +266,7 @@ impl Ord for Value {
             (Value::Str(a), Value::Str(b)) => a.as_str().cmp(b.as_str()),
             (Value::List(a), Value::List(b)) => a.cmp(b),
             (Value::Set(a), Value::Set(b)) => a.cmp(b),
-            // Only positions can nest without bound, since a type bounds all else.
+            // Only positions need the stack check: the depth of every other value is bounded by its type.
             (Value::Position(a), Value::Position(b)) => with_stack(|| a.cmp(b)),
             (Value::Board(a), Value::Board(b)) => a.cmp(b),
             (Value::Graph(a), Value::Graph(b)) => a.cmp(b),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Type, Value, brief};
 use crate::base::{Fallible, Limits, Problem, is_stack_low, overflow};
 
-/// Beyond this many runs, `k * (A + B)` is `k * A + k * B`, so that any k takes constant room.
+/// If repeating `A + B` would take more runs than this, `k * (A + B)` is stored as `k * A + k * B` to save memory.
 const MAX_REPEATED_RUNS: u64 = 1 << 20;
 /// `Position::from_runs` gathers runs in a vector that doubles, and then copies them.
 const BYTES_PER_NEW_RUN: usize = 3 * size_of::<Run>();
@@ -29,7 +29,7 @@ pub struct GameSignature {
     pub id: GameId,
     pub name: Arc<str>,
     pub parameters: Vec<Parameter>,
-    /// For a built-in game: refuses arguments that have the right types but no meaning.
+    /// A built-in game's check, which refuses arguments that have the right types but no meaning.
     pub validate: Option<Validate>,
 }
 
@@ -37,7 +37,7 @@ pub struct GameSignature {
 pub struct Parameter {
     pub name: Arc<str>,
     pub ty: Type,
-    /// An int that must stay at 0 or above.
+    /// Whether the parameter is an int that must stay at 0 or above.
     pub natural: bool,
 }
 
@@ -117,7 +117,7 @@ pub struct Run {
     pub copies: u64,
 }
 
-/// Neighbouring runs differ, so two positions with the same parts in the same order are equal.
+/// A sum of parts. Equal neighbours are merged into one run, so positions with the same parts in order are equal.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Position {
     runs: Arc<[Run]>,
@@ -139,7 +139,7 @@ thread_local! {
     static PUT_OFF: RefCell<Option<Vec<Arc<[Run]>>>> = const { RefCell::new(None) };
 }
 
-/// Positions nest without bound. Where the stack runs low, the inner ones are dropped by a loop instead of by recursion.
+/// Positions nest without bound, so when the stack runs low the inner ones are dropped in a loop, not recursively.
 impl Drop for Position {
     #[inline]
     fn drop(&mut self) {
@@ -285,7 +285,7 @@ impl Position {
         Ok(Position::from_runs(before.chain(result.runs.iter().cloned()).chain(after))?.ending_in(self.ending))
     }
 
-    /// How many parts the two have in common before they first differ.
+    /// Returns the number of leading parts that the two positions have in common.
     pub fn common_parts(&self, other: &Position) -> u64 {
         let mut count = 0u64;
         for (own, theirs) in self.runs.iter().zip(other.runs.iter()).take_while(|(a, b)| a.part == b.part) {

@@ -1,4 +1,4 @@
-//! Sets: a bit mask for small naturals or the cells of a small board, or a sorted list. The form never shows in a result.
+//! Sets, stored as a bit mask (of small naturals or board cells) or as a sorted list. The form never affects a result.
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -15,7 +15,7 @@ pub enum Set {
     Small(Mask),
     /// The cells of a small board.
     Cells { rows: u8, cols: u8, cells: Mask },
-    /// Ascending, without repeats.
+    /// The members in ascending order, without repeats.
     Sorted(List),
 }
 
@@ -30,7 +30,7 @@ impl Set {
         }
     }
 
-    /// `None` unless all members are naturals below 128.
+    /// Returns the set as a bit mask, or `None` unless all members are naturals below 128.
     #[inline]
     pub fn small(mut members: impl Iterator<Item = Value>) -> Option<Set> {
         let add = |mask: Mask, member: Value| {
@@ -39,7 +39,7 @@ impl Set {
         members.try_fold(Mask::EMPTY, add).map(Set::Small)
     }
 
-    /// From members that already ascend.
+    /// Makes a set from a list that is already in ascending order and has no repeats.
     pub fn from_sorted(list: List) -> Set {
         Set::small(list.iter()).unwrap_or(Set::Sorted(list))
     }

@@ -41,7 +41,7 @@ impl Text {
         if self.is_ascii() { self.as_str().len() } else { self.as_str().chars().count() }
     }
 
-    /// The byte at which a character starts, or the end.
+    /// Returns the byte offset of the character at `index`, or the length in bytes if there is no such character.
     fn offset(&self, index: usize) -> usize {
         let text = self.as_str();
         if self.is_ascii() {
@@ -51,7 +51,7 @@ impl Text {
         }
     }
 
-    /// The characters `start..end`, cut to fit.
+    /// Returns the characters `start..end`, with both bounds clamped to the string.
     pub fn slice(&self, start: usize, end: usize) -> &str {
         &self.as_str()[self.offset(start.min(end))..self.offset(end)]
     }

@@ -57,7 +57,7 @@ impl Type {
         }
     }
 
-    /// The one type that both are, with each filling in what the other leaves unknown.
+    /// Unifies two types, each filling in what the other leaves unknown. Returns `None` if they conflict.
     pub fn join(&self, other: &Type) -> Option<Type> {
         Some(match (self, other) {
             (Type::Unknown, known) | (known, Type::Unknown) => known.clone(),
