@@ -61,14 +61,14 @@ pub const BUILTINS: &[Builtin] = &[
     }),
 ];
 
-/// The count given at `index`, if a choice of that many is `possible`.
+/// Returns the argument at `index` as a count, or `None` if it is negative or fails the test `possible`.
 fn length(call: &Call, index: usize, possible: impl Fn(usize) -> bool) -> Fallible<Option<usize>> {
     let count = usize::try_from(call.int(index)).ok().filter(|&count| possible(count));
     call.limits().reserve(count.unwrap_or(0), 2 * size_of::<Value>())?;
     Ok(count)
 }
 
-/// Shows `first`, and each later state for as long as `advance` finds one.
+/// Streams `show` of each state, starting from `first` and going on until `advance` returns false.
 fn walk(
     first: Option<Vec<usize>>,
     advance: impl Fn(&mut Vec<usize>) -> bool + 'static,

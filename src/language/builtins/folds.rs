@@ -8,9 +8,9 @@ use crate::language::value::{List, ListBuilder, Position, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fold {
-    /// The list itself.
+    /// Gathers the members into a list.
     Collect,
-    /// Ints joined by an operator.
+    /// Combines ints with an operator, as `sum` and `product` do.
     Combine(IntOp),
     SumPositions,
     Count,
@@ -64,7 +64,7 @@ impl Accumulator {
         Self { fold, so_far: fold.start(), items: ListBuilder::default() }
     }
 
-    /// Breaks once no later item can matter.
+    /// Adds an item to the fold, and returns `Break` once no later item can change the result.
     pub fn add(&mut self, item: Value, limits: &Limits) -> Fallible<ControlFlow<()>> {
         limits.poll()?;
         match (self.fold, &mut self.so_far) {

@@ -48,7 +48,7 @@ pub const GAMES: &[BuiltinGame] = &[
     },
 ];
 
-/// Only the rules above can call these.
+/// The built-ins that only the rules in `games.game` can call.
 pub const HELPERS: &[Builtin] = &[streamed(
     "_amounts(code: str, bit: int, n: int) -> [int]",
     "the amounts up to n whose digit in the code has this bit",
@@ -61,10 +61,10 @@ pub const HELPERS: &[Builtin] = &[streamed(
 )
 .role(Role::OctalAmounts)];
 
-/// The amounts whose digits have one bit.
+/// The amounts that an octal game may take in one kind of move: those whose digit in the code has a given bit set.
 pub struct Amounts {
     pub once: Vec<i64>,
-    /// Each of these comes again after every `period`.
+    /// The amounts of the code's repeating digits. Adding any multiple of `period` to one gives another amount.
     pub repeating: Vec<i64>,
     pub period: i64,
 }
@@ -87,7 +87,7 @@ fn positive_amounts(amounts: &List) -> Fallible<()> {
     }
 }
 
-/// Its digits are hexadecimal.
+/// The digits of an octal code: before the point, after it, and in brackets. They are hexadecimal, despite the name.
 struct OctalCode<'a> {
     whole: &'a str,
     digits: &'a str,

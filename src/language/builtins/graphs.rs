@@ -97,7 +97,7 @@ pub const BUILTINS: &[Builtin] = &[
     }),
 ];
 
-/// A named graph of N sizes, once there is room for its `edges`.
+/// Builds a graph with `make` from the call's `N` size arguments, after checking that its `edges` fit in memory.
 fn sized<const N: usize>(call: &Call, edges: fn([u128; N]) -> u128, make: fn([usize; N]) -> Graph) -> Fallible<Value> {
     let mut sizes = [0; N];
     for (index, size) in sizes.iter_mut().enumerate() {

@@ -110,7 +110,7 @@ fn binomial(call: &mut Call) -> Fallible<Value> {
     if !(0..=n).contains(&k) {
         return Ok(Value::Int(0));
     }
-    // Each step is itself a binomial coefficient, and they grow, so the first overflow is a true one.
+    // Each partial result is a binomial coefficient no larger than the answer, so no overflow is spurious.
     (0..k.min(n - k)).try_fold(Value::Int(1), |ways, i| {
         fit(ways.int() as u128 * (n - i) as u128 / (i + 1) as u128, "binomial coefficient")
     })

@@ -13,7 +13,7 @@ use crate::math::lights::{
 };
 use crate::math::numbers;
 
-/// A way to make a puzzle, with one goal for all lights and with a goal for each.
+/// Declares each form of `lights(…)` twice: with one goal for all lights, and with a list of goals, one per light.
 macro_rules! makers {
     ($([$start:literal, $help:literal, $body:expr]),* $(,)?) => {
         &[$(
@@ -142,7 +142,7 @@ fn state(value: i64, states: u32) -> Fallible<u32> {
     })
 }
 
-/// What every kind of puzzle is given, besides its lights.
+/// The settings that every kind of puzzle takes, besides its lights.
 pub struct Setup<'a> {
     pub states: u32,
     pub goal: Option<&'a Value>,
@@ -234,7 +234,7 @@ pub(super) fn numbered(number: &Value, count: usize, thing: &str) -> Fallible<us
     })
 }
 
-/// The second argument, a number or a cell.
+/// Returns the index of the light or button that the second argument names, by its number or by its cell.
 fn chosen(call: &Call, count: usize, thing: &str) -> Fallible<usize> {
     match (call.value(1), puzzle(call).wiring.layout()) {
         (&Value::Pair(row, col), Some(layout)) => layout.light_at((row, col)).ok_or_else(|| {

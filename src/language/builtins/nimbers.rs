@@ -40,9 +40,9 @@ pub const BUILTINS: &[Builtin] = &[
 
 /// The Walsh–Hadamard transform turns xor-convolution into a product, so k-tuples are a k-th power.
 ///
-/// Undoing it divides by the length, which no modulus can be trusted to allow. So the work is done modulo
-/// `modulus * length`, where the division is exact. Without a modulus the counts fit 63 bits or overflow, and their
-/// total is known, so `2^63` serves as one.
+/// The inverse transform divides by the length, which may have no inverse under the modulus. So the work is done
+/// modulo `modulus * length`, where the division is exact. If no modulus is given, `2^63` is used: a count that
+/// overflows it is detected, because the sum of all counts is known.
 fn nim_sum_counts(call: &mut Call) -> Fallible<Value> {
     let limits = call.limits();
     let list = call.list(0)?;

@@ -90,7 +90,7 @@ fn on_graph(call: &mut Call) -> Fallible<Value> {
 }
 
 thread_local! {
-    /// Programs make many positions of one board, which must share its analysis.
+    /// The most recent board is kept, so that the many positions a program makes on it share one analysis.
     static LAST_TABLE: std::cell::RefCell<Option<Arc<PebbleBoard>>> = const { std::cell::RefCell::new(None) };
 }
 

@@ -21,7 +21,7 @@ pub struct Formal {
     pub by_name_only: bool,
 }
 
-/// A type that may hold variables.
+/// A type that may contain the type variables `T`, `U` and `V`.
 #[derive(Debug)]
 pub enum Scheme {
     Exactly(Type),
@@ -34,7 +34,7 @@ pub enum Scheme {
 pub type Bindings = [Type; 3];
 
 impl Scheme {
-    /// Whether `ty` fits, noting what the variables must be. If `loose`, any collection will do for a list.
+    /// Whether `ty` fits the scheme, binding its type variables. If `loose`, any collection will do for a list.
     pub fn accepts(&self, ty: &Type, loose: bool, bindings: &mut Bindings) -> bool {
         match (self, ty) {
             (_, Type::Unknown) => true,
