@@ -13,7 +13,7 @@ use crate::math::laws::term::{Claim, Term, all, any, choose, exists, number};
 
 /// A term is a tree, so a `let` that is used twice doubles it.
 const MAX_TERM_SIZE: usize = 20_000;
-/// How long a constant that stands under a condition is waited for.
+/// How long the analysis waits for a constant that is under a condition, and so may never be needed.
 const KERNELS_PATIENCE: Duration = Duration::from_millis(200);
 const PROVERS_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -46,7 +46,7 @@ impl Symbolic {
         }
     }
 
-    /// How many variables it mentions, counting repeats.
+    /// Returns the number of variables in the formula, counting repeats.
     fn size(&self) -> usize {
         let mut size = 0;
         let mut count = |_: &Term| {
@@ -83,7 +83,7 @@ impl FormulaReader<'_> {
             if let Some(Symbolic::Known(value)) = local { value.clone() } else { Value::Int(0) }
         };
         let (locals, limits) = (self.locals.iter().map(known).collect(), self.evaluator.limits().clone());
-        // Under a condition it may never be reached, so it is not waited for long, and its mistake is not the program's.
+        // A constant under a condition may never be reached, so it gets a time limit and its errors are not fatal.
         let is_quick = matches!(*expr.kind, Kind::Constant(_) | Kind::Local(_) | Kind::Global(_));
         let patience = if self.is_lenient() { KERNELS_PATIENCE } else { PROVERS_PATIENCE };
         let result = match is_quick || self.path.is_empty() {
@@ -236,7 +236,7 @@ impl FormulaReader<'_> {
         }
     }
 
-    /// Each item comes with the condition under which it is there.
+    /// Folds a fixed list of items, each paired with the condition under which it is present.
     fn combine(&mut self, fold: Fold, items: Vec<(Claim, Symbolic)>, place: Span) -> Fallible<Symbolic> {
         let (is_certain, unreadable) =
             (items.iter().all(|(there, _)| there.eval(&[]) == Some(true)), || unsupported("this", place));
@@ -268,7 +268,7 @@ impl FormulaReader<'_> {
         }
     }
 
-    /// What a range says of its `member` by its step, and by each end that depends on an unknown.
+    /// Returns the claims that a range makes about `member`: one for its step, and one for each non-constant end.
     pub fn dependent_bounds(
         &mut self,
         member: &Term,
@@ -358,7 +358,7 @@ impl FormulaReader<'_> {
                 .map(any)
                 .map(Symbolic::Bool),
             (Role::Index, [list, _], [_, Some(index)]) => self.index(list, index, expr.span),
-            // The guards that follow it in the rules of `Octal` keep the amounts within the heap.
+            // The amounts need not be cut off at the heap size here, because the guards in `Octal`'s rules do that.
             (Role::OctalAmounts, [Symbolic::Known(code), Symbolic::Known(bit), _], [.., Some(heap)]) => {
                 games::amounts(code.text().as_str(), bit.int()).map(|amounts| self.octal_amounts(amounts, heap))
             }
@@ -376,7 +376,7 @@ impl FormulaReader<'_> {
             reached: all([]),
             item: Symbolic::Known(amount.into()),
         });
-        // They share one variable, the round, so that their moves come in the order of the amounts.
+        // The repeating amounts share one loop variable, so that their moves come in ascending order of amount.
         let round = self.fresh_var();
         let repeating = repeating.into_iter().map(|first| self.way_of(round, number(first), heap.clone(), period));
         Symbolic::Drawn(once.chain(repeating).collect())

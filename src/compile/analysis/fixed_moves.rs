@@ -1,5 +1,5 @@
-//! Moves that take fixed amounts: each choice of a rule's variables takes the same from every position, and once it is
-//! open, stays open as the position grows.
+//! Recognises moves that take fixed amounts. Each choice of such a rule's variables takes the same amounts from every
+//! position, and once the choice is legal it stays legal as the heaps grow.
 
 use itertools::Itertools;
 
@@ -14,9 +14,9 @@ use crate::math::solve::kernels::{AXES, Point, Step};
 const MAX_TRIES: usize = 1 << 24;
 const MAX_STEPS: usize = 1 << 21;
 
-/// Its variables are the parameters, the loops' own, and the parameters at the top of the box.
+/// A fixed-amount move. Its variables are the parameters, then the loop variables, then the table's top corner.
 pub(super) struct FixedMove {
-    /// Every choice that is open anywhere is open at the top, so these are only run there.
+    /// The rule's loops. They are run only at the top corner, since a choice that is legal anywhere is legal there.
     pub loops: Vec<Loop>,
     guard: Claim,
     amounts: Vec<Term>,
@@ -45,7 +45,7 @@ impl FixedMove {
         })
     }
 
-    /// Adds its steps inside the box up to `top`. `None` if they are not all steps after all.
+    /// Adds the move's steps for the table up to `top`. Returns `None` if some choice cannot be expressed as a step.
     pub fn add_steps(&self, top: &[i64], calculator: &mut Calculator, steps: &mut Vec<Step>) -> Option<()> {
         calculator.values =
             top.iter().copied().chain(self.loops.iter().map(|_| 0)).chain(top.iter().copied()).collect();
@@ -58,7 +58,7 @@ impl FixedMove {
         })
     }
 
-    /// For the choice in the calculator, which is open at the top.
+    /// Returns the step for the calculator's current choice of loop variables, which must be legal at `top`.
     fn step(&self, top: &[i64], calculator: &mut Calculator) -> Option<Step> {
         let (mut by, mut from): (Point, Point) = Default::default();
         let first = AXES - top.len();
@@ -71,7 +71,7 @@ impl FixedMove {
             calculator.values[axis] = top[axis];
             (by[first + axis], from[first + axis]) = (amount as usize, least as usize);
         }
-        // The guard only rises, so it is true of a whole box if it is true at the corner.
+        // The guard stays true as the heaps grow, so if it holds at `from` it holds at every position above.
         calculator.values.iter_mut().zip(&from[first..]).for_each(|(value, &x)| *value = x as i64);
         let is_box = calculator.claim(&self.guard)?;
         calculator.values[..top.len()].copy_from_slice(top);
@@ -79,8 +79,8 @@ impl FixedMove {
     }
 }
 
-/// In `for m in 0..<n -> G(m)`, the same m is another amount from each heap. This gives m as it must go with the position,
-/// to keep the amount that it has at the top.
+/// In `for m in 0..<n -> G(m)`, the same `m` takes a different amount from each heap. This returns a term to put for
+/// `m` that shifts with the position, so that the amount taken is always what it is at the top corner.
 fn moving_with_position(var: Var, amounts: &[Term], axes: usize, loops: usize) -> Option<Term> {
     let splits = amounts.iter().map(|amount| Linear::of(amount).split(&Term::Var(var)));
     let (sign, rest) = splits.filter(|(factor, _)| factor.abs() == 1).min_by_key(|(_, rest)| rest.atoms.len())?;
@@ -89,12 +89,12 @@ fn moving_with_position(var: Var, amounts: &[Term], axes: usize, loops: usize) -
     Some((0..axes).fold(Linear::of(&Term::Var(var)), follow).term())
 }
 
-/// The least x at which a rising test holds, as it does at `high`. `None` if that is below `low`.
+/// Finds the least `x` that passes `test`, which is monotonic and true at `high`. Returns `None` if `x < low`.
 fn least_true(mut low: i64, mut high: i64, mut test: impl FnMut(i64) -> Option<bool>) -> Option<i64> {
     if low > 0 && test(low - 1)? {
         return None;
     }
-    // It is nearly always `low` itself.
+    // The answer is nearly always `low` itself, so the search gallops up from there.
     let mut leap = 0;
     while low < high {
         let middle = low + leap.min((high - low) / 2);

@@ -1,4 +1,4 @@
-//! The lenient reading, and the working out of the formulas that it gives.
+//! Lenient reading, which keeps what the prover cannot read as opaque functions, and the evaluation of its formulas.
 
 use smallvec::SmallVec;
 
@@ -11,12 +11,12 @@ use crate::math::laws::term::{Claim, Term, choose, number};
 pub(super) const MAX_LISTED: usize = 8;
 const MAX_INDEXED: usize = 1 << 22;
 
-/// The numbers of the functions that every lenient reading has. Those of expressions follow.
+/// The ids of the predefined opaque functions. Those made from expressions are numbered from `FIRST_EXPRESSION`.
 pub(super) const ISQRT: usize = 0;
 const IS_PRIME: usize = 1;
 const FIRST_EXPRESSION: usize = 2;
 
-/// An int or a bool that is left to the interpreter. The arguments go into `slots` of the locals.
+/// An int or bool expression that is left to the interpreter. Its arguments are stored in `locals`, at `slots`.
 pub(super) struct Opaque {
     expr: Expr,
     locals: Vec<Value>,
@@ -42,7 +42,7 @@ impl FormulaReader<'_> {
         Some(if expr.ty == Type::Int { Symbolic::Int(term) } else { Symbolic::Bool(term.equals(&number(1))) })
     }
 
-    /// So `is_prime(n - m)` is seen to depend on the difference alone.
+    /// Reads a call as a function of its operands, so that `is_prime(n - m)` is seen to depend only on `n - m`.
     fn of_operands(&mut self, expr: &Expr) -> Option<Term> {
         let mut call = expr.clone();
         let operands: Vec<&mut Expr> = match &mut *call.kind {
@@ -83,7 +83,7 @@ impl FormulaReader<'_> {
         Some(Symbolic::Drawn(vec![way]))
     }
 
-    /// A long constant collection of ints is one loop over its indices.
+    /// Reads a long constant collection of ints as one loop over its indices, instead of unrolling it.
     pub(super) fn way_by_index(&mut self, collection: &Symbolic) -> Option<Way> {
         let Symbolic::Known(known @ (Value::List(_) | Value::Set(_))) = collection else { return None };
         let int = |member| if let Value::Int(n) = member { Some(n) } else { None };
@@ -94,11 +94,11 @@ impl FormulaReader<'_> {
     }
 }
 
-/// Works formulas out as the program would. `None` stands for any mistake or limit.
+/// Evaluates formulas with the program's arithmetic. Its methods return `None` on any mistake or exceeded limit.
 pub(super) struct Calculator<'a> {
     pub evaluator: &'a mut dyn Evaluator,
     pub functions: &'a [Opaque],
-    /// By the variables' numbers.
+    /// The value of each variable, indexed by its number.
     pub values: SmallVec<[i64; 16]>,
 }
 
@@ -148,7 +148,7 @@ impl Calculator<'_> {
         }
     }
 
-    /// Visits each choice of values for the loops, while `tries` last.
+    /// Visits each choice of values for the loops. Each step uses up one of `tries`; returns `None` if they run out.
     pub fn each_choice(
         &mut self,
         loops: &[super::Loop],

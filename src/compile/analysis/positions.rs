@@ -10,7 +10,7 @@ use itertools::Itertools;
 use std::sync::Arc;
 
 impl FormulaReader<'_> {
-    /// The cases of a position, which exclude each other: each is a condition, and the parts under it.
+    /// Splits a position into mutually exclusive cases, each a condition and the parts of the sum when it holds.
     pub fn parts(&mut self, expr: &Expr) -> Fallible<Vec<(Claim, Vec<PartShape>)>> {
         self.step(expr)?;
         match (&*expr.kind, expr.role()) {
@@ -27,7 +27,7 @@ impl FormulaReader<'_> {
                     .collect())
             }
             (_, Some((Role::Copies, operands))) => match self.symbolic(operands[0])? {
-                // With no copies, only a hazard is left of a part that is a mistake.
+                // `0 * P` drops `P` and any mistake in it. Only a hazard would record that, and kernels keep none.
                 Symbolic::Known(Value::Int(copies @ 0..=8)) if copies > 0 || !self.is_lenient() => Ok(self
                     .parts(operands[1])?
                     .into_iter()

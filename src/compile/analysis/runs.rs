@@ -1,5 +1,5 @@
-//! Moves in one heap whose options come in runs: the last variable of the rule goes through intervals, and each heap that
-//! is left changes by a fixed amount with it. Every split is of this kind.
+//! Recognises one-heap moves whose options come in runs: the rule's last variable ranges over intervals, and each
+//! remaining heap changes by a fixed amount at each step. Moves that split a heap are of this kind.
 
 use super::Loop;
 use super::linear::{Linear, mentions, tidy_claim};
@@ -16,7 +16,7 @@ const MAX_TRIES: usize = 256;
 
 pub(super) struct RunMove {
     outer: Vec<Loop>,
-    /// They may overlap, since an option that comes twice changes no mex.
+    /// The cases of the move. They may overlap, since a repeated option does not change the mex.
     cases: Vec<Case>,
     pub has_loop: bool,
 }
@@ -26,14 +26,14 @@ type Affine<T> = (i64, T);
 
 #[derive(Clone, Default)]
 struct Case {
-    /// What must hold, in the program's order.
+    /// The conditions of the case, in the order in which the program tests them.
     tests: Vec<Test>,
     heaps: Vec<Affine<Term>>,
 }
 
 #[derive(Clone)]
 enum Test {
-    /// It does not depend on the last variable.
+    /// A condition that does not depend on the last variable.
     Holds(Claim),
     NotBelowZero(Affine<Term>),
 }
@@ -46,7 +46,7 @@ struct Splitter {
 }
 
 impl Splitter {
-    /// `claims` is a stack of what must still hold.
+    /// Adds the cases that extend `case`. `claims` and `heaps` are stacks of what has yet to be made affine.
     fn split(&mut self, mut case: Case, mut claims: Vec<Claim>, mut heaps: Vec<Linear>) -> Option<()> {
         self.splittings = self.splittings.checked_sub(1)?;
         while let Some(claim) = claims.pop() {
@@ -99,7 +99,7 @@ impl Splitter {
     }
 }
 
-/// The same claim as an `All`, an `Any` or a `<=`.
+/// Rewrites a claim so that its top level is an `All`, an `Any` or a `<=`. Returns `None` for an `Exists`.
 pub(super) fn without_negation(claim: &Claim) -> Option<Claim> {
     let below = |a: &Term, b: &Term| a.op(IntOp::Add, &number(1)).at_most(b);
     let (inner, holds) = if let Claim::Not(inner) = claim { (&**inner, false) } else { (claim, true) };
@@ -128,7 +128,7 @@ pub(super) fn without_negation(claim: &Claim) -> Option<Claim> {
 }
 
 impl RunMove {
-    /// For a game of one heap.
+    /// Recognises a move of a one-heap game whose options come in runs. Returns `None` for any other move.
     pub fn of(OwnMove { loops, guard, parts, .. }: &OwnMove) -> Option<Self> {
         let (var, outer) = loops.split_last().map_or((1, &[][..]), |(last, outer)| (last.var, outer));
         let range = loops.last().map_or(Term::Var(var).equals(&number(0)), |_| all([]));
@@ -144,7 +144,7 @@ impl RunMove {
         Some(Self { outer: outer.to_vec(), cases: splitter.cases, has_loop: !loops.is_empty() })
     }
 
-    /// `None` if some option is not below the heap, or meets a mistake.
+    /// Adds the runs of options from `heap`. Returns `None` if an option is not a smaller heap, or evaluation fails.
     #[inline]
     pub fn add_runs(&self, heap: usize, calculator: &mut Calculator, runs: &mut Vec<OptionRun>) -> Option<()> {
         calculator.values.resize(self.outer.len() + 1, 0);

@@ -1,4 +1,4 @@
-//! Sorts the rules of a game on naturals by the kernels that can run them.
+//! Classifies the rules of a game on natural numbers by the kernels that can run them.
 
 use itertools::Itertools;
 
@@ -12,7 +12,7 @@ use crate::language::value::Value;
 use crate::math::laws::term::{Claim, Term, Var};
 use crate::math::solve::kernels::{FixedMoves, OptionRun, Point};
 
-/// One way through a rule, all of whose parts are in the same game. Its variables follow the parameters in number.
+/// One way through a rule that leads only to parts of the same game. Loop variables are numbered after the parameters.
 pub(super) struct OwnMove {
     pub loops: Vec<Loop>,
     pub guard: Claim,
@@ -20,11 +20,11 @@ pub(super) struct OwnMove {
     pub counts_up: bool,
 }
 
-/// What a rule can be run as; `None` where it cannot.
+/// The forms in which kernels can run a rule. A field is `None` if the rule does not have that form.
 struct RuleForms {
     fixed: Option<Vec<FixedMove>>,
     runs: Option<Vec<RunMove>>,
-    /// With each of two parameters as the reach.
+    /// The bound on the rule's first loop if parameter 0, or parameter 1, is taken as the reach (see `reach.rs`).
     bounds: [Option<TakeBound>; 2],
 }
 
@@ -34,14 +34,14 @@ pub struct Structure {
     functions: Vec<Opaque>,
 }
 
-/// How the rules are run inside one box. They are named by their places in the game.
+/// Says which kernel runs each rule in a table of a given size. A rule is named by its index among the game's moves.
 #[derive(Default)]
 pub struct KernelPlan {
     pub fixed: FixedMoves,
     pub by_runs: Vec<usize>,
-    /// Those with no known structure.
+    /// The rules that no kernel can run.
     pub rest: Vec<usize>,
-    /// Some rule that a kernel runs has a loop.
+    /// Whether some rule that a kernel runs has a loop.
     pub has_loops: bool,
 }
 
@@ -67,7 +67,7 @@ impl OwnMove {
 }
 
 impl Structure {
-    /// `constants` has the arguments that no move changes; the others must be ints. `None` if no rule has structure.
+    /// Returns `None` if no kernel fits any rule. `constants` holds the fixed arguments; the others must be ints.
     pub fn read(evaluator: &mut dyn Evaluator, game: &Game, constants: Vec<Option<Value>>) -> Option<Self> {
         let axes = constants.iter().filter(|constant| constant.is_none()).count();
         let (arguments, number) = (Symbolic::arguments(&constants), evaluator.game_number(&game.signature, constants));
@@ -91,12 +91,12 @@ impl Structure {
         (has_kernel || structure.reach().is_some()).then_some(structure)
     }
 
-    /// Whether a plan takes about as long as a side of its box, and not as its area.
+    /// Whether planning takes time in proportion to the table's side and not its area, as it does without nested loops.
     pub fn is_quick_to_plan(&self) -> bool {
         self.rules.iter().flat_map(|rule| rule.fixed.iter().flatten()).all(|each| each.loops.len() <= 1)
     }
 
-    /// The axis that is a reach, if there is one.
+    /// Finds a parameter that is a reach: one that only limits how far each rule's first loop goes.
     pub fn reach(&self) -> Option<usize> {
         (0..2).find(|&axis| {
             let bounds: Option<Vec<&TakeBound>> = self.rules.iter().map(|rule| rule.bounds[axis].as_ref()).collect();
@@ -104,7 +104,7 @@ impl Structure {
         })
     }
 
-    /// How far the reach lets the first loop of a rule go.
+    /// Returns the last value that the reach at `point` allows for the variable of the rule's first loop.
     #[inline]
     pub fn last_reached(
         &self,
@@ -122,7 +122,7 @@ impl Structure {
         Calculator { evaluator, functions: &self.functions, values: Default::default() }
     }
 
-    /// For the box up to `top`. A shorter ray than `least_across` that leaves its row is kept as steps.
+    /// Plans the table up to `top`. A ray that crosses rows is kept as single steps if shorter than `least_across`.
     pub fn plan(&self, evaluator: &mut dyn Evaluator, top: Point, least_across: usize) -> KernelPlan {
         let corner: Vec<i64> = top[top.len() - self.axes..].iter().map(|&x| x as i64).collect();
         let (mut plan, mut calculator) = (KernelPlan::default(), self.calculator(evaluator));
@@ -142,14 +142,14 @@ impl Structure {
         plan
     }
 
-    /// Whether these rules lead from the heaps around `top` to many of those below.
+    /// Whether `rules` give the heaps near `top` many options, compared with the number of smaller heaps.
     pub fn is_dense_by_runs(&self, evaluator: &mut dyn Evaluator, rules: &[usize], top: usize) -> bool {
         let mut runs = Vec::new();
         let is_read = (top - 2..=top).all(|heap| self.add_runs(evaluator, rules, heap, &mut runs));
         is_read && runs.iter().map(|run| run.count).sum::<usize>() >= top / 4
     }
 
-    /// Adds the runs of a heap by these rules. False if it cannot vouch for them.
+    /// Adds the runs of options that `rules` give from `heap`. Returns false if they could not all be worked out.
     #[inline]
     pub fn add_runs(
         &self,
