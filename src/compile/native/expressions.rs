@@ -16,7 +16,7 @@ use crate::language::value::{List, Type, Value};
 
 const MAX_INLINED_NODES: usize = 300;
 
-/// A constant that is worked out when it is first reached, so that a mistake in it is met no earlier.
+/// A cached constant. It is evaluated when first reached, so that a mistake in it is reported only if it is reached.
 #[repr(C)]
 struct Hoisted {
     ready: u64,
@@ -76,7 +76,7 @@ impl Codegen<'_> {
             Kind::Compare(..) | Kind::Not(_) | Kind::And(..) | Kind::Or(..) => {
                 self.choose(expr, &Type::Bool, |this, yes| Operand::Bool(this.word(yes.into())))
             }
-            // A branch on data is often mispredicted, so one between two cheap and safe ints is a select.
+            // A branch on data is often mispredicted, so a choice between two cheap, infallible ints uses a select.
             Kind::If(condition, then, otherwise)
                 if expr.ty == Type::Int && self.is_harmless(then) && self.is_harmless(otherwise) =>
             {
@@ -118,7 +118,7 @@ impl Codegen<'_> {
         }
     }
 
-    /// Whether an int takes a few instructions, and cannot fail.
+    /// Whether `expr` is an int that takes only a few instructions and cannot fail.
     fn is_harmless(&self, expr: &Expr) -> bool {
         match (&*expr.kind, expr.role()) {
             (Kind::Constant(_) | Kind::Local(_) | Kind::Global(_), _) => expr.ty == Type::Int,
@@ -261,7 +261,7 @@ impl Codegen<'_> {
         self.unbox(out, ty)
     }
 
-    /// Generates a small function's body in place, with `generate`.
+    /// Inlines a call, using `generate` for the body. Returns `None` if the function is recursive or too large.
     pub(super) fn inlined<T>(
         &mut self,
         id: FunctionId,
@@ -285,7 +285,7 @@ impl Codegen<'_> {
         Some(result)
     }
 
-    /// Has the helper work `expr` out from an array of its arguments.
+    /// Generates a call to the runtime helper that evaluates `expr` from an array of its arguments.
     fn apply(&mut self, expr: &Expr, arguments: Word) -> Operand {
         let (node, out) = (self.address(expr), self.value_slot());
         try_helper!(self, apply, node, arguments, out);
@@ -302,7 +302,7 @@ impl Codegen<'_> {
         self.array(&pointers)
     }
 
-    /// Where `wrong` holds, the call `expr` of a built-in is a mistake, and the built-in is left to say why.
+    /// Generates a check that fails if `wrong` holds. It then calls the built-in `expr`, which supplies the message.
     pub(super) fn refuse_call(&mut self, wrong: Word, expr: &Expr, places: &[Option<Operand>]) {
         self.fail_if(wrong, |this| {
             let arguments = this.optional_array(places);
@@ -328,7 +328,7 @@ impl Codegen<'_> {
         let is_list_of = |item: Type| {
             arguments.first().and_then(Option::as_ref).is_some_and(|first| first.ty == Type::list_of(item))
         };
-        // The length of a lazy list may be beyond the ints, which is for the built-in to say.
+        // A lazy list's length may overflow an int, so `len` of one is left to the built-in, which reports that.
         let (of_ints, may_be_lazy) = (is_list_of(Type::Int), is_list_of(Type::Position));
         match (role, &places[..]) {
             (Role::Min | Role::Max, [Some(Operand::Int(a)), Some(Operand::Int(b))]) => {

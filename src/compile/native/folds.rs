@@ -54,7 +54,7 @@ impl Codegen<'_> {
                 this.push(writer, member, expr);
             });
         };
-        // Mapping a stored list is the heart of many moves, and gets a version of its own with no checks in the loop.
+        // Many moves map a stored list, so that case gets its own copy of the loop with no checks inside.
         if let Some(slot) = mapped_list(clauses, item)
             && let Some(Operand::Boxed(pointer, Some(list))) = self.locals[slot]
         {
@@ -129,7 +129,7 @@ impl Codegen<'_> {
     }
 }
 
-/// The local whose members, or indices, are all that a comprehension without inner loops runs over.
+/// Returns the slot of the local whose members or indices a comprehension loops over, if it has no other loop or call.
 fn mapped_list(clauses: &[Clause], item: &Expr) -> Option<usize> {
     let [Clause::For(_, collection), rest @ ..] = clauses else { return None };
     let is_simple = |expr: &Expr| !expr.contains(|kind| matches!(kind, Kind::Loop { .. } | Kind::Call(..)));

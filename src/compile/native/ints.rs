@@ -46,7 +46,7 @@ impl Bounds {
         (bounds, results != clamped.map(i128::from))
     }
 
-    /// The bounds of any bitwise mix of the two.
+    /// Returns bounds that hold for the `&`, `|` or `xor` of two ints with these bounds.
     fn bitwise(self, other: Bounds) -> Bounds {
         let both = self.hull(other);
         let ones =
@@ -64,14 +64,14 @@ impl Codegen<'_> {
         a == b || self.ceilings.get(&a).is_some_and(|ceilings| ceilings.contains(&b))
     }
 
-    /// `a` must be a word that has just been made.
+    /// Records that `a <= b`. `a` must be newly defined, so that the fact holds wherever `a` is used.
     pub(super) fn note_at_most(&mut self, a: Word, b: Word) {
         const MAX_KEPT: usize = 8;
         let above: Vec<Word> = self.ceilings.get(&b).into_iter().flatten().take(MAX_KEPT).copied().collect();
         self.ceilings.entry(a).or_default().extend([b].into_iter().chain(above));
     }
 
-    /// `expr` is the operation, or the fold that does it.
+    /// Generates `a op b`. Errors are reported at `expr`, which is the operation itself or the fold that applies it.
     pub(super) fn arithmetic(&mut self, expr: &Expr, op: IntOp, a: Int, b: Int) -> Int {
         if let Some(result) = a.bounds.constant().zip(b.bounds.constant()).and_then(|(a, b)| op.checked(a, b)) {
             return self.constant(result);
@@ -170,7 +170,7 @@ impl Codegen<'_> {
         self.load(out, 0)
     }
 
-    /// A divisor that may be 0 or negative is left to a helper only when it is.
+    /// Divides inline when the divisor is positive at run time, and calls a helper when it is 0 or negative.
     fn by_any_divisor(&mut self, expr: &Expr, op: IntOp, a: Int, b: Int) -> Int {
         let (result, join) = (self.b.declare_var(I64), self.b.create_block());
         let unusual = self.test(IntCC::SignedLessThanOrEqual, b.word, 0);
@@ -185,7 +185,7 @@ impl Codegen<'_> {
         Int { word: self.b.use_var(result), bounds: Bounds::ANY }
     }
 
-    /// Rounds down, for a positive divisor.
+    /// Generates `a / b`, rounded down. The divisor must be positive.
     fn quotient(&mut self, a: Int, b: Int) -> Int {
         let divisor = b.bounds.constant().filter(|&divisor| divisor > 0);
         let bounds = match divisor {
@@ -197,7 +197,7 @@ impl Codegen<'_> {
                 let shift = self.word(divisor.ilog2().into());
                 self.b.ins().sshr(a.word, shift)
             }
-            // Below 2^31, one short product does: the factor is too large by less than 1 part in 2^31.
+            // Below 2^31, multiplying by the rounded-up reciprocal is exact: it errs by less than 1 part in 2^31.
             Some(divisor @ ..0x8000_0000) if a.bounds.low >= 0 && a.bounds.high < 1 << 31 => {
                 let shift = 32 + divisor.ilog2();
                 let (factor, shift) = (self.word((1 << shift) / divisor + 1), self.word(shift.into()));
@@ -240,7 +240,7 @@ impl Codegen<'_> {
         Int { word, bounds: Bounds::new(pick(a.bounds.low, b.bounds.low), pick(a.bounds.high, b.bounds.high)) }
     }
 
-    /// A built-in of one int. `refuse` is given the condition under which the call is a mistake.
+    /// Generates a built-in of one int. `refuse` is given the condition under which the call is a mistake.
     pub(super) fn unary(&mut self, role: Role, n: Int, refuse: impl FnOnce(&mut Self, Word)) -> Int {
         let least = if role == Role::Abs { i64::MIN + 1 } else { 0 };
         if n.bounds.low < least {
@@ -255,7 +255,7 @@ impl Codegen<'_> {
                 (self.b.ins().isub(bits, zeros), 63)
             }
             _ => {
-                // The rounded root is the true one or one more, and its square fits.
+                // The floating-point root is the true one or one more, and its square cannot overflow.
                 let real = self.b.ins().fcvt_from_sint(F64, n.word);
                 let root = self.b.ins().sqrt(real);
                 let root = self.b.ins().fcvt_to_sint_sat(I64, root);

@@ -43,7 +43,7 @@ impl Codegen<'_> {
         IntList { data: self.load(view, offset_of!(ListView, data)), len, range: Some(range), members: Bounds::ANY }
     }
 
-    /// The same list, in code that has made sure that it is no range.
+    /// Jumps to `otherwise` if `list` is a range, and returns the list as one that is known to be stored in memory.
     pub(super) fn unless_range(&mut self, list: IntList, otherwise: Block) -> IntList {
         list.range.into_iter().for_each(|[mask, ..]| self.jump_unless(mask, otherwise));
         IntList { range: None, ..list }
@@ -55,7 +55,7 @@ impl Codegen<'_> {
         IntList { data: self.address(ints.as_ptr()), len: self.constant(ints.len() as i64), range: None, members }
     }
 
-    /// The index must be in range. A range is read from a zero, to which its start and steps are added.
+    /// Loads the member at a valid `index`. To avoid a branch, a range loads a 0 and adds `start + step * index`.
     pub(super) fn member(&mut self, list: IntList, index: Word) -> Int {
         let place = list.range.map_or(index, |[mask, ..]| self.b.ins().band(index, mask));
         let address = self.element(list.data, place);

@@ -13,21 +13,21 @@ use crate::language::builtins::{Body, Role};
 use crate::language::check::program::{Clause, Expr, Kind, Pattern, Slot};
 use crate::language::value::{Type, Value};
 
-/// A plain loop of fewer steps than this ends within a moment, and so goes without a poll.
+/// A loop this short, with no inner loop or call, ends within a moment and so does not poll the limits.
 pub(super) const MAX_UNPOLLED_STEPS: i128 = 1 << 24;
-/// In a mex, a loop that depends on the position has bounds this wide, but is about as long as the table.
+/// The same threshold for a mex loop that depends on the position, whose bounds are far wider than its true length.
 const MAX_UNPOLLED_MEX_STEPS: i128 = 1 << 33;
 
 pub(super) type Generate<'g, 'a> = &'g mut dyn FnMut(&mut Codegen<'a>);
 
-/// A loop, by the address of its collection.
+/// A loop that the caller of the compiled code follows or controls, identified by the address of its collection.
 #[derive(Clone, Copy)]
 pub(super) enum Watched {
-    /// It tells the limits how far it is.
+    /// The loop reports its progress to `Limits`.
     Progress(*const Expr),
-    /// It keeps within the exchange's window.
+    /// The loop runs only over the values within `CallArgs::window`.
     Window(*const Expr),
-    /// The code in hand is inside the windowed loop, which has this counter.
+    /// The code being generated is inside the windowed loop, and this word is that loop's counter.
     InWindow(Word),
 }
 
@@ -153,7 +153,7 @@ impl<'a> Codegen<'a> {
         let code = if inclusive { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan };
         let any = self.b.ins().icmp(code, from.word, to.word);
         self.jump_unless(any, done);
-        // From here on, the distance is right as an unsigned number.
+        // The range is not empty from here on, so the distance between its ends is correct as an unsigned number.
         let last = self.word(if inclusive { 0 } else { step.signum() });
         let last = Int { word: self.b.ins().isub(end.word, last), bounds: end.bounds };
         if step > 0 {
@@ -262,7 +262,7 @@ impl<'a> Codegen<'a> {
         self.b.switch_to_block(done);
     }
 
-    /// A game pattern that does not match jumps to `skip`.
+    /// Generates code that binds `pattern` to `place`, and jumps to `skip` if a game pattern does not match.
     pub(super) fn bind(&mut self, pattern: &Pattern, place: Operand, ty: &Type, skip: Option<Block>) {
         let inner_type = |index: usize| ty.inner().get(index).cloned().unwrap_or(Type::Unknown);
         match pattern {
