@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 /// What the reader's device can show.
 #[derive(Clone, Copy, Debug)]
 pub struct Style {
-    /// Box drawing is for a terminal.
+    /// Whether the output is a terminal, in which case lines are drawn with box-drawing characters.
     pub terminal: bool,
     pub colour: bool,
     /// How wide a picture may be.
@@ -21,7 +21,7 @@ impl Default for Style {
 }
 
 impl Style {
-    /// `code` is an ANSI graphics code.
+    /// Wraps `text` in the ANSI graphics code `code`, if colour is on.
     pub fn paint(self, code: &str, text: &str) -> String {
         if self.colour && !text.is_empty() { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
     }

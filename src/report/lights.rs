@@ -1,4 +1,4 @@
-//! Words and draws Lights Out results.
+//! Writes Lights Out results as text, with drawings of the boards.
 
 use std::io::{self, Write};
 
@@ -16,7 +16,7 @@ const MAX_DRAWN_SIDE: usize = 100;
 const MAX_LISTED: usize = 400;
 const MAX_EQUATIONS: usize = 16;
 
-/// `4`, `2^64` or `2^3 * 3^20`.
+/// Writes the product of `orders` as a number if it is small, and otherwise as powers such as `2^3 * 3^20`.
 pub(super) fn solution_count(orders: &[u32]) -> String {
     match orders.iter().try_fold(1u32, |count, &order| count.checked_mul(order)).filter(|&count| count <= 1_000_000) {
         Some(count) => count.to_string(),
@@ -36,7 +36,7 @@ pub fn describe(lights: &Lights) -> String {
     )
 }
 
-/// The lights beside another vector, as grids or as lists; only counts if the board is huge.
+/// Writes the lights beside `digits`, as grids or as lists. A huge board gets only counts of its nonzero entries.
 fn write_beside(lights: &Lights, name: &str, digits: &Digits, out: &mut dyn Write) -> io::Result<()> {
     let mut shown = vec![("lights", &*lights.values)];
     let goal = lights.wiring.goal_values();

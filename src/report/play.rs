@@ -24,7 +24,7 @@ pub fn part_numbers(position: &Position, run: usize) -> Range<u64> {
     first..first.saturating_add(position.runs()[run].copies)
 }
 
-/// Rows of one-character cells, with their numbers.
+/// Lays out a grid of cells, with row numbers down the left and column numbers along the top.
 fn with_rulers(rows: Vec<Vec<String>>) -> String {
     let (side, size) =
         ((rows.len().max(2) - 1).to_string().len(), rows.iter().flatten().map(String::len).max().unwrap_or(1));

@@ -1,4 +1,4 @@
-//! Words `solve` and `explain`.
+//! Writes the results of `solve` and `explain` as text.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -95,7 +95,7 @@ fn write_winning_moves(solution: &Solution, out: &mut dyn Write) -> io::Result<(
     Ok(())
 }
 
-/// Where a move changes just a part's one board: that board, with `x` for a cell that went and `+` for one that came.
+/// If a move only changes a part's one board, draws that board with `x` for removed cells and `+` for added ones.
 pub(super) fn marked_board(part: &Part, result: &Position) -> Option<String> {
     let ([Value::Board(before)], [Value::Board(after)]) = (&part.arguments[..], &result.only_part()?.arguments[..])
     else {
@@ -213,7 +213,7 @@ fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) ->
     }
 }
 
-/// `0..5, 7, 9`.
+/// Writes a set of values with its long runs as ranges, as in `0..9, 12, 14`.
 fn spans(values: &BTreeSet<u64>) -> String {
     let values: Vec<u64> = values.iter().copied().collect();
     let mut shown = values.chunk_by(|a, b| a + 1 == *b).map(|run| match run {

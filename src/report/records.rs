@@ -30,7 +30,7 @@ fn assuming<'a>(reduces: &[Place], mut header: Vec<String>, mut rows: Vec<Vec<St
     (header, Box::new(rows.into_iter().map(Ok)))
 }
 
-/// `last_header` is the header that the stream is under, which is not repeated.
+/// Writes a report as CSV. Its header is left out if it equals `last_header`, the header of the previous report.
 pub(super) fn write_csv(
     report: &Report,
     last_header: &mut Vec<String>,

@@ -12,7 +12,7 @@ use crate::base::Limits;
 use crate::engine::results::{TableCell, ValueTable};
 use crate::language::value::{Value, written};
 
-/// A matrix finds its cells by a hash table. Without the room for one, the table is written row by row.
+/// The memory that a matrix's hash table takes per cell. If there is no room for it, the table is written row by row.
 const BYTES_PER_MATRIX_CELL: usize = 96;
 
 impl fmt::Display for TableCell {
@@ -24,7 +24,7 @@ impl fmt::Display for TableCell {
     }
 }
 
-/// One line of text: a string stands bare unless that would break the row.
+/// Returns a cell's text on one line. A string is quoted only if it has control characters, which would break the row.
 fn shown(cell: &TableCell) -> String {
     match cell {
         TableCell::Value(Value::Str(text)) if !text.as_str().contains(char::is_control) => text.as_str().to_owned(),
@@ -73,7 +73,7 @@ fn write_rows(table: &ValueTable, style: Style, out: &mut dyn Write) -> io::Resu
     table.rows().try_for_each(|row| writeln!(out, "{}", line(&mut row.iter().map(shown))))
 }
 
-/// One value over two variables, with a gap where there was no case.
+/// A table of one value over two variables, laid out as a grid with a gap wherever there was no case.
 struct Matrix<'a> {
     pub rows: Vec<&'a Value>,
     pub columns: Vec<&'a Value>,
@@ -81,7 +81,7 @@ struct Matrix<'a> {
 }
 
 impl<'a> Matrix<'a> {
-    /// `None` if a case stands twice, or the matrix would be nearly all gaps.
+    /// Returns `None` if a case occurs twice, or if the matrix would be nearly all gaps.
     pub fn of(table: &'a ValueTable) -> Option<Self> {
         let entries = || {
             table.rows().filter_map(|row| match row {
@@ -92,7 +92,7 @@ impl<'a> Matrix<'a> {
         let rows: Vec<&Value> = entries().map(|((row, _), _)| row).unique().collect();
         let mut columns: Vec<&Value> = entries().map(|((_, column), _)| column).unique().collect();
         let cells: HashMap<_, _> = entries().collect();
-        // Where the first row is short, the order of appearance is not the order that the user wrote.
+        // If the first row has gaps, the columns may first appear out of order, so they are sorted.
         if rows.first().is_some_and(|&first| columns.iter().any(|&column| !cells.contains_key(&(first, column)))) {
             columns.sort();
         }

@@ -32,7 +32,7 @@ fn value_of(node: &DagNode) -> String {
     format!("value {}{outcome}{}", node.valuation, if node.is_cut { " …" } else { "" })
 }
 
-/// A lone small board is drawn; anything else is written.
+/// Returns a node's label: a picture if the position is one small board, or else its text, and then its value.
 fn lines_of(node: &DagNode) -> Vec<String> {
     let picture = node.position.only_part().and_then(|part| match &part.arguments[..] {
         [board @ (Value::Board(_) | Value::Lights(_) | Value::Pebbles(_))] => {
@@ -94,8 +94,8 @@ pub fn write_dot(dag: &Dag, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "}}")
 }
 
-/// The rows of the picture. Each position lies below all that lead to it, moves back along a cycle aside, and near to
-/// them across.
+/// Sorts the nodes into rows. Each position lies below all that lead to it, except where a move closes a cycle.
+/// Within a row, the nodes are ordered by the mean place of their parents.
 fn layers(dag: &Dag) -> Vec<Vec<usize>> {
     fn finish(dag: &Dag, node: usize, seen: &mut [bool], order: &mut Vec<usize>) {
         if !std::mem::replace(&mut seen[node], true) {

@@ -1,5 +1,5 @@
-//! A scatter of one variable, or a heat map of two. Points that share a pixel or a character are merged, and a lost
-//! position among them wins, so that those always show.
+//! Draws a scatter plot of one variable, or a heat map of two. Points that share a pixel or a character are merged,
+//! and a lost position takes priority, so that lost positions always show.
 
 use std::io::{self, Write};
 
@@ -16,7 +16,7 @@ const DOT: Colour = [44, 96, 168];
 const NO_VALUE: Colour = [240, 190, 60];
 const SHADES: [&str; 5] = [".", ":", "-", "+", "*"];
 
-/// In rising order of which is shown.
+/// What a point shows. Where points are merged, the greatest mark is the one that is drawn.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Mark {
     Value(i64),
@@ -29,7 +29,7 @@ enum Mark {
 struct Axis {
     low: i64,
     high: i64,
-    /// All coordinates are this far apart, or a multiple of it.
+    /// The greatest common divisor of the distances between the coordinates.
     step: u64,
 }
 
@@ -55,7 +55,7 @@ impl Axis {
         (u128::from(value.abs_diff(self.low) / self.step) * bins as u128 / self.len()) as usize
     }
 
-    /// Up to `most` round values along it.
+    /// Returns up to `most` round values along the axis.
     fn ticks(self, most: u64) -> Vec<i64> {
         let mut gaps = (0..19).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i128.pow(power)));
         let gap = gaps
@@ -70,12 +70,12 @@ impl Axis {
 pub struct Plot<'a> {
     table: &'a ValueTable,
     across: Axis,
-    /// The value in a scatter, and the second variable in a heat map.
+    /// The vertical axis, which is the value in a scatter plot and the second variable in a heat map.
     up: Axis,
     values: Axis,
 }
 
-/// The place and the mark of each row. They are worked out at each use, since a copy of a large table might not fit.
+/// Returns the coordinates and mark of each row. They are not stored, since a copy of a large table might not fit.
 fn points(table: &ValueTable) -> impl Iterator<Item = (i64, i64, Mark)> + Clone {
     let number = |cell: &TableCell| if let TableCell::Value(value) = cell { value.scalar() } else { 0 };
     table.rows().map(move |row| {
@@ -132,7 +132,7 @@ impl<'a> Plot<'a> {
         entries
     }
 
-    /// From the top row down.
+    /// Merges the points into a grid of this size, with the top row first.
     fn merged(&self, columns: usize, rows: usize) -> Vec<Vec<Option<Mark>>> {
         let mut grid = vec![vec![None; columns]; rows];
         for (x, y, mark) in points(self.table) {
@@ -266,7 +266,7 @@ impl<'a> Plot<'a> {
     }
 }
 
-/// From pale at 0 to dark at 255.
+/// Returns a shade of blue, from pale at depth 0 to dark at 255.
 fn blue(depth: i32) -> Colour {
     [(232, 24), (240, 70), (248, 140)].map(|(pale, dark)| (pale + (dark - pale) * depth / 255) as u8)
 }

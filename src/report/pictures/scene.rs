@@ -11,11 +11,11 @@ pub type Pixel = (i32, i32);
 
 pub const INK: Colour = [40, 40, 48];
 pub const PAPER: Colour = [255, 255, 255];
-/// Lost positions, in every picture.
+/// The colour of lost positions in every picture.
 pub const LOST: Colour = [228, 26, 28];
 /// The width of a character, in both formats.
 pub const LETTER: i32 = 8;
-/// More small squares than this go into an SVG as one embedded image.
+/// If there are more marks than this, an SVG holds them as one embedded PNG image.
 const MAX_SVG_SQUARES: usize = 4000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,11 +38,11 @@ pub struct Scene {
     /// The data, which may be a million squares.
     pub marks: Vec<Rectangle>,
     pub rectangles: Vec<Rectangle>,
-    /// Each at the middle of its height.
+    /// The labels. Each one is centred vertically on its pixel.
     pub texts: Vec<(Pixel, Anchor, String)>,
 }
 
-/// Text that stays text in XML, which has no way to write most control characters.
+/// Escapes text for XML. Control characters become spaces, since XML has no way to write most of them.
 pub fn escaped(text: &str) -> String {
     let allowed = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
     allowed.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
@@ -130,7 +130,7 @@ impl Scene {
                 pixels[(row * width + col) as usize] = colour;
             }
         }
-        // The encoder would turn an error of `out` into mere text.
+        // The image is encoded in memory first, because the encoder would reduce an I/O error from `out` to text.
         let mut png = Vec::new();
         let mut encoder = png::Encoder::new(&mut png, width as u32, height as u32);
         encoder.set_color(png::ColorType::Rgb);
