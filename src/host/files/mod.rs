@@ -12,9 +12,9 @@ pub use writing::{check_destination, export, export_partial, write_whole};
 
 pub struct Disk {
     pub limits: Limits,
-    /// The program itself came from standard input.
+    /// Whether the program was read from standard input, which then cannot supply data too.
     pub stdin_taken: bool,
-    /// The program is a bundled example, whose data files are bundled too.
+    /// Whether the program is a bundled example, whose data files are bundled too.
     bundled: bool,
 }
 
@@ -23,7 +23,7 @@ impl Disk {
         Self { limits: limits.clone(), stdin_taken: false, bundled: false }
     }
 
-    /// In pieces, so that an endless file meets the limits.
+    /// Reads to the end in pieces, checking the limits in between, so that an endless file cannot exhaust memory.
     fn read_all(&self, mut reader: impl Read, path: &Path, most: usize) -> Fallible<Vec<u8>> {
         let mut bytes = Vec::new();
         loop {
@@ -41,14 +41,14 @@ impl Disk {
         }
     }
 
-    /// A program's file, standard input, or the bundled example that a missing file is named after.
+    /// Reads a program from a file or standard input. If the file is missing, a bundled example of that name is used.
     pub fn program(&mut self, path: &Path, note: &mut dyn FnMut(&str)) -> Fallible<Source> {
         if let Some(example) = examples::named_by(path).filter(|_| !path.exists()) {
             note(&format!("there is no file `{}` here, so this is the bundled example", path.display()));
             self.bundled = true;
             return Ok(Source::inline(&format!("{}.game", example.name), example.text));
         }
-        // UTF-16 with CRLF takes up to four bytes for one.
+        // The file may be four times the size of its text, since CRLF in UTF-16 is four bytes for one newline.
         let text = self.read_text(path, 4 * crate::base::MAX_SOURCE_BYTES)?;
         let name = display_name(path);
         if text.trim().is_empty() {

@@ -11,7 +11,7 @@ use crate::base::{Extension, Fallible, Problem};
 use crate::engine::results::Report;
 use crate::report::Printer;
 
-/// Makes an empty draft and drops it, which meets a missing or read-only folder.
+/// Checks that `path` can be written, by making and dropping a temporary file in its folder.
 pub fn check_destination(path: &Path) -> Fallible<()> {
     if is_fifo_or_device(path) {
         return Ok(());
@@ -23,8 +23,8 @@ pub fn export(report: &Report, path: &Path, printer: &Printer) -> Fallible<()> {
     write_whole(path, |out| printer.write_file(report, extension_of(path), out))
 }
 
-/// Writes a result that a limit has stopped beside the file that it was meant for, and gives its name. For `long.csv` that
-/// is `long.partial.csv`, or `long.partial-2.csv` and so on, since an earlier one may hold more.
+/// Writes a result that a limit has cut short beside the file it was meant for, and returns the new path. For
+/// `long.csv` that is `long.partial.csv`, then `long.partial-2.csv` and so on, since an earlier one may hold more.
 pub fn export_partial(report: &Report, path: &Path, printer: &Printer) -> Fallible<PathBuf> {
     let extension = extension_of(path);
     let attempt = || {
@@ -42,7 +42,7 @@ pub fn export_partial(report: &Report, path: &Path, printer: &Printer) -> Fallib
     attempt().map_err(|error| unwritable(path, error))
 }
 
-/// A file is replaced only once the new one is whole. A FIFO or a device is written to, and stays what it is.
+/// Replaces the file only once the new one is complete. A FIFO or a device is written to directly, not replaced.
 pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Fallible<()> {
     let attempt = || {
         if is_fifo_or_device(path) {
@@ -57,7 +57,7 @@ pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result
     attempt().map_err(|error| unwritable(path, error))
 }
 
-/// Through a link, it is the link's target that is meant.
+/// Follows symbolic links, so that writing replaces the file that a link points to and not the link.
 fn target_of(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
@@ -70,7 +70,7 @@ fn empty_draft(path: &Path) -> io::Result<NamedTempFile> {
     builder.prefix(".gamelang").tempfile_in(folder_of(path))
 }
 
-/// A draft that has been written, and has reached the disk.
+/// Writes a temporary file beside `path` and syncs it to disk, ready to be renamed.
 fn draft(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<NamedTempFile> {
     let mut out = BufWriter::new(empty_draft(path)?);
     write(&mut out)?;
