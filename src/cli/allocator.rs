@@ -1,5 +1,5 @@
-//! The last line of defence for memory. Large allocations are refused beforehand by `Limits`; where the system refuses any
-//! other, the command ends with the status of a limit instead of aborting.
+//! The last line of defence for memory. `Limits` refuses large allocations beforehand. If the system refuses any
+//! other, the command ends with the exit status of a limit instead of aborting.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -19,11 +19,11 @@ static WRITES_JSON: AtomicBool = AtomicBool::new(false);
 
 pub(super) fn report_in_json() {
     WRITES_JSON.store(true, Relaxed);
-    // Standard output allocates its buffer at its first use, which must not be the last moment.
+    // Standard output allocates its buffer on first use, so that must happen before memory runs out.
     let _ = std::io::stdout().flush();
 }
 
-/// The system's allocator, but for what it does on failure.
+/// The system's allocator, except that an unexpected failure ends the process with a message instead of aborting.
 pub struct Allocator;
 
 #[inline]
@@ -31,7 +31,7 @@ fn or_exit(memory: *mut u8) -> *mut u8 {
     if memory.is_null() && !is_refusal_expected() { exit() } else { memory }
 }
 
-/// It allocates nothing.
+/// Reports that memory has run out and ends the process, without allocating.
 #[cold]
 fn exit() -> ! {
     let _ = std::io::stderr().write_all(TEXT.as_bytes());

@@ -1,4 +1,4 @@
-//! Lines from the user: edited on a terminal, or plain from a pipe, where no prompt is shown.
+//! Reads the user's input: with line editing on a terminal, or plainly and without a prompt from a pipe.
 
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal, Read};
@@ -12,7 +12,7 @@ use super::repl::Helper;
 
 pub enum TypedLine {
     Text(String),
-    /// Ctrl-C.
+    /// The user pressed Ctrl-C.
     Cancelled,
     End,
 }
@@ -38,7 +38,7 @@ impl Input {
         match config.and_then(Editor::with_config).ok().filter(|_| io::stdin().is_terminal()) {
             Some(mut editor) => {
                 editor.set_helper(Some(Helper::new(colour)));
-                // The first time, there is no history.
+                // The error is ignored because the history file does not exist on the first run.
                 let _ = history_file().map(|file| editor.load_history(&file));
                 Input::Terminal(Box::new(editor))
             }
@@ -75,7 +75,7 @@ impl Input {
         }
     }
 
-    /// Saves at once, so that the history outlives any way of ending.
+    /// Adds an entry to the history and saves it at once, so that it survives however the process ends.
     pub fn remember(&mut self, entry: &str) {
         if let (Input::Terminal(editor), Some(file)) = (self, history_file()) {
             // A history that cannot be written is no reason to stop.
@@ -88,7 +88,7 @@ impl Input {
     }
 }
 
-/// Whole lines, as many as have arrived; it waits for the first.
+/// Reads all the whole lines that have arrived on standard input, waiting if there are none yet.
 fn read_available() -> String {
     let (mut bytes, mut piece) = (Vec::new(), vec![0; 1 << 16]);
     while let Ok(count @ 1..) = io::stdin().read(&mut piece) {

@@ -88,7 +88,7 @@ pub fn solve(
     console.report(report).and(shortfall)
 }
 
-/// Turns the line that a reader complains of into a place in the file.
+/// Replaces the excerpt in an error from the board parser with a span for that line of the source.
 fn pointing_into(problem: Problem, source: SourceId, text: &str) -> Problem {
     let Some(number) = problem.excerpt.as_ref().map(|excerpt| excerpt.line_number) else { return problem };
     let start: usize = text.split_inclusive('\n').take(number - 1).map(str::len).sum();

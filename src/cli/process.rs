@@ -8,7 +8,7 @@ use super::progress::ProgressLine;
 use crate::base::{Cause, GRACE, Limits, Sources};
 use crate::report::{Format, diagnostic, json};
 
-/// glibc sets aside 64 MB of addresses for each thread's allocations, which `ulimit -v` would count.
+/// Keeps glibc to one arena under `ulimit -v`, which would count the 64 MB of address space reserved for each thread.
 #[allow(unsafe_code)]
 pub fn spare_address_space() {
     if Limits::caps_address_space() {
@@ -20,7 +20,7 @@ pub fn spare_address_space() {
     }
 }
 
-/// Ctrl-C stops the work. Unless the process `lives_on`, it then ends, even if the work does not stop.
+/// Makes Ctrl-C interrupt the work. Unless `lives_on` is set, the process then ends even if the work does not stop.
 pub fn handle_ctrl_c(limits: Limits, lives_on: bool) {
     // This fails where the signal is ignored, as it is in a script's background job, and then it stays ignored.
     let _ = ctrlc::try_set_handler(move || {
@@ -30,14 +30,14 @@ pub fn handle_ctrl_c(limits: Limits, lives_on: bool) {
             while pressed.elapsed() < limits.grace() {
                 std::thread::sleep(GRACE);
             }
-            // Results that were being saved are saved by now, and the message about them needs a moment too.
+            // Partial results have been saved by now, but the message about them needs a moment to be written.
             std::thread::sleep(GRACE / 4);
             end_interrupted();
         }
     });
 }
 
-/// A shell stops its loop only if the command dies of the signal. Away from a terminal, a caller expects a status.
+/// Ends the process by SIGINT at a terminal, since only that stops a shell's loop, and elsewhere with an exit status.
 #[allow(unsafe_code)]
 pub fn end_interrupted() -> ! {
     #[cfg(unix)]
@@ -51,7 +51,7 @@ pub fn end_interrupted() -> ! {
     std::process::exit(Cause::Interrupted.exit_status().into())
 }
 
-/// A command in a terminal's foreground is at it, even with all of its streams redirected.
+/// Whether a standard stream is a terminal, or the process is in a terminal's foreground with all streams redirected.
 #[cfg(unix)]
 #[allow(unsafe_code)]
 fn is_at_terminal() -> bool {
@@ -66,14 +66,14 @@ fn is_at_terminal() -> bool {
         || std::fs::File::open("/dev/tty").is_ok_and(is_in_foreground)
 }
 
-/// Ends the process at a limit that the work does not heed. Every finished result has been written by then.
+/// Makes the process exit if the work overruns a limit without stopping. Finished results are already written by then.
 pub fn enforce(limits: &Limits, format: Format, progress: ProgressLine) {
     limits.set_last_resort(move |problem| {
         let status = problem.cause.exit_status();
         progress.set_busy(false);
         tell(&diagnostic::render(&problem, &Sources::default(), style_of(&io::stderr())));
         if format == Format::Json {
-            // On a thread, since a reader that takes nothing may be what holds the work up.
+            // The JSON is written on another thread, since a blocked standard output may be what stalled the work.
             let write = move || json::write_problem(&problem, &Sources::default(), &mut io::stdout());
             let _ = std::thread::Builder::new().spawn(write).inspect(|_| std::thread::sleep(GRACE / 4));
         }

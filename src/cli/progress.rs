@@ -15,7 +15,7 @@ pub struct ProgressLine(Arc<Mutex<State>>);
 
 #[derive(Default)]
 struct State {
-    /// `None` while the user is the one being waited for.
+    /// When the current work began, or `None` while waiting for the user.
     busy_since: Option<Instant>,
     bar: Option<ProgressBar>,
 }
@@ -25,7 +25,7 @@ impl ProgressLine {
         let progress = ProgressLine::default();
         if shown {
             let (state, limits) = (Arc::downgrade(&progress.0), limits.clone());
-            // Without the thread there is only no bar.
+            // If the thread cannot start, the work simply goes on without a progress bar.
             let _ = std::thread::Builder::new().spawn(move || draw(&state, &limits));
         }
         progress.set_busy(true);
@@ -36,7 +36,7 @@ impl ProgressLine {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Clears the line; if `busy`, it comes back after another second.
+    /// Clears the progress line. If `busy`, the line comes back after another second.
     pub fn set_busy(&self, busy: bool) {
         let mut state = self.state();
         state.bar.take().inspect(|bar| bar.finish_and_clear());

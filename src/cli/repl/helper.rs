@@ -15,13 +15,13 @@ use crate::report::Style;
 pub struct Helper {
     /// Each name that can be used, with its signature.
     pub names: BTreeMap<String, String>,
-    /// False while the lines are moves of a game.
+    /// Whether the input is gamelang code. It is false during `play`, when the lines are moves.
     pub is_active: bool,
     style: Style,
     files: FilenameCompleter,
 }
 
-/// Shown after the cursor, but never put into the line.
+/// A signature that is shown after the cursor, but never inserted into the line.
 pub struct SignatureHint(String);
 
 impl Hint for SignatureHint {
