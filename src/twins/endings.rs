@@ -1,4 +1,4 @@
-//! Every convention, with sums and mixtures, against a naive search of the whole game.
+//! Tests every play convention, with sums and mixtures of games, against a naive search of the whole game.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,11 +13,11 @@ const STATES: usize = 10;
 /// States below `LOOPY` may move among themselves in any way. The others only move down, perhaps to a sum.
 #[derive(Debug)]
 struct RandomGame {
-    /// `None` wins at once.
+    /// The options of each state, each a sum of states. `None` is a move that wins at once.
     moves: Vec<Vec<Option<Vec<usize>>>>,
 }
 
-/// The parts in ascending order; `None` is `win`.
+/// A whole position: the states of its parts in ascending order, or `None` for `win`.
 type Whole = Option<Vec<usize>>;
 
 impl RandomGame {
@@ -52,7 +52,7 @@ impl RandomGame {
         )
     }
 
-    /// A state from `STATES` on is a Nim heap.
+    /// Returns the options of a position. The state `STATES + n` stands for a Nim heap of size `n`.
     fn options(&self, whole: &Whole) -> Vec<Whole> {
         let parts = whole.clone().unwrap_or_default();
         let after = |index: usize, result: &Whole| {
@@ -125,7 +125,7 @@ fn outcomes_and_lengths_of_sums_are_those_of_the_whole_game() {
 fn winning_moves_never_circle_whatever_the_opponent_does() {
     let mut random = super::seeded(42);
     for round in 0..60 {
-        // A cycle of `Follow` would be an error, and a won position without a winning move would be lost in it.
+        // `Follow` plays the winning moves against every reply. It is not loopy, so any cycle in it is an error.
         let wrap = if round % 4 == 0 { "misere" } else { "" };
         let program = RandomGame::new(&mut random, true, round % 4 == 1).source(true)
             + &format!(

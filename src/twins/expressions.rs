@@ -1,4 +1,4 @@
-//! Compiled functions against the interpreter.
+//! Tests compiled functions against the interpreter.
 
 use super::generate::{Generator, HELPERS};
 use super::{agreed, agreed_output};

@@ -105,5 +105,5 @@ impl Generator {
     }
 }
 
-/// What the generated expressions call.
+/// The definitions of the functions that the generated expressions call.
 pub const HELPERS: &str = "fn twice(x) = if x % 2 == 0 then x / 2 else 2 * x\n";

@@ -1,4 +1,4 @@
-//! Tables, native code and pruned search against the interpreter, and against a mex written in plain gamelang.
+//! Tests tables, native code and pruned search against the interpreter, and against a mex written in plain gamelang.
 
 use super::generate::{Generator, HELPERS};
 use super::{agreed, agreed_output};

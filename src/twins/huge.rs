@@ -1,4 +1,4 @@
-//! What is said about huge heaps, against plain search. Heaps count as huge from a few stones on here, so that both can run.
+//! Tests the results for huge heaps against plain search. The threshold for huge is lowered so that both can run.
 
 use std::time::Duration;
 
@@ -8,12 +8,12 @@ use itertools::Itertools;
 use crate::{ErrorKind, Runner};
 
 const HUGE: i64 = 24;
-/// They lie beyond the tables that laws are guessed from.
+/// The heap sizes to ask about. They lie beyond the tables that laws are guessed from.
 const HEAPS: std::ops::Range<u16> = 560..620;
 /// Plain search confirms every claim this far.
 const CHECKED: usize = 400;
 
-/// It hunts for each law to the end, so that no result hangs on the clock.
+/// Returns a runner with a low threshold for huge heaps. Its hunt for a law is untimed, so results are repeatable.
 fn lowered() -> Runner {
     let mut runner = Runner::new().threads(1);
     (runner.settings.huge, runner.settings.first_hunt) = (HUGE, Duration::MAX);
@@ -25,7 +25,7 @@ fn plainly(program: &str) -> String {
     Runner::new().plain(true).run(program).unwrap_or_else(|error| panic!("{program}\n{error}"))
 }
 
-/// Rules with few moves and with many, with one loop and with two, and with several moves to one position.
+/// Returns a random rule. The choices cover few moves and many, one loop and two, and several moves to one position.
 fn random_rule(random: &mut Rng) -> String {
     let (a, b) = (random.u8(1..5), random.u8(2..6));
     match random.u8(..12) {
@@ -49,7 +49,7 @@ fn random_rules(random: &mut Rng) -> String {
     (0..random.u8(1..3)).map(|_| random_rule(random)).join("\n  ")
 }
 
-/// Every way to ask about a list of moves. The one member and the length are asked before the whole list is.
+/// Returns commands that query a list of moves in every way. Single members and the length come before the whole list.
 fn questions_on(list: &str, random: &mut Rng) -> String {
     let (place, heap) = (random.u16(..500), random.u16(..HEAPS.start));
     format!(
@@ -59,7 +59,7 @@ fn questions_on(list: &str, random: &mut Rng) -> String {
     )
 }
 
-/// Runs a program both ways, and tells whether a law was used.
+/// Asserts that laws and plain search give the same output for a program, and returns whether a law was used.
 fn agrees_by_law(program: &str) -> bool {
     let (printed, uses_law) = lowered()
         .run_with(program, |machine| machine.stats().paths.iter().any(|(_, paths)| paths.contains(&"proved law")));

@@ -1,4 +1,4 @@
-//! Each kernel against the interpreter, on random rules of its shape and on near misses of that shape.
+//! Tests each kernel against the interpreter, on random rules of its shape and on near misses of that shape.
 
 use fastrand::Rng;
 
@@ -11,7 +11,7 @@ const HELPERS: &str = "
     fn digit_sum(n) -> int = if n == 0 then 0 else n % 10 + digit_sum(n / 10)
     let amounts = [2, 3, 5, 8, 13, 21, 34, 55, 56, 57, 90, 91, 92, 140]\n";
 
-/// In these, `C` and `D` stand for small random numbers.
+/// In the rule templates from here on, `C` and `D` stand for small random numbers.
 const STEADY_HEAPS: &[&str] = &[
     "for k in C..n -> G(n - k)",
     "for m in 0..<n -> G(m)",
@@ -91,7 +91,7 @@ const NEAR_PAIRS: &[&str] = &[
     "for k in 1..a -> G(a - k, b - k / 9)",
 ];
 
-/// `g(heap, reach)` puts them in the game's order.
+/// Rules for a heap `n` and a reach `r`. They call `g(heap, reach)`, which passes both on in the game's own order.
 const REACHES: &[&str] = &[
     "for k in 1..min(n, r) -> g(n - k, C * k)",
     "for k in 1..n if k <= r + C -> g(n - k, min(2 * k, n - k))",
@@ -119,7 +119,7 @@ fn rules(random: &mut Rng, choices: &[&str], count: std::ops::Range<usize>) -> S
     (0..count).map(rule).collect()
 }
 
-/// Asks in rising order, or from the top.
+/// Returns the text of a range that counts up to `top` for an even seed, and down from it for an odd one.
 fn range(seed: u64, top: usize) -> String {
     if seed.is_multiple_of(2) { format!("0..{top}") } else { format!("{top}..0 by -1") }
 }

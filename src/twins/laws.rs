@@ -1,4 +1,4 @@
-//! The prover and the laws against search. A false "proved" is the worst fault there can be.
+//! Tests the prover and the laws against search. A false "proved" is the worst fault there can be.
 
 use fastrand::Rng;
 use itertools::Itertools;

@@ -11,7 +11,7 @@ mod shapes;
 
 use crate::{Error, Runner};
 
-/// The first of `count` seeds is 0, or `TWINS_FROM` for a longer hunt.
+/// Returns `count` consecutive seeds. They start at 0, unless the variable `TWINS_FROM` asks for others.
 fn seeds(count: u64) -> std::ops::Range<u64> {
     let first = std::env::var("TWINS_FROM").map_or(0, |first| first.parse().expect("it is a number"));
     first..first + count
@@ -21,14 +21,14 @@ fn seeded(seed: u64) -> fastrand::Rng {
     fastrand::Rng::with_seed(seeds(0).start + seed)
 }
 
-/// Every shortcut, with all code compiled before its first run, and threads from the first position on.
+/// Returns a runner that uses every shortcut at once: it compiles all code before running it, and uses threads.
 fn eager() -> Runner {
     let mut runner = Runner::new().threads(3);
     runner.settings.warm_up = 0;
     runner
 }
 
-/// Runs a program on each path, and gives the one result, errors included.
+/// Runs a program plainly and with shortcuts, asserts that the results or errors are equal, and returns that result.
 fn agreed(program: &str) -> Result<String, Error> {
     let plain = Runner::new().plain(true).run(program);
     let mut switching = Runner::new().threads(1);
@@ -39,12 +39,12 @@ fn agreed(program: &str) -> Result<String, Error> {
     plain
 }
 
-/// The same for a program that must run.
+/// Returns the output from `agreed`, and panics if the program fails.
 fn agreed_output(program: &str) -> String {
     agreed(program).unwrap_or_else(|error| panic!("{program}\n{error}"))
 }
 
-/// What `--stats` would list.
+/// Returns the names of the solver paths that a program takes, as `--stats` would list them.
 fn paths_taken(program: &str) -> Vec<&'static str> {
     eager().run_with(program, |machine| machine.stats().paths.into_iter().flat_map(|(_, paths)| paths).collect()).1
 }

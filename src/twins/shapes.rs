@@ -1,4 +1,4 @@
-//! Boards, graphs and pebbles on every path, with and without `reduce`.
+//! Tests boards, graphs and pebbles on every solver path, with and without `reduce`.
 
 use itertools::Itertools;
 
@@ -9,7 +9,7 @@ fn pruned_and_reduced_search_on_boards_equals_plain_mex() {
     let mut random = super::seeded(31);
     for shape in ["##", "#./##", "###", "#", "##/##"].repeat(4) {
         let (rows, cols) = [(3, 4), (4, 3), (1, 12), (2, 6)][random.usize(..4)];
-        // The same cells, in a small rectangle or in one too large for a mask.
+        // The rectangle is either small or too large for a bit mask, so that both forms of board are tested.
         let size = if random.bool() { format!("{rows}, {cols}") } else { "12, 12".to_owned() };
         let cells = (0..rows)
             .cartesian_product(0..cols)
