@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use crate::api::surroundings::limits;
 use crate::base::{Cause, Fallible, Limits, Problem, Source, Sources, decode};
-use crate::engine::results::Report;
-use crate::engine::{Checked, Files, Machine, Session, Settings, Sink};
+use crate::engine::results::{Note, Report};
+use crate::engine::{Checked, Player, Session, Settings, Sink, WarmUp};
 use crate::language::syntax;
 use crate::language::value::Value;
 use crate::math::board::text::Reading;
@@ -14,35 +15,22 @@ use crate::math::{board, graph};
 use crate::report::{Format, Printer, Style, diagnostic};
 
 const MAX_MEMORY: Option<u64> = Some(1 << 30);
-static LIMITS: LazyLock<Limits> = LazyLock::new(|| Limits::new(MAX_MEMORY, None));
+static LIMITS: LazyLock<Limits> = LazyLock::new(|| limits(MAX_MEMORY, None));
 
-/// It has no files, and keeps what is printed.
+/// Keeps what is printed, and writes no file.
 #[derive(Default)]
 struct Sandbox {
     printed: Vec<u8>,
     limits: Option<Limits>,
 }
 
-impl Files for Sandbox {
-    fn read(&mut self, _: &Path) -> Fallible<String> {
-        Err(Problem::mistake("there are no files"))
-    }
-
-    fn identify(&self, path: &Path) -> PathBuf {
-        path.to_owned()
-    }
-
-    fn is_stream(&self, _: &Path) -> bool {
-        false
-    }
-}
-
 impl Sandbox {
     fn print(&mut self, report: &Report) -> Fallible<()> {
         let limits = self.limits.as_ref().unwrap_or(&LIMITS);
         // The words about a law differ from path to path.
-        let mut aside = Vec::new();
-        let out = if matches!(report, Report::Print(_) | Report::Table(_)) { &mut self.printed } else { &mut aside };
+        let mut unchecked = Vec::new();
+        let out =
+            if matches!(report, Report::Print(_) | Report::Table(_)) { &mut self.printed } else { &mut unchecked };
         let written = Printer::new(Style::default(), Format::Text, limits).write(report, &mut limits.guard(out));
         written.map_err(|error| Problem::limit(error.to_string()))
     }
@@ -53,7 +41,7 @@ impl Sink for Sandbox {
         self.print(&report)
     }
 
-    fn note(&mut self, _: &str) {}
+    fn note(&mut self, _: &Note) {}
 
     fn check_destination(&mut self, _: &Path) -> Fallible<()> {
         Ok(())
@@ -67,7 +55,7 @@ impl Sink for Sandbox {
         self.print(report).map(|()| path.to_owned())
     }
 
-    fn play(&mut self, _: &mut Machine, _: &Value) -> Fallible<()> {
+    fn play(&mut self, _: Player, _: &Value) -> Fallible<()> {
         Ok(())
     }
 }
@@ -100,9 +88,9 @@ pub fn parser(bytes: &[u8]) {
 /// Checks names and types.
 pub fn checker(bytes: &[u8]) {
     with_text(bytes, |text| {
-        let mut session = Session::new(Settings::default(), LIMITS.clone(), Box::new(Sandbox::default()));
+        let mut session = Session::new(Settings::default(), LIMITS.clone(), None);
         if let Ok(statements) = session.parse_file(Source::inline("input", text)) {
-            show(&session.check(&statements), &session.machine.sources);
+            show(&session.check(&statements), session.sources());
         }
     });
 }
@@ -125,7 +113,7 @@ pub fn board(bytes: &[u8]) {
 /// Reads an edge list, DOT or graph6.
 pub fn graph(bytes: &[u8]) {
     // A first line may declare millions of vertices, which is slow and no fault.
-    static SMALL: LazyLock<Limits> = LazyLock::new(|| Limits::new(Some(1 << 20), None));
+    static SMALL: LazyLock<Limits> = LazyLock::new(|| limits(Some(1 << 20), None));
     with_text(bytes, |text| {
         let lists = [false, true]
             .map(|directed| graph::text::read(text, directed, &SMALL.for_helpers()).map(|(graph, _)| graph));
@@ -141,18 +129,18 @@ pub fn graph(bytes: &[u8]) {
 
 /// Runs a program with every shortcut and with none. Where the plain run ends well, the other must print the same.
 pub fn twins(bytes: &[u8]) {
-    let run = |text: &str, settings: Settings| {
-        let limits = Limits::new(MAX_MEMORY, Some(Duration::from_millis(if settings.plain { 60 } else { 300 })));
-        let mut session = Session::new(settings, limits.clone(), Box::new(Sandbox::default()));
+    let run = |text: &str, settings: Settings, milliseconds: u64| {
+        let limits = limits(MAX_MEMORY, Some(Duration::from_millis(milliseconds)));
+        let mut session = Session::new(settings, limits.clone(), None);
         let mut sink = Sandbox { printed: Vec::new(), limits: Some(limits) };
         let result = session.run_file(Source::inline("input", text), &[], &mut sink);
-        show(&result, &session.machine.sources);
-        let is_trusting = session.machine.program.games.iter().any(|game| !game.reduces.is_empty());
+        show(&result, session.sources());
+        let is_trusting = session.program().games.iter().any(|game| !game.reduces.is_empty());
         result.map(|_| (!is_trusting).then_some(sink.printed)).map_err(|problems| problems[0].clone())
     };
     with_text(bytes, |text| {
-        let Ok(plain) = run(text, Settings { plain: true, ..Settings::default() }) else { return };
-        match run(text, Settings { warm_up: 0, ..Settings::default() }) {
+        let Ok(plain) = run(text, Settings::default().plain(true), 60) else { return };
+        match run(text, Settings { warm_up: WarmUp::of_steps(0), ..Settings::default() }, 300) {
             Ok(fast) => assert!(fast == plain, "the paths print different things"),
             // A `reduce` is the user's claim, and may be wrong.
             Err(problem) => assert!(problem.cause == Cause::Limit || plain.is_none(), "{}", problem.message),

@@ -15,14 +15,19 @@
 //! # Ok::<(), gamelang::Error>(())
 //! ```
 
+// Without the command or the compiler, the parts of the core that only they call are left unused.
+#![cfg_attr(not(all(feature = "cli", feature = "native")), allow(dead_code, unused_imports))]
+
 mod api;
 mod base;
+#[cfg(feature = "cli")]
 mod cli;
 mod compile;
 mod engine;
 #[cfg(any(fuzzing, test))]
 #[doc(hidden)]
 pub mod fuzzing;
+#[cfg(feature = "host")]
 mod host;
 mod language;
 mod math;
@@ -31,17 +36,6 @@ mod report;
 mod twins;
 
 pub use api::{Error, ErrorKind, LightsOut, Presses, Runner};
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{Allocator, main};
-
-/// Runs `work` on a thread with room for the parser, which cannot grow its stack as the later stages do.
-fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let mut work = Some(work);
-    let mut run = || work.take().map(|work| work());
-    let on_thread = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(32 << 20).spawn_scoped(scope, &mut run).ok()?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    });
-    // Where the system refuses the thread, the parser's own guard refuses deep nesting sooner.
-    on_thread.or_else(run).expect("the work has run on one thread or the other")
-}

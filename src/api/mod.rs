@@ -1,16 +1,19 @@
 //! Running gamelang programs from Rust.
 
 mod lights_out;
+pub(crate) mod surroundings;
 
 use std::fmt;
 use std::io;
+#[cfg(feature = "host")]
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::base::{Cause, Fallible, Limits, Problem, Source, Sources};
-use crate::engine::results::Report;
-use crate::engine::{Machine, Override, Session, Settings, Sink};
-use crate::host::files::{Disk, check_destination, export, export_partial};
+use crate::engine::results::{Note, Report};
+use crate::engine::{Override, Player, Session, Settings, Sink};
+#[cfg(feature = "host")]
+use crate::host::files::{check_destination, export, export_partial};
 use crate::language::value::Value;
 use crate::report::{Format, Printer, Style, diagnostic};
 pub use lights_out::{LightsOut, Presses};
@@ -45,7 +48,7 @@ impl Runner {
 
     /// Uses the reference interpreter and plain search alone, as `--plain` does.
     pub fn plain(mut self, plain: bool) -> Self {
-        self.settings.plain = plain;
+        self.settings = self.settings.plain(plain);
         self
     }
 
@@ -78,17 +81,17 @@ impl Runner {
         self.run_with(program, |_| ()).0
     }
 
-    /// The same, with a look at the machine afterwards.
-    pub(crate) fn run_with<T: Send>(&self, program: &str, look: fn(&Machine) -> T) -> (Result<String, Error>, T) {
-        crate::on_large_stack(|| {
-            let limits = Limits::new(self.max_memory, self.timeout);
-            let mut session = Session::new(self.settings, limits.clone(), Box::new(Disk::new(&limits)));
+    /// Runs a program, and then lets `look` read the session.
+    pub(crate) fn run_with<T: Send>(&self, program: &str, look: fn(&Session) -> T) -> (Result<String, Error>, T) {
+        surroundings::on_large_stack(|| {
+            let limits = surroundings::limits(self.max_memory, self.timeout);
+            let mut session = Session::new(self.settings, limits.clone(), surroundings::files(&limits));
             let printer = Printer::new(Style::default(), self.format, &limits);
             let mut capture = Capture { output: Output { bytes: Vec::new(), limits }, printer };
             let result = session.run_file(Source::inline("program", program), &self.overrides, &mut capture);
             let output = String::from_utf8(capture.output.bytes)
                 .unwrap_or_else(|cut| String::from_utf8_lossy(cut.as_bytes()).into_owned());
-            let render = |problem: &Problem| diagnostic::render(problem, &session.machine.sources, Style::default());
+            let render = |problem: &Problem| diagnostic::render(problem, session.sources(), Style::default());
             let result = match result {
                 Ok(_) => Ok(output),
                 Err(problems) => Err(Error {
@@ -97,7 +100,7 @@ impl Runner {
                     output,
                 }),
             };
-            (result, look(&session.machine))
+            (result, look(&session))
         })
     }
 }
@@ -131,21 +134,24 @@ impl Sink for Capture {
         written.map_err(|error| error.downcast().unwrap_or_else(|error| Problem::limit(error.to_string())))
     }
 
-    fn note(&mut self, _: &str) {}
+    fn note(&mut self, _: &Note) {}
 
+    #[cfg(feature = "host")]
     fn check_destination(&mut self, path: &Path) -> Fallible<()> {
         check_destination(path)
     }
 
+    #[cfg(feature = "host")]
     fn export(&mut self, report: &Report, path: &Path) -> Fallible<()> {
         export(report, path, &self.printer)
     }
 
+    #[cfg(feature = "host")]
     fn export_partial(&mut self, report: &Report, path: &Path) -> Fallible<PathBuf> {
         export_partial(report, path, &self.printer)
     }
 
-    fn play(&mut self, _: &mut Machine, _: &Value) -> Fallible<()> {
+    fn play(&mut self, _: Player, _: &Value) -> Fallible<()> {
         Err(Problem::mistake("`play` needs someone at a terminal").help("run this program with the `gamelang` command"))
     }
 }
@@ -181,7 +187,7 @@ impl ErrorKind {
 }
 
 impl Error {
-    /// For a problem that has no source.
+    /// Words a problem that points at no source.
     pub(crate) fn of(problem: Problem) -> Self {
         let message = diagnostic::render(&problem, &Sources::default(), Style::default());
         Self { kind: ErrorKind::of(&problem), message, output: String::new() }

@@ -67,12 +67,10 @@ impl IntOp {
     }
 }
 
-/// The word that starts the message of every overflow error.
-pub const OVERFLOW: &str = "overflow";
-
 #[cold]
 pub fn overflow(what: &str) -> Problem {
-    Problem::mistake(format!("{OVERFLOW}: {what} does not fit in 64 bits"))
+    Problem::mistake(format!("overflow: {what} does not fit in 64 bits"))
+        .marked(super::Fault::Overflow)
         .help("ints reach about 9.2 * 10 ** 18; for arithmetic modulo m, use `mul_mod` and `pow_mod`")
 }
 

@@ -3,11 +3,16 @@
 mod arithmetic;
 mod bits;
 mod extension;
+mod halt;
 mod limits;
 mod order;
+mod platform;
 mod problem;
 mod source;
+mod stack;
 mod threads;
 
 pub(crate) use order::equal_by_order;
-pub use {arithmetic::*, bits::*, extension::*, limits::*, problem::*, source::*, threads::*};
+pub use {
+    arithmetic::*, bits::*, extension::*, halt::*, limits::*, platform::*, problem::*, source::*, stack::*, threads::*,
+};

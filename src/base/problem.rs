@@ -42,8 +42,21 @@ pub enum Cause {
     Interrupted,
     /// The reader of the output has gone.
     OutputClosed,
-    /// Not a fault: the search is moving its stack to the heap. It never leaves the solver.
-    Suspended,
+}
+
+/// Marks the few problems that a caller treats in a way of its own, so that none has to read a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// An int does not fit in 64 bits.
+    Overflow,
+    /// Play goes round in a cycle. The message names the positions, so no move or case is added to it.
+    Cycle,
+    /// The prover cannot turn an expression into a formula.
+    Unreadable,
+    /// The prover has used up its budget, and may try another order of digits.
+    AutomatonTooLarge,
+    /// A string of several lines has no end, so the REPL waits for more.
+    UnclosedString,
 }
 
 impl Cause {
@@ -51,20 +64,21 @@ impl Cause {
         match self {
             Cause::OutputClosed => 0,
             Cause::Refuted => 1,
-            Cause::Mistake | Cause::Suspended => 2,
+            Cause::Mistake => 2,
             Cause::Limit => 3,
             Cause::Interrupted => 130,
         }
     }
 }
 
-/// Boxed, so that a `Fallible` stays small on the paths where nothing fails.
+/// The details are boxed, so that a `Fallible` stays small on the paths where nothing fails.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Details {
     pub cause: Cause,
+    pub fault: Option<Fault>,
     pub message: String,
     /// The first label is the main place.
     pub labels: Vec<(Span, String)>,
@@ -110,7 +124,8 @@ impl Problem {
     #[cold]
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
         let (message, labels, assumes) = (message.into(), Vec::new(), Vec::new());
-        Self(Box::new(Details { cause, message, labels, context: None, help: None, excerpt: None, assumes }))
+        let (fault, context, help, excerpt) = Default::default();
+        Self(Box::new(Details { cause, fault, message, labels, context, help, excerpt, assumes }))
     }
 
     pub fn mistake(message: impl Into<String>) -> Self {
@@ -119,6 +134,22 @@ impl Problem {
 
     pub fn limit(message: impl Into<String>) -> Self {
         Self::new(Cause::Limit, message)
+    }
+
+    pub fn marked(mut self, fault: Fault) -> Self {
+        self.0.fault = Some(fault);
+        self
+    }
+
+    /// Whether this is a mistake that does not yet say in which move or case it happened.
+    pub fn lacks_context(&self) -> bool {
+        self.cause == Cause::Mistake && self.context.is_none() && self.fault != Some(Fault::Cycle)
+    }
+
+    /// Takes over the places of the problem that has led to this one.
+    pub fn with_labels_of(mut self, reason: &Problem) -> Self {
+        self.0.labels.extend_from_slice(&reason.labels);
+        self
     }
 
     /// Gives the problem a place, unless an inner expression already has.
@@ -139,7 +170,7 @@ impl Problem {
 
     /// Says what was being done, unless something nearer to the fault already has.
     pub fn during(mut self, context: impl FnOnce() -> String) -> Self {
-        if self.context.is_none() && self.cause != Cause::Suspended {
+        if self.context.is_none() && self.fault != Some(Fault::Cycle) {
             self.0.context = Some(context());
         }
         self
@@ -152,7 +183,7 @@ impl Problem {
 
     /// Adds a line to the context.
     pub fn with_remark(mut self, remark: String) -> Self {
-        let earlier = self.0.context.take().filter(|context| !context.is_empty());
+        let earlier = self.0.context.take();
         self.with_context(earlier.map_or_else(|| remark.clone(), |earlier| format!("{earlier}\n{remark}")))
     }
 
@@ -200,7 +231,7 @@ impl From<Problem> for Vec<Problem> {
     }
 }
 
-/// "1 move", "2 moves".
+/// Puts a count before its noun, as in "1 move" and "2 moves".
 pub fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
     let plural = match noun {

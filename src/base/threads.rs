@@ -4,32 +4,26 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use super::{Platform, ThreadPool};
 
 #[derive(Clone)]
 pub struct Threads {
-    wanted: Option<NonZero<usize>>,
-    /// All but the calling thread; `None` if there are no others, or the system refuses them.
-    helpers: Arc<OnceLock<Option<ThreadPool>>>,
-    /// How many of them are on a job of unknown length.
+    platform: Arc<dyn Platform>,
+    most: Option<NonZero<usize>>,
+    /// These are all threads but the calling one. There is no pool if the platform gives no others.
+    helpers: Arc<OnceLock<Option<Box<dyn ThreadPool>>>>,
+    /// How many of the helpers are on a job of unknown length.
     lent: Arc<AtomicUsize>,
 }
 
 impl Threads {
-    /// One for each core, but no more than `wanted`.
-    pub fn new(wanted: Option<NonZero<usize>>) -> Self {
-        Self { wanted, helpers: Arc::default(), lent: Arc::default() }
+    /// Allows a thread for each core, but no more than `most`.
+    pub fn new(platform: Arc<dyn Platform>, most: Option<NonZero<usize>>) -> Self {
+        Self { platform, most, helpers: Arc::default(), lent: Arc::default() }
     }
 
-    fn helpers(&self) -> Option<&ThreadPool> {
-        let start = || {
-            let cores = std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN);
-            // Tests ask for more threads than a small machine has.
-            let count = self.wanted.map_or(cores, |wanted| if cfg!(test) { wanted } else { wanted.min(cores) });
-            let helpers = NonZero::new(count.get() - 1)?;
-            ThreadPoolBuilder::new().num_threads(helpers.get()).stack_size(2 << 20).build().ok()
-        };
-        self.helpers.get_or_init(start).as_ref()
+    fn helpers(&self) -> Option<&dyn ThreadPool> {
+        self.helpers.get_or_init(|| self.platform.start_helpers(self.most.map(NonZero::get))).as_deref()
     }
 
     pub fn has_helpers(&self) -> bool {
@@ -39,13 +33,13 @@ impl Threads {
     /// Gives each helper a job, and does not wait for it.
     pub fn lend<J: FnOnce() + Send + 'static>(&self, mut job: impl FnMut() -> J) {
         let Some(pool) = self.helpers() else { return };
-        for _ in 0..pool.current_num_threads() {
+        for _ in 0..pool.size() {
             let (job, lent) = (job(), self.lent.clone());
             lent.fetch_add(1, Relaxed);
-            pool.spawn(move || {
+            pool.spawn(Box::new(move || {
                 job();
                 lent.fetch_sub(1, Relaxed);
-            });
+            }));
         }
     }
 
@@ -57,10 +51,6 @@ impl Threads {
         };
         let jobs = Mutex::new(jobs);
         let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let drain = || std::iter::from_fn(next).for_each(&work);
-        pool.in_place_scope(|scope| {
-            (0..pool.current_num_threads().min(count - 1)).for_each(|_| scope.spawn(|_| drain()));
-            drain();
-        });
+        pool.run_together(pool.size().min(count - 1), &|| std::iter::from_fn(next).for_each(&work));
     }
 }

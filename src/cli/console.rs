@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::input::{Input, TypedLine};
 use super::progress::ProgressLine;
 use crate::base::{Cause, Fallible, Limits, Problem, Sources};
-use crate::engine::results::Report;
-use crate::engine::{Machine, Sink};
+use crate::engine::results::{Note, Report};
+use crate::engine::{Player, Sink};
 use crate::language::value::Value;
 use crate::report::{Format, Printer, Style, diagnostic, json};
 
@@ -16,7 +16,7 @@ pub struct Console {
     limits: Limits,
     printer: Printer,
     pub progress: ProgressLine,
-    /// Set up when it is first needed, since that touches the terminal.
+    /// The input is set up when it is first needed, since that touches the terminal.
     input: Option<Input>,
     pub machine_starts: bool,
 }
@@ -58,7 +58,7 @@ impl Console {
         self.input.get_or_insert_with(|| Input::new(self.printer.style.colour))
     }
 
-    /// The limits' clock starts again with the answer.
+    /// Reads a line. The time limit does not run while a person types, and starts again afterwards.
     pub fn read_line(&mut self, prompt: &str) -> TypedLine {
         self.printer.start_afresh();
         self.limits.stand_by();
@@ -108,8 +108,8 @@ impl Sink for Console {
         self.write(|printer, out| printer.write(&report, out))
     }
 
-    fn note(&mut self, text: &str) {
-        Console::note(self, text);
+    fn note(&mut self, note: &Note) {
+        Console::note(self, &note.to_string());
     }
 
     fn check_destination(&mut self, path: &Path) -> Fallible<()> {
@@ -120,7 +120,7 @@ impl Sink for Console {
         crate::host::files::export(report, path, &self.printer)?;
         let name = path.display().to_string();
         let is_cut = matches!(report, Report::Dag(dag) if dag.is_cut());
-        self.note(&format!("wrote {name}{}", if is_cut { ", cut to the nearest positions" } else { "" }));
+        Console::note(self, &format!("wrote {name}{}", if is_cut { ", cut to the nearest positions" } else { "" }));
         if self.printer.format == Format::Json {
             self.write(|_, out| json::write_written(report.command(), &name, out))
         } else {
@@ -132,12 +132,12 @@ impl Sink for Console {
         crate::host::files::export_partial(report, path, &self.printer)
     }
 
-    fn play(&mut self, machine: &mut Machine, subject: &Value) -> Fallible<()> {
+    fn play(&mut self, player: Player, subject: &Value) -> Fallible<()> {
         if self.printer.format != Format::Text {
             return Err(
                 Problem::mistake("`play` is a conversation, and has no other format than text").help("drop `--format`")
             );
         }
-        self.play_subject(machine, subject)
+        self.play_subject(player, subject)
     }
 }

@@ -12,12 +12,14 @@ mod repl;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
 
 use crate::base::{Cause, Limits, Source, Sources};
 use crate::engine::{self, Checked, Ran, Session, Settings};
 use crate::host::files::{Disk, examples};
+use crate::host::{SystemPlatform, on_large_stack};
 use crate::language::syntax::ast::Verb;
 use crate::report;
 pub use allocator::Allocator;
@@ -27,18 +29,22 @@ use console::{Console, note};
 /// Runs the `gamelang` command with the arguments of this process.
 pub fn main() -> ExitCode {
     let CommandLine { action, options } = CommandLine::parse();
-    process::spare_address_space();
+    process::limit_malloc_arenas();
     if options.format == report::Format::Json {
         allocator::report_in_json();
     }
-    let limits = Limits::new(options.max_memory, options.timeout);
+    let limits = Limits::new(Arc::new(SystemPlatform::default()), options.max_memory, options.timeout);
     let action = action.unwrap_or(Action::Repl { file: None });
     let is_repl = matches!(action, Action::Repl { .. });
     process::handle_ctrl_c(limits.clone(), is_repl && std::io::IsTerminal::is_terminal(&std::io::stdin()));
-    let status = crate::on_large_stack(move || {
+    let status = on_large_stack(move || {
         let mut invocation = Invocation { console: Console::new(&limits, options.format), limits, options };
         if !is_repl {
-            process::enforce(&invocation.limits, invocation.options.format, invocation.console.progress.clone());
+            process::exit_on_overrun(
+                &invocation.limits,
+                invocation.options.format,
+                invocation.console.progress.clone(),
+            );
         }
         let status = invocation.perform(action);
         invocation.console.finish();
@@ -143,12 +149,12 @@ impl Invocation {
         let source = file.map(|file| disk.program(file, &mut note)).transpose();
         let mut session = self.session(disk);
         let result = source.map_err(Vec::from).and_then(|source| work(self, &mut session, source));
-        let has_run = session.machine.stats().positions > 0;
-        if self.options.verify && has_run && result.is_ok() && !session.machine.has_reduced() {
+        let has_run = session.stats().positions > 0;
+        if self.options.verify && has_run && result.is_ok() && !session.has_reduced() {
             self.console.note("no `reduce` was used, so there is nothing to verify");
         }
         let result = self.verified(&mut session, result);
-        let status = self.conclude(result, &session.machine.sources);
+        let status = self.conclude(result, session.sources());
         self.finish(session);
         status
     }
@@ -156,9 +162,9 @@ impl Invocation {
     fn session(&self, disk: Disk) -> Session {
         let Flags { plain, stats, verify, threads, .. } = self.options;
         Session::new(
-            Settings { plain, count_moves: stats, verify, threads, ..Settings::default() },
+            Settings { count_moves: stats, verify, threads, ..Settings::default() }.plain(plain),
             self.limits.clone(),
-            Box::new(disk),
+            Some(Box::new(disk)),
         )
     }
 
@@ -167,7 +173,7 @@ impl Invocation {
         if result.as_ref().is_err_and(|problems| problems[0].cause != Cause::Refuted) {
             return result;
         }
-        match session.machine.verify() {
+        match session.verify() {
             Ok(games) => games.iter().for_each(|verified| self.console.note(&report::describe_verified(verified))),
             Err(problem) => return Err(result.err().into_iter().flatten().chain([problem]).collect()),
         }
@@ -177,7 +183,7 @@ impl Invocation {
     fn finish(&mut self, session: Session) {
         if self.options.stats {
             self.console.finish();
-            let _ = report::write_stats(&session.machine.stats(), &mut std::io::stderr());
+            let _ = report::write_stats(&session.stats(), &mut std::io::stderr());
         }
         // The process is about to end, which frees millions of positions faster than dropping them would.
         std::mem::forget(session);

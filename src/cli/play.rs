@@ -7,9 +7,8 @@ use itertools::Itertools;
 use super::console::Console;
 use super::input::TypedLine;
 use crate::base::{Fallible, counted};
-use crate::engine::Machine;
+use crate::engine::Player;
 use crate::engine::results::{Move, Outcome, Played};
-use crate::language::builtins::Solver;
 use crate::language::value::{Position, Value};
 use crate::math::lights::{Lights, Solvability};
 use crate::report::{self, play as words};
@@ -41,19 +40,19 @@ impl Console {
         })
     }
 
-    pub(super) fn play_subject(&mut self, machine: &mut Machine, subject: &Value) -> Fallible<()> {
+    pub(super) fn play_subject(&mut self, player: Player, subject: &Value) -> Fallible<()> {
         let was_completing = self.input().helper().map(|helper| std::mem::replace(&mut helper.is_active, false));
         let result = match subject {
-            Value::Lights(lights) => self.play_lights(machine, lights),
+            Value::Lights(lights) => self.play_lights(&player, lights),
             position => {
-                Match { console: self, machine, position: position.position().clone(), earlier: Vec::new() }.play()
+                Match { console: self, player, position: position.position().clone(), earlier: Vec::new() }.play()
             }
         };
         self.input().helper().into_iter().zip(was_completing).for_each(|(helper, was)| helper.is_active = was);
         result
     }
 
-    fn play_lights(&mut self, machine: &Machine, start: &Lights) -> Fallible<()> {
+    fn play_lights(&mut self, player: &Player, start: &Lights) -> Fallible<()> {
         let how = if start.wiring.layout().is_some() { "row and column, as in `0 2`" } else { "number" };
         self.say(&format!(
             "{}. Press a button by its {how}; or type `hint`, `undo` or `quit`.",
@@ -69,7 +68,7 @@ impl Console {
             match answer {
                 Reply::Undo if states.len() == 1 => self.say("There is nothing to undo.")?,
                 Reply::Undo => drop(states.pop()),
-                Reply::Hint => match lights.fewest(&machine.limits)? {
+                Reply::Hint => match lights.fewest(player.limits())? {
                     Solvability::Unsolvable(_) => self.say("This puzzle has no solution; `solve` shows why.")?,
                     Solvability::Solvable(minimum) => {
                         let button = minimum.presses.next_nonzero(0).unwrap_or(0);
@@ -114,7 +113,7 @@ fn tokens(text: &str) -> Vec<&str> {
 
 struct Match<'a> {
     console: &'a mut Console,
-    machine: &'a mut Machine,
+    player: Player<'a>,
     position: Position,
     /// The positions at the user's earlier turns.
     earlier: Vec<Position>,
@@ -122,7 +121,7 @@ struct Match<'a> {
 
 impl Match<'_> {
     fn play(mut self) -> Fallible<()> {
-        self.console.say(&format!("You against the machine ({}).\n{HELP}", self.machine.convention(&self.position)))?;
+        self.console.say(&format!("You against the machine ({}).\n{HELP}", self.player.convention(&self.position)))?;
         let mut machines_turn = self.console.machine_starts;
         loop {
             if let Some(mover_wins) = self.ending()? {
@@ -134,7 +133,7 @@ impl Match<'_> {
                 });
             }
             if machines_turn {
-                let reply = self.machine.best_move(&self.position)?.expect("the game has not ended");
+                let reply = self.player.best_move(&self.position)?.expect("the game has not ended");
                 self.console.say(&format!("The machine plays {}.", words::played(&self.position, &reply)))?;
                 self.position = reply.after;
             } else if self.users_turn()?.is_break() {
@@ -146,7 +145,7 @@ impl Match<'_> {
 
     /// Once play is over: whether the player to move has won, or `None` for a tie.
     fn ending(&mut self) -> Fallible<Option<Option<bool>>> {
-        let (moves, _) = self.machine.first_moves(&self.position, 1)?;
+        let (moves, _) = self.player.first_moves(&self.position, 1)?;
         let only_draws = moves.iter().all(|played| played.part.game.id == crate::language::builtins::games::DRAW);
         Ok(only_draws.then(|| moves.is_empty().then_some(self.position.is_misere())))
     }
@@ -184,9 +183,9 @@ impl Match<'_> {
     }
 
     fn list(&mut self, most: usize) -> Fallible<Vec<Played>> {
-        let (mut moves, mut more) = self.machine.first_moves(&self.position, most)?;
+        let (mut moves, mut more) = self.player.first_moves(&self.position, most)?;
         if moves.len() > most {
-            (moves, more) = self.machine.first_moves(&self.position, most.div_ceil(self.position.runs().len()))?;
+            (moves, more) = self.player.first_moves(&self.position, most.div_ceil(self.position.runs().len()))?;
             more |= moves.drain(most.min(moves.len())..).len() > 0;
         }
         let rest = if more { "\n  … and more: type the move itself, or `moves`" } else { "" };
@@ -200,10 +199,10 @@ impl Match<'_> {
 
     fn hint(&mut self) -> Fallible<()> {
         let best = self
-            .machine
+            .player
             .best_move(&self.position)?
             .map_or_else(String::new, |played| words::played(&self.position, &played));
-        self.console.say(&match self.machine.outcome(&self.position)? {
+        self.console.say(&match self.player.outcome(&self.position)? {
             Outcome::Win => format!("You can win: {best}."),
             Outcome::Draw => format!("You can hold the draw: {best}."),
             Outcome::Loss => format!("Every move loses against best play; the hardest to answer is {best}."),
@@ -227,7 +226,7 @@ impl Match<'_> {
         {
             let is_nim = self.position.runs()[run].part.game.id == crate::language::builtins::games::NIM;
             let amount = amount.or((is_nim && typed != ["take"]).then_some(0));
-            found.extend(self.machine.find_moves(&self.position, run, amount, &fits, MAX_LISTED)?);
+            found.extend(self.player.find_moves(&self.position, run, amount, &fits, MAX_LISTED)?);
         }
         match found.iter().map(|played| &played.after).all_equal_value() {
             Ok(after) => return Ok(Some(after.clone())),

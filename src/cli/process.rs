@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use super::console::{style_of, tell};
 use super::progress::ProgressLine;
-use crate::base::{Cause, GRACE, Limits, Sources};
+use crate::base::{Cause, GRACE, Limits, Platform, Sources};
+use crate::host::SystemPlatform;
 use crate::report::{Format, diagnostic, json};
 
 /// Keeps glibc to one arena under `ulimit -v`, which would count the 64 MB of address space reserved for each thread.
 #[allow(unsafe_code)]
-pub fn spare_address_space() {
-    if Limits::caps_address_space() {
+pub fn limit_malloc_arenas() {
+    if SystemPlatform::default().address_space().is_some() {
         // SAFETY: it only sets a number in the allocator, and no other thread runs yet.
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         unsafe {
@@ -20,12 +21,12 @@ pub fn spare_address_space() {
     }
 }
 
-/// Makes Ctrl-C interrupt the work. Unless `lives_on` is set, the process then ends even if the work does not stop.
-pub fn handle_ctrl_c(limits: Limits, lives_on: bool) {
+/// Makes Ctrl-C interrupt the work. Unless `survives_interrupt` is set, the process then ends even if the work does not stop.
+pub fn handle_ctrl_c(limits: Limits, survives_interrupt: bool) {
     // This fails where the signal is ignored, as it is in a script's background job, and then it stays ignored.
     let _ = ctrlc::try_set_handler(move || {
         limits.interrupt();
-        if !lives_on {
+        if !survives_interrupt {
             let pressed = Instant::now();
             while pressed.elapsed() < limits.grace() {
                 std::thread::sleep(GRACE);
@@ -67,7 +68,7 @@ fn is_at_terminal() -> bool {
 }
 
 /// Makes the process exit if the work overruns a limit without stopping. Finished results are already written by then.
-pub fn enforce(limits: &Limits, format: Format, progress: ProgressLine) {
+pub fn exit_on_overrun(limits: &Limits, format: Format, progress: ProgressLine) {
     limits.set_last_resort(move |problem| {
         let status = problem.cause.exit_status();
         progress.set_busy(false);

@@ -9,15 +9,22 @@ use miette::{
 };
 
 use super::Style;
+use super::laws::holds_if;
 use crate::base::{Problem, Sources, Span};
 
 /// Of a long line, this many characters are shown on each side of a label.
 const MARGIN: usize = 60;
 const MAX_LABEL_LINES: usize = 6;
 
+/// What was going on, and the `reduce` rules that the problem rests on.
+pub(super) fn context(problem: &Problem) -> Option<String> {
+    let assumption = (!problem.assumes.is_empty()).then(|| format!("this {}", holds_if(&problem.assumes)));
+    problem.context.iter().cloned().chain(assumption).reduce(|context, assumption| format!("{context}\n{assumption}"))
+}
+
 pub fn render(problem: &Problem, sources: &Sources, style: Style) -> String {
     let mut message = problem.message.clone();
-    if let Some(context) = problem.context.as_ref().filter(|context| !context.is_empty()) {
+    if let Some(context) = context(problem) {
         message = format!("{message}\n{context}");
     }
     if let Some(excerpt) = &problem.excerpt {

@@ -122,12 +122,12 @@ fn of_solution(solution: &Solution) -> serde_json::Value {
         "convention": convention(solution.convention),
         "outcome": outcome(solution.outcome),
         "value": solution.valuation,
-        "genus": solution.genus,
+        "genus": solution.genus.as_ref().map(ToString::to_string),
         "parts": solution.parts.iter().map(part).collect::<Vec<_>>(),
         "winning_moves": solution.winning_moves.iter().map(winning).collect::<Vec<_>>(),
         "unlisted_winning_moves": solution.more_moves,
         "some_moves_only": solution.some_moves_only,
-        "laws": solution.laws,
+        "laws": texts(&solution.laws),
     })
 }
 
@@ -194,12 +194,11 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             let head = json!({ "columns": table.headings, "variables": table.variables, "convention": if table.is_mixed { Some("mixed") } else { table.convention.map(convention) } });
             object.fields(head)?.field("cut", table.is_cut)?.field("rows", Streamed(table.rows()))
         }
-        Report::Proof(proof) => object.fields(json!({ "claim": proof.claim, "proved": true, "checked": proof.steps, "assumes": proof.assumes })),
+        Report::Proof(proof) => object.fields(json!({ "claim": proof.claim, "proved": true, "checked": texts(&proof.steps), "assumes": proof.assumes })),
         Report::Pattern(pattern) => {
             let law = |finding: &Finding| {
-                let (Evidence::Proved(evidence) | Evidence::Observed(evidence)) = &finding.evidence;
-                let (of, proved) = (if finding.of_losses { "lost" } else { "values" }, matches!(finding.evidence, Evidence::Proved(_)));
-                json!({ "of": of, "description": finding.description, "code": finding.code, "proved": proved, "evidence": evidence, "assumes": pattern.assumes })
+                let (of, proved) = (if finding.of == LawOf::Losses { "lost" } else { "values" }, finding.evidence.is_proof());
+                json!({ "of": of, "description": finding.shape.to_string(), "code": finding.code, "proved": proved, "evidence": finding.evidence.to_string(), "assumes": pattern.assumes })
             };
             let (laws, largest) = (pattern.findings.iter().map(law).collect::<Vec<_>>(), pattern.largest.as_ref().map(|(_, value)| value));
             object.fields(json!({ "subject": pattern.subject, "range": pattern.range, "laws": laws, "largest": largest, "assumes": pattern.assumes }))?.field("marked", &pattern.marked)
@@ -216,6 +215,10 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     .end()
 }
 
+fn texts(items: &[impl ToString]) -> Vec<String> {
+    items.iter().map(ToString::to_string).collect()
+}
+
 pub fn write_problem(problem: &Problem, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
     let kind = match problem.cause {
         Cause::Refuted => "refuted",
@@ -228,12 +231,11 @@ pub fn write_problem(problem: &Problem, sources: &Sources, out: &mut dyn Write) 
         place["label"] = json!(label);
         place
     };
-    let context = problem.context.as_ref().filter(|context| !context.is_empty());
     let fields = json!({
         "kind": kind,
         "status": problem.cause.exit_status(),
         "message": problem.message,
-        "context": context,
+        "context": super::diagnostic::context(problem),
         "data_line": problem.excerpt.as_ref().map(|excerpt| excerpt.line_number),
         "help": problem.help,
         "places": problem.labels.iter().map(place).collect::<Vec<_>>(),

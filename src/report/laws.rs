@@ -1,14 +1,152 @@
-//! Words `pattern` and `prove`.
+//! Words laws and proofs.
 
+use std::fmt::{self, Display, Formatter};
 use std::io::{self, Write};
 
 use itertools::Itertools;
 
 use super::Style;
-use crate::engine::results::{Evidence, Finding, PatternReport, Proof, holds_if};
-use crate::math::laws::patterns::shown;
+use crate::base::Place;
+use crate::engine::results::{
+    Evidence, LawOf, LawUsed, PatternReport, Proof, ProofMethod, ProofStep, ProvedLaw, SearchedCases,
+};
+use crate::math::laws::patterns::{Feature, LawShape, PeriodTrend};
 
 const MAX_SHOWN_FORMULA: usize = 4000;
+/// In the middle of a sentence, a longer formula gives way to a description.
+const MAX_INLINE_FORMULA: usize = 100;
+const MAX_SHOWN_NUMBERS: usize = 40;
+
+fn shown(numbers: impl Iterator<Item = impl Display>) -> String {
+    let mut texts = numbers.map(|n| n.to_string());
+    texts.by_ref().take(MAX_SHOWN_NUMBERS).join(", ") + if texts.next().is_some() { ", …" } else { "" }
+}
+
+pub(super) fn holds_if(reduces: &[Place]) -> String {
+    match reduces {
+        [only] => format!("holds if the `reduce` at {only} does"),
+        all => format!("holds if the `reduce` at each of {} does", all.iter().format(", ")),
+    }
+}
+
+fn describe_period(trend: PeriodTrend, period: usize, from: i128) -> String {
+    match trend {
+        PeriodTrend::Repeating => format!("period {period} from {from}"),
+        PeriodTrend::RisingBy(gain) => format!("arithmetic period {period}, rising by {gain}, from {from}"),
+        PeriodTrend::LineForEachResidue => format!("a line for each residue modulo {period}, from {from}"),
+    }
+}
+
+fn describe_feature(feature: Feature) -> &'static str {
+    match feature {
+        Feature::TrailingZeros => "trailing zeros",
+        Feature::TrailingZerosOfNext => "the trailing zeros of one more",
+        Feature::BitLength => "the bit length",
+        Feature::Popcount => "the popcount",
+        Feature::PrimeFactors => "the number of prime factors",
+        Feature::DistinctPrimeFactors => "the number of different prime factors",
+        Feature::OddFactorsAndParity => "the odd prime factors and evenness",
+        Feature::SmallestPrimeFactor => "the smallest prime factor",
+    }
+}
+
+impl Display for LawShape {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            LawShape::Formula => f.write_str("a formula"),
+            LawShape::Stated => f.write_str("the formula given to `prove`"),
+            LawShape::Periodic { trend, period, from, exceptions } => {
+                let lead = if exceptions.is_empty() { "" } else { ", with exceptions at " };
+                write!(f, "{}{lead}{}", describe_period(*trend, *period, *from), shown(exceptions.iter()))
+            }
+            LawShape::ByFeature(feature) => write!(f, "it depends only on {}", describe_feature(*feature)),
+            LawShape::Halving => f.write_str("a halving recurrence"),
+            LawShape::Recurrence { cases, from, step, is_fibonacci } => {
+                let name = if *is_fibonacci { ", as in Fibonacci's numbers" } else { "" };
+                write!(f, "{}: from {from} on, after a and b comes {step}{name}", shown(cases.iter()))
+            }
+            LawShape::Beatty { slopes: [low, high] } => {
+                write!(f, "Beatty sequences, of slopes {low:.6}… and {high:.6}…")
+            }
+            LawShape::NearRays { slope } => write!(f, "within 3 of the rays of slope {slope:.3}"),
+        }
+    }
+}
+
+impl Display for ProofMethod {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            ProofMethod::Induction { most_states } => {
+                write!(f, "induction, with automata of up to {most_states} states")
+            }
+            ProofMethod::Periodicity(_) => f.write_str("the periodicity theorem of Guy and Smith"),
+            ProofMethod::Automata { domain: None } => f.write_str("automata, for all naturals"),
+            ProofMethod::Automata { domain: Some(domain) } => write!(f, "automata, wherever {domain}"),
+        }
+    }
+}
+
+/// This follows the name of a game, as in "`G(n)` is …".
+impl Display for ProvedLaw {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let law = match (&self.formula, &self.shape) {
+            (Some(formula), _) if formula.len() < MAX_INLINE_FORMULA && self.period().is_none() => formula.clone(),
+            (_, LawShape::Periodic { trend, period, from, .. }) => describe_period(*trend, *period, *from),
+            (_, shape) => shape.to_string(),
+        };
+        let subject = if self.of() == LawOf::Losses { "lost where" } else { "valued by the law" };
+        match &self.assumes[..] {
+            [] => write!(f, "{subject} {law}, proved by {}", self.method),
+            reduces => write!(f, "{subject} {law}, which {}, by {}", holds_if(reduces), self.method),
+        }
+    }
+}
+
+impl Display for LawUsed {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{}: {}", self.game, self.law)
+    }
+}
+
+impl Display for ProofStep {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            ProofStep::WorkedOut => f.write_str("it has no unknown, and was worked out"),
+            ProofStep::Equation(LawOf::Values) => {
+                f.write_str("no option has the formula's value, and every smaller value is some option's")
+            }
+            ProofStep::Equation(LawOf::Losses) => {
+                f.write_str("no move joins two lost positions, and every other position has a move to one")
+            }
+            ProofStep::PlayEnds => f.write_str("play ends, and no move goes below 0 or out of the cases"),
+            ProofStep::By(method) => write!(f, "by {method}"),
+            ProofStep::Law(LawUsed { game, law }) => write!(f, "{game} is {law}"),
+            ProofStep::NoCounterExample { most_states } => {
+                write!(f, "automata of up to {most_states} states accept no counter-example of any size")
+            }
+            ProofStep::Searched(cases) => cases.fmt(f),
+        }
+    }
+}
+
+impl Display for SearchedCases {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let verdict = if self.count == 0 { "met no case of it" } else { "confirms it" };
+        write!(f, "search {verdict} for {} up to {}", self.variables.iter().format(" + "), self.largest_sum)
+    }
+}
+
+impl Display for Evidence {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Evidence::Proved(method) => method.fmt(f),
+            Evidence::FalseAt(case) => {
+                write!(f, "it is false at {}", case.iter().map(|(name, n)| format!("{name}={n}")).format(" "))
+            }
+            Evidence::Undecided(reason) => write!(f, "not proved, since {reason}"),
+        }
+    }
+}
 
 pub(super) fn write_proof(proof: &Proof, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let verdict = if proof.assumes.is_empty() { style.good("proved") } else { style.bold(&holds_if(&proof.assumes)) };
@@ -20,7 +158,7 @@ pub(super) fn write_pattern(pattern: &PatternReport, style: Style, out: &mut dyn
     writeln!(out, "{}", style.bold(&pattern.subject))?;
     let place =
         |at: &Vec<i64>| if let [only] = at[..] { only.to_string() } else { format!("({})", at.iter().format(", ")) };
-    if pattern.findings.iter().all(|finding| finding.of_losses) {
+    if pattern.findings.iter().all(|finding| finding.of == LawOf::Losses) {
         let which = if pattern.findings.is_empty() { "" } else { " of the values" };
         writeln!(out, "  No law{which} found for {}.", pattern.range)?;
         pattern
@@ -33,7 +171,7 @@ pub(super) fn write_pattern(pattern: &PatternReport, style: Style, out: &mut dyn
         }
     }
     for finding in &pattern.findings {
-        writeln!(out, "  {}: {}", if finding.of_losses { "Lost positions" } else { "Law" }, finding.description)?;
+        writeln!(out, "  {}: {}", if finding.of == LawOf::Losses { "Lost positions" } else { "Law" }, finding.shape)?;
         match &finding.code {
             Some(long) if long.len() > MAX_SHOWN_FORMULA => {
                 writeln!(out, "    (`--format json` gives its long formula)")?
@@ -45,13 +183,10 @@ pub(super) fn write_pattern(pattern: &PatternReport, style: Style, out: &mut dyn
                 writeln!(out, "  This {}, by {method}.", style.bold(&holds_if(&pattern.assumes)))?
             }
             Evidence::Proved(method) => writeln!(out, "  This is {} by {method}.", style.good("proved"))?,
-            Evidence::Observed(why) => {
-                writeln!(out, "  This is only {}, for {}: {why}.", style.bad("observed"), pattern.range)?
-            }
+            why => writeln!(out, "  This is only {}, for {}: {why}.", style.bad("observed"), pattern.range)?,
         }
     }
-    let is_observed = |finding: &Finding| matches!(finding.evidence, Evidence::Observed(_));
-    if !pattern.assumes.is_empty() && pattern.findings.iter().all(is_observed) {
+    if !pattern.assumes.is_empty() && !pattern.findings.iter().any(|finding| finding.evidence.is_proof()) {
         writeln!(out, "  The table {}.", holds_if(&pattern.assumes))?;
     }
     Ok(())

@@ -11,22 +11,25 @@ pub mod play;
 mod positions;
 mod records;
 pub mod reference;
+mod run;
 mod tables;
 
 use std::io::{self, Write};
 
-use crate::base::{Extension, Fallible, Limits, counted, show_bytes};
-use crate::engine::results::{Explanation, PartExplanation, Reason, Report, Stats, Verified};
+use crate::base::{Extension, Fallible, Limits};
+use crate::engine::results::{Explanation, PartExplanation, Reason, Report};
 use crate::language::value::{Value, drawn, written};
 pub use layout::Style;
 use pictures::plot::Plot;
+pub use run::{describe_verified, write_stats};
 
 /// Padding a line's cells and joining them holds its text this many times.
 const COPIES_OF_A_LINE: usize = 5;
 /// A puzzle is drawn beside its solution, and both texts are grown by doubling.
 const BYTES_PER_DRAWN_LIGHT: usize = 10;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Format {
     /// For people
     #[default]
@@ -59,7 +62,7 @@ impl Printer {
         if self.format == Format::Bfile { records::sequence(report).map(drop) } else { Ok(()) }
     }
 
-    /// What follows needs no blank line before it.
+    /// Leaves out the blank line before the next report.
     pub fn start_afresh(&mut self) {
         self.last_was_block = None;
     }
@@ -163,30 +166,4 @@ fn write_print(values: &[Value], limits: &Limits, out: &mut dyn Write) -> io::Re
         }
     }
     writeln!(out)
-}
-
-pub fn describe_verified(Verified { game, checked, budget, complete }: &Verified) -> String {
-    if *checked == 0 {
-        return format!(
-            "`reduce` in `{game}` was not checked: it applied to no position within a budget of {budget} moves"
-        );
-    }
-    let reach = if *complete { "every reachable one, within" } else { "the small reachable ones that fit" };
-    format!(
-        "`reduce` in `{game}` agrees with plain search on {}: {reach} a budget of {budget} moves",
-        counted(checked, "position")
-    )
-}
-
-pub fn write_stats(stats: &Stats, out: &mut dyn Write) -> io::Result<()> {
-    let mut rows = vec![
-        vec!["positions".to_owned(), stats.positions.to_string()],
-        vec!["moves".to_owned(), stats.moves.to_string()],
-        vec!["time".to_owned(), format!("{:.3} s", stats.elapsed.as_secs_f64())],
-        vec!["memory".to_owned(), show_bytes(stats.peak_memory as u128)],
-    ];
-    rows.extend(
-        stats.paths.iter().map(|(game, paths)| vec!["path".to_owned(), format!("{game}: {}", paths.join(", "))]),
-    );
-    layout::write_columns(&rows, "", out)
 }

@@ -174,7 +174,9 @@ fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) ->
                 "{name} can move to every smaller heap, and so to every smaller value: its value is {value}."
             );
         }
-        Reason::Law(law) => return writeln!(out, "{name} has too many options to list. It is {law}: {value}."),
+        Reason::Law(LawUsed { law, .. }) => {
+            return writeln!(out, "{name} has too many options to list. It is {law}: {value}.");
+        }
         Reason::Board(parts) => {
             writeln!(out, "{name} has the value {value}. A hole is room for a pebble.")?;
             return super::pebbles::write_parts(parts, out);

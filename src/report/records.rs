@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use itertools::{Either, Itertools};
 
 use crate::base::{Fallible, Limits, Place, Problem};
-use crate::engine::results::{Evidence, Finding, Report, TableCell};
+use crate::engine::results::{Finding, Report, TableCell};
 use crate::language::value::{Value, written};
 use crate::math::lights::Solvability;
 
@@ -74,9 +74,9 @@ pub(super) fn write_csv(
             assuming(&proof.assumes, strings(&["claim", "proved"]), vec![row])
         }
         Report::Pattern(pattern) => {
-            let row = |Finding { description, code, evidence, .. }: &Finding| {
-                let (subject, proved) = (inert(&pattern.subject).into_owned(), matches!(evidence, Evidence::Proved(_)));
-                vec![subject, description.clone(), code.clone().unwrap_or_default(), proved.to_string()]
+            let row = |Finding { shape, code, evidence, .. }: &Finding| {
+                let (subject, proved) = (inert(&pattern.subject).into_owned(), evidence.is_proof());
+                vec![subject, shape.to_string(), code.clone().unwrap_or_default(), proved.to_string()]
             };
             let header = strings(&["subject", "law", "code", "proved"]);
             assuming(&pattern.assumes, header, pattern.findings.iter().map(row).collect())

@@ -5,6 +5,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use itertools::Itertools;
 
+use crate::engine::results::Technique;
 use crate::{ErrorKind, Runner};
 
 const HUGE: i64 = 24;
@@ -61,8 +62,9 @@ fn questions_on(list: &str, random: &mut Rng) -> String {
 
 /// Asserts that laws and plain search give the same output for a program, and returns whether a law was used.
 fn agrees_by_law(program: &str) -> bool {
-    let (printed, uses_law) = lowered()
-        .run_with(program, |machine| machine.stats().paths.iter().any(|(_, paths)| paths.contains(&"proved law")));
+    let (printed, uses_law) = lowered().run_with(program, |session| {
+        session.stats().techniques.iter().any(|(_, used)| used.contains(&Technique::ProvedLaw))
+    });
     assert_eq!(printed.unwrap_or_else(|error| panic!("{program}\n{error}")), plainly(program), "\n{program}");
     uses_law
 }

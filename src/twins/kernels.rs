@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-use super::{agreed, agreed_output, paths_taken};
+use super::{agreed, agreed_output, techniques_used};
+use crate::engine::results::Technique;
 
 const HELPERS: &str = "
     fn less(n, k) = n - k
@@ -12,7 +13,7 @@ const HELPERS: &str = "
     let amounts = [2, 3, 5, 8, 13, 21, 34, 55, 56, 57, 90, 91, 92, 140]\n";
 
 /// In the rule templates from here on, `C` and `D` stand for small random numbers.
-const STEADY_HEAPS: &[&str] = &[
+const FIXED_AMOUNT_HEAPS: &[&str] = &[
     "for k in C..n -> G(n - k)",
     "for m in 0..<n -> G(m)",
     "for m in n - C..0 by -D -> G(m)",
@@ -66,7 +67,7 @@ const NEAR_HEAPS: &[&str] = &[
     "for a in 0..n / 2 if a > 0 or n == 85 -> G(a) + G(n - a)",
 ];
 
-const STEADY_PAIRS: &[&str] = &[
+const FIXED_AMOUNT_PAIRS: &[&str] = &[
     "for k in C..a -> G(a - k, b)",
     "for y in 0..<b -> G(a, y)",
     "for k in 1..b by C -> G(a, b - k)",
@@ -136,36 +137,36 @@ fn two_heaps(seed: u64, rules: &str, [a, b]: [usize; 2]) -> String {
     format!("game G(a, b) {{\n{rules}}}\nprint [wins(G(a, b)) {cases}]\nprint [grundy(G(a, b)) {cases}]")
 }
 
-fn with_reach(seed: u64, rules: &str) -> String {
+fn with_bounded_take(seed: u64, rules: &str) -> String {
     let order = if seed % 4 < 2 { "n, r" } else { "r, n" };
     let cases = format!("for n in {} for r in 0..n", range(seed, 24));
     format!("fn g(n, r) = G({order})\ngame G({order}) {{\n{rules}}}\nprint [grundy(g(n, r)) {cases}]")
 }
 
 #[track_caller]
-fn assert_runs_on(program: &str, kernels: &[&str]) {
-    let paths = paths_taken(program);
-    assert!(kernels.iter().any(|kernel| paths.contains(kernel)), "{program}\ntook {paths:?}");
+fn assert_runs_on(program: &str, kernels: &[Technique]) {
+    let used = techniques_used(program);
+    assert!(kernels.iter().any(|kernel| used.contains(kernel)), "{program}\ntook {used:?}");
 }
 
 #[test]
 fn every_spelling_reaches_its_kernel() {
     let random = &mut super::seeded(1);
-    let steady = ["ray kernel", "fixed-amount kernel"];
-    for rule in STEADY_HEAPS {
-        assert_runs_on(&one_heap(0, &rules(random, &[rule], 1..2), 200), &steady);
+    let fixed_moves = [Technique::RayKernel, Technique::FixedAmountKernel];
+    for rule in FIXED_AMOUNT_HEAPS {
+        assert_runs_on(&one_heap(0, &rules(random, &[rule], 1..2), 200), &fixed_moves);
     }
     for rule in RUNS {
-        assert_runs_on(&one_heap(0, &rules(random, &[rule], 1..2), 100), &["split kernel"]);
+        assert_runs_on(&one_heap(0, &rules(random, &[rule], 1..2), 100), &[Technique::SplitKernel]);
     }
-    for rule in STEADY_PAIRS {
-        assert_runs_on(&two_heaps(0, &rules(random, &[rule], 1..2), [12, 12]), &["one bit a position"]);
+    for rule in FIXED_AMOUNT_PAIRS {
+        assert_runs_on(&two_heaps(0, &rules(random, &[rule], 1..2), [12, 12]), &[Technique::OutcomeBits]);
     }
     for (rule, seed) in REACHES[..4].iter().zip(0..) {
-        assert_runs_on(&with_reach(seed, &rules(random, &[rule], 1..2)), &["reach kernel"]);
+        assert_runs_on(&with_bounded_take(seed, &rules(random, &[rule], 1..2)), &[Technique::BoundedTakeKernel]);
     }
-    for rule in &STEADY_HEAPS[..5] {
-        assert_runs_on(&one_heap(0, &rules(random, &[rule], 1..2), 200), &["ray kernel"]);
+    for rule in &FIXED_AMOUNT_HEAPS[..5] {
+        assert_runs_on(&one_heap(0, &rules(random, &[rule], 1..2), 200), &[Technique::RayKernel]);
     }
 }
 
@@ -173,7 +174,7 @@ fn every_spelling_reaches_its_kernel() {
 fn rays_and_fixed_amounts_in_one_heap() {
     for seed in super::seeds(50) {
         let end = ["", "  end if n < 3\n", "  end if n == 0\n"][seed as usize % 3];
-        let rules = rules(&mut Rng::with_seed(seed), STEADY_HEAPS, 1..4) + end;
+        let rules = rules(&mut Rng::with_seed(seed), FIXED_AMOUNT_HEAPS, 1..4) + end;
         agreed_output(&one_heap(seed, &rules, if seed % 9 == 0 { 600 } else { 150 }));
     }
 }
@@ -189,7 +190,7 @@ fn many_amounts_whose_values_outgrow_a_byte() {
 fn splits_beside_other_moves() {
     for seed in super::seeds(50) {
         let random = &mut Rng::with_seed(seed);
-        let rules = rules(random, RUNS, 1..3) + &rules(random, STEADY_HEAPS, 0..2);
+        let rules = rules(random, RUNS, 1..3) + &rules(random, FIXED_AMOUNT_HEAPS, 0..2);
         agreed_output(&one_heap(seed, &rules, if seed % 13 == 0 { 400 } else { 100 }));
     }
 }
@@ -209,7 +210,7 @@ fn near_misses_in_one_heap() {
     let results = super::seeds(80).map(|seed| {
         let random = &mut Rng::with_seed(seed);
         let near = rules(random, &[NEAR_HEAPS[seed as usize % NEAR_HEAPS.len()]], 1..2);
-        agreed(&one_heap(seed, &(rules(random, STEADY_HEAPS, 0..2) + &near + &rules(random, RUNS, 0..2)), 100))
+        agreed(&one_heap(seed, &(rules(random, FIXED_AMOUNT_HEAPS, 0..2) + &near + &rules(random, RUNS, 0..2)), 100))
     });
     assert!((5..50).contains(&results.filter(Result::is_err).count()), "both results and errors must be covered");
 }
@@ -229,22 +230,22 @@ fn code_that_never_ends_does_no_harm_where_play_never_goes() {
 fn rays_in_two_heaps_and_their_near_misses() {
     for seed in super::seeds(60) {
         let random = &mut Rng::with_seed(seed);
-        let (steady, near) = (rules(random, STEADY_PAIRS, 1..5), rules(random, NEAR_PAIRS, 1..2));
-        agreed_output(&two_heaps(seed, &steady, if seed % 8 == 0 { [3, 140] } else { [11, 13] }));
-        drop(agreed(&two_heaps(seed, &(steady + &near), [10, 10])));
+        let (fixed_moves, near) = (rules(random, FIXED_AMOUNT_PAIRS, 1..5), rules(random, NEAR_PAIRS, 1..2));
+        agreed_output(&two_heaps(seed, &fixed_moves, if seed % 8 == 0 { [3, 140] } else { [11, 13] }));
+        drop(agreed(&two_heaps(seed, &(fixed_moves + &near), [10, 10])));
     }
 }
 
 #[test]
 fn outcomes_keep_their_kernel_between_questions_about_values() {
     for seed in super::seeds(12) {
-        let rules = rules(&mut Rng::with_seed(seed), STEADY_PAIRS, 1..4);
+        let rules = rules(&mut Rng::with_seed(seed), FIXED_AMOUNT_PAIRS, 1..4);
         let cases = format!("for a in {} for b in {}", range(seed, 12), range(seed / 2, 12));
         let program = format!(
             "game G(a, b) {{\n{rules}}}\nprint grundy(G(2, 2))\nprint [(wins(G(a, b)), grundy(G(b / 2, a / 2))) {cases}]"
         );
         agreed_output(&program);
-        assert_runs_on(&program, &["one bit a position"]);
+        assert_runs_on(&program, &[Technique::OutcomeBits]);
     }
 }
 
@@ -274,8 +275,8 @@ fn a_reach_and_its_near_misses() {
     for seed in super::seeds(40) {
         let random = &mut Rng::with_seed(seed);
         let (own, near) = (rules(random, REACHES, 1..3), rules(random, NEAR_REACHES, 1..2));
-        agreed_output(&with_reach(seed, &own));
-        drop(agreed(&with_reach(seed, &if seed % 8 < 4 { near } else { own + &near })));
+        agreed_output(&with_bounded_take(seed, &own));
+        drop(agreed(&with_bounded_take(seed, &if seed % 8 < 4 { near } else { own + &near })));
     }
 }
 
@@ -295,7 +296,7 @@ fn threads_share_a_table_and_a_search() {
         print [loses(Chomp([7, 7, 6, 5, 4, n])) for n in 0..4], grundy(Chomp(repeat(7, 7)))";
     for program in [&one_heap(0, irregular, 700), &one_heap(1, irregular, 700), cram, chomp] {
         agreed_output(program);
-        assert_runs_on(program, &["threads"]);
+        assert_runs_on(program, &[Technique::Threads]);
     }
 }
 

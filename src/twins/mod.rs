@@ -9,6 +9,8 @@ mod kernels;
 mod laws;
 mod shapes;
 
+use crate::engine::WarmUp;
+use crate::engine::results::Technique;
 use crate::{Error, Runner};
 
 /// Returns `count` consecutive seeds. They start at 0, unless the variable `TWINS_FROM` asks for others.
@@ -24,7 +26,7 @@ fn seeded(seed: u64) -> fastrand::Rng {
 /// Returns a runner that uses every shortcut at once: it compiles all code before running it, and uses threads.
 fn eager() -> Runner {
     let mut runner = Runner::new().threads(3);
-    runner.settings.warm_up = 0;
+    runner.settings.warm_up = WarmUp::of_steps(0);
     runner
 }
 
@@ -32,7 +34,7 @@ fn eager() -> Runner {
 fn agreed(program: &str) -> Result<String, Error> {
     let plain = Runner::new().plain(true).run(program);
     let mut switching = Runner::new().threads(1);
-    switching.settings.warm_up = 25;
+    switching.settings.warm_up = WarmUp::of_steps(25);
     for runner in [eager(), switching] {
         assert_eq!(runner.run(program), plain, "\n{program}");
     }
@@ -44,7 +46,7 @@ fn agreed_output(program: &str) -> String {
     agreed(program).unwrap_or_else(|error| panic!("{program}\n{error}"))
 }
 
-/// Returns the names of the solver paths that a program takes, as `--stats` would list them.
-fn paths_taken(program: &str) -> Vec<&'static str> {
-    eager().run_with(program, |machine| machine.stats().paths.into_iter().flat_map(|(_, paths)| paths).collect()).1
+/// Returns the techniques by which a program is solved, which `--stats` lists.
+fn techniques_used(program: &str) -> Vec<Technique> {
+    eager().run_with(program, |session| session.stats().techniques.into_iter().flat_map(|(_, used)| used).collect()).1
 }

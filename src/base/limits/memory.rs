@@ -5,14 +5,13 @@
 
 use std::cell::Cell;
 use std::hash::Hash;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::{HashMap, HashSet};
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate};
 
 use super::Limits;
-use crate::base::{Fallible, Problem};
+use crate::base::{Fallible, MemoryUse, Platform, Problem};
 
 /// Allocations below this are left to the watcher.
 const SMALL_BYTES: u128 = 1 << 20;
@@ -27,25 +26,25 @@ pub fn is_refusal_expected() -> bool {
 }
 
 pub(super) struct MemoryLimit {
+    platform: Arc<dyn Platform>,
     max_resident: OnceLock<u64>,
-    /// The cap of `ulimit -v`, which counts untouched pages too.
     max_address_space: Option<u64>,
     peak: AtomicUsize,
 }
 
 impl MemoryLimit {
-    pub fn new(max_resident: Option<u64>) -> Self {
+    pub fn new(platform: Arc<dyn Platform>, max_resident: Option<u64>) -> Self {
         let max_resident = max_resident.map_or_else(OnceLock::new, OnceLock::from);
-        Self { max_resident, max_address_space: address_space(), peak: AtomicUsize::new(0) }
+        Self { max_resident, max_address_space: platform.address_space(), peak: AtomicUsize::new(0), platform }
     }
 
     pub fn cap(&self) -> u64 {
-        let cap = *self.max_resident.get_or_init(|| available_memory() / 4 * 3);
+        let cap = *self.max_resident.get_or_init(|| self.platform.available_memory() / 4 * 3);
         self.max_address_space.map_or(cap, |space| cap.min(space))
     }
 
     pub fn fits(&self, more: u128) -> bool {
-        let (resident, mapped) = memory_stats::memory_stats().map_or((0, 0), |m| (m.physical_mem, m.virtual_mem));
+        let MemoryUse { resident, mapped } = self.platform.memory_in_use();
         self.peak.fetch_max(resident, Relaxed);
         // A quarter of the address space is kept free for what is allocated between two looks.
         resident as u128 + more <= self.cap().into()
@@ -185,11 +184,6 @@ impl Limits {
         self.0.memory.peak.load(Relaxed)
     }
 
-    /// Whether `ulimit -v` is in force.
-    pub fn caps_address_space() -> bool {
-        address_space().is_some()
-    }
-
     #[cold]
     fn no_room_for(&self, bytes: u128) -> Problem {
         self.out_of_memory(&format!("this needs {} more, and ", show_bytes(bytes)))
@@ -203,24 +197,6 @@ impl Limits {
         };
         Problem::limit(format!("out of memory: {need}the limit is {limit}{}", self.how_far())).help(help)
     }
-}
-
-/// The machine's memory, or that of this process's cgroup if it is less. Slurm and systemd give each job its own cgroup.
-fn available_memory() -> u64 {
-    const GUESS: u64 = 4 << 30;
-    let (Ok(mut system), Ok(pid)) = (sysinfo::System::new(), sysinfo::get_current_pid()) else { return GUESS };
-    system.refresh_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
-    let total = if system.total_memory() == 0 { GUESS } else { system.total_memory() };
-    let cgroups = [system.process(pid).and_then(sysinfo::Process::cgroup_limits), system.cgroup_limits()];
-    cgroups.into_iter().flatten().fold(total, |least, cgroup| least.min(cgroup.total_memory))
-}
-
-fn address_space() -> Option<u64> {
-    #[cfg(unix)]
-    return rlimit::Resource::AS.get_soft().ok().filter(|&cap| cap != rlimit::INFINITY);
-    #[cfg(not(unix))]
-    None
 }
 
 pub fn show_bytes(bytes: u128) -> String {

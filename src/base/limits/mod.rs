@@ -1,30 +1,28 @@
 //! Memory, time, depth, interruption and progress, in one handle that every long loop polls.
 //!
-//! A watching thread measures the clock and the process, and raises one flag. So a poll is a single load, which
-//! generated code can afford too.
+//! A watcher, which the platform runs every few milliseconds, measures the clock and the process and raises one flag.
+//! So a poll is a single load, which generated code can afford too.
 
 mod memory;
 
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
-use crate::base::{Cause, Fallible, Problem};
+use crate::base::{Cause, Fallible, Platform, Problem};
 use memory::MemoryLimit;
 pub use memory::{is_refusal_expected, show_bytes};
-
-pub const MAX_CALL_DEPTH: usize = 1_500_000;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(5);
 /// How long work that cannot poll, such as a large sort or waiting for input, may outlast a stop.
 pub const GRACE: Duration = Duration::from_millis(300);
-/// The same while finished results are still to be saved.
+/// The grace is longer while finished results are still to be saved.
 const GRACE_FOR_SAVING: Duration = Duration::from_secs(30);
 
 const RUNNING: u8 = 0;
-/// These two stop one trial or one attempt, and are then lowered again.
-const TRIAL_OVER: u8 = 1;
+/// These two stop one speculation or one attempt, and are then lowered again.
+const SPECULATION_OVER: u8 = 1;
 const ATTEMPT_OVER: u8 = 2;
 const INTERRUPTED: u8 = 3;
 const OUT_OF_TIME: u8 = 4;
@@ -32,19 +30,20 @@ const OUT_OF_MEMORY: u8 = 5;
 /// `Shared::own_reason` says why.
 const STOPPED: u8 = 6;
 
-/// A trial is given up when the watcher has seen it so many times in a row.
-const MAX_TRIAL_LOOKS: u32 = 40;
+/// A speculation is given up when the watcher has seen it so many times in a row.
+const MAX_SPECULATION_LOOKS: u32 = 40;
 const GIVEN_UP: u64 = u64::MAX;
 
 #[derive(Clone)]
 pub struct Limits(Arc<Shared>);
 
 struct Shared {
+    platform: Arc<dyn Platform>,
     stop: AtomicU8,
     /// The work has seen the flag, or is waiting for the user.
     is_heeded: AtomicBool,
-    /// Counts the starts and ends of trials, so it is odd during one. The lock is held while one is being given up.
-    trial: AtomicU64,
+    /// Counts the starts and ends of speculations, so it is odd during one. The lock is held while one is being given up.
+    speculation: AtomicU64,
     giving_up: Mutex<()>,
     own_reason: Mutex<Option<Problem>>,
     attempts: Mutex<Attempts>,
@@ -52,7 +51,7 @@ struct Shared {
     last_resort: OnceLock<Box<dyn Fn(Problem) + Send + Sync>>,
     memory: MemoryLimit,
     timeout: Option<Duration>,
-    started: Mutex<Instant>,
+    started: Mutex<Duration>,
     done: AtomicU64,
     total: AtomicU64,
     positions: AtomicU64,
@@ -62,14 +61,14 @@ struct Shared {
 #[derive(Default)]
 struct Attempts {
     /// The earliest of their deadlines.
-    deadline: Option<Instant>,
+    deadline: Option<Duration>,
     /// Memory has run out, which ends them all.
     lacks_memory: bool,
 }
 
 impl Attempts {
-    fn are_over(&self) -> bool {
-        self.deadline.is_some_and(|deadline| self.lacks_memory || Instant::now() >= deadline)
+    fn are_over(&self, now: Duration) -> bool {
+        self.deadline.is_some_and(|deadline| self.lacks_memory || now >= deadline)
     }
 }
 
@@ -77,38 +76,44 @@ impl Attempts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
     pub done: u64,
-    /// Zero where it is not known.
+    /// The total is zero where it is not known.
     pub total: u64,
     pub positions: u64,
 }
 
-impl Default for Limits {
-    fn default() -> Self {
-        Self::new(None, None)
-    }
-}
-
 impl Limits {
-    /// Without `max_memory`, three quarters of what the machine or the process's cgroup has.
-    pub fn new(max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
-        let shared = Arc::new(Shared::new(max_memory, timeout));
-        let watched = Arc::downgrade(&shared);
-        // Without a watcher, `reserve` still guards every large allocation.
-        let _ = std::thread::Builder::new().stack_size(256 << 10).spawn(move || watch(&watched));
+    /// Without `max_memory`, a run may take three quarters of what the platform has.
+    pub fn new(platform: Arc<dyn Platform>, max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
+        let shared = Arc::new(Shared::new(platform, max_memory, timeout));
+        let (watched, mut watcher) = (Arc::downgrade(&shared), Watcher::default());
+        let look = move || watched.upgrade().map(|shared| watcher.look(&Limits(shared))).is_some();
+        shared.platform.repeat(WATCH_INTERVAL, Box::new(look));
         Self(shared)
     }
 
-    /// The same memory, and a flag of its own, which only `interrupt` raises.
+    /// Makes limits with the same cap on memory and a flag of their own, which only `interrupt` raises.
     pub fn for_helpers(&self) -> Self {
-        Self(Arc::new(Shared::new(Some(self.0.memory.cap()), None)))
+        Self(Arc::new(Shared::new(self.platform(), Some(self.0.memory.cap()), None)))
+    }
+
+    pub fn platform(&self) -> Arc<dyn Platform> {
+        self.0.platform.clone()
+    }
+
+    /// The platform's clock. Only the difference between two readings means anything.
+    pub fn now(&self) -> Duration {
+        self.0.platform.now()
     }
 
     #[inline]
     pub fn poll(&self) -> Fallible<()> {
+        if cfg!(not(feature = "host")) {
+            self.0.platform.on_poll();
+        }
         if self.0.stop.load(Relaxed) == RUNNING { Ok(()) } else { Err(self.reason()) }
     }
 
-    /// Non-zero once the work must stop.
+    /// The flag is non-zero once the work must stop.
     pub fn flag(&self) -> &AtomicU8 {
         &self.0.stop
     }
@@ -124,32 +129,32 @@ impl Limits {
     }
 
     /// Runs the user's code on something that no one has asked about, where it may never end. After a fifth of a second
-    /// the flag is raised for `work` alone, and this gives `None`. Trials do not nest.
+    /// the flag is raised for `work` alone, and this gives `None`. Speculations do not nest.
     #[inline]
     pub fn speculate<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
-        let during = self.0.trial.load(Relaxed) + 1;
-        self.0.trial.store(during, Relaxed);
+        let during = self.0.speculation.load(Relaxed) + 1;
+        self.0.speculation.store(during, Relaxed);
         let result = work();
-        if self.0.trial.swap(during + 1, Relaxed) != GIVEN_UP {
+        if self.0.speculation.swap(during + 1, Relaxed) != GIVEN_UP {
             return Some(result);
         }
         let _flag_is_raised = self.0.giving_up.lock();
-        let _ = self.0.stop.compare_exchange(TRIAL_OVER, RUNNING, Relaxed, Relaxed);
+        let _ = self.0.stop.compare_exchange(SPECULATION_OVER, RUNNING, Relaxed, Relaxed);
         None
     }
 
     /// Runs work that is worth only so much time, and gives `None` if that runs out first. If memory does, that is the error of
-    /// this work alone. Attempts may nest. They cost more to start than a trial does, and so are for larger pieces of work.
+    /// this work alone. Attempts may nest. They cost more to start than a speculation does, and so are for larger pieces of work.
     pub fn attempt<T>(&self, patience: Duration, work: impl FnOnce() -> Fallible<T>) -> Fallible<Option<T>> {
         let outer = self.0.attempts().deadline;
-        self.0.attempts().deadline = outer.into_iter().chain(Instant::now().checked_add(patience)).min();
+        self.0.attempts().deadline = outer.into_iter().chain(self.now().checked_add(patience)).min();
         let result = work();
         let mut attempts = self.0.attempts();
         attempts.deadline = outer;
         let lacked_memory = attempts.lacks_memory;
         attempts.lacks_memory &= outer.is_some();
-        let was_given_up =
-            !attempts.are_over() && self.0.stop.compare_exchange(ATTEMPT_OVER, RUNNING, Relaxed, Relaxed).is_ok();
+        let was_given_up = !attempts.are_over(self.now())
+            && self.0.stop.compare_exchange(ATTEMPT_OVER, RUNNING, Relaxed, Relaxed).is_ok();
         match result {
             _ if was_given_up && lacked_memory => Err(self.out_of_memory("")),
             _ if was_given_up => Ok(None),
@@ -179,7 +184,7 @@ impl Limits {
 
     /// Starts the clock again and lowers the flag, for the next entry of a REPL.
     pub fn restart(&self) {
-        *self.0.started.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
+        *self.0.started.lock().unwrap_or_else(PoisonError::into_inner) = self.now();
         self.0.stop.store(RUNNING, Relaxed);
         self.0.is_heeded.store(false, Relaxed);
         self.set_progress(0, 0);
@@ -211,7 +216,7 @@ impl Limits {
         self.0.total.store(total, Relaxed);
     }
 
-    /// What is done and the total, for generated code to write.
+    /// Generated code writes what is done, and the total, to these counters.
     pub fn progress_counters(&self) -> [&AtomicU64; 2] {
         [&self.0.done, &self.0.total]
     }
@@ -234,7 +239,7 @@ impl Limits {
         let stop = self.0.stop.load(Relaxed);
         self.0.is_heeded.fetch_or(stop >= INTERRUPTED, Relaxed);
         match stop {
-            TRIAL_OVER | ATTEMPT_OVER => Problem::limit("this takes longer than it is worth"),
+            SPECULATION_OVER | ATTEMPT_OVER => Problem::limit("this takes longer than it is worth"),
             OUT_OF_TIME => {
                 let seconds = self.0.timeout.unwrap_or_default().as_secs_f64();
                 Problem::limit(format!("out of time: stopped after {seconds} s{}", self.how_far()))
@@ -273,33 +278,35 @@ impl<W: io::Write> io::Write for Guarded<W> {
 }
 
 impl Shared {
-    fn new(max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
+    fn new(platform: Arc<dyn Platform>, max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
         Self {
             stop: AtomicU8::new(RUNNING),
             is_heeded: AtomicBool::new(false),
-            trial: AtomicU64::new(0),
+            speculation: AtomicU64::new(0),
             giving_up: Mutex::new(()),
             own_reason: Mutex::default(),
             attempts: Mutex::default(),
             has_unsaved_results: AtomicBool::new(false),
             last_resort: OnceLock::new(),
-            memory: MemoryLimit::new(max_memory),
+            memory: MemoryLimit::new(platform.clone(), max_memory),
             timeout,
-            started: Mutex::new(Instant::now()),
+            started: Mutex::new(platform.now()),
             done: AtomicU64::new(0),
             total: AtomicU64::new(0),
             positions: AtomicU64::new(0),
+            platform,
         }
     }
 
     fn elapsed(&self) -> Duration {
-        self.started.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
+        let started = *self.started.lock().unwrap_or_else(PoisonError::into_inner);
+        self.platform.now() - started
     }
 
-    fn give_up(&self, trial: u64) {
+    fn give_up(&self, speculation: u64) {
         let _lock = self.giving_up.lock();
-        if self.trial.compare_exchange(trial, GIVEN_UP, Relaxed, Relaxed).is_ok() {
-            let _ = self.stop.compare_exchange(RUNNING, TRIAL_OVER, Relaxed, Relaxed);
+        if self.speculation.compare_exchange(speculation, GIVEN_UP, Relaxed, Relaxed).is_ok() {
+            let _ = self.stop.compare_exchange(RUNNING, SPECULATION_OVER, Relaxed, Relaxed);
         }
     }
 
@@ -315,7 +322,7 @@ impl Shared {
         attempts.lacks_memory |= lacks_memory && attempts.deadline.is_some();
         let stop = match self.timeout {
             Some(timeout) if self.elapsed() >= timeout => OUT_OF_TIME,
-            _ if attempts.are_over() => ATTEMPT_OVER,
+            _ if attempts.are_over(self.platform.now()) => ATTEMPT_OVER,
             _ if lacks_memory => OUT_OF_MEMORY,
             _ => return,
         };
@@ -328,40 +335,33 @@ impl Shared {
     }
 }
 
-fn watch(watched: &Weak<Shared>) {
-    let (mut unheeded_since, mut trial, mut looks) = (None, 0, 0);
-    loop {
-        std::thread::sleep(WATCH_INTERVAL);
-        let Some(shared) = watched.upgrade() else { return };
-        let now = shared.trial.load(Relaxed);
-        (trial, looks) = (now, if now == trial && now % 2 == 1 { looks + 1 } else { 0 });
-        if looks == MAX_TRIAL_LOOKS {
-            shared.give_up(trial);
+/// What the watcher remembers from one look to the next.
+#[derive(Default)]
+struct Watcher {
+    /// The count of speculations at the last look, and for how many looks the same one has been running.
+    speculation: u64,
+    looks: u32,
+    /// When the watcher first saw a stop that the work has not noticed.
+    unheeded_since: Option<Duration>,
+}
+
+impl Watcher {
+    fn look(&mut self, limits: &Limits) {
+        let shared = &limits.0;
+        let speculation = shared.speculation.load(Relaxed);
+        self.looks = if speculation == self.speculation && speculation % 2 == 1 { self.looks + 1 } else { 0 };
+        self.speculation = speculation;
+        if self.looks == MAX_SPECULATION_LOOKS {
+            shared.give_up(speculation);
         }
         shared.check_time_and_memory();
         let is_unheeded = shared.stop.load(Relaxed) >= OUT_OF_TIME && !shared.is_heeded.load(Relaxed);
-        unheeded_since = is_unheeded.then(|| unheeded_since.unwrap_or_else(Instant::now));
-        let limits = Limits(shared);
-        let is_overdue = unheeded_since.is_some_and(|since| since.elapsed() > limits.grace());
-        if let Some(end) = limits.0.last_resort.get().filter(|_| is_overdue) {
+        self.unheeded_since = is_unheeded.then(|| self.unheeded_since.unwrap_or_else(|| limits.now()));
+        let is_overdue = self.unheeded_since.is_some_and(|since| limits.now() - since > limits.grace());
+        if let Some(end) = shared.last_resort.get().filter(|_| is_overdue) {
             end(limits.reason());
         }
     }
-}
-
-/// With less stack than this left, recursion goes on in a new segment.
-const STACK_MARGIN: usize = 512 << 10;
-pub const STACK_SEGMENT: usize = 8 << 20;
-
-/// Runs `work` with room on the stack, taking more from the heap when it runs low.
-#[inline]
-pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, work)
-}
-
-#[inline]
-pub fn is_stack_low() -> bool {
-    stacker::remaining_stack().is_none_or(|left| left < STACK_MARGIN)
 }
 
 #[cfg(test)]
@@ -384,15 +384,16 @@ mod tests {
     }
 
     #[test]
+    #[cfg(feature = "host")]
     fn an_attempt_that_lacks_memory_is_not_one_to_try_again() {
-        let limits = Limits::new(Some(1), None);
+        let limits = Limits::new(Limits::default().platform(), Some(1), None);
         let problem = limits.attempt(Duration::from_secs(3600), || spin(&limits)).unwrap_err();
         assert!(problem.message.starts_with("out of memory"));
     }
 
     #[test]
     fn a_collection_that_cannot_grow_stays_as_it_was() {
-        let (limits, mut items) = (Limits::new(Some(u64::MAX), None), vec![7u64]);
+        let (limits, mut items) = (Limits::new(Limits::default().platform(), Some(u64::MAX), None), vec![7u64]);
         assert_eq!(limits.grow(&mut items, 1 << 59).unwrap_err().cause, Cause::Limit);
         assert_eq!(items, [7]);
     }

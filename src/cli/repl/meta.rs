@@ -53,7 +53,7 @@ impl Repl<'_> {
             ":list" => {
                 let signatures = self
                     .session
-                    .declarations
+                    .declarations()
                     .iter()
                     .filter_map(|declaration| self.signature(&Symbol::of(declaration)))
                     .join("\n");
@@ -117,19 +117,18 @@ impl Repl<'_> {
                 .help(format!("`:save! {name}` overwrites it"))
                 .into());
         }
-        let texts =
-            self.session.declarations.iter().map(|declaration| self.session.machine.sources.text(declaration.span));
+        let texts = self.session.declarations().iter().map(|declaration| self.session.sources().text(declaration.span));
         let text = texts.map(|text| format!("{text}\n")).join("\n");
         write_whole(&path, |out| out.write_all(text.as_bytes()))?;
         self.saved_files.push(path);
-        self.say(&format!("saved {} to {name}", counted(self.session.declarations.len(), "definition")))
+        self.say(&format!("saved {} to {name}", counted(self.session.declarations().len(), "definition")))
     }
 
     fn signature(&self, symbol: &Symbol) -> Option<String> {
-        let (scope, name) = (&self.session.scope, symbol.name());
+        let (scope, name) = (self.session.scope(), symbol.name());
         Some(match symbol {
             Symbol::Value(_) => {
-                format!("let {name}: {}", self.session.machine.program.global_types[scope.values.get(name)?.0])
+                format!("let {name}: {}", self.session.program().global_types[scope.values.get(name)?.0])
             }
             Symbol::Callable(_) => match scope.callables.get(name)? {
                 Callable::Function { parameters, result, .. } => {
@@ -158,7 +157,7 @@ impl Repl<'_> {
             .map(|(name, text)| (name.to_owned(), text.to_owned()));
         let own = self
             .session
-            .declarations
+            .declarations()
             .iter()
             .filter_map(|own| Some((own.name.text.to_string(), self.signature(&Symbol::of(own))?)));
         builtin.chain(own).collect()
@@ -174,10 +173,10 @@ impl Repl<'_> {
         }
         let own = self
             .session
-            .declarations
+            .declarations()
             .iter()
             .filter(|own| *own.name.text == *name)
-            .map(|own| self.session.machine.sources.text(own.span).to_owned());
+            .map(|own| self.session.sources().text(own.span).to_owned());
         let command = COMMANDS
             .iter()
             .filter(|(known, ..)| known[1..] == *name.trim_start_matches(':'))

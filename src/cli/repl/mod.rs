@@ -45,19 +45,19 @@ pub(super) fn run(invocation: &mut Invocation, file: Option<PathBuf>) -> u8 {
     loop {
         let cause = result.as_ref().err().map(|problems| problems[0].cause);
         result = repl.invocation.verified(&mut repl.session, result);
-        let failed = repl.invocation.conclude(result, &repl.session.machine.sources);
+        let failed = repl.invocation.conclude(result, repl.session.sources());
         status = if status == 0 && !interactive { failed } else { status };
         if cause == Some(Cause::Limit) {
-            repl.session.machine.shed_memory();
+            repl.session.shed_memory();
         }
         let must_end = cause == Some(Cause::OutputClosed) || (cause == Some(Cause::Interrupted) && !interactive);
         let Some(entry) = (!must_end).then(|| repl.read_entry()).flatten() else { break };
         repl.session.begin_entry();
         result = match entry.trim() {
-            ":quit" | ":q" | ":exit" | "quit" | "exit" if !repl.session.scope.values.contains_key(entry.trim()) => {
+            ":quit" | ":q" | ":exit" | "quit" | "exit" if !repl.session.scope().values.contains_key(entry.trim()) => {
                 break;
             }
-            "help" if !repl.session.scope.values.contains_key("help") => repl.meta(":help"),
+            "help" if !repl.session.scope().values.contains_key("help") => repl.meta(":help"),
             meta if meta.starts_with(':') => repl.meta(meta),
             _ if repl.timing => repl.timed(&entry),
             _ => repl.evaluate(&entry),

@@ -220,7 +220,7 @@ impl FormulaReader<'_> {
         let has_loops = ways.iter().any(|way| !way.loops.is_empty());
         match fold {
             Fold::Collect if self.is_lenient() && ways.iter().any(|way| way.reached.eval(&[]) != Some(true)) => {
-                Ok(Symbolic::Drawn(ways))
+                Ok(Symbolic::VariableList(ways))
             }
             Fold::Any | Fold::All if !(has_loops && self.is_lenient()) => {
                 let deciding = |Way { loops, reached, item }: &Way| {
@@ -301,7 +301,7 @@ impl FormulaReader<'_> {
                 if part.game.id == games::NIM {
                     part.unknowns[0].clone()
                 } else {
-                    Term::Grundy(part.number, part.unknowns.into())
+                    Term::Grundy(part.theory, part.unknowns.into())
                 }
             };
             parts.into_iter().map(of).fold(number(0), |sum, value| sum.op(IntOp::Xor, &value))
@@ -379,7 +379,7 @@ impl FormulaReader<'_> {
         // The repeating amounts share one loop variable, so that their moves come in ascending order of amount.
         let round = self.fresh_var();
         let repeating = repeating.into_iter().map(|first| self.way_of(round, number(first), heap.clone(), period));
-        Symbolic::Drawn(once.chain(repeating).collect())
+        Symbolic::VariableList(once.chain(repeating).collect())
     }
 
     fn index(&mut self, list: &Symbolic, index: &Term, place: Span) -> Option<Symbolic> {

@@ -6,8 +6,9 @@ use itertools::Itertools;
 use super::Loop;
 use super::linear::{Linear, Parameters, tidy_claim};
 use super::opaque::Calculator;
-use super::structure::OwnMove;
+use super::structure::SameGameMove;
 use crate::base::IntOp;
+use crate::math::laws::evaluation::TermEvaluator;
 use crate::math::laws::term::{Claim, Term, Var};
 use crate::math::solve::kernels::{AXES, Point, Step};
 
@@ -23,7 +24,7 @@ pub(super) struct FixedMove {
 }
 
 impl FixedMove {
-    pub fn of(OwnMove { loops, guard, parts, .. }: &OwnMove, axes: usize) -> Option<Self> {
+    pub fn of(SameGameMove { loops, guard, parts, .. }: &SameGameMove, axes: usize) -> Option<Self> {
         let [part] = &parts[..] else { return None };
         let parameters = Parameters(axes as Var);
         let mut amounts =

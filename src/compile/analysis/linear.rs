@@ -2,6 +2,7 @@
 
 use super::opaque::ISQRT;
 use crate::base::{Comparison, IntOp};
+use crate::math::laws::linear::LinearForm;
 use crate::math::laws::term::{Claim, Term, Var, all, any, choose, number};
 
 /// Larger numbers are not rearranged, since that could hide an overflow.
@@ -9,29 +10,25 @@ const MAX_NUMBER: i128 = 1 << 26;
 /// Each `min` or `max` doubles the cases.
 const MAX_EXTREMES: usize = 8;
 
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Linear {
-    pub constant: i128,
-    /// Terms that are no sums, each with a factor other than 0.
-    pub atoms: Vec<(Term, i128)>,
-}
+/// Its atoms are the terms that are no sums.
+pub(super) type Linear = LinearForm<Term>;
 
 impl Linear {
     pub fn of(term: &Term) -> Linear {
-        let atom = |atom: Term| Linear { constant: 0, atoms: vec![(atom, 1)] };
+        let atom = Linear::atom;
         match term {
-            Term::Number(n) if n.abs() < MAX_NUMBER => Linear { constant: *n, atoms: Vec::new() },
+            Term::Number(n) if n.abs() < MAX_NUMBER => Linear::number(*n),
             Term::Number(_) | Term::Var(_) | Term::Grundy(..) => atom(term.clone()),
             Term::Binary(op, a, b) => {
                 let (a, b) = (Linear::of(a), Linear::of(b));
                 let sum = match op {
                     IntOp::Add => Some(a.plus(&b, 1)),
                     IntOp::Subtract => Some(a.plus(&b, -1)),
-                    IntOp::Multiply if a.atoms.is_empty() => Some(Linear::default().plus(&b, a.constant)),
-                    IntOp::Multiply if b.atoms.is_empty() => Some(Linear::default().plus(&a, b.constant)),
+                    IntOp::Multiply if a.atoms.is_empty() => Some(Linear::ZERO.plus(&b, a.constant)),
+                    IntOp::Multiply if b.atoms.is_empty() => Some(Linear::ZERO.plus(&a, b.constant)),
                     _ => None,
                 };
-                sum.filter(Linear::is_small)
+                sum.filter(|sum| sum.is_within(MAX_NUMBER))
                     .unwrap_or_else(|| atom(Term::Binary(*op, a.term().into(), b.term().into())))
             }
             Term::If(condition, a, b) => atom(choose(tidy_claim(condition), tidy(a), tidy(b))),
@@ -44,33 +41,11 @@ impl Linear {
         Linear::of(a).plus(&Linear::of(b), -1)
     }
 
-    fn is_small(&self) -> bool {
-        self.atoms.iter().map(|(_, factor)| factor).chain([&self.constant]).all(|n| n.abs() < MAX_NUMBER)
-    }
-
-    pub fn plus(&self, other: &Linear, times: i128) -> Linear {
-        let mut atoms = self.atoms.clone();
-        for (atom, factor) in &other.atoms {
-            match atoms.iter_mut().find(|(own, _)| own == atom) {
-                Some((_, own)) => *own = own.saturating_add(factor.saturating_mul(times)),
-                None => atoms.push((atom.clone(), factor.saturating_mul(times))),
-            }
-        }
-        atoms.retain(|(_, factor)| *factor != 0);
-        Linear { constant: self.constant.saturating_add(other.constant.saturating_mul(times)), atoms }
-    }
-
     pub fn term(&self) -> Term {
         self.atoms.iter().fold(number(self.constant), |sum, (atom, factor)| {
             let multiple = number(factor.saturating_abs()).op(IntOp::Multiply, atom);
             sum.op(if *factor < 0 { IntOp::Subtract } else { IntOp::Add }, &multiple)
         })
-    }
-
-    /// The factor of an atom, and the rest of the sum.
-    pub fn split(&self, atom: &Term) -> (i128, Linear) {
-        let (found, atoms): (Vec<_>, _) = self.atoms.iter().cloned().partition(|(own, _)| own == atom);
-        (found.first().map_or(0, |(_, factor)| *factor), Linear { constant: self.constant, atoms })
     }
 
     pub fn replacing(&self, atom: &Term, by: &Term) -> Linear {
@@ -164,7 +139,7 @@ impl Parameters {
         var < self.0
     }
 
-    /// It is a sum of naturals and parameters.
+    /// Whether it is a sum of naturals and parameters.
     fn is_natural(self, sum: &Linear) -> bool {
         let adds_parameter =
             |(atom, factor): &(Term, i128)| *factor > 0 && matches!(atom, Term::Var(var) if self.has(*var));
@@ -192,13 +167,13 @@ impl Parameters {
         trend
     }
 
-    /// The choice is the lesser or the greater of the two, or does not depend on the parameters.
+    /// Whether the choice is the lesser or the greater of the two, or does not depend on the parameters.
     fn is_seamless(self, condition: &Claim, a: &Term, b: &Term) -> bool {
         match condition {
             Claim::Compare(x, comparison, y)
                 if !matches!(comparison, Comparison::Equal | Comparison::NotEqual)
                     && [-1, 1].iter().any(|&sign| {
-                        Linear::difference(x, y).plus(&Linear::difference(a, b), sign) == Linear::default()
+                        Linear::difference(x, y).plus(&Linear::difference(a, b), sign) == Linear::ZERO
                     }) =>
             {
                 true

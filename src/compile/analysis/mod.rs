@@ -6,12 +6,13 @@
 //! The prover and the kernels share this reading. Kernels only evaluate the formulas, so for them it is *lenient*: what no
 //! automaton could read is kept as an opaque function.
 
+mod bounded_take;
+mod draws;
 mod expressions;
 mod fixed_moves;
 mod linear;
 mod opaque;
 mod positions;
-mod reach;
 mod runs;
 pub mod structure;
 
@@ -19,25 +20,26 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::base::{Comparison, Fallible, IntOp, Limits, Problem, Span};
+use crate::base::{Comparison, Fallible, Fault, IntOp, Limits, Problem, Span};
 use crate::language::check::program::{Clause, Expr, Game, Pattern, Program, Rule};
 use crate::language::value::{GameSignature, Value};
-use crate::math::laws::term::{Claim, Term, Var, all, number};
+use crate::math::laws::term::{Claim, Term, TheoryId, Var, all, number};
+pub use draws::games_that_may_draw;
 use opaque::Opaque;
 
 const MAX_STEPS: usize = 200_000;
 const MAX_UNROLLED: usize = 2000;
 /// A longer constant range is one unknown instead.
 const MAX_UNROLLED_RANGE: usize = 64;
-/// Above every parameter, so that a formula's own variables are never taken for arguments.
+/// Bound variables are numbered from here, above every parameter, so that a formula's own variables are never taken for arguments.
 const FIRST_BOUND_VAR: Var = 1 << 10;
 
 pub trait Evaluator {
     fn program(&self) -> &Program;
     fn limits(&self) -> &Limits;
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value>;
-    /// The number of a game with these constant arguments, which must be among those that no move changes.
-    fn game_number(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> usize;
+    /// Names a game with these constant arguments, which must be among those that no move changes.
+    fn theory_id(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> TheoryId;
     /// A variable that no formula has used.
     fn fresh_var(&mut self) -> Var;
 }
@@ -55,7 +57,7 @@ pub enum Symbolic {
         step: i64,
     },
     /// A list of varying length, which can only be looped over.
-    Drawn(Vec<Way>),
+    VariableList(Vec<Way>),
 }
 
 /// The unknown of a loop, with its least and greatest values.
@@ -85,7 +87,7 @@ pub struct Hazard {
 pub struct PartShape {
     pub game: Arc<GameSignature>,
     pub arguments: Vec<Symbolic>,
-    pub number: usize,
+    pub theory: TheoryId,
     /// The arguments that are not among the game's constants.
     pub unknowns: Vec<Term>,
 }
@@ -105,21 +107,20 @@ pub struct FormulaReader<'a> {
     locals: Vec<Option<Symbolic>>,
     /// What holds wherever the expression in hand is reached.
     path: Vec<Claim>,
-    /// The loops around it.
+    /// The loops around the expression in hand.
     loops: Vec<Loop>,
     /// The opaque functions so far, if the reading is lenient.
     opaque: Option<Vec<Opaque>>,
     pub hazards: Vec<Hazard>,
-    /// The constants that have been given up on.
+    /// These constants took too long to work out, and are not tried again.
     slow_constants: Vec<Span>,
     steps: usize,
 }
 
-/// How the message of `unsupported` starts.
-pub const UNREADABLE: &str = "the prover cannot read";
-
 pub fn unsupported(what: &str, place: Span) -> Problem {
-    Problem::limit(format!("{UNREADABLE} {what}")).label(place, "this is in the way")
+    Problem::limit(format!("the prover cannot read {what}"))
+        .marked(Fault::Unreadable)
+        .label(place, "this is in the way")
 }
 
 pub fn vars_of(loops: &[Loop]) -> Vec<Var> {
@@ -163,7 +164,7 @@ impl Symbolic {
             Symbolic::Bool(claim) => {
                 eval(&crate::math::laws::term::choose(claim.clone(), number(1), number(0))).map(|n| (n == 1).into())
             }
-            Symbolic::Several(_) | Symbolic::Range { .. } | Symbolic::Drawn(_) => None,
+            Symbolic::Several(_) | Symbolic::Range { .. } | Symbolic::VariableList(_) => None,
         }
     }
 }
@@ -246,7 +247,7 @@ impl<'a> FormulaReader<'a> {
             {
                 vec![self.way_along(number(range.start), number(range.get(range.len - 1)), range.step)]
             }
-            Symbolic::Drawn(ways) if !ways.iter().flat_map(|way| &way.loops).any(is_running) => ways,
+            Symbolic::VariableList(ways) if !ways.iter().flat_map(|way| &way.loops).any(is_running) => ways,
             _ if let Some(way) = self.way_by_index(&collection) => vec![way],
             _ => {
                 let members = collection.members().ok_or_else(|| unsupported("a loop over this", place))?;

@@ -3,9 +3,12 @@
 use smallvec::SmallVec;
 
 use super::{Evaluator, FormulaReader, Symbolic, Way};
+use crate::base::IntOp;
 use crate::language::check::program::{Expr, Kind, Slot};
 use crate::language::value::{Type, Value};
-use crate::math::laws::term::{Claim, Term, choose, number};
+use crate::math::laws::evaluation::TermEvaluator;
+use crate::math::laws::term::{Term, Var, choose, number};
+use crate::math::numbers::is_prime;
 
 /// A longer constant collection is not spelled out member by member.
 pub(super) const MAX_LISTED: usize = 8;
@@ -80,7 +83,7 @@ impl FormulaReader<'_> {
     pub(super) fn primes_up_to(&mut self, top: &Term) -> Option<Symbolic> {
         let mut way = self.is_lenient().then(|| self.way_along(number(2), top.clone(), 1))?;
         way.reached = way.reached.and(&Term::Opaque(IS_PRIME, [way.item.term()?].into()).equals(&number(1)));
-        Some(Symbolic::Drawn(vec![way]))
+        Some(Symbolic::VariableList(vec![way]))
     }
 
     /// Reads a long constant collection of ints as one loop over its indices, instead of unrolling it.
@@ -102,52 +105,36 @@ pub(super) struct Calculator<'a> {
     pub values: SmallVec<[i64; 16]>,
 }
 
-impl Calculator<'_> {
+impl TermEvaluator for Calculator<'_> {
+    type Number = i64;
+
     #[inline]
-    pub fn term(&mut self, term: &Term) -> Option<i64> {
-        match term {
-            Term::Number(n) => i64::try_from(*n).ok(),
-            Term::Var(var) => self.values.get(*var as usize).copied(),
-            _ => self.compound(term),
-        }
+    fn variable(&self, var: Var) -> Option<i64> {
+        self.values.get(var as usize).copied()
     }
 
-    fn compound(&mut self, term: &Term) -> Option<i64> {
-        match term {
-            Term::Binary(op, a, b) => op.checked(self.term(a)?, self.term(b)?),
-            Term::If(condition, a, b) => self.claim(condition).and_then(|holds| self.term(if holds { a } else { b })),
-            Term::Lookup(list, index) => list.get(usize::try_from(self.term(index)?).ok()?).copied(),
-            Term::Opaque(ISQRT, n) => self.term(&n[0])?.checked_isqrt(),
-            Term::Opaque(IS_PRIME, n) => {
-                Some(crate::math::numbers::is_prime(self.term(&n[0])?.try_into().ok()?).into())
-            }
-            Term::Opaque(id, arguments) => {
-                let Opaque { expr, locals, slots } = &self.functions[id - FIRST_EXPRESSION];
-                let mut locals = locals.clone();
-                for (&slot, argument) in slots.iter().zip(arguments.iter()) {
-                    let n = self.term(argument)?;
-                    locals[slot] = if let Value::Bool(_) = locals[slot] { (n != 0).into() } else { n.into() };
-                }
-                let limits = self.evaluator.limits().clone();
-                limits.speculate(|| self.evaluator.evaluate(expr, locals))?.ok().map(|value| value.scalar())
-            }
-            Term::Number(_) | Term::Var(_) | Term::Grundy(..) => None,
-        }
+    #[inline]
+    fn operate(op: IntOp, a: i64, b: i64) -> Option<i64> {
+        op.checked(a, b)
     }
 
-    pub fn claim(&mut self, claim: &Claim) -> Option<bool> {
-        match claim {
-            Claim::Compare(a, comparison, b) => Some(comparison.holds(self.term(a)?.cmp(&self.term(b)?))),
-            Claim::Not(inner) => self.claim(inner).map(|holds| !holds),
-            Claim::All(claims) | Claim::Any(claims) => {
-                let undecided = Some(matches!(claim, Claim::All(_)));
-                claims.iter().map(|claim| self.claim(claim)).find(|holds| *holds != undecided).unwrap_or(undecided)
-            }
-            Claim::Same(a, b) => Some(self.claim(a)? == self.claim(b)?),
-            Claim::Exists(..) => None,
+    fn opaque(&mut self, function: usize, arguments: &[Term]) -> Option<i64> {
+        let Opaque { expr, locals, slots } = match function {
+            ISQRT => return self.term(&arguments[0])?.checked_isqrt(),
+            IS_PRIME => return Some(is_prime(self.term(&arguments[0])?.try_into().ok()?).into()),
+            _ => &self.functions[function - FIRST_EXPRESSION],
+        };
+        let mut locals = locals.clone();
+        for (&slot, argument) in slots.iter().zip(arguments) {
+            let n = self.term(argument)?;
+            locals[slot] = if let Value::Bool(_) = locals[slot] { (n != 0).into() } else { n.into() };
         }
+        let limits = self.evaluator.limits().clone();
+        limits.speculate(|| self.evaluator.evaluate(expr, locals))?.ok().map(|value| value.scalar())
     }
+}
 
+impl Calculator<'_> {
     /// Visits each choice of values for the loops. Each step uses up one of `tries`; returns `None` if they run out.
     pub fn each_choice(
         &mut self,

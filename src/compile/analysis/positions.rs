@@ -93,6 +93,6 @@ impl FormulaReader<'_> {
         game.validate
             .map_or(Ok(()), |validate| validate(&stand_ins.iter().collect::<Vec<_>>()))
             .map_err(|problem| problem.at(place))?;
-        Ok(PartShape { game: game.clone(), arguments, number: self.evaluator.game_number(game, constants), unknowns })
+        Ok(PartShape { game: game.clone(), arguments, theory: self.evaluator.theory_id(game, constants), unknowns })
     }
 }

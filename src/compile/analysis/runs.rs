@@ -4,8 +4,9 @@
 use super::Loop;
 use super::linear::{Linear, mentions, tidy_claim};
 use super::opaque::Calculator;
-use super::structure::OwnMove;
+use super::structure::SameGameMove;
 use crate::base::{Comparison, IntOp};
+use crate::math::laws::evaluation::TermEvaluator;
 use crate::math::laws::term::{Claim, Term, Var, all, any, choose, number};
 use crate::math::solve::kernels::OptionRun;
 
@@ -129,7 +130,7 @@ pub(super) fn without_negation(claim: &Claim) -> Option<Claim> {
 
 impl RunMove {
     /// Recognises a move of a one-heap game whose options come in runs. Returns `None` for any other move.
-    pub fn of(OwnMove { loops, guard, parts, .. }: &OwnMove) -> Option<Self> {
+    pub fn of(SameGameMove { loops, guard, parts, .. }: &SameGameMove) -> Option<Self> {
         let (var, outer) = loops.split_last().map_or((1, &[][..]), |(last, outer)| (last.var, outer));
         let range = loops.last().map_or(Term::Var(var).equals(&number(0)), |_| all([]));
         let is_few = |each: &Loop| {

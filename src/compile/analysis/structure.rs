@@ -2,18 +2,18 @@
 
 use itertools::Itertools;
 
+use super::bounded_take::{TakeBound, counts_up};
 use super::fixed_moves::FixedMove;
 use super::opaque::{Calculator, Opaque};
-use super::reach::{TakeBound, counts_up};
 use super::runs::RunMove;
 use super::{Evaluator, FormulaReader, Loop, MoveShape, Symbolic};
 use crate::language::check::program::{Game, Rule};
 use crate::language::value::Value;
-use crate::math::laws::term::{Claim, Term, Var};
+use crate::math::laws::term::{Claim, Term, TheoryId, Var};
 use crate::math::solve::kernels::{FixedMoves, OptionRun, Point};
 
 /// One way through a rule that leads only to parts of the same game. Loop variables are numbered after the parameters.
-pub(super) struct OwnMove {
+pub(super) struct SameGameMove {
     pub loops: Vec<Loop>,
     pub guard: Claim,
     pub parts: Vec<Vec<Term>>,
@@ -24,7 +24,7 @@ pub(super) struct OwnMove {
 struct RuleForms {
     fixed: Option<Vec<FixedMove>>,
     runs: Option<Vec<RunMove>>,
-    /// The bound on the rule's first loop if parameter 0, or parameter 1, is taken as the reach (see `reach.rs`).
+    /// The bound on the rule's first loop if parameter 0, or parameter 1, is taken as the bound (see `bounded_take.rs`).
     bounds: [Option<TakeBound>; 2],
 }
 
@@ -40,13 +40,13 @@ pub struct KernelPlan {
     pub fixed: FixedMoves,
     pub by_runs: Vec<usize>,
     /// The rules that no kernel can run.
-    pub rest: Vec<usize>,
+    pub unstructured: Vec<usize>,
     /// Whether some rule that a kernel runs has a loop.
     pub has_loops: bool,
 }
 
-impl OwnMove {
-    fn of(rule: &Rule, shape: &MoveShape, game: usize, axes: usize) -> Option<Self> {
+impl SameGameMove {
+    fn of(rule: &Rule, shape: &MoveShape, theory: TheoryId, axes: usize) -> Option<Self> {
         let renumber = &mut |term: &Term| {
             let place = shape.loops.iter().position(|each| *term == Term::Var(each.var))?;
             Some(Term::Var((axes + place) as Var))
@@ -56,7 +56,7 @@ impl OwnMove {
             loops.map(|(each, var)| Loop { var, low: each.low.replaced(renumber), high: each.high.replaced(renumber) });
         let loops = loops.collect();
         let parts = shape.parts.iter().map(|part| part.unknowns.iter().map(|term| term.replaced(renumber)).collect());
-        let is_own = shape.parts.iter().all(|part| part.number == game);
+        let is_own = shape.parts.iter().all(|part| part.theory == theory);
         is_own.then_some(Self {
             loops,
             parts: parts.collect(),
@@ -70,25 +70,26 @@ impl Structure {
     /// Returns `None` if no kernel fits any rule. `constants` holds the fixed arguments; the others must be ints.
     pub fn read(evaluator: &mut dyn Evaluator, game: &Game, constants: Vec<Option<Value>>) -> Option<Self> {
         let axes = constants.iter().filter(|constant| constant.is_none()).count();
-        let (arguments, number) = (Symbolic::arguments(&constants), evaluator.game_number(&game.signature, constants));
+        let (arguments, theory) = (Symbolic::arguments(&constants), evaluator.theory_id(&game.signature, constants));
         let mut reader =
             FormulaReader { opaque: Some(Vec::new()), ..FormulaReader::new(evaluator, arguments, game.slots) };
         reader.assume_play_goes_on(game).ok()?;
         let read = |rule| {
             let shapes = reader.rule(rule).ok();
-            let own = shapes.and_then(|all| all.iter().map(|shape| OwnMove::of(rule, shape, number, axes)).collect());
-            let own: Option<&Vec<OwnMove>> = own.as_ref();
+            let own =
+                shapes.and_then(|all| all.iter().map(|shape| SameGameMove::of(rule, shape, theory, axes)).collect());
+            let own: Option<&Vec<SameGameMove>> = own.as_ref();
             RuleForms {
                 fixed: own.and_then(|own| own.iter().map(|each| FixedMove::of(each, axes)).collect()),
                 runs: own.filter(|_| axes == 1).and_then(|own| own.iter().map(RunMove::of).collect()),
-                bounds: [0, 1].map(|reach| {
-                    own.filter(|_| axes == 2)?.iter().map(|each| TakeBound::of(each, reach)).all_equal_value().ok()?
+                bounds: [0, 1].map(|bound| {
+                    own.filter(|_| axes == 2)?.iter().map(|each| TakeBound::of(each, bound)).all_equal_value().ok()?
                 }),
             }
         };
         let structure = Self { axes, rules: game.moves.iter().map(read).collect(), functions: reader.opaque? };
         let has_kernel = structure.rules.iter().any(|rule| rule.fixed.is_some() || rule.runs.is_some());
-        (has_kernel || structure.reach().is_some()).then_some(structure)
+        (has_kernel || structure.bound_axis().is_some()).then_some(structure)
     }
 
     /// Whether planning takes time in proportion to the table's side and not its area, as it does without nested loops.
@@ -96,17 +97,17 @@ impl Structure {
         self.rules.iter().flat_map(|rule| rule.fixed.iter().flatten()).all(|each| each.loops.len() <= 1)
     }
 
-    /// Finds a parameter that is a reach: one that only limits how far each rule's first loop goes.
-    pub fn reach(&self) -> Option<usize> {
+    /// Finds a parameter that is a bound: one that only limits how far each rule's first loop goes.
+    pub fn bound_axis(&self) -> Option<usize> {
         (0..2).find(|&axis| {
             let bounds: Option<Vec<&TakeBound>> = self.rules.iter().map(|rule| rule.bounds[axis].as_ref()).collect();
             bounds.is_some_and(|bounds| bounds.into_iter().any(TakeBound::bounds_loop))
         })
     }
 
-    /// Returns the last value that the reach at `point` allows for the variable of the rule's first loop.
+    /// Returns the last value that the bound at `point` allows for the variable of the rule's first loop.
     #[inline]
-    pub fn last_reached(
+    pub fn last_allowed(
         &self,
         evaluator: &mut dyn Evaluator,
         rule: usize,
@@ -122,8 +123,8 @@ impl Structure {
         Calculator { evaluator, functions: &self.functions, values: Default::default() }
     }
 
-    /// Plans the table up to `top`. A ray that crosses rows is kept as single steps if shorter than `least_across`.
-    pub fn plan(&self, evaluator: &mut dyn Evaluator, top: Point, least_across: usize) -> KernelPlan {
+    /// Plans the table up to `top`. A ray that crosses rows is kept as single steps if shorter than `min_cross_row_ray`.
+    pub fn plan(&self, evaluator: &mut dyn Evaluator, top: Point, min_cross_row_ray: usize) -> KernelPlan {
         let corner: Vec<i64> = top[top.len() - self.axes..].iter().map(|&x| x as i64).collect();
         let (mut plan, mut calculator) = (KernelPlan::default(), self.calculator(evaluator));
         for (place, RuleForms { fixed, runs, .. }) in self.rules.iter().enumerate() {
@@ -131,12 +132,12 @@ impl Structure {
             let mut add_steps = |each: &FixedMove| each.add_steps(&corner, &mut calculator, &mut steps).is_some();
             if let Some(moves) = fixed.as_ref().filter(|moves| moves.iter().all(&mut add_steps)) {
                 plan.has_loops |= moves.iter().any(|each| !each.loops.is_empty());
-                plan.fixed.add(steps, top, least_across, calculator.evaluator.limits());
+                plan.fixed.add(steps, top, min_cross_row_ray, calculator.evaluator.limits());
             } else if let Some(moves) = runs {
                 plan.has_loops |= moves.iter().any(|each| each.has_loop);
                 plan.by_runs.push(place);
             } else {
-                plan.rest.push(place);
+                plan.unstructured.push(place);
             }
         }
         plan

@@ -20,7 +20,7 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
-use crate::base::{Fallible, IntOp, Limits, Problem, Span};
+use crate::base::{Fallible, Haltable, IntOp, Limits, Problem, Span};
 use crate::language::value::{List, Position, Stream, Value};
 use folds::Fold;
 pub use positions::{Outcome, Solver};
@@ -52,7 +52,7 @@ pub trait Context: Solver {
 
 #[derive(Debug)]
 pub struct Builtin {
-    /// As the manual shows it; see [`Signature`].
+    /// The signature is written as the manual shows it; see [`Signature`].
     pub signature: &'static str,
     pub help: &'static str,
     pub body: Body,
@@ -66,6 +66,8 @@ pub enum Body {
     Stream(fn(&mut Call) -> Fallible<Stream>),
     /// Reads a list once from the left, so a comprehension need not be stored for it.
     Fold(Fold),
+    /// Asks the solver, whose search may unwind through the call.
+    Question(fn(&mut Call) -> Haltable<Value>),
     Int(IntOp),
 }
 
@@ -114,6 +116,10 @@ const fn builtin(signature: &'static str, help: &'static str, body: fn(&mut Call
     Builtin { signature, help, body: Body::Value(body), role: Role::Opaque }
 }
 
+const fn question(signature: &'static str, help: &'static str, body: fn(&mut Call) -> Haltable<Value>) -> Builtin {
+    Builtin { signature, help, body: Body::Question(body), role: Role::Query }
+}
+
 const fn streamed(signature: &'static str, help: &'static str, body: fn(&mut Call) -> Fallible<Stream>) -> Builtin {
     Builtin { signature, help, body: Body::Stream(body), role: Role::Opaque }
 }
@@ -128,21 +134,22 @@ impl Builtin {
     }
 
     #[inline]
-    pub fn call(&self, call: &mut Call) -> Fallible<Value> {
+    pub fn call(&self, call: &mut Call) -> Haltable<Value> {
         match self.body {
             Body::Value(body) => body(call),
             Body::Stream(body) => body(call).and_then(|items| call.collect(items)),
             Body::Fold(fold) => fold.over(call),
+            Body::Question(body) => return body(call).map_err(|halt| halt.at(call.place)),
             Body::Int(op) => op.apply(call.int(0), call.int(1)).map(Value::Int),
         }
-        .map_err(|problem| problem.at(call.place))
+        .map_err(|problem| problem.at(call.place).into())
     }
 
     /// The members of the result, one at a time where the built-in allows it.
     #[inline]
-    pub fn stream(&self, call: &mut Call) -> Fallible<Stream> {
+    pub fn stream(&self, call: &mut Call) -> Haltable<Stream> {
         match self.body {
-            Body::Stream(body) => body(call).map_err(|problem| problem.at(call.place)),
+            Body::Stream(body) => body(call).map_err(|problem| problem.at(call.place).into()),
             _ => Ok(self.call(call)?.items()),
         }
     }

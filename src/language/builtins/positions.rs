@@ -1,8 +1,9 @@
 //! Built-ins on positions.
 
-use super::{Builtin, Call, Role, builtin};
-use crate::base::Fallible;
+use super::{Builtin, Call, Role, builtin, question};
+use crate::base::Haltable;
 use crate::language::value::{List, Position, Value};
+use crate::math::solve::measures::Genus;
 
 /// How a position ends for the player to move, with best play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,14 +15,14 @@ pub enum Outcome {
 
 /// The questions that a program can put to the solver.
 pub trait Solver {
-    fn grundy(&mut self, position: &Position) -> Fallible<i64>;
-    fn outcome(&mut self, position: &Position) -> Fallible<Outcome>;
-    fn options(&mut self, position: &Position) -> Fallible<List>;
-    fn winning_moves(&mut self, position: &Position) -> Fallible<List>;
-    fn reachable(&mut self, position: &Position) -> Fallible<List>;
-    fn genus(&mut self, position: &Position) -> Fallible<String>;
-    fn remoteness(&mut self, position: &Position) -> Fallible<i64>;
-    fn shortest(&mut self, position: &Position) -> Fallible<List>;
+    fn grundy(&mut self, position: &Position) -> Haltable<i64>;
+    fn outcome(&mut self, position: &Position) -> Haltable<Outcome>;
+    fn options(&mut self, position: &Position) -> Haltable<List>;
+    fn winning_moves(&mut self, position: &Position) -> Haltable<List>;
+    fn reachable(&mut self, position: &Position) -> Haltable<List>;
+    fn genus(&mut self, position: &Position) -> Haltable<Genus>;
+    fn remoteness(&mut self, position: &Position) -> Haltable<i64>;
+    fn shortest(&mut self, position: &Position) -> Haltable<List>;
 }
 
 pub const BUILTINS: &[Builtin] = &[
@@ -35,39 +36,34 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("misere(p: position) -> position", "p, but the player with no move wins", |c| {
         c.position(0).misere().map(Value::from)
     }),
-    builtin("grundy(p: position) -> int", "the Grundy value", |c| ask(c, |s, p| s.grundy(p))).role(Role::Grundy),
-    builtin("wins(p: position) -> bool", "whether the player to move wins", |c| ends_in(c, Outcome::Win))
+    question("grundy(p: position) -> int", "the Grundy value", |c| ask(c, |s, p| s.grundy(p))).role(Role::Grundy),
+    question("wins(p: position) -> bool", "whether the player to move wins", |c| ends_in(c, Outcome::Win))
         .role(Role::Wins),
-    builtin("loses(p: position) -> bool", "whether the player to move loses", |c| ends_in(c, Outcome::Loss))
+    question("loses(p: position) -> bool", "whether the player to move loses", |c| ends_in(c, Outcome::Loss))
         .role(Role::Loses),
-    builtin("draws(p: position) -> bool", "whether best play goes on for ever", |c| ends_in(c, Outcome::Draw))
-        .role(Role::Query),
-    builtin("options(p: position) -> [position]", "the position after each move, in rule order", |c| {
+    question("draws(p: position) -> bool", "whether best play goes on for ever", |c| ends_in(c, Outcome::Draw)),
+    question("options(p: position) -> [position]", "the position after each move, in rule order", |c| {
         ask(c, |s, p| s.options(p))
-    })
-    .role(Role::Query),
-    builtin(
+    }),
+    question(
         "winning_moves(p: position) -> [position]",
         "the options that the next player loses; where play can circle, those that make progress",
         |c| ask(c, |s, p| s.winning_moves(p)),
-    )
-    .role(Role::Query),
-    builtin("reachable(p: position) -> [position]", "p and all that can follow it, reorderings counted once", |c| {
+    ),
+    question("reachable(p: position) -> [position]", "p and all that can follow it, reorderings counted once", |c| {
         ask(c, |s, p| s.reachable(p))
-    })
-    .role(Role::Query),
-    builtin("genus(p: position) -> str", "the genus, such as `4^146`", |c| {
-        ask(c, |s, p| s.genus(p).map(|genus| Value::from(&*genus)))
-    })
-    .role(Role::Query),
-    builtin("remoteness(p: position) -> int", "the moves left when the winner hurries and the loser delays", |c| {
+    }),
+    question("genus(p: position) -> str", "the genus, such as `4^146`", |c| {
+        ask(c, |s, p| s.genus(p).map(|genus| Value::from(&*genus.to_string())))
+    }),
+    question("remoteness(p: position) -> int", "the moves left when the winner hurries and the loser delays", |c| {
         ask(c, |s, p| s.remoteness(p))
-    })
-    .role(Role::Query),
-    builtin("shortest(p: position) -> [position]", "the position after each move of a shortest play to the end", |c| {
-        ask(c, |s, p| s.shortest(p))
-    })
-    .role(Role::Query),
+    }),
+    question(
+        "shortest(p: position) -> [position]",
+        "the position after each move of a shortest play to the end",
+        |c| ask(c, |s, p| s.shortest(p)),
+    ),
     builtin("parts(p: position) -> [position]", "the parts of a sum, in order", |c| {
         let position = c.position(0);
         c.limits().reserve(position.part_count(), size_of::<Value>())?;
@@ -81,12 +77,12 @@ pub const BUILTINS: &[Builtin] = &[
     }),
 ];
 
-fn ask<T: Into<Value>>(call: &mut Call, question: fn(&mut dyn Solver, &Position) -> Fallible<T>) -> Fallible<Value> {
+fn ask<T: Into<Value>>(call: &mut Call, question: fn(&mut dyn Solver, &Position) -> Haltable<T>) -> Haltable<Value> {
     let position = call.position(0);
     question(call.context, position).map(Into::into)
 }
 
-fn ends_in(call: &mut Call, outcome: Outcome) -> Fallible<Value> {
+fn ends_in(call: &mut Call, outcome: Outcome) -> Haltable<Value> {
     let position = call.position(0);
     Ok((call.context.outcome(position)? == outcome).into())
 }

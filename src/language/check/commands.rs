@@ -145,7 +145,7 @@ impl Checker<'_> {
             body,
             slots: self.slots,
             recursive: false,
-            remembers: false,
+            is_memoised: false,
         };
         self.functions.push(Some(Arc::new(function)));
         self.node(Kind::Call(FunctionId(self.functions.len() - 1), arguments), ty, span)

@@ -151,7 +151,10 @@ impl Checker<'_> {
             }
         }
         let parameters = parameters.into_iter().map(|(_, ty)| ty).collect();
-        (id, Function { parameters, body, slots: self.slots, recursive: false, remembers: false, calls_solver: false })
+        (
+            id,
+            Function { parameters, body, slots: self.slots, recursive: false, is_memoised: false, calls_solver: false },
+        )
     }
 
     /// Checks any statement but a function.

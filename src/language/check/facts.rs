@@ -37,7 +37,7 @@ pub(super) fn mark_functions(group: &mut [(FunctionId, Function)], earlier: &Kno
         for node in circle {
             let function = &mut group[node.index()].1;
             let calls = calls_into(&function.body, &members);
-            (function.recursive, function.remembers, function.calls_solver) = (calls > 0, calls > 1, solver);
+            (function.recursive, function.is_memoised, function.calls_solver) = (calls > 0, calls > 1, solver);
         }
     }
 }

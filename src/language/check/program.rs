@@ -36,7 +36,7 @@ pub struct Function {
     pub slots: usize,
     pub recursive: bool,
     /// Whether results are memoised, which they are if one call can make more than one recursive call.
-    pub remembers: bool,
+    pub is_memoised: bool,
     pub calls_solver: bool,
 }
 
@@ -237,6 +237,11 @@ impl Rule {
 }
 
 impl Game {
+    /// The slots of the parameters that moves change.
+    pub fn varying(&self) -> impl Iterator<Item = usize> {
+        (0..self.fixed.len()).filter(|&slot| !self.fixed[slot])
+    }
+
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         self.ends.iter().chain(self.moves.iter().chain(&self.reduces).flat_map(Rule::expressions))
     }

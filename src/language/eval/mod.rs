@@ -6,7 +6,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use smallvec::SmallVec;
 
-use crate::base::{Cause, Fallible, Problem, Span, counted, with_stack};
+use crate::base::{Fallible, Haltable, Problem, Span, Unwind, counted, with_stack};
 use crate::language::builtins::folds::Accumulator;
 use crate::language::builtins::{Call, Context};
 use crate::language::check::program::{Clause, Expr, FunctionId, GlobalId, Kind, Pattern};
@@ -16,11 +16,11 @@ pub use rules::{Move, describe_variables};
 /// What running code needs from the engine around it.
 pub trait Host: Context {
     fn global(&self, id: GlobalId) -> &Value;
-    fn call(&mut self, id: FunctionId, arguments: &[&Value]) -> Fallible<Value>;
+    fn call(&mut self, id: FunctionId, arguments: &[&Value]) -> Haltable<Value>;
 }
 
 /// Whether a loop goes on.
-pub type Flow = Fallible<ControlFlow<()>>;
+pub type Flow = Haltable<ControlFlow<()>>;
 
 /// One call of a function, or one look at a game's rules.
 pub struct Interpreter<'h, H: Host> {
@@ -41,7 +41,7 @@ impl<'h, H: Host> Interpreter<'h, H> {
     }
 
     #[inline]
-    pub fn eval(&mut self, expr: &Expr) -> Fallible<Value> {
+    pub fn eval(&mut self, expr: &Expr) -> Haltable<Value> {
         match &*expr.kind {
             Kind::Constant(value) => Ok(value.clone()),
             Kind::Local(slot) => Ok(self.locals[*slot].clone()),
@@ -49,11 +49,11 @@ impl<'h, H: Host> Interpreter<'h, H> {
         }
     }
 
-    pub fn holds(&mut self, condition: &Expr) -> Fallible<bool> {
+    pub fn holds(&mut self, condition: &Expr) -> Haltable<bool> {
         Ok(self.eval(condition)?.bool())
     }
 
-    fn eval_compound(&mut self, expr: &Expr) -> Fallible<Value> {
+    fn eval_compound(&mut self, expr: &Expr) -> Haltable<Value> {
         Ok(match &*expr.kind {
             Kind::Constant(_) | Kind::Local(_) => self.eval(expr)?,
             Kind::Global(id) => self.host.global(*id).clone(),
@@ -93,28 +93,30 @@ impl<'h, H: Host> Interpreter<'h, H> {
         })
     }
 
-    /// Kept apart, like `fold` and `with_call`, so that deep recursion does not pay for its large frame at each level.
+    /// This is kept apart, like `fold` and `with_call`, so that deep recursion does not pay for its large frame at each level.
     #[inline(never)]
-    fn apply(&mut self, expr: &Expr, items: &[Expr]) -> Fallible<Value> {
-        let values = items.iter().map(|item| self.eval(item)).collect::<Fallible<Vec<Value>>>()?;
+    fn apply(&mut self, expr: &Expr, items: &[Expr]) -> Haltable<Value> {
+        let values = items.iter().map(|item| self.eval(item)).collect::<Haltable<Vec<Value>>>()?;
         let borrowed = || values.iter().collect::<SmallVec<[&Value; 4]>>();
         match &*expr.kind {
             Kind::Call(id, _) => self.host.call(*id, &borrowed()),
-            Kind::Part(game, _) => Part::new(game, &borrowed()).map(|part| Position::from(part).into()),
+            Kind::Part(game, _) => {
+                Part::new(game, &borrowed()).map(|part| Position::from(part).into()).map_err(Into::into)
+            }
             Kind::Tuple(_) => Ok(Value::tuple(values)),
             _ => Ok(values.into_iter().collect()),
         }
-        .map_err(|problem| problem.at(expr.span))
+        .map_err(|halt| halt.at(expr.span))
     }
 
     #[inline(never)]
-    fn fold(&mut self, expr: &Expr) -> Fallible<Value> {
+    fn fold(&mut self, expr: &Expr) -> Haltable<Value> {
         let Kind::Loop { fold, clauses, item, default } = &*expr.kind else { unreachable!("only a loop folds") };
         let default = default.as_ref().map(|default| self.eval(default)).transpose()?;
         let mut accumulator = Accumulator::new(*fold);
-        self.for_each(clauses, &mut |this| accumulator.add(this.eval(item)?, this.host.limits()))
-            .and_then(|_| accumulator.finish(default.as_ref(), self.host.limits()))
-            .map_err(|problem| problem.at(expr.span))
+        self.for_each(clauses, &mut |this| Ok(accumulator.add(this.eval(item)?, this.host.limits())?))
+            .and_then(|_| Ok(accumulator.finish(default.as_ref(), self.host.limits())?))
+            .map_err(|halt| halt.at(expr.span))
     }
 
     #[inline(never)]
@@ -122,8 +124,8 @@ impl<'h, H: Host> Interpreter<'h, H> {
         &mut self,
         arguments: &[Option<Expr>],
         place: Span,
-        body: impl FnOnce(&mut Call) -> Fallible<T>,
-    ) -> Fallible<T> {
+        body: impl FnOnce(&mut Call) -> Haltable<T>,
+    ) -> Haltable<T> {
         let mut values = SmallVec::<[Option<Value>; 3]>::new();
         for argument in arguments {
             values.push(argument.as_ref().map(|argument| self.eval(argument)).transpose()?);
@@ -161,12 +163,12 @@ impl<'h, H: Host> Interpreter<'h, H> {
         }
     }
 
-    fn step(&mut self) -> Fallible<()> {
+    fn step(&mut self) -> Haltable<()> {
         self.fuel = self.fuel.saturating_sub(1);
-        if self.fuel == 0 { Err(Problem::new(Cause::Suspended, "")) } else { self.host.limits().poll() }
+        if self.fuel == 0 { Err(Unwind::OutOfFuel.into()) } else { Ok(self.host.limits().poll()?) }
     }
 
-    fn stream(&mut self, collection: &Expr) -> Fallible<Stream> {
+    fn stream(&mut self, collection: &Expr) -> Haltable<Stream> {
         match &*collection.kind {
             Kind::Builtin(builtin, arguments) => {
                 self.with_call(arguments, collection.span, |call| builtin.stream(call))
@@ -175,7 +177,7 @@ impl<'h, H: Host> Interpreter<'h, H> {
         }
     }
 
-    /// False if a game pattern does not match.
+    /// Returns false if a game pattern does not match.
     fn bind(&mut self, pattern: &Pattern, value: Value) -> Fallible<bool> {
         let (inner, member): (_, &dyn Fn(usize) -> Value) = match pattern {
             Pattern::Ignore => return Ok(true),
@@ -202,7 +204,7 @@ impl<'h, H: Host> Interpreter<'h, H> {
     }
 }
 
-/// What a list pattern asks of its list.
+/// Refuses a list whose length is not that of its pattern.
 pub fn require_length(list: &Value, length: usize, place: Span) -> Fallible<()> {
     if list.len() == length {
         return Ok(());

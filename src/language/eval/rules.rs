@@ -7,7 +7,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Flow, Host, Interpreter};
-use crate::base::Fallible;
+use crate::base::{Halt, Haltable};
 use crate::language::check::program::{Game, Rule, Variable};
 use crate::language::value::{Position, Value, brief};
 
@@ -27,7 +27,7 @@ impl fmt::Display for Move {
     }
 }
 
-/// `k=3 a=1`.
+/// Shows variables with their values, as in `k=3 a=1`.
 pub fn describe_variables(variables: &[Variable], locals: &[Value]) -> String {
     variables.iter().map(|variable| format!("{}={}", variable.name, brief(&locals[variable.slot]))).join(" ")
 }
@@ -52,13 +52,11 @@ impl<H: Host> Interpreter<'_, H> {
             }
             Ok(Continue(()))
         })();
-        outcome.map_err(|problem: crate::base::Problem| {
-            problem.during(|| format!("while listing the moves of {}", self.position(game)))
-        })
+        outcome.map_err(|halt: Halt| halt.during(|| format!("while listing the moves of {}", self.position(game))))
     }
 
     /// The first `reduce` that applies, with its result.
-    pub fn reduction<'g>(&mut self, game: &'g Game, exact_only: bool) -> Fallible<Option<(&'g Rule, Position)>> {
+    pub fn reduction<'g>(&mut self, game: &'g Game, exact_only: bool) -> Haltable<Option<(&'g Rule, Position)>> {
         let mut reduced = None;
         for rule in game.reduces.iter().filter(|rule| rule.exact || !exact_only) {
             let mut take = |this: &mut Self| {
@@ -66,8 +64,7 @@ impl<H: Host> Interpreter<'_, H> {
                 Ok(Break(()))
             };
             let flow = self.for_each(&rule.clauses, &mut take);
-            if flow.map_err(|problem| problem.during(|| format!("while reducing {}", self.position(game))))?.is_break()
-            {
+            if flow.map_err(|halt| halt.during(|| format!("while reducing {}", self.position(game))))?.is_break() {
                 break;
             }
         }
@@ -80,9 +77,9 @@ impl<H: Host> Interpreter<'_, H> {
         Move { label: rule.label.clone(), variables, result }
     }
 
-    fn result(&mut self, game: &Game, rule: &Rule, label: &str) -> Fallible<Position> {
-        self.eval(&rule.result).map(|result| result.position().clone()).map_err(|problem| {
-            problem.during(|| {
+    fn result(&mut self, game: &Game, rule: &Rule, label: &str) -> Haltable<Position> {
+        self.eval(&rule.result).map(|result| result.position().clone()).map_err(|halt| {
+            halt.during(|| {
                 let name = format!("{label} {}", describe_variables(&rule.variables, &self.locals));
                 format!("in `{}` from {}", name.trim_end(), self.position(game))
             })

@@ -2,7 +2,7 @@
 //! that nest too deep or are still open.
 
 use super::MAX_NESTING;
-use crate::base::{Problem, SourceId, Span, clip};
+use crate::base::{Fault, Problem, SourceId, Span, clip};
 
 const MAX_PROBLEMS: usize = 20;
 
@@ -108,7 +108,10 @@ fn string(rest: &str) -> (usize, Option<Problem>) {
     if let Some(inside) = rest.strip_prefix("\"\"\"") {
         return match inside.find("\"\"\"") {
             Some(length) => (length + 6, None),
-            None => (rest.len(), Some(Problem::mistake(UNCLOSED_RAW_STRING).help("end it with `\"\"\"`"))),
+            None => {
+                let problem = Problem::mistake("this string of several lines is never closed");
+                (rest.len(), Some(problem.marked(Fault::UnclosedString).help("end it with `\"\"\"`")))
+            }
         };
     }
     let mut escaped = false;
@@ -121,8 +124,6 @@ fn string(rest: &str) -> (usize, Option<Problem>) {
     let problem = Problem::mistake("this string is not closed on its line");
     (line_length(rest), Some(problem.help("end it with `\"`; a string of several lines stands between `\"\"\"`")))
 }
-
-pub(super) const UNCLOSED_RAW_STRING: &str = "this string of several lines is never closed";
 
 fn number(rest: &str, before: &str) -> (usize, Option<Problem>) {
     let length = word_length(rest);

@@ -56,7 +56,7 @@ pub enum Completeness {
 pub fn completeness(entry: &str) -> Completeness {
     let scan = habits::scan(SourceId(0), entry);
     if let Some(problem) = scan.problems.first() {
-        return if problem.message == habits::UNCLOSED_RAW_STRING {
+        return if problem.fault == Some(crate::base::Fault::UnclosedString) {
             Completeness::Unfinished
         } else {
             Completeness::Wrong

@@ -232,6 +232,16 @@ pub fn written(value: &impl Display, limits: &Limits) -> Fallible<String> {
 
 /// Returns the start of a value's text, for a message. Writing stops early, so even a huge range is quick.
 pub fn brief(value: &impl Display) -> String {
+    crate::base::clip(&start_of(value), BRIEF_WIDTH)
+}
+
+/// Whether `brief` leaves some of the value out.
+pub fn is_long(value: &impl Display) -> bool {
+    start_of(value).chars().count() > BRIEF_WIDTH
+}
+
+/// Writes no more of a value than it takes to fill a brief text.
+fn start_of(value: &impl Display) -> String {
     struct Bounded(String);
 
     impl Write for Bounded {
@@ -243,5 +253,5 @@ pub fn brief(value: &impl Display) -> String {
 
     let mut text = Bounded(String::new());
     let _ = write!(text, "{value}");
-    crate::base::clip(&text.0, BRIEF_WIDTH)
+    text.0
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use smallbox::SmallBox;
 
-pub use display::{brief, draw_digits, drawn, picture, written};
+pub use display::{brief, draw_digits, drawn, is_long, picture, written};
 pub use lazy::{Lazy, Sequence};
 pub use list::{List, ListBuilder, Range};
 pub use position::{Ending, GameId, GameSignature, Parameter, Part, Position, Run, Validate};

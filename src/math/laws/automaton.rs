@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::term::Var;
-use crate::base::{Fallible, Limits, Problem};
+use crate::base::{Fallible, Fault, Limits, Problem};
 
 const MAX_STATES: usize = 200_000;
 const MAX_TRACKS: usize = 16;
@@ -29,7 +29,7 @@ pub(super) struct DfaBuilder<'a> {
 }
 
 pub(super) fn too_large() -> Problem {
-    Problem::limit("its automata grow too large")
+    Problem::limit("its automata grow too large").marked(Fault::AutomatonTooLarge)
 }
 
 impl Automaton {

@@ -4,62 +4,34 @@
 //! helpers that are defined by automata. Where an operation has no value, as for a negative operand of `xor`, its helper
 //! has none, and what is decided there means nothing: the caller must rule such places out.
 
-use std::collections::BTreeMap;
+use itertools::Itertools;
 
 use super::automaton::{Automaton, DfaBuilder, too_large};
+use super::evaluation::apply;
+use super::linear::LinearForm;
 use super::solutions::Solutions;
-use super::term::{Claim, Term, Var, apply, number};
-use crate::base::{Cause, Comparison, Fallible, IntOp, Limits, Problem, with_stack};
+use super::term::{Claim, Term, Var, number};
+use crate::base::{Comparison, Fallible, Fault, IntOp, Limits, Problem, with_stack};
 
-/// The work of one attempt in each order of digits: under a second.
+/// One attempt in each order of digits may build this many transitions, which takes under a second.
 const TRANSITIONS: u64 = 12_000_000;
-/// Above every variable of a claim.
+/// Helpers are numbered from here, above every variable of a claim.
 const FIRST_HELPER: Var = 1 << 30;
 /// Sums of such numbers cannot overflow.
 const MAX_MAGNITUDE: i128 = 1 << 110;
 
-#[derive(Clone, Default)]
-struct Linear {
-    terms: BTreeMap<Var, i128>,
-    constant: i128,
-}
+type VarSum = LinearForm<Var>;
 
-impl Linear {
-    fn of(var: Var) -> Linear {
-        Linear { terms: [(var, 1)].into(), constant: 0 }
-    }
-
-    fn number(constant: i128) -> Linear {
-        Linear { terms: BTreeMap::new(), constant }
-    }
-
-    fn as_number(&self) -> Option<i128> {
-        self.terms.is_empty().then_some(self.constant)
-    }
-
-    fn plus(mut self, other: &Linear, factor: i128) -> Fallible<Linear> {
-        let add = |to: i128, n: i128| {
-            n.checked_mul(factor)
-                .and_then(|n| n.checked_add(to))
-                .filter(|n| n.unsigned_abs() < MAX_MAGNITUDE as u128)
-                .ok_or_else(too_large)
-        };
-        self.constant = add(self.constant, other.constant)?;
-        for (&var, &coefficient) in &other.terms {
-            let own = self.terms.entry(var).or_default();
-            *own = add(*own, coefficient)?;
-        }
-        self.terms.retain(|_, coefficient| *coefficient != 0);
-        Ok(self)
+impl VarSum {
+    fn checked_plus(&self, other: &VarSum, times: i128) -> Fallible<VarSum> {
+        Some(self.plus(other, times)).filter(|sum| sum.is_within(MAX_MAGNITUDE)).ok_or_else(too_large)
     }
 
     /// The least form without negative parts that, times `scale`, cancels all negative parts of this one.
-    fn cover(&self, scale: i128) -> Linear {
+    fn cover(&self, scale: i128) -> VarSum {
         let needed = |n: i128| (-n.min(0) + scale - 1) / scale;
-        Linear {
-            terms: self.terms.iter().filter(|(_, n)| **n < 0).map(|(&var, &n)| (var, needed(n))).collect(),
-            constant: needed(self.constant),
-        }
+        let atoms = self.atoms.iter().filter(|(_, n)| *n < 0).map(|&(var, n)| (var, needed(n))).collect();
+        VarSum { atoms, constant: needed(self.constant) }
     }
 }
 
@@ -81,13 +53,9 @@ impl ClaimCompiler<'_> {
         self.next_helper
     }
 
-    /// `form == 0`, or `form <= 0`.
-    fn atom(&mut self, form: &Linear, is_equation: bool) -> Fallible<Automaton> {
-        self.builder.linear(
-            &form.terms.iter().map(|(&var, &n)| (var, n)).collect::<Vec<_>>(),
-            -form.constant,
-            is_equation,
-        )
+    /// The automaton accepts where `form == 0` or, if it is no equation, where `form <= 0`.
+    fn atom(&mut self, form: &VarSum, is_equation: bool) -> Fallible<Automaton> {
+        self.builder.linear(&form.atoms.iter().copied().sorted().collect_vec(), -form.constant, is_equation)
     }
 
     /// Takes the helpers out again, each as early as it can be.
@@ -105,7 +73,7 @@ impl ClaimCompiler<'_> {
         }
         let mut inner = Helpers::new();
         let (form, var) = (self.flatten(term, &mut inner)?, self.helper());
-        let equation = self.atom(&form.plus(&Linear::of(var), -1)?, true)?;
+        let equation = self.atom(&form.checked_plus(&VarSum::atom(var), -1)?, true)?;
         helpers.push((var, self.close(equation, inner)?));
         Ok(var)
     }
@@ -115,17 +83,17 @@ impl ClaimCompiler<'_> {
         &mut self,
         helpers: &mut Helpers,
         define: impl FnOnce(&mut Self, &mut Helpers) -> Fallible<(Var, Automaton)>,
-    ) -> Fallible<Linear> {
+    ) -> Fallible<VarSum> {
         let mut inner = Helpers::new();
         let (var, relation) = define(self, &mut inner)?;
         helpers.push((var, self.close(relation, inner)?));
-        Ok(Linear::of(var))
+        Ok(VarSum::atom(var))
     }
 
-    fn flatten(&mut self, term: &Term, helpers: &mut Helpers) -> Fallible<Linear> {
+    fn flatten(&mut self, term: &Term, helpers: &mut Helpers) -> Fallible<VarSum> {
         with_stack(|| match term {
-            Term::Number(n) => Linear::default().plus(&Linear::number(*n), 1),
-            Term::Var(var) => Ok(Linear::of(*var)),
+            Term::Number(n) => VarSum::ZERO.checked_plus(&VarSum::number(*n), 1),
+            Term::Var(var) => Ok(VarSum::atom(*var)),
             Term::Grundy(..) | Term::Opaque(..) => Err(Problem::limit("the value of another game is needed")),
             Term::Lookup(list, index) => {
                 let least = i128::from(list.iter().copied().min().unwrap_or(0).min(0));
@@ -136,7 +104,7 @@ impl ClaimCompiler<'_> {
                         this.builder.table([index, entry], list.iter().map(|&n| (i128::from(n) - least) as u128))?,
                     ))
                 })?;
-                entry.plus(&Linear::number(least), 1)
+                entry.checked_plus(&VarSum::number(least), 1)
             }
             Term::If(condition, then, otherwise) => self.conditional(condition, [then, otherwise], helpers),
             Term::Binary(op @ (IntOp::And | IntOp::Or | IntOp::Xor), a, b) => self.defined(helpers, |this, inner| {
@@ -150,36 +118,36 @@ impl ClaimCompiler<'_> {
 
     /// The value plus a form that covers its negative parts is a natural. A branch's own helpers cannot be in that form,
     /// and then the value is split by its sign instead.
-    fn conditional(&mut self, condition: &Claim, branches: [&Term; 2], helpers: &mut Helpers) -> Fallible<Linear> {
+    fn conditional(&mut self, condition: &Claim, branches: [&Term; 2], helpers: &mut Helpers) -> Fallible<VarSum> {
         let mut flat = Vec::new();
         for branch in branches {
             let mut inner = Helpers::new();
             flat.push((self.flatten(branch, &mut inner)?, inner));
         }
         let holds = self.claim(condition)?;
-        let is_own = |form: &Linear, inner: &Helpers| {
-            form.cover(1).terms.keys().any(|var| inner.iter().any(|(own, _)| own == var))
+        let is_own = |form: &VarSum, inner: &Helpers| {
+            form.cover(1).atoms.iter().any(|(var, _)| inner.iter().any(|(own, _)| own == var))
         };
-        let mut cover = Linear::default();
+        let mut cover = VarSum::ZERO;
         for own in flat.iter().map(|(form, _)| form.cover(1)) {
             cover.constant = cover.constant.max(own.constant);
-            own.terms
-                .into_iter()
-                .for_each(|(var, n)| _ = cover.terms.entry(var).and_modify(|most| *most = n.max(*most)).or_insert(n));
+            for (var, factor) in own.atoms {
+                cover = cover.plus(&VarSum::atom(var), (factor - cover.split(&var).0).max(0));
+            }
         }
         let targets = match flat.iter().any(|(form, inner)| is_own(form, inner)) {
             false => vec![(1, cover)],
             // The value is its positive part less its negative part.
-            true => vec![(1, Linear::default()), (-1, Linear::default())],
+            true => vec![(1, VarSum::ZERO), (-1, VarSum::ZERO)],
         };
-        let (is_split, mut value) = (targets.len() == 2, Linear::default());
+        let (is_split, mut value) = (targets.len() == 2, VarSum::ZERO);
         for (sign, cover) in targets {
             let (var, mut cases) = (self.helper(), Vec::new());
             for ((form, inner), applies) in flat.iter().zip([holds.clone(), holds.clone().negated()]) {
-                let shifted = cover.clone().plus(form, sign)?;
-                let mut equation = self.atom(&shifted.clone().plus(&Linear::of(var), -1)?, true)?;
+                let shifted = cover.checked_plus(form, sign)?;
+                let mut equation = self.atom(&shifted.checked_plus(&VarSum::atom(var), -1)?, true)?;
                 if is_split {
-                    let (is_low, is_zero) = (self.atom(&shifted, false)?, self.atom(&Linear::of(var), true)?);
+                    let (is_low, is_zero) = (self.atom(&shifted, false)?, self.atom(&VarSum::atom(var), true)?);
                     let clipped = self.builder.combine(&is_low, &is_zero, |a, b| a && b)?;
                     equation = self.builder.combine(&equation, &clipped, |a, b| a || b)?;
                 }
@@ -187,39 +155,41 @@ impl ClaimCompiler<'_> {
                 cases.push(self.builder.combine(&equation, &applies, |a, b| a && b)?);
             }
             helpers.push((var, self.builder.combine(&cases[0], &cases[1], |a, b| a || b)?));
-            value = value.plus(&Linear::of(var), sign)?.plus(&cover, -1)?;
+            value = value.checked_plus(&VarSum::atom(var), sign)?.checked_plus(&cover, -1)?;
         }
         Ok(value)
     }
 
-    fn arithmetic(&mut self, op: IntOp, a: &Term, b: &Term, helpers: &mut Helpers) -> Fallible<Linear> {
+    fn arithmetic(&mut self, op: IntOp, a: &Term, b: &Term, helpers: &mut Helpers) -> Fallible<VarSum> {
         let (a, b) = (self.flatten(a, helpers)?, self.flatten(b, helpers)?);
         let power = |exponent: i128| {
             apply(IntOp::Power, 2, exponent).filter(|&power| power < MAX_MAGNITUDE).ok_or_else(too_large)
         };
         let divisor = match (op, a.as_number(), b.as_number()) {
             (_, Some(a), Some(b)) if let Some(result) = apply(op, a, b) => {
-                return Linear::default().plus(&Linear::number(result), 1);
+                return VarSum::ZERO.checked_plus(&VarSum::number(result), 1);
             }
-            (IntOp::Add, ..) => return a.plus(&b, 1),
-            (IntOp::Subtract, ..) => return a.plus(&b, -1),
-            (IntOp::Multiply, Some(factor), _) => return Linear::default().plus(&b, factor),
-            (IntOp::Multiply, _, Some(factor)) => return Linear::default().plus(&a, factor),
-            (IntOp::ShiftLeft, _, Some(exponent)) => return Linear::default().plus(&a, power(exponent)?),
+            (IntOp::Add, ..) => return a.checked_plus(&b, 1),
+            (IntOp::Subtract, ..) => return a.checked_plus(&b, -1),
+            (IntOp::Multiply, Some(factor), _) => return VarSum::ZERO.checked_plus(&b, factor),
+            (IntOp::Multiply, _, Some(factor)) => return VarSum::ZERO.checked_plus(&a, factor),
+            (IntOp::ShiftLeft, _, Some(exponent)) => return VarSum::ZERO.checked_plus(&a, power(exponent)?),
             (IntOp::ShiftRight, _, Some(exponent)) => power(exponent)?,
             (IntOp::Divide | IntOp::Remainder, _, Some(divisor @ 1..)) => divisor,
             _ => return Err(not_linear(&format!("`{}` with these operands", op.symbol()))),
         };
         // Adding a multiple of the divisor makes the dividend a natural.
         let cover = a.cover(divisor);
-        let (dividend, quotient, remainder) = (a.plus(&cover, divisor)?, self.helper(), self.helper());
-        let equation =
-            self.atom(&dividend.plus(&Linear::of(quotient), -divisor)?.plus(&Linear::of(remainder), -1)?, true)?;
-        let small = self.atom(&Linear::of(remainder).plus(&Linear::number(1 - divisor), 1)?, false)?;
+        let (dividend, quotient, remainder) = (a.checked_plus(&cover, divisor)?, self.helper(), self.helper());
+        let equation = self.atom(
+            &dividend.checked_plus(&VarSum::atom(quotient), -divisor)?.checked_plus(&VarSum::atom(remainder), -1)?,
+            true,
+        )?;
+        let small = self.atom(&VarSum::atom(remainder).checked_plus(&VarSum::number(1 - divisor), 1)?, false)?;
         let relation = self.builder.combine(&equation, &small, |a, b| a && b)?;
         let (kept, dropped) = if op == IntOp::Remainder { (remainder, quotient) } else { (quotient, remainder) };
         helpers.push((kept, self.builder.project(relation, dropped)?));
-        Linear::of(kept).plus(&cover, if op == IntOp::Remainder { 0 } else { -1 })
+        VarSum::atom(kept).checked_plus(&cover, if op == IntOp::Remainder { 0 } else { -1 })
     }
 
     fn claim(&mut self, claim: &Claim) -> Fallible<Automaton> {
@@ -228,7 +198,7 @@ impl ClaimCompiler<'_> {
                 let mut helpers = Helpers::new();
                 let (a, b) =
                     if matches!(comparison, Comparison::Less | Comparison::GreaterOrEqual) { (b, a) } else { (a, b) };
-                let difference = self.flatten(a, &mut helpers)?.plus(&self.flatten(b, &mut helpers)?, -1)?;
+                let difference = self.flatten(a, &mut helpers)?.checked_plus(&self.flatten(b, &mut helpers)?, -1)?;
                 let atom = self.atom(&difference, matches!(comparison, Comparison::Equal | Comparison::NotEqual))?;
                 let closed = self.close(atom, helpers)?;
                 Ok(if matches!(comparison, Comparison::NotEqual | Comparison::Less | Comparison::Greater) {
@@ -309,7 +279,7 @@ impl<'a> Prover<'a> {
                 DfaBuilder { highest_first, transitions_left: TRANSITIONS, most_states: 0, limits: self.limits };
             let mut compiler = ClaimCompiler { builder, next_helper: FIRST_HELPER };
             match work(&mut compiler) {
-                Err(problem) if problem.cause == Cause::Limit && problem == too_large() => {}
+                Err(problem) if problem.fault == Some(Fault::AutomatonTooLarge) => {}
                 result => {
                     self.failures_left += 1;
                     self.most_states = self.most_states.max(compiler.builder.most_states);

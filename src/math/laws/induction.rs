@@ -55,7 +55,7 @@ pub enum Descent {
 }
 
 /// The values of a take-and-break game repeat with this length from this heap on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Period {
     pub start: usize,
     pub length: usize,

@@ -2,7 +2,9 @@
 
 mod automaton;
 pub mod decide;
+pub mod evaluation;
 pub mod induction;
+pub mod linear;
 pub mod patterns;
 pub mod solutions;
 mod synthesis;

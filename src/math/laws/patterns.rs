@@ -12,20 +12,69 @@ use crate::base::{Fallible, IntOp, Limits};
 use crate::math::numbers;
 use crate::math::primes::Primes;
 
-/// What a point takes, with the copies of it that guessing makes.
+/// A point takes this much memory, with the copies of it that guessing makes.
 pub const BYTES_PER_POINT: usize = 128;
 const MIN_POINTS: usize = 12;
 const MAX_RESIDUES: usize = 64;
 const MAX_SPELLED_EXCEPTIONS: usize = 3;
-const MAX_SHOWN: usize = 40;
 
 #[derive(Clone, Debug)]
 pub struct Guess {
-    pub description: String,
+    pub shape: LawShape,
     /// The body of a function `law` of the variables.
     pub formula: Option<String>,
-    /// The same, where the prover can read it. A truth is 1 or 0.
+    /// The formula as a term, if the prover can read it. A truth is 1 or 0.
     pub term: Option<Term>,
+}
+
+/// The kind of a law, with the numbers that describe it.
+#[derive(Clone, Debug)]
+pub enum LawShape {
+    Formula,
+    /// The user has given the formula to `prove`.
+    Stated,
+    Periodic {
+        trend: PeriodTrend,
+        period: usize,
+        from: i128,
+        exceptions: Vec<i128>,
+    },
+    ByFeature(Feature),
+    Halving,
+    /// From `from` on, `step` is the formula for each true case in terms of the two before it, `a` and `b`.
+    Recurrence {
+        cases: Vec<i128>,
+        from: i128,
+        step: String,
+        is_fibonacci: bool,
+    },
+    Beatty {
+        slopes: [f64; 2],
+    },
+    NearRays {
+        slope: f64,
+    },
+}
+
+/// How the values change from one period to the next.
+#[derive(Clone, Copy, Debug)]
+pub enum PeriodTrend {
+    Repeating,
+    RisingBy(i64),
+    LineForEachResidue,
+}
+
+/// Something about a number that a value may depend on alone.
+#[derive(Clone, Copy, Debug)]
+pub enum Feature {
+    TrailingZeros,
+    TrailingZerosOfNext,
+    BitLength,
+    Popcount,
+    PrimeFactors,
+    DistinctPrimeFactors,
+    OddFactorsAndParity,
+    SmallestPrimeFactor,
 }
 
 /// The claim behind a term that is 1 or 0.
@@ -45,21 +94,13 @@ struct ValueRow<'a> {
     name: &'a str,
 }
 
-fn exact(description: String, term: Term, names: &[String], of_truths: bool) -> Guess {
-    Guess {
-        description,
-        formula: Some(if of_truths { truth_of(&term).written(names) } else { term.written(names, 0) }),
-        term: Some(term),
-    }
+fn exact(shape: LawShape, term: Term, names: &[String], of_truths: bool) -> Guess {
+    let formula = if of_truths { truth_of(&term).written(names) } else { term.written(names, 0) };
+    Guess { shape, formula: Some(formula), term: Some(term) }
 }
 
 fn lookup(list: Vec<i64>, index: Term) -> Term {
     if list.iter().all_equal() { number(list[0]) } else { Term::Lookup(list.into(), index.into()) }
-}
-
-pub fn shown(numbers: impl Iterator<Item = impl std::fmt::Display>) -> String {
-    let mut texts = numbers.map(|n| n.to_string());
-    texts.by_ref().take(MAX_SHOWN).join(", ") + if texts.next().is_some() { ", …" } else { "" }
 }
 
 /// The law for values from 0 that repeat from `start`.
@@ -87,7 +128,7 @@ pub fn guess(
         let usual = values.iter().counts().into_values().max().unwrap_or(0);
         let is_telling = usual == values.len() || values.len() - usual >= 4;
         let term = is_telling.then(|| synthesise(points, of_truths, limits)).transpose()?.flatten();
-        Ok(term.map(|term| exact("a formula".to_owned(), term, names, of_truths)))
+        Ok(term.map(|term| exact(LawShape::Formula, term, names, of_truths)))
     };
     let by_true_cases = || {
         let chosen = points.iter().filter(|point| point.1 == 1).map(|point| &point.0[..]).collect_vec();
@@ -113,22 +154,20 @@ pub fn guess(
     Ok(None)
 }
 
-/// Something about a number that a value may depend on alone: its name, its code with `@` for the number, and itself.
-type Feature = (&'static str, &'static str, fn(u64) -> i64);
+/// A feature, its code with `@` for the number, and the function that works it out.
+type FeatureRow = (Feature, &'static str, fn(u64) -> i64);
 
-const FEATURES: [Feature; 8] = [
-    ("trailing zeros", "trailing_zeros(@)", |n| n.trailing_zeros().into()),
-    ("the trailing zeros of one more", "trailing_zeros(@ + 1)", |n| (n + 1).trailing_zeros().into()),
-    ("the bit length", "bit_length(@)", |n| (n.ilog2() + 1).into()),
-    ("the popcount", "popcount(@)", |n| n.count_ones().into()),
-    ("the number of prime factors", "len(factors(@))", |n| numbers::factors(n).len() as i64),
-    ("the number of different prime factors", "len(set(factors(@)))", |n| {
-        numbers::factors(n).iter().dedup().count() as i64
-    }),
-    ("the odd prime factors and evenness", "(count(p > 2 for p in factors(@)) + 1 - @ % 2)", |n| {
+const FEATURES: [FeatureRow; 8] = [
+    (Feature::TrailingZeros, "trailing_zeros(@)", |n| n.trailing_zeros().into()),
+    (Feature::TrailingZerosOfNext, "trailing_zeros(@ + 1)", |n| (n + 1).trailing_zeros().into()),
+    (Feature::BitLength, "bit_length(@)", |n| (n.ilog2() + 1).into()),
+    (Feature::Popcount, "popcount(@)", |n| n.count_ones().into()),
+    (Feature::PrimeFactors, "len(factors(@))", |n| numbers::factors(n).len() as i64),
+    (Feature::DistinctPrimeFactors, "len(set(factors(@)))", |n| numbers::factors(n).iter().dedup().count() as i64),
+    (Feature::OddFactorsAndParity, "(count(p > 2 for p in factors(@)) + 1 - @ % 2)", |n| {
         (numbers::factors(n >> n.trailing_zeros()).len() as u64 + 1 - n % 2) as i64
     }),
-    ("the smallest prime factor", "len(primes(factors(@)[0]))", |n| {
+    (Feature::SmallestPrimeFactor, "len(primes(factors(@)[0]))", |n| {
         let least = numbers::factors(n)[0];
         if least > 1 << 16 { -1 } else { Primes::up_to(least as usize).count() as i64 }
     }),
@@ -148,8 +187,8 @@ impl ValueRow<'_> {
         self.points().positions(|(n, value)| tail.eval(&[n]) != Some(value.into())).collect()
     }
 
-    /// `tail`, with the values that it gets wrong put in front of it.
-    fn patched(&self, kind: String, tail: Term, of_truths: bool) -> Guess {
+    /// Puts the values that `tail` gets wrong in front of it, as exceptions.
+    fn patched(&self, trend: PeriodTrend, period: usize, tail: Term, of_truths: bool) -> Guess {
         let (misses, n, at) = (self.misses(&tail), Term::Var(0), |index: usize| number(self.first + index as i128));
         let start = misses.last().map_or(0, |last| last + 1);
         let term = match misses.len() {
@@ -161,16 +200,9 @@ impl ValueRow<'_> {
                 choose(n.below(&at(start)), lookup(self.values[..start].to_vec(), n.op(IntOp::Subtract, &at(0))), tail)
             }
         };
-        let exceptions = match misses.len() {
-            0 => String::new(),
-            _ => format!(", with exceptions at {}", shown(misses.iter().map(|&index| self.first + index as i128))),
-        };
-        exact(
-            format!("{kind} from {}{exceptions}", self.first + start as i128),
-            term,
-            &[self.name.to_owned()],
-            of_truths,
-        )
+        let exceptions = misses.iter().map(|&index| self.first + index as i128).collect();
+        let shape = LawShape::Periodic { trend, period, from: self.first + start as i128, exceptions };
+        exact(shape, term, &[self.name.to_owned()], of_truths)
     }
 
     /// The index of the first value from `start` on whose variable has this residue.
@@ -189,10 +221,10 @@ impl ValueRow<'_> {
             _ if period > 1 && list.iter().copied().eq(0..period as i64) => residue,
             _ => lookup(list, residue),
         };
-        self.patched(format!("period {period}"), tail, of_truths)
+        self.patched(PeriodTrend::Repeating, period, tail, of_truths)
     }
 
-    /// A period; an arithmetic period; or a line for each residue.
+    /// Looks for a period, an arithmetic period, or a line for each residue.
     fn by_residues(&self, of_truths: bool) -> Option<Guess> {
         let (fitted, n) = (self.fitted(), Term::Var(0));
         let predicts = |tail: &Term, start: usize| self.misses(tail).last().is_none_or(|&last| last < start);
@@ -227,7 +259,7 @@ impl ValueRow<'_> {
             let rounds = |gain: i64| {
                 if gain == 0 { number(0) } else { number(gain).op(IntOp::Multiply, &n.op(IntOp::Divide, &size)) }
             };
-            let (kind, tail) = match lines.iter().map(|line| line.0).all_equal_value() {
+            let (trend, tail) = match lines.iter().map(|line| line.0).all_equal_value() {
                 Ok(0) => return None,
                 Ok(gain) if gain % period as i64 == 0 => {
                     let slope = gain / period as i64;
@@ -237,12 +269,12 @@ impl ValueRow<'_> {
                         .map(|(line, residue)| line.1.checked_sub(slope.checked_mul(residue)?))
                         .collect::<Option<_>>()?;
                     (
-                        format!("arithmetic period {period}, rising by {gain},"),
+                        PeriodTrend::RisingBy(gain),
                         number(slope).op(IntOp::Multiply, &n).op(IntOp::Add, &lookup(offsets, residue)),
                     )
                 }
                 Ok(gain) => (
-                    format!("arithmetic period {period}, rising by {gain},"),
+                    PeriodTrend::RisingBy(gain),
                     rounds(gain).op(IntOp::Add, &lookup(lines.iter().map(|line| line.1).collect(), residue)),
                 ),
                 Err(_) => {
@@ -254,14 +286,14 @@ impl ValueRow<'_> {
                     let chain = lines.reduce(|(_, rest), (class, line)| {
                         (class, choose(residue.equals(&number(class as u64)), line, rest))
                     })?;
-                    (format!("a line for each residue modulo {period},"), chain.1)
+                    (PeriodTrend::LineForEachResidue, chain.1)
                 }
             };
-            predicts(&tail, start).then(|| self.patched(kind, tail, false))
+            predicts(&tail, start).then(|| self.patched(trend, period, tail, false))
         })
     }
 
-    fn by_feature(&self, (name, text, feature): Feature, of_truths: bool, limits: &Limits) -> Option<Guess> {
+    fn by_feature(&self, (name, text, feature): FeatureRow, of_truths: bool, limits: &Limits) -> Option<Guess> {
         let (text, mut table) = (text.replace('@', self.name), HashMap::new());
         let consistent = self.points().filter(|&(n, _)| n >= 2).all(|(n, value)| {
             n < 1 << 62 && limits.poll().is_ok() && *table.entry(feature(n as u64)).or_insert(value) == value
@@ -311,10 +343,10 @@ impl ValueRow<'_> {
             .map(|(n, value)| format!("if {} == {n} then {value} else ", self.name))
             .collect::<String>();
         let formula = if of_truths { format!("({small}{body}) == 1") } else { small + &body };
-        Some(Guess { description: format!("it depends only on {name}"), formula: Some(formula), term: None })
+        Some(Guess { shape: LawShape::ByFeature(name), formula: Some(formula), term: None })
     }
 
-    /// Each of g(2n) and g(2n + 1) is a line in n, or in g(n).
+    /// Looks for a law in which each of g(2n) and g(2n + 1) is a line in n, or in g(n).
     fn by_halving(&self) -> Option<Guess> {
         let value = |n: i128| {
             usize::try_from(n - self.first)
@@ -340,12 +372,12 @@ impl ValueRow<'_> {
             let index = if self.first == 0 { n.to_owned() } else { format!("{n} - 1") };
             let formula =
                 format!("if {n} < {} then {small:?}[{index}] else if {n} % 2 == 0 then {even} else {odd}", 2 * least);
-            Some(Guess { description: "a halving recurrence".to_owned(), formula: Some(formula), term: None })
+            Some(Guess { shape: LawShape::Halving, formula: Some(formula), term: None })
         })
     }
 }
 
-/// Each chosen number from the one or two before it. It must also not predict one that the table lacks.
+/// Looks for a rule that gives each chosen number from the one or two before it, and predicts none that the table lacks.
 fn recurrence(chosen: &[i128], last: i128) -> Option<Guess> {
     itertools::iproduct!(0..=2usize, [0, 1, 2, -1, 3, -2], 0..=6i128).find_map(|(skipped, older, newer)| {
         let terms = chosen.get(skipped..).filter(|terms| terms.len() >= if older == 0 { 5 } else { 7 })?;
@@ -359,13 +391,13 @@ fn recurrence(chosen: &[i128], last: i128) -> Option<Guess> {
             .op(IntOp::Add, &scaled(older, 0))
             .op(IntOp::Add, &number(constant))
             .written(&["a".to_owned(), "b".to_owned()], 0);
-        let name = if (older, newer, constant) == (1, 1, 0) { ", as in Fibonacci's numbers" } else { "" };
-        let description = format!("{}: from {} on, after a and b comes {step}{name}", shown(chosen.iter()), terms[0]);
-        (newer * b + older * a + constant > last).then_some(Guess { description, formula: None, term: None })
+        let is_fibonacci = (older, newer, constant) == (1, 1, 0);
+        let shape = LawShape::Recurrence { cases: chosen.to_vec(), from: terms[0], step, is_fibonacci };
+        (newer * b + older * a + constant > last).then_some(Guess { shape, formula: None, term: None })
     })
 }
 
-/// Pairs that lie along two mirrored rays: the k-th is `floor(k * slope)`, and that plus a multiple of k.
+/// Looks for pairs that lie along two mirrored rays: the k-th is `floor(k * slope)`, and that plus a multiple of k.
 fn beatty(points: &[Sample], chosen: &[&[i128]], names: &[String]) -> Option<Guess> {
     let pairs = chosen
         .iter()
@@ -395,17 +427,10 @@ fn beatty(points: &[Sample], chosen: &[&[i128]], names: &[String]) -> Option<Gue
             number(2 - gap).op(IntOp::Multiply, &Term::Var(0)).written(&[k.to_owned()], 0),
             gap * gap + 4
         );
-        return Some(Guess {
-            description: format!("Beatty sequences, of slopes {slope:.6}… and {:.6}…", slope + gap as f64),
-            formula: Some(formula),
-            term: None,
-        });
+        let shape = LawShape::Beatty { slopes: [slope, slope + gap as f64] };
+        return Some(Guess { shape, formula: Some(formula), term: None });
     }
     let is_near =
         pairs.len() >= 10 && pairs.iter().all(|&(x, y)| (y as f64 - x as f64 * high as f64 / low as f64).abs() <= 3.0);
-    is_near.then(|| Guess {
-        description: format!("within 3 of the rays of slope {:.3}", high as f64 / low as f64),
-        formula: None,
-        term: None,
-    })
+    is_near.then(|| Guess { shape: LawShape::NearRays { slope: high as f64 / low as f64 }, formula: None, term: None })
 }

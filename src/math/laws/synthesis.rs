@@ -2,7 +2,8 @@
 
 use hashbrown::HashSet;
 
-use super::term::{Claim, Term, apply, choose, number};
+use super::evaluation::apply;
+use super::term::{Claim, Term, choose, number};
 use crate::base::{Fallible, IntOp, Limits};
 
 const SAMPLE: usize = 24;

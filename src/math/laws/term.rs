@@ -4,9 +4,14 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::evaluation::{TermEvaluator, WideInts, apply};
 use crate::base::{Comparison, IntOp};
 
 pub type Var = u32;
+
+/// Stands for a game with a choice of its constant arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TheoryId(pub usize);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Term {
@@ -15,9 +20,9 @@ pub enum Term {
     Binary(IntOp, Arc<Term>, Arc<Term>),
     If(Arc<Claim>, Arc<Term>, Arc<Term>),
     Lookup(Arc<[i64]>, Arc<Term>),
-    /// The Grundy value of a position of the game with this number.
-    Grundy(usize, Arc<[Term]>),
-    /// A function, by its number, that only its maker can work out.
+    /// The Grundy value of the position with these arguments.
+    Grundy(TheoryId, Arc<[Term]>),
+    /// A numbered function that the prover cannot read, and that only a `TermEvaluator` which knows it can work out.
     Opaque(usize, Arc<[Term]>),
 }
 
@@ -25,7 +30,7 @@ pub enum Term {
 pub enum Claim {
     Compare(Term, Comparison, Term),
     Not(Arc<Claim>),
-    /// True if there are none.
+    /// This is true if there are no claims.
     All(Arc<[Claim]>),
     Any(Arc<[Claim]>),
     Same(Arc<Claim>, Arc<Claim>),
@@ -83,7 +88,7 @@ impl Term {
         self.is(Comparison::Less, other)
     }
 
-    /// Replaces from the inside out.
+    /// Replaces variables and Grundy values, from the inside out.
     pub fn replaced(&self, replace: Replace) -> Term {
         let rebuilt = match self {
             Term::Number(_) | Term::Var(_) => self.clone(),
@@ -96,7 +101,7 @@ impl Term {
         if matches!(rebuilt, Term::Var(_) | Term::Grundy(..)) { replace(&rebuilt).unwrap_or(rebuilt) } else { rebuilt }
     }
 
-    /// With `arguments` for the variables from 0 up.
+    /// Puts `arguments` in for the variables from 0 up.
     pub fn at(&self, arguments: &[Term]) -> Term {
         self.replaced(&mut |term| argument_for(term, arguments))
     }
@@ -174,21 +179,12 @@ impl Term {
         }
     }
 
-    /// `None` where it has no value, or the value is out of reach.
+    /// Returns `None` where the term has no value, or the value is out of range.
     pub fn eval(&self, values: &[i128]) -> Option<i128> {
-        match self {
-            Term::Number(n) => Some(*n),
-            Term::Var(var) => values.get(*var as usize).copied(),
-            Term::Binary(op, a, b) => apply(*op, a.eval(values)?, b.eval(values)?),
-            Term::If(condition, a, b) => if condition.eval(values)? { a } else { b }.eval(values),
-            Term::Lookup(list, index) => {
-                list.get(usize::try_from(index.eval(values)?).ok()?).map(|&entry| entry.into())
-            }
-            Term::Grundy(..) | Term::Opaque(..) => None,
-        }
+        WideInts(values).term(self)
     }
 
-    /// As a program would write it, in a place that binds as tightly as `context`.
+    /// Writes the term as a program would, in a place that binds as tightly as `context`.
     pub fn written(&self, names: &[String], context: u8) -> String {
         let (own, text) = match self {
             Term::Number(n) => (if *n < 0 { 6 } else { 9 }, n.to_string()),
@@ -223,24 +219,6 @@ impl Term {
 
 fn argument_for(term: &Term, arguments: &[Term]) -> Option<Term> {
     if let Term::Var(var) = term { arguments.get(*var as usize).cloned() } else { None }
-}
-
-pub fn apply(op: IntOp, a: i128, b: i128) -> Option<i128> {
-    let floor = || a.checked_div(b).map(|quotient| quotient - i128::from(a % b != 0 && (a < 0) != (b < 0)));
-    let power = |base: i128| base.checked_pow(u32::try_from(b).ok()?);
-    match op {
-        IntOp::Add => a.checked_add(b),
-        IntOp::Subtract => a.checked_sub(b),
-        IntOp::Multiply => a.checked_mul(b),
-        IntOp::Divide => floor(),
-        IntOp::Remainder => a.checked_sub(floor()?.checked_mul(b)?),
-        IntOp::Power => power(a),
-        IntOp::And => Some(a & b),
-        IntOp::Or => Some(a | b),
-        IntOp::Xor => Some(a ^ b),
-        IntOp::ShiftLeft => a.checked_mul(power(2)?),
-        IntOp::ShiftRight => (b >= 0).then(|| a >> b.min(127)),
-    }
 }
 
 impl Claim {
@@ -296,7 +274,7 @@ impl Claim {
     }
 
     /// The games whose values it speaks of.
-    pub fn games(&self) -> Vec<usize> {
+    pub fn games(&self) -> Vec<TheoryId> {
         let mut games = Vec::new();
         self.replaced(&mut |term| {
             games.extend(if let Term::Grundy(game, _) = term { Some(*game) } else { None });
@@ -306,21 +284,7 @@ impl Claim {
     }
 
     pub fn eval(&self, values: &[i128]) -> Option<bool> {
-        let first = |claims: &[Claim], deciding: bool| {
-            claims
-                .iter()
-                .map(|claim| claim.eval(values))
-                .find(|result| *result != Some(!deciding))
-                .unwrap_or(Some(!deciding))
-        };
-        match self {
-            Claim::Compare(a, comparison, b) => Some(comparison.holds(a.eval(values)?.cmp(&b.eval(values)?))),
-            Claim::Not(inner) => inner.eval(values).map(|holds| !holds),
-            Claim::All(claims) => first(claims, false),
-            Claim::Any(claims) => first(claims, true),
-            Claim::Same(a, b) => Some(a.eval(values)? == b.eval(values)?),
-            Claim::Exists(..) => None,
-        }
+        WideInts(values).claim(self)
     }
 
     pub fn written(&self, names: &[String]) -> String {

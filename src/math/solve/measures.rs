@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hashbrown::HashMap;
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::move_graph::{MoveGraph, NodeId};
@@ -80,14 +81,30 @@ impl Remoteness {
 /// The misère values of a position plus 0, 1, 2, … Nim heaps of 2, until the last two alternate for ever.
 pub type Exponents = SmallVec<[u64; 4]>;
 
-#[derive(Default)]
+#[derive(Debug)]
 pub struct Genus {
+    pub value: i64,
+    pub exponents: Exponents,
+}
+
+/// This is Conway's notation, which the built-in `genus` gives to programs too.
+impl std::fmt::Display for Genus {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.exponents.iter().all(|&exponent| exponent < 10) {
+            true => write!(f, "{}^{}", self.value, self.exponents.iter().format("")),
+            false => write!(f, "{}^({})", self.value, self.exponents.iter().format(", ")),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct GenusLabels {
     /// The exponents of each node. They are empty if play from the node can reach a cycle.
     exponents: Vec<Exponents>,
     done: usize,
 }
 
-impl Genus {
+impl GenusLabels {
     pub fn of(&mut self, node: NodeId, graph: &MoveGraph, limits: &Limits) -> Fallible<Option<&Exponents>> {
         limits.resize(&mut self.exponents, graph.len(), Exponents::new())?;
         while self.done < graph.component_count() {

@@ -7,16 +7,18 @@ mod memory;
 pub mod move_graph;
 mod options;
 mod pruning;
+pub mod published;
 pub mod search;
 mod slots;
 pub mod smith;
+pub mod stamps;
 mod store;
 pub mod table;
 
 pub use options::Options;
 pub use store::Store;
 
-/// What a part is worth in a sum.
+/// What a part contributes to a sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PartValue {
     Grundy(u64),
@@ -74,7 +76,7 @@ impl ValueMask {
         self.0 & !other.0 == 0
     }
 
-    /// Each value xor `shift`.
+    /// Replaces each value by its xor with `shift`.
     fn shifted(self, shift: u64) -> ValueMask {
         if self == ValueMask::ALL || shift >= 64 {
             return ValueMask::ALL;

@@ -6,7 +6,7 @@
 
 use super::search::{SearchSpace, ask_option};
 use super::{MemoEntry, Options, PartValue, ValueMask};
-use crate::base::Fallible;
+use crate::base::Haltable;
 
 #[derive(Default)]
 pub struct Scratch {
@@ -55,11 +55,11 @@ impl Scratch {
     }
 
     /// Looks every option up before any is searched, and lines up the rest, smallest first.
-    fn sort_out<R: SearchSpace>(&mut self, rules: &R) {
+    fn sort_out<R: SearchSpace>(&mut self, space: &R) {
         for option in 0..self.options.len() {
             let (mut known, mut unsolved, mut size, mut ruled_out) = (PartValue::ZERO, 0, 0, ValueMask::NONE);
             for part in self.options.parts(option) {
-                match rules.recall(part.key) {
+                match space.recall(part.key) {
                     MemoEntry::Solved(part_value) => known = known.plus(part_value, part.copies),
                     MemoEntry::Unsolved { ruled_out: values, .. } => {
                         (unsolved, size, ruled_out) = (unsolved + part.copies.min(2), size.max(part.size), values);
@@ -81,8 +81,8 @@ impl Scratch {
     }
 
     /// Asks the pending options about `asked`, until each value of `sought` has turned up or cannot.
-    fn look_for<R: SearchSpace>(&mut self, rules: &mut R, sought: u64, asked: u64) -> Fallible<()> {
-        for waits in [rules.store().is_shared(), false] {
+    fn look_for<R: SearchSpace>(&mut self, space: &mut R, sought: u64, asked: u64) -> Haltable<()> {
+        for waits in [space.store().is_shared(), false] {
             let mut has_skipped = false;
             for index in 0..self.pending.len() {
                 let Pending { option, ruled_out, .. } = self.pending[index];
@@ -90,12 +90,12 @@ impl Scratch {
                     break;
                 } else if sought & !self.seen[0] & !ruled_out == 0 {
                     continue;
-                } else if waits && self.is_busy(rules, option) {
+                } else if waits && self.is_busy(space, option) {
                     has_skipped = true;
                     continue;
                 }
                 let wanted = asked & !self.seen[0] & !ruled_out;
-                let answer = ask_option(rules, &self.options, option, ValueMask(wanted))?;
+                let answer = ask_option(space, &self.options, option, ValueMask(wanted))?;
                 answer.into_iter().for_each(|part_value| self.mark(part_value));
                 self.pending[index].ruled_out |= if answer.is_some() { u64::MAX } else { wanted };
             }
@@ -107,16 +107,16 @@ impl Scratch {
     }
 
     /// Such an option is left for last, and by then the other thread has often finished it (Weill's ABDADA).
-    fn is_busy<R: SearchSpace>(&self, rules: &R, option: usize) -> bool {
-        self.options.parts(option).any(|part| rules.store().is_busy(part.key))
+    fn is_busy<R: SearchSpace>(&self, space: &R, option: usize) -> bool {
+        self.options.parts(option).any(|part| space.store().is_busy(part.key))
     }
 
-    fn value_pending<R: SearchSpace>(&mut self, rules: &mut R) -> Fallible<MemoEntry> {
-        for waits in [rules.store().is_shared(), false] {
+    fn value_pending<R: SearchSpace>(&mut self, space: &mut R) -> Haltable<MemoEntry> {
+        for waits in [space.store().is_shared(), false] {
             for index in 0..self.pending.len() {
                 let Pending { option, ruled_out, .. } = self.pending[index];
-                if ruled_out != u64::MAX && !(waits && self.is_busy(rules, option)) {
-                    let part_value = ask_option(rules, &self.options, option, ValueMask::ALL)?;
+                if ruled_out != u64::MAX && !(waits && self.is_busy(space, option)) {
+                    let part_value = ask_option(space, &self.options, option, ValueMask::ALL)?;
                     part_value.into_iter().for_each(|part_value| self.mark(part_value));
                     self.pending[index].ruled_out = u64::MAX;
                 }
@@ -127,33 +127,33 @@ impl Scratch {
 }
 
 /// The plain twin of [`pruned_mex`].
-pub(super) fn full_mex<R: SearchSpace>(rules: &mut R, scratch: &mut Scratch) -> Fallible<MemoEntry> {
+pub(super) fn full_mex<R: SearchSpace>(space: &mut R, scratch: &mut Scratch) -> Haltable<MemoEntry> {
     scratch.begin();
     let Scratch { options, seen, pending } = scratch;
-    rules.store().get_each(options, |option, known| match known {
+    space.store().get_each(options, |option, known| match known {
         MemoEntry::Solved(PartValue::Grundy(value)) => mark(seen, value),
         _ => pending.push(Pending { size: 0, option, ruled_out: 0 }),
     });
-    scratch.value_pending(rules)
+    scratch.value_pending(space)
 }
 
 /// Finds the value if it is among `wanted`, and otherwise rules all of them out.
 pub(super) fn pruned_mex<R: SearchSpace>(
-    rules: &mut R,
+    space: &mut R,
     scratch: &mut Scratch,
     wanted: ValueMask,
     ruled_out: ValueMask,
-) -> Fallible<MemoEntry> {
+) -> Haltable<MemoEntry> {
     scratch.begin();
-    rules.store().touch(scratch.options.keys());
-    scratch.sort_out(rules);
+    space.store().touch(scratch.options.keys());
+    scratch.sort_out(space);
     if scratch.pending.is_empty() {
         return Ok(scratch.solved());
     }
     // The value is at most the number of options.
     let possible = !ruled_out.0 & u64::MAX >> 63usize.saturating_sub(scratch.options.len());
     if wanted != ValueMask::ALL {
-        scratch.look_for(rules, wanted.0 & possible, wanted.0 & possible)?;
+        scratch.look_for(space, wanted.0 & possible, wanted.0 & possible)?;
     }
     loop {
         if wanted != ValueMask::ALL && wanted.0 & possible & !scratch.seen[0] == 0 {
@@ -164,9 +164,9 @@ pub(super) fn pruned_mex<R: SearchSpace>(
         }
         let least = scratch.mex();
         if least >= ValueMask::LIMIT {
-            return scratch.value_pending(rules);
+            return scratch.value_pending(space);
         }
-        scratch.look_for(rules, 1 << least, 1 << least)?;
+        scratch.look_for(space, 1 << least, 1 << least)?;
         if scratch.mex() == least {
             return Ok(scratch.solved());
         }

@@ -1,12 +1,14 @@
 //! Memoised search of any depth.
 //!
-//! The search recurses, since that is fastest, but only so far. Past that it unwinds with `Cause::Suspended`, leaving
+//! The search recurses, since that is fastest, but only so far. Past that it unwinds with `Unwind::TooDeep`, leaving
 //! the open positions on a trail in the heap, and goes on from the last of them. An open position is simply started
 //! again when its turn comes: by then, what it was waiting for is on record.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use super::pruning::{self, Scratch};
 use super::{MemoEntry, Options, PartValue, Store, ValueMask};
-use crate::base::{Cause, Fallible, Limits, Problem, with_stack};
+use crate::base::{Fallible, Halt, Haltable, Limits, Problem, Unwind, with_stack};
 
 const MAX_RECURSION: usize = 1000;
 
@@ -15,15 +17,15 @@ pub trait SearchSpace {
     fn search(&mut self) -> &mut Search;
     fn limits(&self) -> &Limits;
     fn recall(&self, key: &[u8]) -> MemoEntry;
-    /// Where most records are, for looking many up at once.
+    /// The hash table, which holds most records and can look many up at once.
     fn store(&self) -> &Store;
     fn record(&mut self, key: &[u8], entry: MemoEntry);
     /// Makes room for a position's record, and for its key on the trail.
     fn admit(&mut self, key: &[u8]) -> Fallible<()>;
     /// Values the position by faster means if it can, or else says how to search it.
-    fn approach(&mut self, key: &[u8]) -> Fallible<Approach>;
-    /// Lists the options. It may stop at one that is on record with the value `witness`, and then gives false.
-    fn expand(&mut self, key: &[u8], options: &mut Options, witness: Option<u64>) -> Fallible<bool>;
+    fn approach(&mut self, key: &[u8]) -> Haltable<Approach>;
+    /// Lists the options. It may stop at one that is on record with the value `witness`, and then breaks.
+    fn expand(&mut self, key: &[u8], options: &mut Options, witness: Option<u64>) -> Haltable<ControlFlow<()>>;
     /// The error for moves that lead through `keys` and back to the first.
     fn cycle(&self, keys: &[&[u8]]) -> Problem;
     /// Adds to a problem what the trail can tell about it.
@@ -52,9 +54,7 @@ pub struct Search {
     trail: Trail,
     #[expect(clippy::vec_box, reason = "a box keeps the frames of a deep search small")]
     spare: Vec<Box<Scratch>>,
-    starts_again: bool,
-    /// Another thread has answered for the position at this place on the trail, and the search is unwinding to it.
-    overtaken: Option<usize>,
+    /// How many positions have been taken up, which says when to look at the work of other threads.
     settled: usize,
 }
 
@@ -88,8 +88,8 @@ impl Trail {
 }
 
 impl Search {
-    /// The open positions, innermost first: where the search was going.
-    pub fn heading(&self) -> impl Iterator<Item = &[u8]> {
+    /// The keys of the open positions, innermost first.
+    pub fn open_keys(&self) -> impl Iterator<Item = &[u8]> {
         self.trail.innermost_first()
     }
 
@@ -132,140 +132,136 @@ impl Search {
     }
 }
 
-/// Runs `work`, which no suspension may cut short: the searches inside it keep to their own part of the trail.
-pub fn uninterrupted<R: SearchSpace, T>(rules: &mut R, work: impl FnOnce(&mut R) -> T) -> T {
-    let depth = std::mem::take(&mut rules.search().depth);
-    let result = with_stack(|| work(rules));
-    rules.search().depth = depth;
-    result
+/// Runs `work` so that no unwinding leaves it: the searches inside it keep to their own part of the trail.
+pub fn without_unwinding<R: SearchSpace, T>(space: &mut R, work: impl FnOnce(&mut R) -> Haltable<T>) -> Fallible<T> {
+    let depth = std::mem::take(&mut space.search().depth);
+    let result = with_stack(|| work(space));
+    space.search().depth = depth;
+    result.map_err(Halt::into_problem)
 }
 
-/// The worth of a position, if its value is among `wanted`. Another value may be given too, if it turns up.
+/// Gives the value of a position, if it is among `wanted`. Another value may be given too, if it turns up.
 #[inline(always)]
-pub fn ask<R: SearchSpace>(rules: &mut R, key: &[u8], wanted: ValueMask) -> Fallible<Answer> {
-    match rules.recall(key) {
+pub fn ask<R: SearchSpace>(space: &mut R, key: &[u8], wanted: ValueMask) -> Haltable<Answer> {
+    match space.recall(key) {
         MemoEntry::Solved(part_value) => Ok(Some(part_value)),
-        MemoEntry::Unsolved { open: true, .. } => Err(cycle_through(rules, key)),
+        MemoEntry::Unsolved { open: true, .. } => Err(cycle_through(space, key).into()),
         MemoEntry::Unsolved { ruled_out, .. } if wanted.is_within(ruled_out) => Ok(None),
-        MemoEntry::Unsolved { ruled_out, .. } => open(rules, key, wanted, ruled_out),
+        MemoEntry::Unsolved { ruled_out, .. } => open(space, key, wanted, ruled_out),
     }
 }
 
-/// The same for one option, which may have several parts: the small ones are valued, and the largest is asked about
+/// Asks about one option, which may have several parts. The small ones are valued, and the largest is asked about
 /// what is then still wanted (Lemoine and Viennot, "Nimbers are inevitable").
 #[inline(always)]
 pub fn ask_option<R: SearchSpace>(
-    rules: &mut R,
+    space: &mut R,
     options: &Options,
     option: usize,
     wanted: ValueMask,
-) -> Fallible<Answer> {
+) -> Haltable<Answer> {
     match options.only_part(option) {
-        Some(key) => ask(rules, key, wanted),
-        None => ask_sum(rules, options, option, wanted),
+        Some(key) => ask(space, key, wanted),
+        None => ask_sum(space, options, option, wanted),
     }
 }
 
-fn ask_sum<R: SearchSpace>(rules: &mut R, options: &Options, option: usize, wanted: ValueMask) -> Fallible<Answer> {
+fn ask_sum<R: SearchSpace>(space: &mut R, options: &Options, option: usize, wanted: ValueMask) -> Haltable<Answer> {
     let parts = options.parts(option);
     let largest = parts.clone().enumerate().filter(|(_, part)| part.copies & 1 == 1).max_by_key(|(_, part)| part.size);
     let mut rest = PartValue::ZERO;
     for (_, part) in parts.enumerate().filter(|(index, _)| largest.is_none_or(|(largest, _)| largest != *index)) {
-        rest = rest.plus(ask(rules, part.key, ValueMask::ALL)?.expect("every value is wanted"), part.copies);
+        rest = rest.plus(ask(space, part.key, ValueMask::ALL)?.expect("every value is wanted"), part.copies);
     }
     match (rest, largest) {
         (PartValue::Grundy(shift), Some((_, part))) => {
-            Ok(ask(rules, part.key, wanted.shifted(shift))?.map(|w| rest.plus(w, 1)))
+            Ok(ask(space, part.key, wanted.shifted(shift))?.map(|w| rest.plus(w, 1)))
         }
         _ => Ok(Some(rest)),
     }
 }
 
 #[inline(never)]
-fn open<R: SearchSpace>(rules: &mut R, key: &[u8], wanted: ValueMask, ruled_out: ValueMask) -> Fallible<Answer> {
-    rules.admit(key)?;
-    rules.record(key, MemoEntry::Unsolved { ruled_out, open: true });
-    rules.search().trail.push(key, wanted);
-    match rules.search().depth {
-        0 => drive(rules),
-        MAX_RECURSION => Err(Problem::new(Cause::Suspended, "")),
-        _ => with_stack(|| settle(rules, key, wanted, ruled_out)),
+fn open<R: SearchSpace>(space: &mut R, key: &[u8], wanted: ValueMask, ruled_out: ValueMask) -> Haltable<Answer> {
+    space.admit(key)?;
+    space.record(key, MemoEntry::Unsolved { ruled_out, open: true });
+    space.search().trail.push(key, wanted);
+    match space.search().depth {
+        0 => Ok(drive(space)?),
+        MAX_RECURSION => Err(Unwind::TooDeep.into()),
+        _ => with_stack(|| settle(space, key, wanted, ruled_out)),
     }
 }
 
 /// Works the trail off, down to and with its last position. After a failure, it closes all that is open.
-fn drive<R: SearchSpace>(rules: &mut R) -> Fallible<Answer> {
-    let outer = rules.search().open_count() - 1;
+fn drive<R: SearchSpace>(space: &mut R) -> Fallible<Answer> {
+    let outer = space.search().open_count() - 1;
     let mut key = Vec::new();
     let failure = loop {
-        rules.search().overtaken = None;
-        let (wanted, ruled_out) = last_open(rules, &mut key);
-        match settle(rules, &key, wanted, ruled_out) {
-            Ok(answer) if rules.search().open_count() == outer => return Ok(answer),
-            Err(problem) if problem.cause != Cause::Suspended => break problem,
-            _ if std::mem::take(&mut rules.search().starts_again) => close_down_to(rules, outer + 1),
+        let (wanted, ruled_out) = last_open(space, &mut key);
+        match settle(space, &key, wanted, ruled_out) {
+            Ok(answer) if space.search().open_count() == outer => return Ok(answer),
+            Err(Halt::Problem(problem)) => break problem,
+            Err(Halt::Unwind(Unwind::Reconsider)) => close_down_to(space, outer + 1),
             _ => {}
         }
     };
-    let failure = rules.annotate(failure);
-    close_down_to(rules, outer);
+    let failure = space.annotate(failure);
+    close_down_to(space, outer);
     Err(failure)
 }
 
-fn close_down_to<R: SearchSpace>(rules: &mut R, level: usize) {
+fn close_down_to<R: SearchSpace>(space: &mut R, level: usize) {
     let mut key = Vec::new();
-    while rules.search().open_count() > level {
-        let (_, ruled_out) = last_open(rules, &mut key);
-        rules.record(&key, MemoEntry::Unsolved { ruled_out, open: false });
-        rules.search().trail.pop();
+    while space.search().open_count() > level {
+        let (_, ruled_out) = last_open(space, &mut key);
+        space.record(&key, MemoEntry::Unsolved { ruled_out, open: false });
+        space.search().trail.pop();
     }
 }
 
 /// From inside a search, solves the positions that were adopted after the first `level`.
-pub fn work_down_to<R: SearchSpace>(rules: &mut R, level: usize) -> Fallible<()> {
+pub fn work_down_to<R: SearchSpace>(space: &mut R, level: usize) -> Haltable<()> {
     let mut key = Vec::new();
-    while rules.search().open_count() > level {
-        if rules.search().depth >= MAX_RECURSION {
-            return Err(Problem::new(Cause::Suspended, ""));
+    while space.search().open_count() > level {
+        if space.search().depth >= MAX_RECURSION {
+            return Err(Unwind::TooDeep.into());
         }
-        let (wanted, ruled_out) = last_open(rules, &mut key);
-        with_stack(|| settle(rules, &key, wanted, ruled_out))?;
+        let (wanted, ruled_out) = last_open(space, &mut key);
+        with_stack(|| settle(space, &key, wanted, ruled_out))?;
     }
     Ok(())
 }
 
 /// Copies the trail's last key, and gives what is wanted of it and what is ruled out.
-fn last_open<R: SearchSpace>(rules: &mut R, key: &mut Vec<u8>) -> (ValueMask, ValueMask) {
-    let trail = &rules.search().trail;
+fn last_open<R: SearchSpace>(space: &mut R, key: &mut Vec<u8>) -> (ValueMask, ValueMask) {
+    let trail = &space.search().trail;
     key.clear();
     key.extend_from_slice(trail.innermost_first().next().unwrap_or_default());
     let wanted = trail.wanted[trail.wanted.len() - 1];
-    (wanted, if let MemoEntry::Unsolved { ruled_out, .. } = rules.recall(key) { ruled_out } else { ValueMask::NONE })
+    (wanted, if let MemoEntry::Unsolved { ruled_out, .. } = space.recall(key) { ruled_out } else { ValueMask::NONE })
 }
 
 /// Answers for the last position on the trail, and takes it off.
-fn settle<R: SearchSpace>(rules: &mut R, key: &[u8], wanted: ValueMask, ruled_out: ValueMask) -> Fallible<Answer> {
-    rules.limits().poll()?;
-    let place = rules.search().open_count() - 1;
-    rules.search().depth += 1;
-    let mut entry = unless_overtaken(rules).and_then(|()| rules.approach(key)).and_then(|approach| match approach {
+fn settle<R: SearchSpace>(space: &mut R, key: &[u8], wanted: ValueMask, ruled_out: ValueMask) -> Haltable<Answer> {
+    space.limits().poll()?;
+    let place = space.search().open_count() - 1;
+    space.search().depth += 1;
+    let mut entry = unless_overtaken(space).and_then(|()| space.approach(key)).and_then(|approach| match approach {
         Approach::Solved(part_value) => Ok(MemoEntry::Solved(part_value)),
-        Approach::Reconsider => {
-            rules.search().starts_again = true;
-            Err(Problem::new(Cause::Suspended, ""))
-        }
-        _ => search_options(rules, key, approach, wanted, ruled_out),
+        Approach::Reconsider => Err(Unwind::Reconsider.into()),
+        _ => search_options(space, key, approach, wanted, ruled_out),
     });
-    rules.search().depth -= 1;
-    if rules.search().overtaken.take_if(|overtaken| *overtaken == place).is_some()
-        && let Some(answered) = answering(rules.recall(key), wanted)
+    space.search().depth -= 1;
+    if matches!(entry, Err(Halt::Unwind(Unwind::Overtaken { place: overtaken })) if overtaken == place)
+        && let Some(answered) = answering(space.recall(key), wanted)
     {
-        close_down_to(rules, place + 1);
+        close_down_to(space, place + 1);
         entry = Ok(answered);
     }
     let entry = entry?;
-    rules.record(key, entry);
-    rules.search().trail.pop();
+    space.record(key, entry);
+    space.search().trail.pop();
     Ok(if let MemoEntry::Solved(part_value) = entry { Some(part_value) } else { None })
 }
 
@@ -281,9 +277,9 @@ fn answering(entry: MemoEntry, wanted: ValueMask) -> Option<MemoEntry> {
 
 /// Now and then, looks whether another thread has answered one of the questions that this one is still working on.
 #[inline]
-fn unless_overtaken<R: SearchSpace>(rules: &mut R) -> Fallible<()> {
-    let is_shared = rules.store().is_shared();
-    let search = rules.search();
+fn unless_overtaken<R: SearchSpace>(space: &mut R) -> Haltable<()> {
+    let is_shared = space.store().is_shared();
+    let search = space.search();
     search.settled += 1;
     // Only the positions of the present recursion can be unwound to.
     let depth = search.depth;
@@ -292,35 +288,35 @@ fn unless_overtaken<R: SearchSpace>(rules: &mut R) -> Fallible<()> {
     }
     let trail = std::mem::take(&mut search.trail);
     let open = trail.innermost_first().zip(trail.wanted.iter().enumerate().rev()).take(depth);
-    let answered = open.filter(|&(key, (_, &wanted))| answering(rules.recall(key), wanted).is_some());
+    let answered = open.filter(|&(key, (_, &wanted))| answering(space.recall(key), wanted).is_some());
     let overtaken = answered.last().map(|(_, (place, _))| place);
-    (rules.search().trail, rules.search().overtaken) = (trail, overtaken);
-    if overtaken.is_some() { Err(Problem::new(Cause::Suspended, "")) } else { Ok(()) }
+    space.search().trail = trail;
+    overtaken.map_or(Ok(()), |place| Err(Unwind::Overtaken { place }.into()))
 }
 
 fn search_options<R: SearchSpace>(
-    rules: &mut R,
+    space: &mut R,
     key: &[u8],
     approach: Approach,
     wanted: ValueMask,
     ruled_out: ValueMask,
-) -> Fallible<MemoEntry> {
-    let seeks_exact_value = rules.search().seeks_exact_value();
+) -> Haltable<MemoEntry> {
+    let seeks_exact_value = space.search().seeks_exact_value();
     let prunes = matches!(approach, Approach::Pruned { large_values } if !large_values || !(seeks_exact_value || wanted == ValueMask::ALL));
-    let mut scratch = rules.search().take_options();
-    let entry = match rules.expand(key, &mut scratch.options, wanted.single().filter(|_| prunes))? {
-        false => Ok(MemoEntry::Unsolved { ruled_out: ValueMask(ruled_out.0 | wanted.0), open: false }),
-        true if scratch.options.wins => Ok(MemoEntry::Solved(PartValue::SuddenWin)),
-        true if prunes => pruning::pruned_mex(rules, &mut scratch, wanted, ruled_out),
-        true => pruning::full_mex(rules, &mut scratch),
+    let mut scratch = space.search().take_options();
+    let entry = match space.expand(key, &mut scratch.options, wanted.single().filter(|_| prunes))? {
+        Break(()) => Ok(MemoEntry::Unsolved { ruled_out: ValueMask(ruled_out.0 | wanted.0), open: false }),
+        Continue(()) if scratch.options.wins => Ok(MemoEntry::Solved(PartValue::SuddenWin)),
+        Continue(()) if prunes => pruning::pruned_mex(space, &mut scratch, wanted, ruled_out),
+        Continue(()) => pruning::full_mex(space, &mut scratch),
     };
-    rules.search().return_options(scratch);
+    space.search().return_options(scratch);
     entry
 }
 
 #[cold]
-fn cycle_through<R: SearchSpace>(rules: &mut R, key: &[u8]) -> Problem {
-    let inner = rules.search().trail.innermost_first().take_while(|open| *open != key).map(<[u8]>::to_vec);
+fn cycle_through<R: SearchSpace>(space: &mut R, key: &[u8]) -> Problem {
+    let inner = space.search().trail.innermost_first().take_while(|open| *open != key).map(<[u8]>::to_vec);
     let keys: Vec<Vec<u8>> = inner.chain([key.to_vec()]).collect();
-    rules.cycle(&keys.iter().rev().map(Vec::as_slice).collect::<Vec<_>>())
+    space.cycle(&keys.iter().rev().map(Vec::as_slice).collect::<Vec<_>>())
 }

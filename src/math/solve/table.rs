@@ -1,11 +1,10 @@
 //! Dense tables of Grundy values over a box of naturals, in the narrowest integer that fits. Generated code reads
 //! them through a [`View`].
 
-use std::cell::Cell;
 use std::ops::Range;
 
+use arrayvec::ArrayVec;
 use num_traits::{AsPrimitive, PrimInt};
-use smallvec::SmallVec;
 
 use super::memory::Memory;
 use super::{MemoEntry, PartValue, ValueMask};
@@ -23,6 +22,9 @@ pub const CELL_BIAS: u32 = 3;
 /// Generated code may load four bytes at any cell.
 const PADDING: usize = 4;
 const PAGE: usize = 4096;
+
+/// The place of a position in a table.
+pub type Coordinates = ArrayVec<i64, MAX_AXES>;
 
 /// The integer in a table's cells.
 pub trait CellInt: PrimInt + AsPrimitive<usize> + bytemuck::Pod + Send + Sync {
@@ -42,25 +44,12 @@ where
 
 pub struct Table {
     extents: Vec<u64>,
-    /// Row by row, the last axis fastest; `1 << shift` bytes each.
+    /// The cells lie row by row, with the last axis fastest, and have `1 << shift` bytes each.
     cells: Memory,
-    /// It is used all over, and so is worth huge pages.
+    /// A table that is used all over is worth huge pages.
     is_dense: bool,
     shift: u32,
     largest: u64,
-}
-
-/// Where a family's values and outcomes are, kept up to date at a fixed address.
-#[repr(C)]
-pub struct Views {
-    pub values: Cell<View>,
-    pub losses: Cell<BitView>,
-}
-
-impl Default for Views {
-    fn default() -> Self {
-        Self { values: Cell::new(View::EMPTY), losses: Cell::default() }
-    }
 }
 
 /// The layout of a box of bits, of which the first `known` can be read.
@@ -83,7 +72,7 @@ pub struct View {
 }
 
 impl View {
-    /// It covers no position.
+    /// This view covers no position.
     pub const EMPTY: View = View { cells: 0, shift: 0, mask: 0, extents: [0; MAX_AXES] };
 }
 
@@ -136,8 +125,8 @@ impl Table {
         point.iter().zip(&self.extents).try_fold(0, step).map(|index| index as usize)
     }
 
-    pub fn point_at(&self, mut index: usize) -> SmallVec<[i64; 4]> {
-        let mut point: SmallVec<_> = self.extents.iter().map(|_| 0).collect();
+    pub fn point_at(&self, mut index: usize) -> Coordinates {
+        let mut point: Coordinates = self.extents.iter().map(|_| 0).collect();
         for (x, &extent) in point.iter_mut().zip(&self.extents).rev() {
             (*x, index) = ((index % extent as usize) as i64, index / extent as usize);
         }
@@ -207,6 +196,11 @@ impl Table {
         room: usize,
         mut value_after: impl FnMut(&[T]) -> usize,
     ) -> usize {
+        assert_eq!(
+            size_of::<T>(),
+            1 << self.shift,
+            "generated code trusts `largest`, which cells of another width would break"
+        );
         let (cells, mut largest, mut place) = (self.cells.items_mut::<T>(), 0, places.start);
         while place < places.end && largest <= room {
             let value = value_after(&cells[..place]);
@@ -290,49 +284,4 @@ pub fn grown_extents(extents: &[u64], point: &[i64]) -> Option<Vec<u64>> {
         grown.iter_mut().filter(|other| like.contains(other)).for_each(|other| *other = extent);
     }
     Some(grown)
-}
-
-/// The first place from `least` that does not hold `stamp`.
-#[inline]
-pub fn first_unstamped(stamps: &[u8], stamp: u8, least: usize) -> Option<usize> {
-    let (words, rest) = stamps.get(least..)?.as_chunks::<8>();
-    let differences = words.iter().map(|&word| u64::from_le_bytes(word) ^ u64::from_le_bytes([stamp; 8]));
-    match differences.enumerate().find(|&(_, difference)| difference != 0) {
-        Some((index, difference)) => Some(least + 8 * index + difference.trailing_zeros() as usize / 8),
-        None => rest.iter().position(|&byte| byte != stamp).map(|place| least + 8 * words.len() + place),
-    }
-}
-
-/// The bytes for every xor of values up to `largest`, and for their mex.
-#[inline]
-pub fn stamps_needed(largest: u64) -> usize {
-    2 * (largest as usize + 1).next_power_of_two().max(32)
-}
-
-/// Scratch space for a mex: generated code stamps the byte of each value that it meets.
-#[derive(Default)]
-pub struct Stamps {
-    bytes: Vec<u8>,
-    stamp: u8,
-}
-
-impl Stamps {
-    /// The bytes for values up to `largest`, and a fresh stamp.
-    #[inline]
-    pub fn begin(&mut self, largest: u64, limits: &Limits) -> Fallible<(&mut [u8], u8)> {
-        let needed = stamps_needed(largest);
-        if self.stamp == u8::MAX || self.bytes.len() < needed {
-            limits.resize(&mut self.bytes, needed, 0)?;
-            self.bytes.fill(0);
-            self.stamp = 0;
-        }
-        self.stamp += 1;
-        Ok((&mut self.bytes, self.stamp))
-    }
-
-    /// `None` if every byte is stamped: the mex may then depend on values that had none.
-    #[inline]
-    pub fn mex(&self) -> Option<u64> {
-        first_unstamped(&self.bytes, self.stamp, 0).map(|value| value as u64)
-    }
 }

@@ -91,8 +91,8 @@ impl Step {
 
 impl FixedMoves {
     /// Adds `steps`, in the box whose far corner is `top`. Steps that continue at an even stride to the edge become a
-    /// ray, but a ray that crosses rows must replace at least `least_across` of them.
-    pub fn add(&mut self, mut steps: Vec<Step>, top: Point, least_across: usize, limits: &Limits) {
+    /// ray, but a ray that crosses rows must replace at least `min_cross_row_ray` of them.
+    pub fn add(&mut self, mut steps: Vec<Step>, top: Point, min_cross_row_ray: usize, limits: &Limits) {
         const MAX_ROUNDS: usize = 32;
         const NEIGHBOURS: usize = 32;
         steps.sort_unstable();
@@ -108,7 +108,7 @@ impl FixedMoves {
             let is_new = |stride: &Point| *stride != [0; AXES] && !tried.contains(stride);
             let Some(stride) = strides.find(|stride| is_new(stride) && repeats(stride)) else { break };
             tried.push(stride);
-            steps = self.take_rays(steps, stride, top, if is_in_row(&stride) { 0 } else { least_across });
+            steps = self.take_rays(steps, stride, top, if is_in_row(&stride) { 0 } else { min_cross_row_ray });
         }
         self.steps.extend(steps);
     }

@@ -7,23 +7,24 @@ use super::lines::{Lines, first_unseen};
 use super::splits::Splits;
 use super::{AXES, FixedMoves, OptionRun, Point, Step, index, point_at, reaches, vectors};
 use crate::base::{Fallible, Limits, Threads};
-use crate::math::solve::table::{CELL_BIAS, CellInt, Table, first_unstamped};
+use crate::math::solve::stamps::{StampRow, Stamps};
+use crate::math::solve::table::{CELL_BIAS, CellInt, Table};
 use crate::math::solve::{MemoEntry, PartValue};
 
 pub(super) const BIAS: usize = CELL_BIAS as usize;
 const MAX_BLOCK_BYTES: usize = 1 << 20;
-/// Of a loop with no poll in it.
+/// A loop with no poll in it fills at most this many cells.
 const MAX_TIGHT_BLOCK: usize = 1 << 12;
 /// With so few steps and nothing else, a cell's options fit one word, and nothing is faster than taking them in turn.
 const MAX_FEW_STEPS: usize = 16;
 
-/// The moves that are not steady. Each method gives false if it cannot vouch for a position, which ends the sweep.
+/// The moves that take no fixed amount. Each method gives false if it cannot vouch for a position, which ends the sweep.
 pub trait ResidualRules {
     fn is_empty(&self) -> bool;
     /// The runs of options of a heap, in a game of one axis.
     fn runs(&mut self, heap: usize, runs: &mut Vec<OptionRun>) -> bool;
     /// Stamps the values of the options that have no known structure.
-    fn stamp_rest(&mut self, point: Point, table: &Table, stamps: &mut [u8], stamp: u8) -> bool;
+    fn stamp_rest(&mut self, point: Point, table: &Table, stamps: &mut StampRow) -> bool;
 }
 
 /// The commonest kinds of game have tight loops of their own.
@@ -44,10 +45,9 @@ pub struct ValueSweep {
     lines: Vec<Lines>,
     splits: Option<Splits>,
     runs: Vec<OptionRun>,
-    /// For each cell of a block, `row` bytes to stamp.
-    marks: Vec<u8>,
+    /// Each cell of a block has a row of `row` bytes here, indexed by the content of a cell.
+    stamps: Stamps,
     row: usize,
-    stamp: u8,
     /// The steps that are open in this block: those that stay inside it, and those that leave it.
     amounts: [Vec<Amount>; 2],
     /// The cells that it has valued, and the steps that it has looked at for them.
@@ -68,9 +68,8 @@ impl ValueSweep {
             steps: fixed.steps,
             splits: has_runs.then(Splits::default),
             runs: Vec::new(),
-            marks: Vec::new(),
+            stamps: Stamps::default(),
             row: 0,
-            stamp: 0,
             amounts: Default::default(),
             solved: 0,
             stepped: 0,
@@ -128,11 +127,7 @@ impl ValueSweep {
         let row = (largest + 1).next_power_of_two().max(256) + 64;
         // Each step that is shorter than a block must be taken cell by cell.
         let most = (2 * self.steps.len()).next_multiple_of(64).min(MAX_BLOCK_BYTES / row / 64 * 64).max(64);
-        if row != self.row || self.stamp == u8::MAX {
-            let rows = if self.steps.is_empty() { 1 } else { most };
-            self.limits.reserve(rows, row)?;
-            (self.marks, self.row, self.stamp) = (vec![0; rows * row], row, 0);
-        }
+        self.row = row;
         let row_start = self.next - point[AXES - 1];
         let block = self.next
             ..end
@@ -207,10 +202,11 @@ impl ValueSweep {
             self.next = block.end;
             return self.limits.poll().map(|()| true);
         } else if !shares_row && !is_solved {
-            self.stamp += 1;
+            self.stamps.begin(block.len(), self.row, &self.limits)?;
             self.stepped += (block.len() * self.amounts.iter().map(Vec::len).sum::<usize>()) as u64;
             let far = FarSteps { cells, start: block.start, amounts: &self.amounts[1] };
-            far.mark(&mut self.marks[..block.len() * self.row], self.row, self.stamp, &self.threads);
+            let StampRow { bytes, stamp } = self.stamps.all_rows();
+            far.mark(bytes, self.row, stamp, &self.threads);
         }
         let mut point = point_at(block.start, self.extents);
         for (place, index) in block.enumerate() {
@@ -225,7 +221,7 @@ impl ValueSweep {
                 MemoEntry::Solved(PartValue::SuddenWin) => return Ok(false),
                 MemoEntry::Unsolved { .. } => {
                     if shares_row {
-                        self.fresh_stamp();
+                        self.stamps.begin(1, self.row, &self.limits)?;
                     }
                     let place = if shares_row { 0 } else { place };
                     let Some(value) = self.mex::<T>(table, (point, index), place, least, residual) else {
@@ -245,16 +241,7 @@ impl ValueSweep {
         Ok(true)
     }
 
-    #[inline]
-    fn fresh_stamp(&mut self) {
-        if self.stamp == u8::MAX {
-            self.marks.fill(0);
-            self.stamp = 0;
-        }
-        self.stamp += 1;
-    }
-
-    /// Of the cell at `place` in its block, which sees every value below `least` on some line.
+    /// Finds the value of the cell at `place` in its block. Every value below `least` is known to lie on one of its lines.
     #[inline(always)]
     fn mex<T: CellInt>(
         &mut self,
@@ -264,12 +251,12 @@ impl ValueSweep {
         least: usize,
         residual: &mut impl ResidualRules,
     ) -> Option<usize> {
-        let (cells, marks, stamp) = (table.cells::<T>(), &mut self.marks[place * self.row..][..self.row], self.stamp);
+        let (cells, StampRow { bytes, stamp }) = (table.cells::<T>(), self.stamps.row(place));
         for amount in self.amounts[0].iter().take_while(|amount| amount.from <= index) {
-            marks[cells[index - amount.distance].as_()] = stamp;
+            bytes[cells[index - amount.distance].as_()] = stamp;
         }
-        let stamps = &mut marks[BIAS..];
-        if !residual.stamp_rest(point, table, stamps, stamp) {
+        let stamps = &mut StampRow { bytes: &mut bytes[BIAS..], stamp };
+        if !residual.stamp_rest(point, table, stamps) {
             return None;
         }
         if let Some(splits) = &mut self.splits {
@@ -277,17 +264,17 @@ impl ValueSweep {
             if !residual.runs(index, &mut self.runs) {
                 return None;
             }
-            self.runs.iter().for_each(|run| self.stepped += take_run(run, cells, splits, stamps, stamp));
-            splits.begin::<T>(stamps, stamp);
+            self.runs.iter().for_each(|run| self.stepped += take_run(run, cells, splits, stamps.bytes, stamp));
+            splits.begin::<T>(stamps.bytes, stamp);
         }
         let mut value = least;
         loop {
             let unseen = first_unseen(&self.lines, value);
             // With every byte stamped, the mex may depend on values that had none.
-            let unstamped = first_unstamped(stamps, stamp, unseen)?;
+            let unstamped = stamps.first_unstamped(unseen)?;
             value = unstamped;
             if unstamped == unseen || self.lines.is_empty() {
-                if !self.splits.as_mut().is_some_and(|splits| splits.has::<T>(value, stamps, stamp)) {
+                if !self.splits.as_mut().is_some_and(|splits| splits.has::<T>(value, stamps.bytes, stamp)) {
                     return Some(value);
                 }
                 value += 1;

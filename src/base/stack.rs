@@ -1,0 +1,24 @@
+//! Recursion of any depth, on stack segments that are taken from the heap.
+
+/// With less stack than this left, recursion goes on in a new segment.
+const STACK_MARGIN: usize = 512 << 10;
+pub const STACK_SEGMENT: usize = 8 << 20;
+/// The parser cannot take new segments, so a run starts with this much.
+pub const PARSER_STACK: usize = 32 << 20;
+
+/// Runs `work` with room on the stack, taking more from the heap when it runs low.
+#[inline]
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, work)
+}
+
+/// Runs `work` with half a segment of room. The compiler and the analysis of rules have large frames, and may be called
+/// from deep inside a search.
+pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_SEGMENT / 2, STACK_SEGMENT, work)
+}
+
+#[inline]
+pub fn is_stack_low() -> bool {
+    stacker::remaining_stack().is_none_or(|left| left < STACK_MARGIN)
+}

@@ -1,0 +1,394 @@
+//! The functions that generated code calls. Every argument is one word. Those that return a `Flag` return `No` after
+//! storing the reason in the activation.
+//!
+//! # Safety
+//! Generated code passes pointers to live values, arrays of the stated length, and frame indexes below the frame's
+//! size; and an `out` slot is never one of the same call's inputs. The functions that take raw pointers rely on that.
+#![allow(unsafe_op_in_unsafe_fn)]
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+use std::slice::from_raw_parts;
+use std::sync::Arc;
+
+use super::{Activation, CallFrame, IntBuffer};
+use crate::base::Halt;
+use crate::language::builtins::folds::{Accumulator, Fold};
+use crate::language::builtins::{Body, Call, Outcome, Role};
+use crate::language::check::program::{Expr, Kind, Pattern};
+use crate::language::eval::{Flow, require_length};
+use crate::language::value::{GameId, GameSignature, List, Part, Position, Set, Value};
+use crate::math::solve::PartValue;
+use crate::math::solve::published::Views;
+
+/// What `peek_part` and `peek_position` give in the place of a value.
+pub const PEEK_MISSED: i64 = -1;
+pub const PEEK_SUDDEN_WIN: i64 = -2;
+
+/// A helper's yes or no, as a whole word.
+#[repr(i64)]
+pub enum Flag {
+    No,
+    Yes,
+    /// Yes, and the loop can stop.
+    Enough,
+}
+
+/// Remembers, for one query in the code, the table that has held its answers.
+#[repr(C)]
+pub struct QuerySite {
+    /// Generated code loads this first word.
+    address: *const Views,
+    views: Rc<Views>,
+}
+
+impl QuerySite {
+    pub fn new(views: Rc<Views>) -> Self {
+        Self { address: Rc::as_ptr(&views), views }
+    }
+}
+
+/// A list of ints, for inline indexing: member i is `data[i & mask] + start + i * step`.
+#[repr(C)]
+pub struct ListView {
+    pub data: *const i64,
+    pub mask: i64,
+    pub len: usize,
+    pub start: i64,
+    pub step: i64,
+}
+
+impl Activation<'_> {
+    #[inline]
+    fn frame(&mut self) -> &mut CallFrame {
+        // SAFETY: `Code::enter` owns the frame for the whole call, and helpers run one at a time.
+        unsafe { &mut *self.frame }
+    }
+
+    #[inline]
+    fn done(&mut self, result: Result<(), impl Into<Halt>>, expr: &Expr) -> Flag {
+        result.map_or_else(|halt| self.fail(halt.into().at(expr.span)), |()| Flag::Yes)
+    }
+
+    /// Ends the call too if the runtime needs no more options.
+    #[inline]
+    fn option_added(&mut self, flow: Flow, expr: &Expr) -> Flag {
+        if let Ok(ControlFlow::Break(())) = flow {
+            self.has_enough_options = true;
+            return Flag::No;
+        }
+        self.done(flow.map(drop), expr)
+    }
+
+    #[cold]
+    fn fail(&mut self, halt: impl Into<Halt>) -> Flag {
+        self.halt = Some(halt.into());
+        Flag::No
+    }
+
+    /// Notes the part as the one to solve next, if it is not on record and its game admits it.
+    fn peek(&mut self, game: &Arc<GameSignature>, arguments: &[&Value]) -> Option<PartValue> {
+        let part_value = self.runtime.peek(game.id, arguments);
+        if part_value.is_none() {
+            self.missing = Part::new(game, arguments).ok();
+        }
+        part_value
+    }
+}
+
+#[inline]
+unsafe fn part_of<'a>(expr: &'a Expr, arguments: *const &'a Value) -> (&'a Arc<GameSignature>, &'a [&'a Value]) {
+    let Kind::Part(game, written) = &*expr.kind else { unreachable!("only a part has a game") };
+    (game, from_raw_parts(arguments, written.len()))
+}
+
+/// Works out a tuple, a list, a part, or a call of a function or built-in.
+pub unsafe extern "C" fn apply(
+    active: &mut Activation,
+    expr: &Expr,
+    arguments: *const &Value,
+    out: &mut Value,
+) -> Flag {
+    let owned = |len: usize| from_raw_parts(arguments, len).iter().map(|&value| value.clone());
+    let result = match &*expr.kind {
+        Kind::Builtin(builtin, written) => {
+            let arguments = from_raw_parts(arguments.cast::<Option<&Value>>(), written.len());
+            let mut call = Call { arguments, context: active.runtime, place: expr.span };
+            // The commonest body skips `call`, which costs Cram about 2% of its instructions.
+            if let Body::Value(body) = builtin.body {
+                body(&mut call).map_err(Halt::from)
+            } else {
+                builtin.call(&mut call)
+            }
+        }
+        Kind::Call(id, written) => active.runtime.call(*id, from_raw_parts(arguments, written.len())),
+        Kind::Part(game, written) => match Part::new(game, from_raw_parts(arguments, written.len())) {
+            Ok(part) => Ok(Position::from(part).into()),
+            Err(problem) => Err(problem.into()),
+        },
+        Kind::List(written) => Ok(owned(written.len()).collect()),
+        _ => unreachable!("generated code works out every other expression itself"),
+    };
+    active.done(result.map(|value| *out = value), expr)
+}
+
+pub unsafe extern "C" fn make_tuple(fields: *const &Value, len: usize, out: &mut Value) -> Flag {
+    *out = Value::tuple(from_raw_parts(fields, len).iter().map(|&field| field.clone()).collect());
+    Flag::Yes
+}
+
+/// The set of the list literal `expr`, which for small naturals needs no list.
+pub unsafe extern "C" fn make_set(
+    active: &mut Activation,
+    expr: &Expr,
+    members: *const &Value,
+    out: &mut Value,
+) -> Flag {
+    let Kind::List(written) = &*expr.kind else { unreachable!("only a list literal comes here") };
+    let members = from_raw_parts(members, written.len()).iter().map(|&member| member.clone());
+    let set =
+        Set::small(members.clone()).map_or_else(|| Set::from_list(&members.collect(), active.runtime.limits()), Ok);
+    active.done(set.map(|set| *out = set.into()), expr)
+}
+
+pub extern "C" fn field(tuple: &Value, index: usize, out: &mut Value) -> Flag {
+    *out = tuple.field(index);
+    Flag::Yes
+}
+
+pub extern "C" fn copy(value: &Value, out: &mut Value) -> Flag {
+    out.clone_from(value);
+    Flag::Yes
+}
+
+pub extern "C" fn compare(a: &Value, b: &Value) -> i64 {
+    a.cmp(b) as i64
+}
+
+pub extern "C" fn length(collection: &Value) -> usize {
+    collection.len()
+}
+
+pub extern "C" fn arithmetic(active: &mut Activation, expr: &Expr, a: i64, b: i64, out: &mut i64) -> Flag {
+    let (Kind::Arithmetic(op, ..) | Kind::Loop { fold: Fold::Combine(op), .. }) = &*expr.kind else {
+        unreachable!("only these do arithmetic")
+    };
+    active.done(op.apply(a, b).map(|result| *out = result), expr)
+}
+
+pub extern "C" fn stopped(active: &mut Activation, expr: &Expr) -> Flag {
+    let result = active.runtime.limits().poll();
+    active.done(result, expr)
+}
+
+pub extern "C" fn nothing_to_take(active: &mut Activation, expr: &Expr) -> Flag {
+    active.done(Err(Fold::nothing_to_take()), expr)
+}
+
+pub extern "C" fn check_length(active: &mut Activation, pattern: &Pattern, list: &Value) -> Flag {
+    let Pattern::List(members, place) = pattern else { unreachable!("only a list pattern has a length") };
+    require_length(list, members.len(), *place).map_or_else(|problem| active.fail(problem), |()| Flag::Yes)
+}
+
+/// Returns the arguments of a position that is one part of `game`, and null for any other.
+pub extern "C" fn arguments_of(position: &Value, game: &GameSignature) -> *const Value {
+    position
+        .position()
+        .only_part()
+        .filter(|part| part.game.id == game.id)
+        .map_or(std::ptr::null(), |p| p.arguments.as_ptr())
+}
+
+pub extern "C" fn member(list: &Value, index: usize, out: &mut Value) -> Flag {
+    *out = list.list().get(index);
+    Flag::Yes
+}
+
+pub extern "C" fn view(list: &Value, out: &mut ListView) -> Flag {
+    let (data, mask, start, step): (*const i64, _, _, _) = match list.list() {
+        List::Ints(ints) => (ints.as_ptr(), -1, 0, 0),
+        List::Range(range) => (&0, 0, range.start, range.step),
+        // A list of ints has this form only when it is empty.
+        List::Values(_) | List::Lazy(_) => (&0, 0, 0, 0),
+    };
+    *out = ListView { data, mask, len: list.len(), start, step };
+    Flag::Yes
+}
+
+pub extern "C" fn grow_buffer(active: &mut Activation, expr: &Expr, buffer: &mut IntBuffer) -> Flag {
+    let room = active.runtime.limits().reserve(buffer.capacity, 2 * size_of::<i64>()).map(|()| {
+        buffer.storage.resize((2 * buffer.capacity).max(16), 0);
+        (buffer.data, buffer.capacity) = (buffer.storage.as_mut_ptr() as usize, buffer.storage.len());
+    });
+    active.done(room, expr)
+}
+
+pub extern "C" fn finish_buffer(buffer: &mut IntBuffer, len: usize, out: &mut Value) -> Flag {
+    const MAX_COPIED: usize = 1 << 12;
+    if len > MAX_COPIED {
+        let mut ints = std::mem::take(buffer).storage;
+        ints.truncate(len);
+        ints.shrink_to_fit();
+        *out = List::from(ints).into();
+    } else if let Value::List(List::Ints(earlier)) = out
+        && Arc::strong_count(earlier) == 1
+    {
+        std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
+        // SAFETY: no list has a weak pointer, so this is the only one. `Arc::get_mut` would cost a locked instruction.
+        let unshared = unsafe { &mut *Arc::as_ptr(earlier).cast_mut() };
+        // The list takes the buffer's memory, and leaves it its own.
+        std::mem::swap(unshared, &mut buffer.storage);
+        unshared.truncate(len);
+        buffer.storage.resize(buffer.storage.len().max(len), 0);
+        (buffer.data, buffer.capacity) = (buffer.storage.as_mut_ptr() as usize, buffer.storage.len());
+    } else {
+        *out = List::from(buffer.storage[..len].to_vec()).into();
+    }
+    Flag::Yes
+}
+
+pub extern "C" fn open_stream(active: &mut Activation, collection: &Value, stream: usize) -> Flag {
+    active.frame().streams[stream] = Some(collection.items());
+    Flag::Yes
+}
+
+pub unsafe extern "C" fn open_builtin(
+    active: &mut Activation,
+    expr: &Expr,
+    arguments: *const Option<&Value>,
+    stream: usize,
+) -> Flag {
+    let Kind::Builtin(builtin, written) = &*expr.kind else { unreachable!("only a built-in streams") };
+    let mut call =
+        Call { arguments: from_raw_parts(arguments, written.len()), context: active.runtime, place: expr.span };
+    let opened = builtin.stream(&mut call).map(|items| active.frame().streams[stream] = Some(items));
+    active.done(opened, expr)
+}
+
+/// Returns `No` at the end of the stream.
+pub extern "C" fn next(active: &mut Activation, stream: usize, out: &mut Value) -> Flag {
+    if active.frame().streams[stream].as_mut().is_some_and(|items| items.next_into(out)) { Flag::Yes } else { Flag::No }
+}
+
+pub extern "C" fn begin_fold(active: &mut Activation, fold: &Fold, index: usize) -> Flag {
+    active.frame().accumulators[index] = Some(Accumulator::new(*fold));
+    Flag::Yes
+}
+
+pub extern "C" fn add_to_fold(active: &mut Activation, expr: &Expr, index: usize, item: &Value) -> Flag {
+    let mut accumulator = active.frame().accumulators[index].take().expect("the fold has begun");
+    let flow = accumulator.add(item.clone(), active.runtime.limits());
+    active.frame().accumulators[index] = Some(accumulator);
+    match flow {
+        Ok(flow) if flow.is_break() => Flag::Enough,
+        flow => active.done(flow.map(drop), expr),
+    }
+}
+
+pub extern "C" fn finish_fold(
+    active: &mut Activation,
+    expr: &Expr,
+    index: usize,
+    default: Option<&Value>,
+    out: &mut Value,
+) -> Flag {
+    let accumulator = active.frame().accumulators[index].take().expect("the fold has begun");
+    let result = accumulator.finish(default, active.runtime.limits());
+    active.done(result.map(|value| *out = value), expr)
+}
+
+pub unsafe extern "C" fn add_part<'a>(
+    active: &mut Activation,
+    expr: &'a Expr,
+    arguments: *const &'a Value,
+    copies: u64,
+) -> Flag {
+    let (game, arguments) = part_of(expr, arguments);
+    let result =
+        game.admit(arguments).map_err(Halt::from).and_then(|()| active.runtime.add_part(game.id, arguments, copies));
+    active.done(result, expr)
+}
+
+/// Adds a whole option of a game that admits any arguments.
+pub unsafe extern "C" fn add_sure_option(
+    active: &mut Activation,
+    expr: &Expr,
+    game: usize,
+    arguments: *const &Value,
+    len: usize,
+) -> Flag {
+    let result = active.runtime.add_option(GameId(game as u32), from_raw_parts(arguments, len));
+    active.option_added(result, expr)
+}
+
+/// Adds a whole option of any game.
+pub unsafe extern "C" fn add_option<'a>(active: &mut Activation, expr: &'a Expr, arguments: *const &'a Value) -> Flag {
+    let (game, arguments) = part_of(expr, arguments);
+    let result = game.admit(arguments).map_err(Halt::from).and_then(|()| active.runtime.add_option(game.id, arguments));
+    active.option_added(result, expr)
+}
+
+pub extern "C" fn add_position(active: &mut Activation, expr: &Expr, position: &Value, copies: u64) -> Flag {
+    let result = active.runtime.add_position(position.position(), copies);
+    active.done(result, expr)
+}
+
+pub extern "C" fn end_option(active: &mut Activation, expr: &Expr) -> Flag {
+    let result = active.runtime.end_option();
+    active.option_added(result, expr)
+}
+
+fn peeked(part_value: Option<PartValue>) -> i64 {
+    match part_value {
+        Some(PartValue::Grundy(value)) => value as i64,
+        Some(PartValue::SuddenWin) => PEEK_SUDDEN_WIN,
+        None => PEEK_MISSED,
+    }
+}
+
+/// Arguments that the game refuses count as a miss with no part noted, after which the caller looks again in full.
+pub unsafe extern "C" fn peek_part<'a>(active: &mut Activation, expr: &'a Expr, arguments: *const &'a Value) -> i64 {
+    let (game, arguments) = part_of(expr, arguments);
+    peeked(game.admit(arguments).ok().and_then(|()| active.peek(game, arguments)))
+}
+
+pub extern "C" fn peek_position(active: &mut Activation, position: &Value) -> i64 {
+    let position = position.position();
+    if position.is_win() || position.is_misere() {
+        return PEEK_MISSED;
+    }
+    peeked(position.runs().iter().try_fold(PartValue::ZERO, |sum, run| {
+        Some(sum.plus(active.peek(&run.part.game, &run.part.borrowed())?, run.copies))
+    }))
+}
+
+pub unsafe extern "C" fn visit_case(active: &mut Activation, locals: *const &Value, len: usize) -> Flag {
+    let visit = active.visit_case.as_mut().expect("cases are run with a visitor");
+    visit(active.runtime, from_raw_parts(locals, len)).map_or_else(|problem| active.fail(problem), |()| Flag::Yes)
+}
+
+/// `expr` is the query, and `part` its argument. A `site` learns where the answers for the part's family are kept.
+pub unsafe extern "C" fn query<'a>(
+    active: &mut Activation,
+    expr: &Expr,
+    part: &'a Expr,
+    arguments: *const &'a Value,
+    site: Option<&mut QuerySite>,
+    out: &mut i64,
+) -> Flag {
+    let (game, arguments) = part_of(part, arguments);
+    let role = if let Kind::Builtin(builtin, _) = &*expr.kind { builtin.role } else { Role::Grundy };
+    let admitted = game.admit(arguments).map_err(|problem| problem.at(part.span).into());
+    let result = admitted.and_then(|()| match role {
+        // The code that follows drops the checks for a negative number.
+        Role::Grundy => active.runtime.grundy_of_part(game.id, arguments).map(|value| value.max(0)),
+        Role::Wins => Ok((active.runtime.outcome_of_part(game.id, arguments)? == Outcome::Win).into()),
+        _ => Ok((active.runtime.outcome_of_part(game.id, arguments)? == Outcome::Loss).into()),
+    });
+    if let Some(site) = site.filter(|_| result.is_ok())
+        && let Some(views) = active.runtime.views(game.id, arguments).filter(|views| !Rc::ptr_eq(views, &site.views))
+    {
+        *site = QuerySite::new(views.clone());
+    }
+    active.done(result.map(|answer| *out = answer), expr)
+}

@@ -1,0 +1,106 @@
+//! `table` and `plot`: gathers a row for each case, and saves the finished rows if the work is stopped.
+
+use super::cases::each_case;
+use super::sink::{Sink, destination};
+use crate::base::{Cause, Fallible, Halt, Haltable, Problem, counted};
+use crate::engine::query::{convention, valuation};
+use crate::engine::results::{Report, TableCell, Valuation, ValueTable};
+use crate::engine::state::Engine;
+use crate::language::check::program::{Clause, Command, Kind, Variable};
+use crate::language::syntax::ast::Verb;
+use crate::language::value::Value;
+
+pub(super) fn table(engine: &mut Engine, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
+    if let Some((path, place)) = destination(engine.world.sources(), command) {
+        sink.check_destination(&path).map_err(|problem| problem.at(place))?;
+    }
+    // A variable that is asked for by name needs no column of its own.
+    let is_subject =
+        |slot: usize| command.subjects.iter().any(|s| matches!(*s.kind, Kind::Local(named) if named == slot));
+    let variables: Vec<_> =
+        command.variables.iter().filter(|variable| command.verb == Verb::Plot || !is_subject(variable.slot)).collect();
+    let names = variables.iter().map(|variable| variable.name.to_string());
+    let loops = command.cases.iter().filter(|clause| matches!(clause, Clause::For(..))).count();
+    let mut table = ValueTable {
+        headings: names
+            .chain(command.subjects.iter().map(|subject| engine.world.sources().heading(subject.span)))
+            .collect(),
+        variables: variables.len(),
+        is_matrix: loops == 2 && variables.len() == 2 && command.subjects.len() == 1,
+        cells: Vec::new(),
+        convention: None,
+        is_mixed: false,
+        is_cut: false,
+    };
+    let filled = fill_table(engine, command, &variables, &mut table).map_err(Halt::into_problem);
+    let delivered = deliver_table(engine, table, filled, command, sink);
+    engine.limits.set_unsaved_results(false);
+    delivered
+}
+
+fn fill_table(engine: &mut Engine, command: &Command, variables: &[&Variable], table: &mut ValueTable) -> Haltable<()> {
+    each_case(engine, command, &mut |run, values| {
+        for value in &values {
+            if let Value::Position(position) = value {
+                let own = convention(run.host, position);
+                let all = table.convention.get_or_insert(own);
+                table.is_mixed |= all.misere != own.misere;
+                all.draws |= own.draws;
+            }
+        }
+        let row = values.into_iter().map(|value| cell_for(run.host, value)).collect::<Haltable<Vec<_>>>()?;
+        run.host.limits.grow(&mut table.cells, table.headings.len())?;
+        table
+            .cells
+            .extend(variables.iter().map(|variable| TableCell::Value(run.locals[variable.slot].clone())).chain(row));
+        run.host.limits.set_unsaved_results(command.destination.is_some());
+        Ok(())
+    })
+}
+
+/// `filled` says how the filling ended.
+fn deliver_table(
+    engine: &Engine,
+    mut table: ValueTable,
+    filled: Fallible<()>,
+    command: &Command,
+    sink: &mut dyn Sink,
+) -> Fallible<()> {
+    let rows = table.rows().len();
+    if command.verb == Verb::Plot && rows == 0 {
+        return filled.and(Err(Problem::mistake("this `plot` has no case to draw")
+            .help("its range is empty, or its `if` lets nothing through")));
+    }
+    table.is_cut = filled.is_err();
+    let report = if command.verb == Verb::Plot { Report::Plot(table) } else { Report::Table(table) };
+    let Some((path, place)) = destination(engine.world.sources(), command) else {
+        // Whoever presses Ctrl-C wants the output to stop, but the rows that a limit let through are worth having.
+        let is_shown = filled.as_ref().err().is_none_or(|stop| stop.cause == Cause::Limit && rows > 0);
+        let shown = if is_shown { sink.report(report) } else { Ok(()) };
+        return filled.and(shown);
+    };
+    // A FIFO may keep its writer waiting for ever, and that must not hold Ctrl-C off.
+    if filled.is_ok() && engine.world.files().is_stream(&path) {
+        engine.limits.set_unsaved_results(false);
+    }
+    match filled.and_then(|()| sink.export(&report, &path).map_err(|problem| problem.at(place))) {
+        Err(stop) if matches!(stop.cause, Cause::Limit | Cause::Interrupted) && rows > 0 => {
+            let rows = counted(rows, "finished row");
+            Err(stop.with_remark(match sink.export_partial(&report, &path) {
+                Ok(kept) => {
+                    format!("`{}` is left as it was, and `{}` has the {rows}", path.display(), kept.display())
+                }
+                Err(failure) => format!("the {rows} could not be kept: {failure}"),
+            }))
+        }
+        result => result,
+    }
+}
+
+pub(super) fn cell_for(engine: &mut Engine, value: Value) -> Haltable<TableCell> {
+    let Value::Position(position) = &value else { return Ok(TableCell::Value(value)) };
+    Ok(match valuation(engine, position)? {
+        Valuation::Grundy(value) => TableCell::Value(Value::Int(value as i64)),
+        special => TableCell::Special(special),
+    })
+}

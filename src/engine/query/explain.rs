@@ -1,0 +1,137 @@
+//! Gathers what `solve` and `explain` say about a position.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow::Continue;
+
+use itertools::Itertools;
+
+use super::law_moves::moves_by_formula;
+use super::player::played;
+use super::values::{by_bouton, convention, find_genus, valuation};
+use super::winning::{Found, each_winning_move};
+use crate::base::Haltable;
+use crate::engine::results::{Explanation, Move, PartExplanation, Reason, Solution, Valuation, ValuedMove};
+use crate::engine::runtime::options::each_move_of;
+use crate::engine::settings::Strategy;
+use crate::engine::state::Engine;
+use crate::engine::strategy::by_law::{is_huge_part, law_used_for};
+use crate::language::builtins::{Solver, games};
+use crate::language::value::{Position, Run, is_long};
+
+const MAX_LISTED_MOVES: usize = 1000;
+const MAX_LISTED_LONG_MOVES: usize = 20;
+/// In a huge part, this many moves of each rule are listed.
+const MAX_LISTED_HUGE_MOVES: u128 = 8;
+const MAX_LISTED_NIM_HEAP: i64 = 16;
+const MAX_TERMS: u64 = 8;
+
+pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> {
+    let whole = valuation(engine, position)?;
+    let mut parts = Vec::new();
+    // In misère play, the parts have no values of their own.
+    for run in position.runs().iter().filter(|_| !position.is_misere()) {
+        parts.push((run.clone(), valuation(engine, &run.part.clone().into())?));
+    }
+    let (mut winning_moves, mut more_moves, mut some_moves_only) = (Vec::new(), 0u64, false);
+    let most = if is_long(position) { MAX_LISTED_LONG_MOVES } else { MAX_LISTED_MOVES };
+    let _ = each_winning_move(engine, position, &mut |engine, run, found| {
+        let is_huge = is_huge_part(engine, &position.runs()[run].part);
+        let (rule_ends, most_of_a_rule) = match &found {
+            Found::All(moves) if is_huge => (&moves.rule_ends[..], MAX_LISTED_HUGE_MOVES),
+            _ => (&[found.len()][..], u64::MAX.into()),
+        };
+        for (&start, &end) in [&0].into_iter().chain(rule_ends).tuple_windows() {
+            let shown = (end - start).min(most_of_a_rule);
+            let listed = shown.min((most - winning_moves.len()) as u128);
+            for index in start..start + listed {
+                winning_moves.push(played(position, run, found.get(index)?)?);
+            }
+            more_moves = more_moves.saturating_add((shown - listed) as u64);
+            some_moves_only |= shown < end - start;
+        }
+        Ok(Continue(()))
+    })?;
+    let mut laws = Vec::new();
+    for run in position.runs().iter().filter(|_| !position.is_misere()) {
+        let law = law_used_for(engine, &run.part).filter(|law| !laws.contains(law));
+        laws.extend(law);
+    }
+    engine.notes.withdraw(&laws);
+    let genus = if position.is_misere() { find_genus(engine, position)? } else { None };
+    let (convention, outcome) = (convention(engine, position), engine.outcome(position)?);
+    Ok(Solution {
+        position: position.clone(),
+        convention,
+        valuation: whole,
+        genus,
+        outcome,
+        parts,
+        winning_moves,
+        more_moves,
+        some_moves_only,
+        laws,
+    })
+}
+
+pub fn explanation(engine: &mut Engine, position: &Position) -> Haltable<Explanation> {
+    let solution = solution(engine, position)?;
+    let mut parts = Vec::new();
+    for (run, valuation) in solution.parts.iter().unique_by(|(run, _)| &run.part) {
+        parts.push(PartExplanation {
+            part: run.part.clone().into(),
+            valuation: valuation.clone(),
+            reason: reason(engine, &run.part.clone().into())?,
+        });
+    }
+    if position.is_misere() {
+        parts.push(PartExplanation {
+            part: position.clone(),
+            valuation: solution.valuation.clone(),
+            reason: reason(engine, position)?,
+        });
+    }
+    Ok(Explanation { solution, parts })
+}
+
+/// `position` is one part, or a whole misère position.
+fn reason(engine: &mut Engine, position: &Position) -> Haltable<Reason> {
+    if let Some(part) = position.only_part().filter(|_| !position.is_misere())
+        && let Some(law) = law_used_for(engine, part)
+        && (is_huge_part(engine, part) || moves_by_formula(engine, part)?.is_some())
+    {
+        return Ok(Reason::Law(law));
+    }
+    let is_large_heap = |run: &Run| run.part.game.id == games::NIM && run.part.arguments[0].int() > MAX_LISTED_NIM_HEAP;
+    match position.only_part() {
+        _ if position.is_misere() && by_bouton(engine, position).is_none() => {}
+        _ if position.runs().iter().any(is_large_heap) => return Ok(Reason::NimHeap),
+        Some(part) if part.game.id == games::DROP_OR_HOP && engine.may_use(Strategy::Theorem) => {
+            return Ok(Reason::Board(part.arguments[0].pebbles().report(&engine.limits)?));
+        }
+        _ => {}
+    }
+    let (mut options, mut more, mut values) = (Vec::new(), 0, BTreeSet::new());
+    let _ = each_move_of(engine, position, &mut |engine, run, action| {
+        let action = Move { result: position.replacing(run, 0, &action.result)?, ..action };
+        let after = valuation(engine, &action.result)?;
+        if let Valuation::Grundy(value) = after {
+            values.insert(value);
+        }
+        if options.len() == MAX_LISTED_MOVES {
+            more += 1;
+            return Ok(Continue(()));
+        }
+        let mut terms = Vec::new();
+        for run in action
+            .result
+            .runs()
+            .iter()
+            .filter(|_| !position.is_misere() && (2..=MAX_TERMS).contains(&action.result.part_count()))
+        {
+            terms.extend(std::iter::repeat_n(valuation(engine, &run.part.clone().into())?, run.copies as usize));
+        }
+        options.push(ValuedMove { action, valuation: after, terms });
+        Ok(Continue(()))
+    })?;
+    Ok(Reason::Options { options, more, values })
+}

@@ -1,0 +1,173 @@
+//! The questions that programs and commands put to the solver.
+
+mod chosen_moves;
+mod dag;
+mod explain;
+mod law_moves;
+mod move_list;
+mod player;
+mod values;
+mod verify;
+mod winning;
+
+use std::ops::ControlFlow::Continue;
+use std::rc::Rc;
+
+pub use dag::dag;
+pub use explain::{explanation, solution};
+use hashbrown::HashSet;
+use law_moves::moves_by_formula;
+use move_list::{MoveList, Selection};
+pub use player::Player;
+pub use values::{convention, valuation};
+use values::{find_genus, find_remoteness, find_shortest};
+pub use verify::verify_reduces;
+use winning::{Found, each_winning_move};
+
+use super::results::Valuation;
+use super::runtime::options::{self, each_move, each_move_of};
+use super::state::Engine;
+use super::strategy::search::{ask, ask_part};
+use crate::base::{Haltable, Problem};
+use crate::compile::native::Runtime;
+use crate::language::builtins::{Outcome, Solver};
+use crate::language::eval::Flow;
+use crate::language::value::{GameId, List, Part, Position, Run, Value, brief};
+use crate::math::solve::measures::Genus;
+use crate::math::solve::published::Views;
+use crate::math::solve::{PartValue, ValueMask};
+
+impl Solver for Engine {
+    fn grundy(&mut self, position: &Position) -> Haltable<i64> {
+        match valuation(self, position)? {
+            Valuation::Grundy(value) => Ok(value as i64),
+            Valuation::SuddenWin => Err(Problem::mistake(format!("{} has no Grundy value", brief(position)))
+                .help("it has a move that wins at once, whatever is added to it; ask `wins(P)` instead")
+                .into()),
+            Valuation::Infinite(_) => {
+                Err(Problem::mistake(format!("{} has no Grundy value: play may go on for ever", brief(position)))
+                    .help("ask `wins(P)`, `loses(P)` or `draws(P)`; `solve` and `table` show its infinite value")
+                    .into())
+            }
+        }
+    }
+
+    fn outcome(&mut self, position: &Position) -> Haltable<Outcome> {
+        if !position.is_misere() && !self.world.may_draw(position) {
+            return Ok(if ask(self, position, ValueMask::only(0))? == Some(PartValue::ZERO) {
+                Outcome::Loss
+            } else {
+                Outcome::Win
+            });
+        }
+        Ok(match valuation(self, position)? {
+            Valuation::Grundy(0) => Outcome::Loss,
+            Valuation::Infinite(options) if !options.contains(&0) => Outcome::Draw,
+            _ => Outcome::Win,
+        })
+    }
+
+    fn genus(&mut self, position: &Position) -> Haltable<Genus> {
+        find_genus(self, position)?.ok_or_else(|| {
+            Problem::mistake(format!("{} has no genus: its play can go round in a cycle", brief(position)))
+                .help("ask `wins(misere(P))` instead")
+                .into()
+        })
+    }
+
+    fn remoteness(&mut self, position: &Position) -> Haltable<i64> {
+        find_remoteness(self, position)
+    }
+
+    fn shortest(&mut self, position: &Position) -> Haltable<List> {
+        find_shortest(self, position)
+    }
+
+    fn options(&mut self, position: &Position) -> Haltable<List> {
+        let mut list = MoveList::new(position, Selection::Options);
+        for (run, Run { part, .. }) in position.runs().iter().enumerate() {
+            match moves_by_formula(self, part)? {
+                Some(moves) => list.add_chosen(run, &moves, &self.limits)?,
+                None => {
+                    let _ = each_move(self, part, &mut |engine, action| {
+                        Ok(Continue(list.add(run, action.result, &engine.limits)?))
+                    })?;
+                }
+            }
+        }
+        Ok(list.finish(&self.limits)?)
+    }
+
+    fn winning_moves(&mut self, position: &Position) -> Haltable<List> {
+        let mut list = MoveList::new(position, Selection::WinningMoves);
+        let _ = each_winning_move(self, position, &mut |engine, run, found| {
+            Ok(Continue(match found {
+                Found::One(spell) => list.add(run, spell()?.result, &engine.limits),
+                Found::All(moves) => list.add_chosen(run, moves, &engine.limits),
+            }?))
+        })?;
+        Ok(list.finish(&self.limits)?)
+    }
+
+    fn reachable(&mut self, position: &Position) -> Haltable<List> {
+        let mut found = vec![position.clone()];
+        let mut seen: HashSet<Position> = HashSet::from([position.sorted()?]);
+        let mut next = 0;
+        while let Some(from) = found.get(next).cloned() {
+            next += 1;
+            let _ = each_move_of(self, &from, &mut |engine, run, action| {
+                let after = from.replacing(run, 0, &action.result)?;
+                engine.limits.grow(&mut seen, 1)?;
+                if seen.insert(after.sorted()?) {
+                    engine.limits.push(&mut found, after)?;
+                }
+                Ok(Continue(()))
+            })?;
+        }
+        Ok(List::collect(found.into_iter().map(Value::from), &self.limits)?)
+    }
+}
+
+impl Runtime for Engine {
+    fn add_part(&mut self, game: GameId, arguments: &[&Value], copies: u64) -> Haltable<()> {
+        options::push_part(self, game, arguments, copies)
+    }
+
+    fn add_position(&mut self, position: &Position, copies: u64) -> Haltable<()> {
+        options::push_position(self, position, copies)
+    }
+
+    fn end_option(&mut self) -> Flow {
+        options::end_option(self)
+    }
+
+    fn add_option(&mut self, game: GameId, arguments: &[&Value]) -> Flow {
+        options::push_option(self, game, arguments)
+    }
+
+    fn peek(&mut self, game: GameId, arguments: &[&Value]) -> Option<PartValue> {
+        self.memo.tabled_value(game, arguments)
+    }
+
+    fn grundy_of_part(&mut self, game: GameId, arguments: &[&Value]) -> Haltable<i64> {
+        if !self.world.game_may_draw(game)
+            && let Some(PartValue::Grundy(value)) = ask_part(self, game, arguments, ValueMask::ALL)?
+        {
+            return Ok(value as i64);
+        }
+        self.grundy(&Part::new(&self.world.game(game).signature, arguments)?.into())
+    }
+
+    fn outcome_of_part(&mut self, game: GameId, arguments: &[&Value]) -> Haltable<Outcome> {
+        if self.world.game_may_draw(game) {
+            return self.outcome(&Part::new(&self.world.game(game).signature, arguments)?.into());
+        }
+        let is_lost = ask_part(self, game, arguments, ValueMask::only(0))? == Some(PartValue::ZERO);
+        Ok(if is_lost { Outcome::Loss } else { Outcome::Win })
+    }
+
+    fn views(&mut self, game: GameId, arguments: &[&Value]) -> Option<&Rc<Views>> {
+        let family = self.memo.family_of(game, arguments);
+        self.memo[family].views()
+    }
+}

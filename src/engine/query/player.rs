@@ -1,0 +1,148 @@
+//! The perfect player, and the moves that a person can choose from.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use super::winning::{each_winning_move, nim_move};
+use crate::base::{Fallible, Halt, Haltable, Limits};
+use crate::engine::results::{Convention, Move, Outcome, Played};
+use crate::engine::runtime::options::each_move;
+use crate::engine::state::Engine;
+use crate::language::builtins::{Solver, games};
+use crate::language::value::Position;
+
+/// When lost, the player weighs this many moves of each part, and this many replies in each part to each.
+const WEIGHED_MOVES: usize = 40;
+const WEIGHED_REPLIES: usize = 400;
+
+/// All that a front end may ask of the engine while a person plays.
+pub struct Player<'a>(&'a mut Engine);
+
+impl<'a> Player<'a> {
+    pub(in crate::engine) fn new(engine: &'a mut Engine) -> Self {
+        Self(engine)
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
+    pub fn convention(&self, position: &Position) -> Convention {
+        super::values::convention(self.0, position)
+    }
+
+    pub fn outcome(&mut self, position: &Position) -> Fallible<Outcome> {
+        self.0.outcome(position).map_err(Halt::into_problem)
+    }
+
+    /// Up to `most` moves of each run, and whether there are more.
+    pub fn first_moves(&mut self, position: &Position, most: usize) -> Fallible<(Vec<Played>, bool)> {
+        first_moves(self.0, position, most).map_err(Halt::into_problem)
+    }
+
+    /// The moves of one run that `fits` accepts, up to `most`. A Nim heap may be too large to list, so only `amount` is
+    /// tried on one.
+    pub fn find_moves(
+        &mut self,
+        position: &Position,
+        run: usize,
+        amount: Option<i64>,
+        fits: &dyn Fn(&Move) -> bool,
+        most: usize,
+    ) -> Fallible<Vec<Played>> {
+        find_moves(self.0, position, run, amount, fits, most).map_err(Halt::into_problem)
+    }
+
+    /// A move that keeps the best outcome, or `None` if there is no move.
+    pub fn best_move(&mut self, position: &Position) -> Fallible<Option<Played>> {
+        best_move(self.0, position).map_err(Halt::into_problem)
+    }
+}
+
+pub(super) fn played(position: &Position, run: usize, action: Move) -> Fallible<Played> {
+    Ok(Played {
+        run,
+        part: position.runs()[run].part.clone(),
+        after: position.replacing(run, 0, &action.result)?,
+        action,
+    })
+}
+
+pub(super) fn first_moves(engine: &mut Engine, position: &Position, most: usize) -> Haltable<(Vec<Played>, bool)> {
+    let (mut moves, mut more) = (Vec::new(), false);
+    for (index, run) in position.runs().iter().enumerate() {
+        let room = moves.len().saturating_add(most);
+        let listed = each_move(engine, &run.part, &mut |_, action| {
+            if moves.len() == room {
+                return Ok(Break(()));
+            }
+            moves.push(played(position, index, action)?);
+            Ok(Continue(()))
+        });
+        more |= listed?.is_break();
+    }
+    Ok((moves, more))
+}
+
+fn find_moves(
+    engine: &mut Engine,
+    position: &Position,
+    run: usize,
+    amount: Option<i64>,
+    fits: &dyn Fn(&Move) -> bool,
+    most: usize,
+) -> Haltable<Vec<Played>> {
+    let (part, mut found) = (&position.runs()[run].part, Vec::new());
+    if let (games::NIM, Some(amount)) = (part.game.id, amount) {
+        let heap = part.arguments[0].int();
+        let action = (1..=heap).contains(&amount).then(|| nim_move(part, heap - amount)).transpose()?;
+        return action.into_iter().filter(fits).map(|action| Ok(played(position, run, action)?)).collect();
+    }
+    let _ = each_move(engine, part, &mut |_, action| {
+        if fits(&action) {
+            found.push(played(position, run, action)?);
+        }
+        Ok(if found.len() < most { Continue(()) } else { Break(()) })
+    })?;
+    Ok(found)
+}
+
+pub(super) fn best_move(engine: &mut Engine, position: &Position) -> Haltable<Option<Played>> {
+    let mut chosen = None;
+    match engine.outcome(position)? {
+        Outcome::Win => drop(each_winning_move(engine, position, &mut |_, run, found| {
+            chosen = Some(played(position, run, found.get(0)?)?);
+            Ok(Break(()))
+        })?),
+        Outcome::Draw => {
+            for (run, _) in position.runs().iter().enumerate() {
+                let flow = each_move(engine, &position.runs()[run].part, &mut |engine, action| {
+                    let keeps_draw =
+                        engine.outcome(&chosen.insert(played(position, run, action)?).after)? == Outcome::Draw;
+                    Ok(if keeps_draw { Break(()) } else { Continue(()) })
+                })?;
+                if flow.is_break() {
+                    break;
+                }
+            }
+        }
+        Outcome::Loss => chosen = hardest_to_answer(engine, position)?,
+    }
+    Ok(chosen)
+}
+
+/// The move after which the smallest share of the replies win.
+fn hardest_to_answer(engine: &mut Engine, position: &Position) -> Haltable<Option<Played>> {
+    let mut best: Option<(f64, Played)> = None;
+    for candidate in first_moves(engine, position, WEIGHED_MOVES)?.0.into_iter().take(4 * WEIGHED_MOVES) {
+        let (replies, _) = first_moves(engine, &candidate.after, WEIGHED_REPLIES)?;
+        let mut winning = 0;
+        for reply in replies.iter().take(4 * WEIGHED_REPLIES) {
+            winning += usize::from(engine.outcome(&reply.after)? == Outcome::Loss);
+        }
+        let share = winning.max(1) as f64 / replies.len() as f64;
+        if best.as_ref().is_none_or(|(least, _)| share < *least) {
+            best = Some((share, candidate));
+        }
+    }
+    Ok(best.map(|(_, candidate)| candidate))
+}

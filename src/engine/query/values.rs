@@ -1,0 +1,129 @@
+//! Values positions under every convention, and measures the length of their play.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use crate::base::{Fallible, Haltable, Problem};
+use crate::engine::memo::{GraphMode, LabelledGraph};
+use crate::engine::results::{Convention, Valuation};
+use crate::engine::runtime::options::each_move_of;
+use crate::engine::settings::Strategy;
+use crate::engine::state::Engine;
+use crate::engine::strategy::retrograde::{GraphBuilder, with_builder, with_node};
+use crate::engine::strategy::search::ask;
+use crate::language::builtins::{Solver, games};
+use crate::language::value::{List, Position, Value, brief};
+use crate::math::solve::ValueMask;
+use crate::math::solve::measures::{Exponents, Genus};
+use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId};
+
+/// Bouton's rule: misère Nim is Nim, except that the value is flipped when no heap is above 1.
+#[derive(Clone, Copy)]
+pub(super) struct MisereNim {
+    pub xor: u64,
+    has_only_small_heaps: bool,
+}
+
+pub(super) fn by_bouton(engine: &Engine, position: &Position) -> Option<MisereNim> {
+    let empty = MisereNim { xor: 0, has_only_small_heaps: true };
+    let applies = position.is_misere() && engine.may_use(Strategy::Theorem);
+    position.runs().iter().try_fold(applies.then_some(empty)?, |sum, run| {
+        let heap = (run.part.game.id == games::NIM).then(|| run.part.arguments[0].int() as u64)?;
+        let has_only_small_heaps = sum.has_only_small_heaps && heap <= 1;
+        Some(MisereNim { xor: sum.xor ^ (heap * (run.copies & 1)), has_only_small_heaps })
+    })
+}
+
+pub fn convention(engine: &Engine, position: &Position) -> Convention {
+    Convention { misere: position.is_misere(), draws: engine.world.may_draw(position) }
+}
+
+pub fn valuation(engine: &mut Engine, position: &Position) -> Haltable<Valuation> {
+    if let Some(nim) = by_bouton(engine, position) {
+        return Ok(Valuation::Grundy(nim.xor ^ u64::from(nim.has_only_small_heaps)));
+    }
+    if !position.is_misere() && !engine.world.may_draw(position) {
+        return Ok(ask(engine, position, ValueMask::ALL)?.expect("every value is wanted").into());
+    }
+    Ok(with_smith_labels(engine, position, |labelled, node| labelled.smith.valuation(&labelled.graph, node))?)
+}
+
+/// A position's component in its move graph, and its rank there.
+pub(super) fn component_and_rank(engine: &mut Engine, position: &Position) -> Fallible<(u32, i64)> {
+    with_smith_labels(engine, position, |labelled, node| {
+        (labelled.graph.component_of(node), labelled.smith.rank(node).into())
+    })
+}
+
+fn with_smith_labels<T>(
+    engine: &mut Engine,
+    position: &Position,
+    read: impl FnOnce(&LabelledGraph, NodeId) -> T,
+) -> Fallible<T> {
+    let mode = if position.is_misere() { GraphMode::Misere } else { GraphMode::Parts };
+    with_node(engine, mode, position, |labelled, node, limits| {
+        labelled.smith.catch_up(&labelled.graph, limits).map(|()| read(labelled, node))
+    })
+}
+
+/// `None` if play can go round in a cycle.
+pub(super) fn find_genus(engine: &mut Engine, position: &Position) -> Haltable<Option<Genus>> {
+    let (normal, misere) = (position.in_normal_play(), position.in_normal_play().misere()?);
+    let exponents: Option<Exponents> = match by_bouton(engine, &misere) {
+        Some(MisereNim { xor, has_only_small_heaps: true }) => Some([xor ^ 1, xor ^ 2, xor].into_iter().collect()),
+        Some(MisereNim { xor, .. }) => Some([xor, xor ^ 2].into_iter().collect()),
+        None => with_node(engine, GraphMode::Misere, &misere, |labelled, node, limits| {
+            Ok(labelled.genus.of(node, &labelled.graph, limits)?.cloned())
+        })?,
+    };
+    exponents.map(|exponents| Ok(Genus { value: engine.grundy(&normal)?, exponents })).transpose()
+}
+
+/// The length of play depends on the whole sum, and not only on its parts.
+fn whole_positions(position: &Position) -> GraphMode {
+    if position.is_misere() { GraphMode::Misere } else { GraphMode::Whole }
+}
+
+pub(super) fn find_remoteness(engine: &mut Engine, position: &Position) -> Haltable<i64> {
+    let length = with_node(engine, whole_positions(position), position, |labelled, node, limits| {
+        labelled.remoteness.of(node, &labelled.graph, position.is_misere(), limits)
+    })?;
+    let is_a_draw = || Problem::mistake(format!("{} is a draw, so its play has no length", brief(position)));
+    Ok(length.ok_or_else(|| is_a_draw().help("ask `draws(P)` first"))?.moves as i64)
+}
+
+/// Searches packed positions breadth first, and then plays the way that it has found again in the user's terms.
+pub(super) fn find_shortest(engine: &mut Engine, position: &Position) -> Haltable<List> {
+    let (mode, mut graph) = (whole_positions(position), MoveGraph::default());
+    let mut way = with_builder(engine, mode, |builder| way_to_an_end(&mut graph, builder, position))?;
+    let (mut play, mut current) = (Vec::new(), position.clone());
+    way.pop();
+    while let Some(next) = way.pop() {
+        let from = current.clone();
+        let _ = each_move_of(engine, &from, &mut |engine, run, action| {
+            current = from.replacing(run, 0, &action.result)?;
+            let node = with_builder(engine, mode, |builder| builder.node_of(&mut graph, &current))?;
+            Ok(if node == next { Break(()) } else { Continue(()) })
+        })?;
+        engine.limits.push(&mut play, Value::from(current.clone()))?;
+    }
+    Ok(List::collect(play.into_iter(), &engine.limits)?)
+}
+
+/// The nodes of a shortest play, from its end back to `position`.
+fn way_to_an_end(graph: &mut MoveGraph, builder: &mut GraphBuilder, position: &Position) -> Fallible<Vec<NodeId>> {
+    let (root, mut key) = (builder.node_of(graph, position)?, Vec::new());
+    // Nodes are numbered as they are met, which is the order in which to take them.
+    let (mut parents, mut node) = (vec![root], 0);
+    while (node as usize) < graph.len() {
+        graph.expand(node, builder, &mut key)?;
+        builder.limits().resize(&mut parents, graph.len(), node)?;
+        if graph.successors(node).len() == 0 {
+            return Ok(
+                std::iter::successors(Some(node), |&node| (node != root).then(|| parents[node as usize])).collect()
+            );
+        }
+        node += 1;
+    }
+    Err(Problem::mistake(format!("no play from {} ever ends", brief(position)))
+        .help("a play ends at a position with no move; see `end if`"))
+}

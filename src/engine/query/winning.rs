@@ -1,0 +1,200 @@
+//! Finds winning moves. In a sum, a move wins if it gives its part the value of all the others.
+
+use std::ops::ControlFlow::{Break, Continue};
+use std::sync::Arc;
+
+use itertools::Either::{self, Left, Right};
+
+use super::chosen_moves::ChosenMoves;
+use super::law_moves::moves_by_law;
+use super::values::{MisereNim, by_bouton, component_and_rank, valuation};
+use crate::base::{Fallible, Haltable};
+use crate::engine::results::Valuation;
+use crate::engine::runtime::options::each_move;
+use crate::engine::settings::Strategy;
+use crate::engine::state::Engine;
+use crate::engine::strategy::search::ask;
+use crate::language::builtins::{Outcome, Solver, games};
+use crate::language::eval::{Flow, Move};
+use crate::language::value::{Part, Position, Value};
+use crate::math::pebbles;
+use crate::math::solve::{PartValue, ValueMask};
+
+pub(super) enum Found<'a> {
+    /// The function spells the move out, which is costly on a huge board.
+    One(&'a dyn Fn() -> Fallible<Move>),
+    /// All the winning moves of a part, which may be too many to list.
+    All(&'a Arc<ChosenMoves>),
+}
+
+/// The visitor is given the index of the run that is moved in.
+pub(super) type VisitInSum<'a> = &'a mut dyn FnMut(&mut Engine, usize, Found) -> Flow;
+
+type VisitInPart<'a> = &'a mut dyn FnMut(&mut Engine, Found) -> Flow;
+
+impl Found<'_> {
+    pub fn len(&self) -> u128 {
+        if let Found::All(moves) = self { moves.len() } else { 1 }
+    }
+
+    pub fn get(&self, index: u128) -> Fallible<Move> {
+        match self {
+            Found::One(spell) => spell(),
+            Found::All(moves) => Ok(moves.get(index)),
+        }
+    }
+}
+
+/// The move that leaves `target` stones in a Nim heap.
+pub fn nim_move(heap: &Part, target: i64) -> Fallible<Move> {
+    let variables = vec![("k".into(), (heap.arguments[0].int() - target).into())];
+    Ok(Move { label: Some("take".into()), variables, result: Part::new(&heap.game, &[&Value::Int(target)])?.into() })
+}
+
+fn pebble_move(part: &Part, action: pebbles::PebbleMove) -> Fallible<Move> {
+    let (label, variables) = match action {
+        pebbles::PebbleMove::Drop(v) => ("drop", vec![("v", v)]),
+        pebbles::PebbleMove::Hop(u, v) => ("hop", vec![("u", u), ("v", v)]),
+    };
+    let variables = variables.into_iter().map(|(name, vertex)| (name.into(), i64::from(vertex).into())).collect();
+    let after = part.arguments[0].pebbles().after(action)?.into();
+    Ok(Move { label: Some(label.into()), variables, result: Part::new(&part.game, &[&after])?.into() })
+}
+
+/// Visits the winning moves of each run once. Where play can circle, these are the ones that make progress.
+pub(super) fn each_winning_move(engine: &mut Engine, position: &Position, visit: VisitInSum) -> Flow {
+    if engine.outcome(position)? != Outcome::Win {
+        return Ok(Continue(()));
+    }
+    if !engine.world.may_draw(position) {
+        return each_move_to_a_loss(engine, position, visit);
+    }
+    let mut kept = Vec::new();
+    let _ = each_move_to_a_loss(engine, position, &mut |engine, run, found| {
+        let action = match found {
+            Found::One(spell) => spell()?,
+            // A game with a law has no cycle, so each of its moves leaves its component.
+            Found::All(moves) => {
+                return Ok(Continue(engine.limits.push(&mut kept, ((run, Right(moves.clone())), None))?));
+            }
+        };
+        let (before, after) = match position.is_misere() {
+            true => (position.clone(), position.replacing(run, 0, &action.result)?),
+            false => (position.runs()[run].part.clone().into(), action.result.clone()),
+        };
+        let (before, after) = (component_and_rank(engine, &before)?, component_and_rank(engine, &after)?);
+        let change = (before.0 == after.0).then_some(after.1 - before.1);
+        Ok(Continue(engine.limits.push(&mut kept, ((run, Left(action)), change))?))
+    })?;
+    // The move graph stops at a sudden win, and so cannot tell whether another move from there comes back.
+    let wins_at_once = |moves: &Either<Move, _>| matches!(moves, Left(action) if action.result.is_win());
+    if kept.iter().any(|((_, moves), _)| wins_at_once(moves)) {
+        kept.retain(|((_, moves), _)| wins_at_once(moves));
+    }
+    for (run, moves) in making_progress(kept) {
+        let flow = match moves {
+            Left(action) => visit(engine, run, Found::One(&|| Ok(action.clone())))?,
+            Right(moves) => visit(engine, run, Found::All(&moves))?,
+        };
+        if flow.is_break() {
+            return Ok(flow);
+        }
+    }
+    Ok(Continue(()))
+}
+
+fn each_move_to_a_loss(engine: &mut Engine, position: &Position, visit: VisitInSum) -> Flow {
+    let others = if position.is_misere() { Vec::new() } else { values_of_others(engine, position)? };
+    for (index, run) in position.runs().iter().enumerate() {
+        let visit = &mut |engine: &mut Engine, found: Found| visit(engine, index, found);
+        let flow = match others.get(index) {
+            None => misere_moves(engine, position, index, visit)?,
+            Some(&Valuation::Grundy(target)) => moves_to_value(engine, &run.part, target, visit)?,
+            Some(_) if valuation(engine, &run.part.clone().into())? != Valuation::SuddenWin => Continue(()),
+            Some(_) => each_move(engine, &run.part, &mut |engine, action| {
+                if action.result.is_win() {
+                    visit(engine, Found::One(&|| Ok(action.clone())))
+                } else {
+                    Ok(Continue(()))
+                }
+            })?,
+        };
+        if flow.is_break() {
+            return Ok(flow);
+        }
+    }
+    Ok(Continue(()))
+}
+
+fn moves_to_value(engine: &mut Engine, part: &Part, target: u64, visit: VisitInPart) -> Flow {
+    if let Some(moves) = moves_by_law(engine, part, target)? {
+        return if moves.len() == 0 { Ok(Continue(())) } else { visit(engine, Found::All(&moves)) };
+    }
+    match part.game.id {
+        games::NIM if (target as i64) < part.arguments[0].int() => {
+            visit(engine, Found::One(&|| nim_move(part, target as i64)))
+        }
+        games::NIM => Ok(Continue(())),
+        games::DROP_OR_HOP if engine.may_use(Strategy::Theorem) => {
+            for action in part.arguments[0].pebbles().moves_to(target, &engine.limits)? {
+                if visit(engine, Found::One(&|| pebble_move(part, action)))?.is_break() {
+                    return Ok(Break(()));
+                }
+            }
+            Ok(Continue(()))
+        }
+        _ => each_move(engine, part, &mut |engine, action| {
+            let wins = match &action.result {
+                result if result.is_win() => true,
+                result if engine.world.may_draw(result) => valuation(engine, result)? == Valuation::Grundy(target),
+                result => ask(engine, result, ValueMask::only(target))? == Some(PartValue::Grundy(target)),
+            };
+            if wins { visit(engine, Found::One(&|| Ok(action.clone()))) } else { Ok(Continue(())) }
+        }),
+    }
+}
+
+fn misere_moves(engine: &mut Engine, position: &Position, run: usize, visit: VisitInPart) -> Flow {
+    let part = &position.runs()[run].part;
+    let mut offer =
+        |engine: &mut Engine, action: Move| match engine.outcome(&position.replacing(run, 0, &action.result)?)? {
+            Outcome::Loss => visit(engine, Found::One(&|| Ok(action.clone()))),
+            _ => Ok(Continue(())),
+        };
+    let Some(MisereNim { xor, .. }) = by_bouton(engine, position) else { return each_move(engine, part, &mut offer) };
+    // A lost position has the xor 0 or 1.
+    let (heap, balancing) = (part.arguments[0].int(), part.arguments[0].int() ^ xor as i64);
+    for target in [balancing | 1, balancing & !1].into_iter().filter(|&target| target < heap) {
+        if offer(engine, nim_move(part, target)?)?.is_break() {
+            return Ok(Break(()));
+        }
+    }
+    Ok(Continue(()))
+}
+
+/// For each run, the value of the position without one of its parts.
+fn values_of_others(engine: &mut Engine, position: &Position) -> Haltable<Vec<Valuation>> {
+    if position.only_part().is_some() {
+        return Ok(vec![Valuation::ZERO]);
+    }
+    let runs = position.runs();
+    let values = runs.iter().map(|run| valuation(engine, &run.part.clone().into())).collect::<Haltable<Vec<_>>>()?;
+    let mut others: Vec<Valuation> =
+        runs.iter().zip(&values).map(|(run, own)| Valuation::ZERO.plus(own, run.copies - 1)).collect();
+    for backwards in [false, true] {
+        let mut passed = Valuation::ZERO;
+        for index in (0..runs.len()).map(|step| if backwards { runs.len() - 1 - step } else { step }) {
+            others[index] = others[index].plus(&passed, 1);
+            passed = passed.plus(&values[index], runs[index].copies);
+        }
+    }
+    Ok(others)
+}
+
+/// Picks, from moves that keep a win, those that cannot be part of a cycle. Each comes with how it changes the rank. A move
+/// that leaves its component has `None`, and a play has only so many of those. Failing one, the greatest fall in rank is
+/// safe: it is at least as great as the rise that the opponent has just made.
+fn making_progress<T>(moves: Vec<(T, Option<i64>)>) -> impl Iterator<Item = T> {
+    let best = moves.iter().map(|(_, change)| *change).min();
+    moves.into_iter().filter(move |(_, change)| Some(*change) == best).map(|(action, _)| action)
+}

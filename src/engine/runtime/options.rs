@@ -1,0 +1,190 @@
+//! Runs a game's rules, compiled or not, and packs the options that they give for the solver.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use super::{deeper, interpret};
+use crate::base::{Fallible, Halt, Haltable, Unwind};
+use crate::engine::memo::codec::SmallHeaps;
+use crate::engine::results::Technique;
+use crate::engine::state::{Engine, Reductions, Routine, UnitKey};
+use crate::language::builtins::games;
+use crate::language::eval::{Flow, Interpreter, Move};
+use crate::language::value::{GameId, List, Part, Position, Value};
+use crate::math::solve::Options;
+
+/// Has `work` add to `options`. Adding an option breaks if it is on record with the value `witness`.
+#[inline]
+pub fn build<T>(
+    engine: &mut Engine,
+    options: &mut Options,
+    reductions: Reductions,
+    witness: Option<u64>,
+    work: impl FnOnce(&mut Engine) -> Haltable<T>,
+) -> Haltable<T> {
+    let reductions = if engine.settings().applies_reduces { reductions } else { Reductions::None };
+    let outer = engine.builder.begin(options, reductions, witness);
+    let result = work(engine);
+    engine.builder.end(options, outer);
+    result
+}
+
+#[inline(always)]
+pub fn push_part(engine: &mut Engine, game: GameId, arguments: &[&Value], copies: u64) -> Haltable<()> {
+    if engine.world.game(game).reduces.is_empty() || !try_reducing(engine, game, arguments, copies)? {
+        engine.builder.options().add_part(copies, |key| engine.memo.pack(game, arguments, key));
+    }
+    Ok(())
+}
+
+/// Adds the result of a rule.
+pub fn push_position(engine: &mut Engine, position: &Position, copies: u64) -> Haltable<()> {
+    position.refuse_misere("a rule cannot lead to")?;
+    engine.builder.options().wins |= position.is_win();
+    push_runs(engine, position, copies)
+}
+
+pub fn push_runs(engine: &mut Engine, position: &Position, copies: u64) -> Haltable<()> {
+    for run in position.runs() {
+        // Past this, only the parity of a count can matter.
+        let product = run.copies.checked_mul(copies).unwrap_or(u64::MAX - 1 + (run.copies & copies & 1));
+        push_part(engine, run.part.game.id, &run.part.borrowed(), product)?;
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub fn end_option(engine: &mut Engine) -> Flow {
+    Ok(engine.builder.end_option(&engine.memo, &engine.limits)?)
+}
+
+/// Adds an option of one part.
+#[inline(always)]
+pub fn push_option(engine: &mut Engine, game: GameId, arguments: &[&Value]) -> Flow {
+    // A short list of heaps is the commonest position that has no table.
+    match (engine.memo.key_start(game), arguments) {
+        (Some(family), [Value::List(List::Ints(heaps))]) if let Some(packed) = SmallHeaps::of(heaps) => {
+            engine.builder.options().add_part(1, |key| {
+                key.push(family);
+                packed.write(key)
+            });
+        }
+        _ => push_part(engine, game, arguments, 1)?,
+    }
+    end_option(engine)
+}
+
+/// Returns true if it has added the parts of a reduction.
+fn try_reducing(engine: &mut Engine, game: GameId, arguments: &[&Value], copies: u64) -> Haltable<bool> {
+    if engine.settings().verify && !engine.builder.is_reducing() {
+        sample_for_verifying(engine, game, arguments)?;
+    }
+    let Some(reductions) = engine.builder.begin_reduction(game) else { return Ok(false) };
+    let exact_only = reductions == Reductions::Exact;
+    let reduced =
+        consulting(engine, game, arguments, |engine| push_reduction(engine, game, arguments, copies, exact_only));
+    engine.builder.end_reduction();
+    reduced
+}
+
+#[cold]
+fn sample_for_verifying(engine: &mut Engine, game: GameId, arguments: &[&Value]) -> Fallible<()> {
+    if !engine.reduce_samples.has_game(game) || engine.search.open_count() == 0 {
+        engine.reduce_samples.add(Part::new(&engine.world.game(game).signature, arguments)?);
+    }
+    Ok(())
+}
+
+/// Returns false if no `reduce` applies.
+fn push_reduction(
+    engine: &mut Engine,
+    id: GameId,
+    arguments: &[&Value],
+    copies: u64,
+    exact_only: bool,
+) -> Haltable<bool> {
+    if let Some(code) = engine.compiled(UnitKey::Reduce { game: id, exact_only }) {
+        let before = engine.builder.options().part_count();
+        match code.run_reduce(engine, arguments, copies) {
+            Err(Halt::Problem(problem)) if problem.lacks_context() => engine.builder.options().truncate_parts(before),
+            reduced => return reduced,
+        }
+    }
+    let game = engine.world.game(id).clone();
+    match interpret(engine, Routine::Game(id), arguments, game.slots, |run| run.reduction(&game, exact_only)) {
+        Err(Halt::Unwind(Unwind::OutOfFuel)) => push_reduction(engine, id, arguments, copies, exact_only),
+        reduced => reduced?.map_or(Ok(false), |(_, position)| push_position(engine, &position, copies).map(|()| true)),
+    }
+}
+
+/// Adds every option of a part. A mistake in compiled rules is met again in the interpreter, which can name the move.
+pub fn push_options(engine: &mut Engine, id: GameId, arguments: &[&Value]) -> Flow {
+    if let Some(code) = engine.compiled(UnitKey::Moves(id)) {
+        engine.counters.note(id, Technique::NativeCode);
+        match code.run_moves(engine, arguments) {
+            Err(Halt::Problem(problem)) if problem.lacks_context() => engine.builder.options().clear(),
+            listed => return listed.map_err(|halt| halt.outside(games::SOURCE)),
+        }
+    }
+    let game = engine.world.game(id).clone();
+    let listed = interpret(engine, Routine::Game(id), arguments, game.slots, |run| {
+        run.moves(&game, &mut |run, _, result| push_position(run.host, &result, 1).and_then(|()| end_option(run.host)))
+    });
+    if let Err(Halt::Unwind(Unwind::OutOfFuel)) = listed {
+        engine.builder.options().clear();
+        return push_options(engine, id, arguments);
+    }
+    engine.counters.note(id, Technique::Interpreter);
+    listed.map_err(|halt| halt.outside(games::SOURCE))
+}
+
+/// Visits the moves of a part in the user's terms, in rule order.
+pub fn each_move(engine: &mut Engine, part: &Part, visit: &mut dyn FnMut(&mut Engine, Move) -> Flow) -> Flow {
+    let (game, arguments) = (engine.world.game(part.game.id).clone(), part.borrowed());
+    let listed = consulting(engine, part.game.id, &arguments, |engine| {
+        Interpreter::new(engine, &arguments, game.slots).moves(&game, &mut |run, rule, result| {
+            result.refuse_misere("a rule cannot lead to").map_err(|problem| problem.at(rule.result.span))?;
+            let action = run.current_move(rule, result);
+            // The visitor may ask about this part, which its rules may not.
+            let was_waiting = game.calls_solver && run.host.calls.stop_waiting(part);
+            let flow = visit(run.host, action);
+            if was_waiting {
+                run.host.calls.start_waiting(part)?;
+            }
+            flow
+        })
+    });
+    listed.map_err(|halt| halt.outside(games::SOURCE))
+}
+
+/// Visits the moves of each run once, each with the index of its run.
+pub fn each_move_of(
+    engine: &mut Engine,
+    position: &Position,
+    visit: &mut dyn FnMut(&mut Engine, usize, Move) -> Flow,
+) -> Flow {
+    for (index, run) in position.runs().iter().enumerate() {
+        if each_move(engine, &run.part, &mut |engine, action| visit(engine, index, action))?.is_break() {
+            return Ok(Break(()));
+        }
+    }
+    Ok(Continue(()))
+}
+
+/// Runs a part's rules where no search marks the part as open, and catches them asking about it.
+#[inline]
+pub fn consulting<T>(
+    engine: &mut Engine,
+    id: GameId,
+    arguments: &[&Value],
+    work: impl FnOnce(&mut Engine) -> Haltable<T>,
+) -> Haltable<T> {
+    let game = engine.world.game(id);
+    if !game.calls_solver {
+        return work(engine);
+    }
+    let part = Part::new(&game.signature, arguments)?;
+    engine.calls.start_waiting(&part)?;
+    let result = deeper(engine, work);
+    engine.calls.stop_waiting(&part);
+    result
+}

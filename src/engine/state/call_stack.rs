@@ -1,0 +1,64 @@
+//! The calls that are under way, so that endless recursion ends in an error.
+
+use hashbrown::HashSet;
+
+use crate::base::{Fallible, Problem};
+use crate::language::value::{Part, brief};
+
+const MAX_CALL_DEPTH: usize = 1_500_000;
+const MAX_NESTED_THEORIES: usize = 16;
+
+#[derive(Default)]
+pub struct CallStack {
+    depth: usize,
+    /// The number of games whose rules or laws are being read, each for the sake of the one before.
+    open_theories: usize,
+    /// The parts whose rules are waiting for an answer from the solver, outside any search.
+    waiting: HashSet<Part>,
+}
+
+impl CallStack {
+    #[inline]
+    pub fn enter(&mut self) -> Fallible<()> {
+        if self.depth == MAX_CALL_DEPTH {
+            return Err(too_deep());
+        }
+        self.depth += 1;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn leave(&mut self) {
+        self.depth -= 1;
+    }
+
+    /// Returns false if theories are nested too deep.
+    pub fn enter_theory(&mut self) -> bool {
+        let has_room = self.open_theories < MAX_NESTED_THEORIES;
+        self.open_theories += usize::from(has_room);
+        has_room
+    }
+
+    pub fn leave_theory(&mut self) {
+        self.open_theories -= 1;
+    }
+
+    pub fn start_waiting(&mut self, part: &Part) -> Fallible<()> {
+        if self.waiting.insert(part.clone()) {
+            return Ok(());
+        }
+        Err(Problem::mistake(format!("the rules of {} need their own answer", brief(part)))
+            .help("a rule may ask the solver only about positions that are nearer to the end"))
+    }
+
+    /// Returns whether the part was waiting.
+    pub fn stop_waiting(&mut self, part: &Part) -> bool {
+        self.waiting.remove(part)
+    }
+}
+
+#[cold]
+fn too_deep() -> Problem {
+    Problem::limit(format!("calls are nested too deep: more than {MAX_CALL_DEPTH} levels"))
+        .help("check that the recursion reaches a case that stops")
+}

@@ -1,0 +1,145 @@
+//! Compiled code, and when to compile. Each function and game is interpreted until that has taken about as long as
+//! compiling would.
+
+use std::rc::Rc;
+
+use crate::base::with_large_stack;
+use crate::compile::native::{Code, Compiler, Environment, MexRules, Unit};
+use crate::engine::settings::Settings;
+use crate::language::check::program::{FunctionId, Program};
+use crate::language::value::GameId;
+
+/// A cell of a table has one of this many widths.
+const CELL_WIDTHS: usize = 3;
+
+/// Code that warms up as a whole.
+#[derive(Clone, Copy)]
+pub enum Routine {
+    Function(FunctionId),
+    Game(GameId),
+}
+
+/// Names a `Unit` without holding it.
+#[derive(Clone, Copy)]
+pub enum UnitKey {
+    Function(FunctionId),
+    Moves(GameId),
+    Reduce { game: GameId, exact_only: bool },
+    Mex { game: GameId, shift: u32 },
+    WindowedMex { game: GameId, rule: usize, shift: u32 },
+}
+
+impl UnitKey {
+    /// Returns the routine, and a small index that is different for each of its units.
+    #[inline]
+    fn place(self) -> (Routine, usize) {
+        match self {
+            UnitKey::Function(id) => (Routine::Function(id), 0),
+            UnitKey::Moves(game) => (Routine::Game(game), 0),
+            UnitKey::Reduce { game, exact_only } => (Routine::Game(game), 1 + usize::from(exact_only)),
+            UnitKey::Mex { game, shift } => (Routine::Game(game), 3 + shift as usize),
+            UnitKey::WindowedMex { game, rule, shift } => {
+                (Routine::Game(game), 3 + CELL_WIDTHS * (rule + 1) + shift as usize)
+            }
+        }
+    }
+
+    fn unit(self, program: &Program) -> Unit {
+        let mex = |game, shift, rules| Unit::Mex { game: program.game(game).clone(), shift, rules };
+        match self {
+            UnitKey::Function(id) => Unit::Function(program.function(id).clone()),
+            UnitKey::Moves(game) => Unit::Moves(program.game(game).clone()),
+            UnitKey::Reduce { game, exact_only } => Unit::Reduce { game: program.game(game).clone(), exact_only },
+            UnitKey::Mex { game, shift } => {
+                mex(game, shift, MexRules::These((0..program.game(game).moves.len()).collect()))
+            }
+            UnitKey::WindowedMex { game, rule, shift } => mex(game, shift, MexRules::Windowed(rule)),
+        }
+    }
+}
+
+enum Jit {
+    NotStarted,
+    Ready(Box<Compiler>),
+    Unavailable,
+}
+
+#[derive(Default)]
+struct RoutineCode {
+    interpreted_steps: u64,
+    /// A unit that could not be compiled has `Some(None)`.
+    units: Vec<Option<Option<Rc<Code>>>>,
+}
+
+pub struct CodeCache {
+    jit: Jit,
+    steps_before_compiling: u64,
+    functions: Vec<RoutineCode>,
+    games: Vec<RoutineCode>,
+    all_code: Vec<Rc<Code>>,
+}
+
+impl CodeCache {
+    pub(super) fn new(settings: &Settings) -> Self {
+        let jit = if settings.compiles { Jit::NotStarted } else { Jit::Unavailable };
+        let (functions, games, all_code) = Default::default();
+        Self { jit, steps_before_compiling: settings.warm_up.steps_before_compiling, functions, games, all_code }
+    }
+
+    pub(super) fn extend(&mut self, program: &Program) {
+        self.functions.resize_with(program.functions.len(), RoutineCode::default);
+        self.games.resize_with(program.games.len(), RoutineCode::default);
+    }
+
+    #[inline]
+    fn of(&mut self, routine: Routine) -> &mut RoutineCode {
+        match routine {
+            Routine::Function(id) => &mut self.functions[id.0],
+            Routine::Game(id) => &mut self.games[id.index()],
+        }
+    }
+
+    #[inline]
+    pub(super) fn get(&mut self, key: UnitKey, environment: &dyn Environment) -> Option<Rc<Code>> {
+        let (routine, index) = key.place();
+        if let Some(Some(known)) = self.of(routine).units.get(index) {
+            return known.clone();
+        }
+        if self.of(routine).interpreted_steps < self.steps_before_compiling {
+            return None;
+        }
+        let code = self.compile(&key.unit(environment.program()), environment);
+        let units = &mut self.of(routine).units;
+        units.resize(units.len().max(index + 1), None);
+        units[index].insert(code).clone()
+    }
+
+    #[cold]
+    pub(super) fn compile(&mut self, unit: &Unit, environment: &dyn Environment) -> Option<Rc<Code>> {
+        if let Jit::NotStarted = self.jit {
+            self.jit = Compiler::new().map_or(Jit::Unavailable, |compiler| Jit::Ready(Box::new(compiler)));
+        }
+        let Jit::Ready(compiler) = &mut self.jit else { return None };
+        let code = Rc::new(with_large_stack(|| compiler.compile(unit, environment)).ok()?);
+        self.all_code.push(code.clone());
+        Some(code)
+    }
+
+    /// The steps that the interpreter may take in a routine before it is started again compiled.
+    pub fn fuel(&mut self, routine: Routine) -> u64 {
+        match self.steps_before_compiling.saturating_sub(self.of(routine).interpreted_steps) {
+            left @ 1.. if !matches!(self.jit, Jit::Unavailable) => left,
+            _ => u64::MAX,
+        }
+    }
+
+    pub fn count_steps(&mut self, routine: Routine, steps: u64) {
+        let counted = &mut self.of(routine).interpreted_steps;
+        *counted = counted.saturating_add(steps);
+    }
+
+    /// Frees the lists that compiled code has kept for its next call.
+    pub fn release_frames(&self) {
+        self.all_code.iter().for_each(|code| code.release_frames());
+    }
+}

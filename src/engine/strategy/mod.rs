@@ -1,0 +1,68 @@
+//! Chooses how to value one part. The strategies are tried in a fixed order, and each may answer or pass.
+
+mod bounded_take;
+mod box_sweep;
+pub mod by_law;
+mod dense_fill;
+mod kernel;
+mod kernel_driver;
+pub mod law_hunt;
+mod parallel_fill;
+mod parallel_search;
+mod question;
+mod residual_rules;
+pub mod retrograde;
+pub mod search;
+
+use question::{Asker, Choice, Offer, Question};
+
+use super::results::Technique;
+use super::settings::Strategy;
+use super::state::Engine;
+use crate::base::Haltable;
+use crate::language::builtins::games;
+use crate::math::solve::PartValue;
+use crate::math::solve::search::Approach;
+
+type StrategyFunction = fn(&mut Engine, &Question) -> Offer;
+
+const ORDER: [(Strategy, StrategyFunction); 9] = [
+    (Strategy::Theorem, by_theorem),
+    (Strategy::LawForHuge, law_hunt::for_huge),
+    (Strategy::KnownLaw, by_law::for_middling),
+    (Strategy::DenseTable, from_table),
+    (Strategy::Kernels, kernel_driver::by_kernels),
+    (Strategy::CompiledMex, dense_fill::by_compiled_mex),
+    (Strategy::ParallelSearch, parallel_search::with_helpers),
+    (Strategy::PrunedSearch, search::pruned),
+    (Strategy::FullSearch, search::full),
+];
+
+/// Takes the offer of the first enabled strategy that makes one.
+#[inline(always)]
+fn choose(engine: &mut Engine, question: &Question) -> Haltable<Choice> {
+    for (strategy, offer) in ORDER {
+        if engine.may_use(strategy)
+            && let Some(choice) = offer(engine, question)?
+        {
+            return Ok(choice);
+        }
+    }
+    Ok(Choice::Search(Approach::Full))
+}
+
+/// Values a Drop-or-Hop board by its structure. It waits until the search asks, so that the value goes on record.
+#[inline(always)]
+fn by_theorem(engine: &mut Engine, question: &Question) -> Offer {
+    let (Asker::Search { key }, games::DROP_OR_HOP) = (question.asker, engine.memo[question.family].game_id()) else {
+        return Ok(None);
+    };
+    engine.counters.note(games::DROP_OR_HOP, Technique::BoardTheorems);
+    let value = engine.part_of(key).arguments[0].pebbles().value(&engine.limits)?;
+    Ok(Some(Choice::solved(PartValue::Grundy(value))))
+}
+
+#[inline(always)]
+fn from_table(engine: &mut Engine, question: &Question) -> Offer {
+    Ok(question.point.and_then(|point| engine.memo[question.family].value_at(point)).map(Choice::solved))
+}
