@@ -10,7 +10,7 @@ use crate::engine::results::{Note, Report};
 use crate::engine::{Checked, Player, Session, Settings, Sink, WarmUp};
 use crate::language::syntax;
 use crate::language::value::Value;
-use crate::math::board::text::Reading;
+use crate::math::board::text::ReadOptions;
 use crate::math::{board, graph};
 use crate::report::{Format, Printer, Style, diagnostic};
 
@@ -99,7 +99,7 @@ pub fn checker(bytes: &[u8]) {
 pub fn board(bytes: &[u8]) {
     with_text(bytes, |text| {
         for (states, guess) in [(2, false), (2, true), (3, true), (12, false)] {
-            match board::text::read(text, Reading { states, on: None, guess }) {
+            match board::text::read(text, ReadOptions { states, on: None, guess }) {
                 Ok(grid) => {
                     assert_eq!(grid.cells.len(), grid.rows * grid.cols);
                     assert!(grid.cells.iter().flatten().all(|&state| state < states));

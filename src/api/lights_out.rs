@@ -2,11 +2,11 @@
 
 use itertools::Either;
 
-use crate::Error;
+use super::Error;
 use crate::base::Limits;
 use crate::language::builtins::lights::{Setup, checked_states, unproved, wiring_of};
 use crate::language::value::Value;
-use crate::math::board::text::{self, Reading};
+use crate::math::board::text::{self, ReadOptions};
 use crate::math::lights::{Digits, Goal, Layout, Lights, Solvability, Wiring};
 
 /// A Lights Out puzzle whose goal is all lights off. Lights and buttons are numbered from 0, in reading order.
@@ -51,7 +51,7 @@ impl LightsOut {
     /// A drawn puzzle, as the language's `lights(text)` reads it.
     pub fn parse(text: &str, states: u32) -> Result<Self, Error> {
         let setup = Self::setup(states)?;
-        let grid = text::read(text, Reading { states, on: None, guess: false });
+        let grid = text::read(text, ReadOptions { states, on: None, guess: false });
         grid.and_then(|grid| setup.drawn(&grid)).map(Self).map_err(Error::of)
     }
 

@@ -87,7 +87,7 @@ impl Runner {
             let limits = surroundings::limits(self.max_memory, self.timeout);
             let mut session = Session::new(self.settings, limits.clone(), surroundings::files(&limits));
             let printer = Printer::new(Style::default(), self.format, &limits);
-            let mut capture = Capture { output: Output { bytes: Vec::new(), limits }, printer };
+            let mut capture = Capture { output: CapturedOutput { bytes: Vec::new(), limits }, printer };
             let result = session.run_file(Source::inline("program", program), &self.overrides, &mut capture);
             let output = String::from_utf8(capture.output.bytes)
                 .unwrap_or_else(|cut| String::from_utf8_lossy(cut.as_bytes()).into_owned());
@@ -106,12 +106,12 @@ impl Runner {
 }
 
 /// What a program has printed.
-struct Output {
+struct CapturedOutput {
     bytes: Vec<u8>,
     limits: Limits,
 }
 
-impl io::Write for Output {
+impl io::Write for CapturedOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.limits.grow(&mut self.bytes, bytes.len())?;
         self.bytes.write(bytes)
@@ -123,7 +123,7 @@ impl io::Write for Output {
 }
 
 struct Capture {
-    output: Output,
+    output: CapturedOutput,
     printer: Printer,
 }
 

@@ -121,7 +121,7 @@ impl Bits {
         }
     }
 
-    /// The first 1 at or after `bit`.
+    /// Finds the first 1 at or after `bit`.
     pub fn next_one(&self, bit: usize) -> Option<usize> {
         let first = self.words.get(bit / 64)? & u64::MAX << (bit % 64);
         let later = self.words[bit / 64 + 1..].iter().copied();

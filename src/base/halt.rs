@@ -58,7 +58,8 @@ impl Halt {
         self.map_problem(|problem| problem.outside(source))
     }
 
-    /// For a caller that is outside every search and every interpreter with fuel, where no unwinding can arrive.
+    /// Gives the problem of a halt. The caller must be outside every search and every interpreter with fuel, where no
+    /// unwinding can arrive.
     pub fn into_problem(self) -> Problem {
         match self {
             Halt::Problem(problem) => problem,

@@ -1,4 +1,4 @@
-//! For types that are compared by their meaning, whatever form they are stored in.
+//! Compares values by their meaning, whatever form they are stored in.
 
 /// Implements `PartialOrd`, `PartialEq` and `Eq` from the type's `Ord`.
 macro_rules! equal_by_order {

@@ -1,4 +1,4 @@
-//! What goes wrong, as data: the cause, its places, and the mend.
+//! What goes wrong, as data: its cause, its places, and how to mend it.
 
 use std::fmt::Display;
 
@@ -25,7 +25,7 @@ impl Span {
         self.source == inner.source && self.start <= inner.start && inner.end <= self.end
     }
 
-    /// From the start of this span to the end of `last`.
+    /// Gives the span from the start of this one to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }
     }
@@ -243,7 +243,7 @@ pub fn counted(count: impl Display, noun: &str) -> String {
     format!("{count} {plural}")
 }
 
-/// At most `width` characters of `text`, with an ellipsis where it was cut.
+/// Cuts `text` to at most `width` characters, with an ellipsis where it was cut.
 pub fn clip(text: &str, width: usize) -> String {
     match text.char_indices().nth(width) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -251,7 +251,7 @@ pub fn clip(text: &str, width: usize) -> String {
     }
 }
 
-/// The candidate that `name` is most likely a slip for, if any is close.
+/// Finds the candidate that `name` is most likely a typing mistake for, if any is close.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let length = name.chars().count();
     let allowed = if length < 3 { 0 } else { length.div_ceil(4) };

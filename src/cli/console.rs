@@ -62,13 +62,13 @@ impl Console {
     pub fn read_line(&mut self, prompt: &str) -> TypedLine {
         self.printer.start_afresh();
         self.limits.stand_by();
-        let line = self.progress.clone().aside(|| self.input().line(prompt));
+        let line = self.progress.clone().while_hidden(|| self.input().line(prompt));
         self.limits.restart();
         line
     }
 
     pub fn note(&self, text: &str) {
-        self.progress.aside(|| note(text));
+        self.progress.while_hidden(|| note(text));
     }
 
     /// Clears the progress line for good.
@@ -80,7 +80,7 @@ impl Console {
     pub fn write(&mut self, write: impl FnOnce(&mut Printer, &mut dyn Write) -> io::Result<()>) -> Fallible<()> {
         let shares_screen = self.printer.style.terminal;
         let work = || write(&mut self.printer, &mut self.limits.guard(&mut self.out)).and(self.out.flush());
-        let written = if shares_screen { self.progress.aside(work) } else { work() };
+        let written = if shares_screen { self.progress.while_hidden(work) } else { work() };
         written.map_err(|error| {
             error.downcast().unwrap_or_else(|error| match error.kind() {
                 ErrorKind::BrokenPipe => Problem::new(Cause::OutputClosed, "the output was closed"),
@@ -93,7 +93,7 @@ impl Console {
 
     pub fn show_problems(&mut self, problems: &[Problem], sources: &Sources) {
         for problem in problems.iter().filter(|problem| problem.cause != Cause::OutputClosed) {
-            self.progress.aside(|| tell(&diagnostic::render(problem, sources, style_of(&io::stderr()))));
+            self.progress.while_hidden(|| tell(&diagnostic::render(problem, sources, style_of(&io::stderr()))));
             if self.printer.format == Format::Json {
                 // The error has been told, whether or not this can be written.
                 let _ = self.write(|_, out| json::write_problem(problem, sources, out));

@@ -13,7 +13,7 @@ use crate::host::files::{Disk, display_name};
 use crate::language::builtins::lights::{Setup, checked_states};
 use crate::language::value::Value;
 use crate::math::board::Cell;
-use crate::math::board::text::{self, Reading};
+use crate::math::board::text::{self, ReadOptions};
 use crate::math::lights::{DIAGONAL, KNIGHT, PLUS};
 
 #[derive(Debug, Args)]
@@ -61,7 +61,7 @@ pub fn solve(
 ) -> Fallible<()> {
     let (states, text) = (checked_states(arguments.states)?, Disk::new(limits).read(&arguments.file)?);
     limits.reserve(text.len(), 40)?;
-    let reading = Reading { states, on: arguments.on.as_deref(), guess: true };
+    let reading = ReadOptions { states, on: arguments.on.as_deref(), guess: true };
     let source = sources.add(Source::inline(&display_name(&arguments.file), &text));
     let grid = text::read(&text, reading).map_err(|problem| pointing_into(problem, source, &text))?;
     grid.notes.iter().for_each(|guess| note(guess));
@@ -76,7 +76,7 @@ pub fn solve(
         }
         drawn => {
             let on = reading.on.filter(|on| drawn.contains(on));
-            let goal = text::read(drawn, Reading { guess: false, on, states })
+            let goal = text::read(drawn, ReadOptions { guess: false, on, states })
                 .map_err(|problem| problem.during(|| "in `--goal`".to_owned()))?;
             goal.cells.into_iter().flatten().map(i64::from).collect()
         }

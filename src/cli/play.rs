@@ -143,7 +143,7 @@ impl Match<'_> {
         }
     }
 
-    /// Once play is over: whether the player to move has won, or `None` for a tie.
+    /// Says whether the player to move has won a finished game, or gives `None` for a tie.
     fn ending(&mut self) -> Fallible<Option<Option<bool>>> {
         let (moves, _) = self.player.first_moves(&self.position, 1)?;
         let only_draws = moves.iter().all(|played| played.part.game.id == crate::language::builtins::games::DRAW);
@@ -209,7 +209,7 @@ impl Match<'_> {
         })
     }
 
-    /// If several moves fit, they become the numbered list.
+    /// Finds the move that the user means. If several fit, they replace the numbered list.
     fn typed_move(&mut self, typed: &str, listed: &mut Vec<Played>) -> Fallible<Option<Position>> {
         let (typed, part) = typed
             .rsplit_once(" in ")

@@ -44,7 +44,7 @@ impl ProgressLine {
     }
 
     /// Keeps the line clear while `work` writes.
-    pub fn aside<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub fn while_hidden<T>(&self, work: impl FnOnce() -> T) -> T {
         let was_busy = self.state().busy_since.is_some();
         self.set_busy(false);
         let result = work();

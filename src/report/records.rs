@@ -11,12 +11,12 @@ use crate::language::value::{Value, written};
 use crate::math::lights::Solvability;
 
 /// A spreadsheet would run a field that starts like a formula; an apostrophe keeps it text.
-fn inert(text: &str) -> Cow<'_, str> {
+fn escape_formula(text: &str) -> Cow<'_, str> {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}").into() } else { text.into() }
 }
 
 fn field(value: &Value, limits: &Limits) -> Fallible<String> {
-    if let Value::Str(text) = value { written(&inert(text.as_str()), limits) } else { written(value, limits) }
+    if let Value::Str(text) = value { written(&escape_formula(text.as_str()), limits) } else { written(value, limits) }
 }
 
 type Rows<'a> = Box<dyn Iterator<Item = Fallible<Vec<String>>> + 'a>;
@@ -25,7 +25,7 @@ type Rows<'a> = Box<dyn Iterator<Item = Fallible<Vec<String>>> + 'a>;
 fn assuming<'a>(reduces: &[Place], mut header: Vec<String>, mut rows: Vec<Vec<String>>) -> (Vec<String>, Rows<'a>) {
     if !reduces.is_empty() {
         header.push("assumes".to_owned());
-        rows.iter_mut().for_each(|row| row.push(inert(&reduces.iter().join(" ")).into_owned()));
+        rows.iter_mut().for_each(|row| row.push(escape_formula(&reduces.iter().join(" ")).into_owned()));
     }
     (header, Box::new(rows.into_iter().map(Ok)))
 }
@@ -47,7 +47,7 @@ pub(super) fn write_csv(
             let cell = |cell: &TableCell| {
                 if let TableCell::Value(value) = cell { field(value, limits) } else { Ok(cell.to_string()) }
             };
-            let headings = table.headings.iter().map(|heading| inert(heading).into_owned()).collect();
+            let headings = table.headings.iter().map(|heading| escape_formula(heading).into_owned()).collect();
             (headings, Box::new(table.rows().map(move |row| row.iter().map(cell).collect())))
         }
         Report::Solve(solution) | Report::Explain(crate::engine::results::Explanation { solution, .. }) => {
@@ -70,12 +70,12 @@ pub(super) fn write_csv(
             )
         }
         Report::Proof(proof) => {
-            let row = vec![inert(&proof.claim).into_owned(), "true".to_owned()];
+            let row = vec![escape_formula(&proof.claim).into_owned(), "true".to_owned()];
             assuming(&proof.assumes, strings(&["claim", "proved"]), vec![row])
         }
         Report::Pattern(pattern) => {
             let row = |Finding { shape, code, evidence, .. }: &Finding| {
-                let (subject, proved) = (inert(&pattern.subject).into_owned(), evidence.is_proof());
+                let (subject, proved) = (escape_formula(&pattern.subject).into_owned(), evidence.is_proof());
                 vec![subject, shape.to_string(), code.clone().unwrap_or_default(), proved.to_string()]
             };
             let header = strings(&["subject", "law", "code", "proved"]);

@@ -86,7 +86,7 @@ mod tests {
     use super::*;
 
     const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/builtins.md");
-    const MARK: &str = "<!-- The rest is written by `UPDATE_DOCS=1 cargo test`, from src/builtins. -->\n";
+    const MARK: &str = "<!-- The rest is written by `UPDATE_DOCS=1 cargo test`, from src/language/builtins. -->\n";
 
     #[test]
     fn the_manual_lists_every_built_in() {

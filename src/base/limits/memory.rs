@@ -13,7 +13,7 @@ use hashbrown::{HashMap, HashSet};
 use super::Limits;
 use crate::base::{Fallible, MemoryUse, Platform, Problem};
 
-/// Allocations below this are left to the watcher.
+/// Allocations below this size are not checked, since the watcher measures the whole process.
 const SMALL_BYTES: u128 = 1 << 20;
 
 thread_local! {
@@ -46,7 +46,7 @@ impl MemoryLimit {
     pub fn fits(&self, more: u128) -> bool {
         let MemoryUse { resident, mapped } = self.platform.memory_in_use();
         self.peak.fetch_max(resident, Relaxed);
-        // A quarter of the address space is kept free for what is allocated between two looks.
+        // A quarter of the address space is kept free for what is allocated between two of the watcher's measurements.
         resident as u128 + more <= self.cap().into()
             && self.max_address_space.is_none_or(|space| mapped as u128 + more <= (space / 4 * 3).into())
     }

@@ -17,17 +17,17 @@ pub use memory::{is_refusal_expected, show_bytes};
 const WATCH_INTERVAL: Duration = Duration::from_millis(5);
 /// How long work that cannot poll, such as a large sort or waiting for input, may outlast a stop.
 pub const GRACE: Duration = Duration::from_millis(300);
-/// The grace is longer while finished results are still to be saved.
+/// The grace period is longer while finished results are still to be saved.
 const GRACE_FOR_SAVING: Duration = Duration::from_secs(30);
 
 const RUNNING: u8 = 0;
-/// These two stop one speculation or one attempt, and are then lowered again.
+/// These two flags stop one speculation or one attempt, and are then lowered again.
 const SPECULATION_OVER: u8 = 1;
 const ATTEMPT_OVER: u8 = 2;
 const INTERRUPTED: u8 = 3;
 const OUT_OF_TIME: u8 = 4;
 const OUT_OF_MEMORY: u8 = 5;
-/// `Shared::own_reason` says why.
+/// The work has stopped itself, for the reason in `Shared::own_reason`.
 const STOPPED: u8 = 6;
 
 /// A speculation is given up when the watcher has seen it so many times in a row.
@@ -62,7 +62,7 @@ struct Shared {
 struct Attempts {
     /// The earliest of their deadlines.
     deadline: Option<Duration>,
-    /// Memory has run out, which ends them all.
+    /// Memory has run out, which ends every attempt that is under way.
     lacks_memory: bool,
 }
 
@@ -162,7 +162,7 @@ impl Limits {
         }
     }
 
-    /// While there are results to save, the process is not ended in a hurry.
+    /// Lengthens the grace period while there are results to save.
     pub fn set_unsaved_results(&self, any: bool) {
         self.0.has_unsaved_results.store(any, Relaxed);
     }
@@ -177,7 +177,7 @@ impl Limits {
         self.0.last_resort.get_or_init(|| Box::new(end));
     }
 
-    /// Holds the last resort back until `restart`.
+    /// Keeps the watcher from ending the process, until `restart`.
     pub fn stand_by(&self) {
         self.0.is_heeded.store(true, Relaxed);
     }
@@ -199,8 +199,8 @@ impl Limits {
         self.0.timeout.map(|timeout| timeout.saturating_sub(self.elapsed()))
     }
 
-    /// These limits, for writing a result. What the work writes once it has seen a stop is its last word on that stop, and is
-    /// let through.
+    /// Gives the limits for writing a result. Work that has already seen a stop may still write its report of that
+    /// stop.
     pub fn for_writing(&self) -> Self {
         let is_last_word = self.0.stop.load(Relaxed) >= INTERRUPTED && self.0.is_heeded.load(Relaxed);
         if is_last_word { self.for_helpers() } else { self.clone() }
@@ -316,7 +316,7 @@ impl Shared {
 
     /// Raises the flag if time or memory has run out, for the run or for an attempt.
     fn check_time_and_memory(&self) {
-        // The lock keeps an attempt from ending, and freeing its memory, between the measuring and the verdict.
+        // The lock keeps an attempt from ending, and freeing its memory, between the measurement and the decision.
         let mut attempts = self.attempts();
         let lacks_memory = !self.memory.fits(0);
         attempts.lacks_memory |= lacks_memory && attempts.deadline.is_some();
@@ -329,7 +329,7 @@ impl Shared {
         self.raise(stop);
     }
 
-    /// The first stop that lasts is the one that is told.
+    /// Only the first lasting reason to stop is reported.
     fn raise(&self, stop: u8) {
         let _ = self.stop.fetch_update(Relaxed, Relaxed, |old| (old < INTERRUPTED).then_some(stop));
     }

@@ -10,7 +10,7 @@ use super::Repl;
 use crate::base::{Problem, Source, closest, counted};
 use crate::cli::console::note;
 use crate::engine::Checked;
-use crate::host::files::{Disk, write_whole};
+use crate::host::files::{Disk, write_atomically};
 use crate::language::builtins::{self, games};
 use crate::language::check::Callable;
 use crate::language::check::uses::Symbol;
@@ -119,7 +119,7 @@ impl Repl<'_> {
         }
         let texts = self.session.declarations().iter().map(|declaration| self.session.sources().text(declaration.span));
         let text = texts.map(|text| format!("{text}\n")).join("\n");
-        write_whole(&path, |out| out.write_all(text.as_bytes()))?;
+        write_atomically(&path, |out| out.write_all(text.as_bytes()))?;
         self.saved_files.push(path);
         self.say(&format!("saved {} to {name}", counted(self.session.declarations().len(), "definition")))
     }

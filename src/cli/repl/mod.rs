@@ -83,7 +83,7 @@ impl Repl<'_> {
         self.session.enter(statements, &mut self.invocation.console)
     }
 
-    /// `None` at the end of the input.
+    /// Reads one entry, or gives `None` at the end of the input.
     fn read_entry(&mut self) -> Option<String> {
         let names = self.names();
         self.invocation.console.input().helper().into_iter().for_each(|helper| helper.names = names.clone());

@@ -29,7 +29,7 @@ use opaque::Opaque;
 
 const MAX_STEPS: usize = 200_000;
 const MAX_UNROLLED: usize = 2000;
-/// A longer constant range is one unknown instead.
+/// A constant range is unrolled up to this length. A longer one becomes a single unknown.
 const MAX_UNROLLED_RANGE: usize = 64;
 /// Bound variables are numbered from here, above every parameter, so that a formula's own variables are never taken for arguments.
 const FIRST_BOUND_VAR: Var = 1 << 10;
@@ -40,7 +40,7 @@ pub trait Evaluator {
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value>;
     /// Names a game with these constant arguments, which must be among those that no move changes.
     fn theory_id(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> TheoryId;
-    /// A variable that no formula has used.
+    /// Gives a variable that no formula has used.
     fn fresh_var(&mut self) -> Var;
 }
 
@@ -128,7 +128,7 @@ pub fn vars_of(loops: &[Loop]) -> Vec<Var> {
 }
 
 impl Symbolic {
-    /// The constants, and a variable from 0 up for each gap between them.
+    /// Builds the arguments from the constants, with a variable from 0 up in each gap between them.
     pub fn arguments(constants: &[Option<Value>]) -> Vec<Symbolic> {
         let mut unknowns = (0..).map(|var| Symbolic::Int(Term::Var(var)));
         constants.iter().filter_map(|known| known.clone().map(Symbolic::Known).or_else(|| unknowns.next())).collect()
@@ -156,7 +156,7 @@ impl Symbolic {
         }
     }
 
-    /// Its value, given a way to work out terms.
+    /// Works out the value, given a way to work out terms.
     pub fn value(&self, eval: &dyn Fn(&Term) -> Option<i128>) -> Option<Value> {
         match self {
             Symbolic::Known(value) => Some(value.clone()),
@@ -170,7 +170,7 @@ impl Symbolic {
 }
 
 impl<'a> FormulaReader<'a> {
-    /// With `arguments` in the first slots.
+    /// Starts a reading with `arguments` in the first slots.
     pub fn new(evaluator: &'a mut dyn Evaluator, arguments: Vec<Symbolic>, slots: usize) -> Self {
         let mut locals: Vec<_> = arguments.into_iter().map(Some).collect();
         locals.resize(slots.max(locals.len()), None);
@@ -237,7 +237,7 @@ impl<'a> FormulaReader<'a> {
         })
     }
 
-    /// The ways to take a member of a collection.
+    /// Lists the ways to take a member of a collection.
     fn ways_into(&mut self, collection: Symbolic, place: Span) -> Fallible<Vec<Way>> {
         let is_running = |inner: &Loop| self.loops.iter().any(|outer| outer.var == inner.var);
         Ok(match collection {
@@ -281,7 +281,7 @@ impl<'a> FormulaReader<'a> {
         Way { loops: vec![Loop { var, low, high }], reached, item: Symbolic::Int(member) }
     }
 
-    /// Every way to move, in rule order.
+    /// Reads every way to move, in rule order.
     pub fn moves(&mut self, game: &Game) -> Fallible<Vec<MoveShape>> {
         self.assume_play_goes_on(game)?;
         game.moves.iter().map(|rule| self.rule(rule)).flatten_ok().collect()

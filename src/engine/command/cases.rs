@@ -11,7 +11,7 @@ use crate::language::value::Value;
 
 type VisitCase<'a> = &'a mut dyn FnMut(&mut Interpreter<Engine>, Vec<Value>) -> Haltable<()>;
 
-type VisitLocals<'a> = &'a mut dyn FnMut(&mut Engine, &[&Value]) -> Haltable<()>;
+type VisitCaseValues<'a> = &'a mut dyn FnMut(&mut Engine, &[&Value]) -> Haltable<()>;
 
 /// Visits each case with the values of the command's subjects.
 pub(super) fn each_case(engine: &mut Engine, command: &Command, visit: VisitCase) -> Haltable<()> {
@@ -35,8 +35,8 @@ pub(super) fn each_case(engine: &mut Engine, command: &Command, visit: VisitCase
     result
 }
 
-fn run_clauses(engine: &mut Engine, command: &Command, bound: &[Slot], visit: VisitLocals) -> Haltable<()> {
-    let interpret = |engine: &mut Engine, fuel: u64, visit: VisitLocals| {
+fn run_clauses(engine: &mut Engine, command: &Command, bound: &[Slot], visit: VisitCaseValues) -> Haltable<()> {
+    let interpret = |engine: &mut Engine, fuel: u64, visit: VisitCaseValues| {
         let mut run = Interpreter::new(engine, &[], command.slots);
         (run.fuel, run.reports_progress) = (fuel, true);
         let result = run.for_each(&command.cases, &mut |run| {

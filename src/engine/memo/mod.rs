@@ -160,7 +160,7 @@ impl Memo {
     pub fn for_helper(&mut self) -> impl FnOnce(&Program, &Settings) -> Memo + Send + use<> {
         let families: Vec<_> =
             self.families.iter().map(|own| (own.game_id(), own.fixed().into(), own.pruning)).collect();
-        let (codec, store) = (self.codec.clone(), self.store.guest());
+        let (codec, store) = (self.codec.clone(), self.store.for_helper());
         move |program, settings| {
             let mut memo = Memo { codec, store, ..Memo::default() };
             memo.extend(program, settings);

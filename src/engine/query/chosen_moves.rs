@@ -32,16 +32,16 @@ pub struct Branch {
 /// The branches that share a first loop. A move of theirs has a *key*, and keys are in rule order: the value of each loop's
 /// variable, and after it, if there are several branches, the first branch that goes the same way from there.
 struct Segment {
-    /// Their variables are the places of a key.
+    /// The variables of these branches are the places of a key.
     branches: Vec<Branch>,
-    /// For each branch, the claim that a key is one of its moves.
+    /// Each entry is the claim that a key is a move of the matching branch.
     has_key: Vec<Claim>,
     keys: Keys,
 }
 
 enum Keys {
     Listed(Vec<Tuple>),
-    /// Those of `cycle` come again and again, each time `period` further on in the first loop, until there are `repeats`.
+    /// The keys of `cycle` are repeated, each time `period` further on in the first loop, until there are `repeats`.
     Repeating {
         head: Vec<Tuple>,
         cycle: Vec<Tuple>,
@@ -53,17 +53,17 @@ enum Keys {
 }
 
 pub struct ChosenMoves {
-    /// Each with the number of moves before it.
+    /// Each group comes with the number of moves before it.
     segments: Vec<(u128, Segment)>,
     /// The number of moves up to the end of each rule.
     pub rule_ends: Vec<u128>,
-    /// No move leaves more parts.
+    /// No move leaves more parts than this.
     pub most_parts: u64,
 }
 
 /// How the moves are found.
 pub struct Choosing<'a> {
-    /// A loop of up to this many steps is simply run.
+    /// A loop of up to this many steps is run, and not reasoned about.
     pub max_tried: i128,
     /// The condition is about values that have this period. Automata for a long one would be far too large.
     pub period: Option<Period>,
@@ -140,7 +140,7 @@ impl Branch {
         self.loops.get(depth).map(|each| each.var)
     }
 
-    /// The claim that the move leaves just these parts; `None` if it never can.
+    /// Builds the claim that the move leaves exactly these parts, or gives `None` if it never can.
     fn leads_to(&self, parts: &[&Part]) -> Option<Claim> {
         let mut equations = Vec::new();
         for ((game, arguments), part) in self.parts.iter().zip(parts) {
@@ -173,7 +173,7 @@ impl Branch {
     }
 }
 
-/// Branches with no loop stand alone.
+/// Groups the branches by their first loop. A branch with no loop is a group of its own.
 fn by_first_loop(branches: &[Branch]) -> impl Iterator<Item = &[Branch]> {
     branches.chunk_by(|a, b| a.loop_var(0).is_some() && a.loop_var(0) == b.loop_var(0))
 }
@@ -217,7 +217,7 @@ impl ChosenMoves {
         Ok(())
     }
 
-    /// It saturates.
+    /// Counts the moves, up to the largest number that fits.
     pub fn len(&self) -> u128 {
         self.segments.last().map_or(0, |(before, last)| before.saturating_add(last.keys.len()))
     }
@@ -227,7 +227,7 @@ impl ChosenMoves {
         segment.spell(&segment.keys.get(index - before))
     }
 
-    /// The first of the moves that leaves `result`, which must have no more than `most_parts`.
+    /// Finds the first move that leaves `result`, which must have no more than `most_parts` parts.
     pub fn index_of(&self, result: &Position, limits: &Limits) -> Fallible<Option<u128>> {
         let parts =
             result.runs().iter().flat_map(|run| std::iter::repeat_n(&run.part, run.copies as usize)).collect_vec();
@@ -311,7 +311,7 @@ impl Segment {
         prover.solutions(&chosen, self.width()).map(Keys::Accepted)
     }
 
-    /// Refuses a rule if a move's variables or results leave the ints. The steps towards them may, as in a proof.
+    /// Refuses a rule if a move's variables or results overflow. Values on the way to them may, as in a proof.
     fn require_ints(&self, prover: &mut Prover) -> Fallible<()> {
         let (top, vars) = (number(i64::MAX), (0..self.width() as Var).map(Term::Var));
         let is_beyond =
@@ -320,7 +320,7 @@ impl Segment {
         if can_evaluate && !prover.is_possible(&self.such_that(is_beyond))? { Ok(()) } else { Err(overflow("a move")) }
     }
 
-    /// Refuses these moves if the result of one leaves the ints.
+    /// Refuses these moves if the result of one overflows.
     fn within_ints(&self, keys: Vec<Tuple>) -> Fallible<Vec<Tuple>> {
         let fits = |key: &Tuple| {
             let mut values = self.branch_of(key).arguments().map(|term| term.eval(&widened(key)));
@@ -329,7 +329,7 @@ impl Segment {
         if keys.iter().all(fits) { Ok(keys) } else { Err(overflow("a move")) }
     }
 
-    /// The chosen keys of a single loop, for these values of it.
+    /// Lists the chosen keys of a single loop, for these values of its variable.
     fn tried(&self, values: impl Iterator<Item = i128>, limits: &Limits) -> Fallible<Vec<Tuple>> {
         let mut keys = Vec::new();
         for value in values {

@@ -6,7 +6,7 @@ use super::chosen_moves::ChosenMoves;
 use crate::base::{Fallible, Limits, overflow};
 use crate::language::value::{Ending, Lazy, List, Position, Sequence, Value};
 
-/// A list is spelled out at once if it is no more than this many times as long as what has been found one by one.
+/// A list is stored in full at once if it is at most this many times as long as the moves that were found one by one.
 const MAX_SPREAD: u128 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub enum Selection {
     WinningMoves,
 }
 
-/// What the moves of one part leave of it.
+/// Each move of one part has a result, which takes that part's place in the sum.
 enum Results {
     Listed(Vec<Position>),
     Chosen(Arc<ChosenMoves>),
@@ -112,7 +112,7 @@ impl MoveList {
         self.position.replacing(*run, copy as u64, &results.get(within))
     }
 
-    /// The first member of `moves` that is `wanted`, counted from its own first.
+    /// Finds the index, among `moves`, of the first that leads to `wanted`.
     fn find(&self, moves: &RunMoves, wanted: &Position, limits: &Limits) -> Fallible<Option<u128>> {
         let runs = self.position.runs();
         let (start, copies) = (runs[..moves.run].iter().map(|run| run.copies).sum::<u64>(), runs[moves.run].copies);

@@ -61,7 +61,7 @@ fn with_smith_labels<T>(
 ) -> Fallible<T> {
     let mode = if position.is_misere() { GraphMode::Misere } else { GraphMode::Parts };
     with_node(engine, mode, position, |labelled, node, limits| {
-        labelled.smith.catch_up(&labelled.graph, limits).map(|()| read(labelled, node))
+        labelled.smith.label_new_components(&labelled.graph, limits).map(|()| read(labelled, node))
     })
 }
 

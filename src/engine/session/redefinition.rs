@@ -62,8 +62,8 @@ impl Session {
         }
     }
 
-    /// The entry, with the outdated declarations that it needs and each earlier one that depends on any of these. Each is put
-    /// in after the last thing that it needs.
+    /// Lists what must run for an entry: the entry itself, the outdated declarations that it needs, and each earlier
+    /// declaration that depends on any of these. Each comes after the last thing that it needs.
     fn with_dependents(&self, entry: Vec<Statement>) -> Vec<Statement> {
         const BEFORE_THE_ENTRY: usize = 0;
         let entry: Vec<(usize, Statement)> = (BEFORE_THE_ENTRY + 1..).zip(entry).collect();
@@ -86,7 +86,7 @@ impl Session {
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (name, used, _) in &kept {
-                // What is outdated itself can wait until it is used, so that its failure holds up nothing else.
+                // An outdated declaration can wait until it is used, so that its failure holds up nothing else.
                 let can_wait = |&place: &usize| place == BEFORE_THE_ENTRY && self.outdated.contains(name);
                 let latest = used.iter().filter_map(|(used, _)| places.get(used)).max().copied();
                 if let Some(place) = latest.filter(|place| !can_wait(place)) {

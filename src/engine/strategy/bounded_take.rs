@@ -118,8 +118,10 @@ impl BoundedTakeKernel {
                 let Some(pinned) = engine.memo[id].pin() else { return Ok(LineEnd::Unfit) };
                 let window = [if *done == i64::MIN { i64::MIN } else { *done + 1 }, last];
                 let input = MexInput { table: FrozenTable::Pinned(&pinned), stamps: stamps.row(0), window };
-                let arguments: SmallVec<[_; 4]> = arguments.iter().collect();
-                let Some(run) = limits.speculate(|| code.run_mex(engine, &arguments, input)).transpose()? else {
+                // `collect` would copy the vector just after writing it, which stalls the processor.
+                let mut borrowed = SmallVec::<[_; 4]>::new();
+                arguments.iter().for_each(|argument| borrowed.push(argument));
+                let Some(run) = limits.speculate(|| code.run_mex(engine, &borrowed, input)).transpose()? else {
                     return Ok(LineEnd::Unfit);
                 };
                 match run.outcome {

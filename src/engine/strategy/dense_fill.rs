@@ -38,12 +38,12 @@ enum Attempt {
 }
 
 /// The open positions of a descent, each as its coordinates and then the number of its restarts.
-struct Descent {
+struct OpenCells {
     words: Vec<u32>,
     axes: usize,
 }
 
-impl Descent {
+impl OpenCells {
     fn push(&mut self, point: &[i64]) {
         self.words.extend(point.iter().map(|&x| x as u32).chain([0]));
     }
@@ -151,11 +151,11 @@ fn solve_open_cell(engine: &mut Engine, family: FamilyId, point: &[i64]) -> Halt
 
 /// Values a fresh cell and all that it needs.
 fn descend(engine: &mut Engine, family: FamilyId, mex: Rc<Code>, start: &Coordinates) -> Haltable<()> {
-    let mut descent = Descent { words: Vec::new(), axes: start.len() };
+    let mut descent = OpenCells { words: Vec::new(), axes: start.len() };
     let result = descend_in_table(engine, family, mex, start, &mut descent);
     // What is still open goes on the search's trail, which also closes it again after a failure.
     let (level, mut key) = (engine.search.open_count(), Vec::new());
-    let open = descent.words.chunks_exact(descent.axes + 1).map(Descent::point);
+    let open = descent.words.chunks_exact(descent.axes + 1).map(OpenCells::point);
     if let Err(problem) = engine.search.make_room(open.len(), MAX_INT_BYTES * (descent.axes + 1), &engine.limits) {
         open.for_each(|point| _ = engine.memo[family].record(&point, MemoEntry::NOTHING));
         return Ok(result.and(Err(problem))?);
@@ -175,7 +175,7 @@ fn descend_in_table(
     family: FamilyId,
     mut mex: Rc<Code>,
     start: &Coordinates,
-    descent: &mut Descent,
+    descent: &mut OpenCells,
 ) -> Fallible<()> {
     let (slots, mut arguments) = (engine.memo[family].varying().clone(), engine.memo[family].arguments_at(start));
     let mut next = engine.memo[family].fresh_cell(start).map(|index| (index, start.clone()));
@@ -188,7 +188,7 @@ fn descend_in_table(
         }
         engine.limits.poll()?;
         let Some(entry) = descent.last() else { return Ok(()) };
-        let point = Descent::point(entry);
+        let point = OpenCells::point(entry);
         let Some((index, OPEN)) = engine.memo[family].cell(&point) else {
             descent.pop();
             continue;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{Fallible, Limits, Problem, Source, closest, decode, source_too_large};
 use crate::engine::Files;
-pub use writing::{check_destination, export, export_partial, write_whole};
+pub use writing::{check_destination, export, export_partial, write_atomically};
 
 pub struct Disk {
     pub limits: Limits,

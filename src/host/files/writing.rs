@@ -20,7 +20,7 @@ pub fn check_destination(path: &Path) -> Fallible<()> {
 }
 
 pub fn export(report: &Report, path: &Path, printer: &Printer) -> Fallible<()> {
-    write_whole(path, |out| printer.write_file(report, extension_of(path), out))
+    write_atomically(path, |out| printer.write_file(report, extension_of(path), out))
 }
 
 /// Writes a result that a limit has cut short beside the file it was meant for, and returns the new path. For
@@ -43,7 +43,7 @@ pub fn export_partial(report: &Report, path: &Path, printer: &Printer) -> Fallib
 }
 
 /// Replaces the file only once the new one is complete. A FIFO or a device is written to directly, not replaced.
-pub fn write_whole(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Fallible<()> {
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Fallible<()> {
     let attempt = || {
         if is_fifo_or_device(path) {
             let mut out = BufWriter::new(OpenOptions::new().write(true).open(path)?);

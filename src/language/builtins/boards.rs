@@ -5,7 +5,7 @@ use itertools::Either;
 use super::{Builtin, Call, builtin, streamed};
 use crate::base::{Fallible, Problem, SetOp};
 use crate::language::value::{Set, Value, stream};
-use crate::math::board::text::{self, Reading};
+use crate::math::board::text::{self, ReadOptions};
 use crate::math::board::{self, Board};
 
 pub const BUILTINS: &[Builtin] = &[
@@ -18,7 +18,7 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(Board::new(rows, cols, c.value(2).items().map(|cell| cell.pair())).into())
     }),
     builtin("board(text: str) -> board", "a drawn board, such as `\"##./.##\"`", |c| {
-        let grid = text::read(c.str(0), Reading { states: 2, on: None, guess: false })?;
+        let grid = text::read(c.str(0), ReadOptions { states: 2, on: None, guess: false })?;
         c.note(grid.notes);
         let cells = grid.cells.iter().enumerate().filter(|(_, state)| **state == Some(1));
         Ok(Board::new(grid.rows, grid.cols, cells.map(|(at, _)| ((at / grid.cols) as i64, (at % grid.cols) as i64)))

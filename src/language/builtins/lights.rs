@@ -6,7 +6,7 @@ use super::{Builtin, Call, at_least, boards, builtin};
 use crate::base::{Fallible, Problem, counted};
 use crate::language::value::{Value, brief};
 use crate::math::board::Cell;
-use crate::math::board::text::{self, Grid, Reading};
+use crate::math::board::text::{self, Grid, ReadOptions};
 use crate::math::graph::{Adjacency, Index};
 use crate::math::lights::{
     DIAGONAL, Digits, Goal, KNIGHT, Layout, Lights, MAX_STATES, Minimum, PLUS, Solvability, Wiring,
@@ -189,7 +189,7 @@ impl<'a> Setup<'a> {
 
 fn from_text(call: &mut Call) -> Fallible<Value> {
     let setup = Setup::of(call, true)?;
-    let grid = text::read(call.str(0), Reading { states: setup.states, on: None, guess: false })?;
+    let grid = text::read(call.str(0), ReadOptions { states: setup.states, on: None, guess: false })?;
     let lights = setup.drawn(&grid);
     call.note(grid.notes);
     lights.map(Value::from)

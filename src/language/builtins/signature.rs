@@ -9,12 +9,12 @@ use crate::language::value::Type;
 pub struct Signature {
     pub name: &'static str,
     pub is_constant: bool,
-    pub parameters: Vec<Formal>,
+    pub parameters: Vec<FormalParameter>,
     pub result: Scheme,
 }
 
 #[derive(Debug)]
-pub struct Formal {
+pub struct FormalParameter {
     pub name: &'static str,
     pub scheme: Scheme,
     pub optional: bool,
@@ -74,7 +74,7 @@ impl Signature {
             let scheme = reader.scheme();
             let optional = reader.eat("=");
             reader.0 = reader.0.trim_start_matches(|c| !",;)".contains(c));
-            parameters.push(Formal { name, scheme, optional, by_name_only });
+            parameters.push(FormalParameter { name, scheme, optional, by_name_only });
             by_name_only |= !reader.eat(",") && reader.eat(";");
         }
         reader.eat("->");

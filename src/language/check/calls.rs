@@ -15,10 +15,10 @@ use crate::language::value::Type;
 const VARIADIC: [&str; 4] = ["min", "max", "gcd", "lcm"];
 
 /// An argument, with its name if it has one. The value is `None` for an omitted slice bound or range step.
-pub(super) type Given<'a> = (Option<&'a Name>, Option<Expr>);
+pub(super) type CheckedArgument<'a> = (Option<&'a Name>, Option<Expr>);
 
 /// An overload that accepts the arguments, with the parameter index of each argument and the type of the result.
-struct Match {
+struct AcceptedCall {
     overload: &'static Overload,
     places: Vec<usize>,
     result: Type,
@@ -26,7 +26,7 @@ struct Match {
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Name, arguments: &[Argument], span: Span) -> Expr {
-        let given: Vec<Given> =
+        let given: Vec<CheckedArgument> =
             arguments.iter().map(|given| (given.name.as_ref(), Some(self.expr(&given.value)))).collect();
         if let Some(callable) = self.scope.callables.get(&name.text).cloned() {
             return self.call_declared(name, callable, given, span);
@@ -40,14 +40,16 @@ impl Checker<'_> {
         }
         if VARIADIC.contains(&&*name.text) && given.len() > 2 && given.iter().all(|(name, _)| name.is_none()) {
             // The arguments are paired level by level, so that the tree stays shallow.
-            let pair = |a: Given<'static>, b: Given<'static>| (None, Some(self.apply(&name.text, vec![a, b], span)));
+            let pair = |a: CheckedArgument<'static>, b: CheckedArgument<'static>| {
+                (None, Some(self.apply(&name.text, vec![a, b], span)))
+            };
             let all = given.into_iter().map(|(_, value)| (None, value)).tree_reduce(pair);
             return all.and_then(|(_, value)| value).expect("there are several arguments");
         }
         self.apply(&name.text, given, span)
     }
 
-    fn call_declared(&mut self, name: &Name, callable: Callable, given: Vec<Given>, span: Span) -> Expr {
+    fn call_declared(&mut self, name: &Name, callable: Callable, given: Vec<CheckedArgument>, span: Span) -> Expr {
         let parameters = match &callable {
             Callable::Function { parameters, .. } => parameters.clone(),
             Callable::Game(game) => game.parameters.iter().map(|p| (p.name.clone(), p.ty.clone())).collect(),
@@ -108,9 +110,10 @@ impl Checker<'_> {
     }
 
     /// Calls the first built-in of this name that takes the arguments.
-    pub(super) fn apply(&mut self, name: &str, given: Vec<Given>, span: Span) -> Expr {
+    pub(super) fn apply(&mut self, name: &str, given: Vec<CheckedArgument>, span: Span) -> Expr {
         let overloads = builtins::overloads(name);
-        let matches = |loose: bool| -> Vec<Match> { overloads.iter().filter_map(|o| fit(o, &given, loose)).collect() };
+        let matches =
+            |loose: bool| -> Vec<AcceptedCall> { overloads.iter().filter_map(|o| fit(o, &given, loose)).collect() };
         let mut found = matches(false);
         if found.is_empty() {
             found = matches(true);
@@ -120,7 +123,7 @@ impl Checker<'_> {
         if undecided && types().any(Type::has_unknown) && !found.iter().map(|found| &found.result).all_equal() {
             return self.constant(false, Type::Unknown, span);
         }
-        let Some(Match { overload, places, result }) = found.into_iter().next() else {
+        let Some(AcceptedCall { overload, places, result }) = found.into_iter().next() else {
             return self.fail(mismatch(name, overloads, &given), span);
         };
         let mut arguments: Vec<Option<Expr>> = overload.signature.parameters.iter().map(|_| None).collect();
@@ -162,8 +165,8 @@ impl Checker<'_> {
 }
 
 /// Returns the parameter index of each argument, or `None` if they do not match the parameters in name and number.
-fn places(signature: &Signature, given: &[Given]) -> Option<Vec<usize>> {
-    let place = |(index, (name, _)): (usize, &Given)| match name {
+fn places(signature: &Signature, given: &[CheckedArgument]) -> Option<Vec<usize>> {
+    let place = |(index, (name, _)): (usize, &CheckedArgument)| match name {
         Some(name) => signature.parameters.iter().position(|formal| *formal.name == *name.text),
         None => signature.parameters.get(index).filter(|formal| !formal.by_name_only).map(|_| index),
     };
@@ -173,7 +176,7 @@ fn places(signature: &Signature, given: &[Given]) -> Option<Vec<usize>> {
     (complete && !signature.is_constant && places.iter().all_unique()).then_some(places)
 }
 
-fn fit(overload: &'static Overload, given: &[Given], loose: bool) -> Option<Match> {
+fn fit(overload: &'static Overload, given: &[CheckedArgument], loose: bool) -> Option<AcceptedCall> {
     let signature = &overload.signature;
     let places = places(signature, given)?;
     let mut bindings = [const { Type::Unknown }; 3];
@@ -182,10 +185,10 @@ fn fit(overload: &'static Overload, given: &[Given], loose: bool) -> Option<Matc
         let loose = loose && (!signature.is_operator() || signature.parameters[place].name == "members");
         value.as_ref().is_none_or(|value| signature.parameters[place].scheme.accepts(&value.ty, loose, &mut bindings))
     });
-    accepted.then(|| Match { overload, places, result: signature.result.instance(&bindings) })
+    accepted.then(|| AcceptedCall { overload, places, result: signature.result.instance(&bindings) })
 }
 
-fn mismatch(name: &str, overloads: &[Overload], given: &[Given]) -> Problem {
+fn mismatch(name: &str, overloads: &[Overload], given: &[CheckedArgument]) -> Problem {
     let formals = || overloads.iter().flat_map(|overload| &overload.signature.parameters).map(|formal| formal.name);
     let usage = overloads.iter().map(|overload| format!("`{}`", overload.builtin.signature)).join("\nor ");
     if let Some(stray) = given.iter().filter_map(|(name, _)| *name).find(|name| !formals().contains(&&*name.text)) {

@@ -22,13 +22,13 @@ pub trait Host: Context {
 /// Whether a loop goes on.
 pub type Flow = Haltable<ControlFlow<()>>;
 
-/// One call of a function, or one look at a game's rules.
+/// Runs one call of a function, or lists the moves of one position.
 pub struct Interpreter<'h, H: Host> {
     pub host: &'h mut H,
     pub locals: Vec<Value>,
     /// The loop steps that are left. At 0 the work stops, so that the engine can start it again compiled.
     pub fuel: u64,
-    /// The next `for` is a command's outermost, and tells the limits how far it is.
+    /// If this is set, the next `for` is a command's outermost loop, and reports its progress.
     pub reports_progress: bool,
 }
 

@@ -71,7 +71,7 @@ impl<H: Host> Interpreter<'_, H> {
         Ok(reduced)
     }
 
-    /// The move that `moves` is visiting.
+    /// Describes the move that `moves` is visiting.
     pub fn current_move(&self, rule: &Rule, result: Position) -> Move {
         let variables = rule.variables.iter().map(|v| (v.name.clone(), self.locals[v.slot].clone())).collect();
         Move { label: rule.label.clone(), variables, result }

@@ -136,7 +136,7 @@ pub enum Ending {
 
 thread_local! {
     /// The parts that wait to be dropped, while a position is being dropped with little stack left.
-    static PUT_OFF: RefCell<Option<Vec<Arc<[Run]>>>> = const { RefCell::new(None) };
+    static DEFERRED_DROPS: RefCell<Option<Vec<Arc<[Run]>>>> = const { RefCell::new(None) };
 }
 
 /// Positions nest without bound, so when the stack runs low the inner ones are dropped in a loop, not recursively.
@@ -144,23 +144,23 @@ impl Drop for Position {
     #[inline]
     fn drop(&mut self) {
         if Arc::strong_count(&self.runs) == 1 && is_stack_low() {
-            drop_in_turn(std::mem::take(&mut self.runs));
+            drop_iteratively(std::mem::take(&mut self.runs));
         }
     }
 }
 
 #[cold]
-fn drop_in_turn(runs: Arc<[Run]>) {
-    let is_outermost = PUT_OFF.with_borrow_mut(|waiting| {
+fn drop_iteratively(runs: Arc<[Run]>) {
+    let is_outermost = DEFERRED_DROPS.with_borrow_mut(|waiting| {
         let is_outermost = waiting.is_none();
         waiting.get_or_insert_default().push(runs);
         is_outermost
     });
     if is_outermost {
-        while let Some(runs) = PUT_OFF.with_borrow_mut(|waiting| waiting.as_mut()?.pop()) {
+        while let Some(runs) = DEFERRED_DROPS.with_borrow_mut(|waiting| waiting.as_mut()?.pop()) {
             drop(runs);
         }
-        PUT_OFF.take();
+        DEFERRED_DROPS.take();
     }
 }
 

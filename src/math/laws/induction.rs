@@ -4,7 +4,7 @@ use super::decide::Prover;
 use super::term::{Claim, Term, Var, all, any, choose, exists, number};
 use crate::base::{Fallible, IntOp, Problem};
 
-/// Variables for the prover's own use, above all of a game's.
+/// The prover's own variables are numbered above all those of a game.
 const OWN: Var = 1 << 29;
 
 /// A game whose parameters are the variables from 0.
@@ -28,7 +28,7 @@ pub struct Moves {
 #[derive(Clone, Debug)]
 pub enum Law {
     Values(Term),
-    /// Where the player to move loses.
+    /// The law gives the condition under which the player to move loses.
     Lost(Claim),
 }
 
@@ -43,7 +43,8 @@ impl Law {
 
 pub enum InductionResult {
     Holds,
-    /// The law is right at every earlier position, by sum and then in order, and wrong here.
+    /// The law is wrong here, and right at every earlier position. Positions are ordered by their sum, and then by
+    /// their coordinates.
     FirstFailsAt(Vec<i128>),
 }
 
@@ -97,7 +98,7 @@ impl GameFormulas {
         (0..self.parameters).map(Term::Var).collect()
     }
 
-    /// Whether, from inside `domain`, some move leaves a part that `is_wrong`.
+    /// Decides whether some move from inside `domain` leaves a part that `is_wrong`.
     fn has_part(&self, domain: &Claim, prover: &mut Prover, is_wrong: impl Fn(&[Term]) -> Claim) -> Fallible<bool> {
         prover.is_possible(&domain.and(&any(
             self.moves.iter().map(|moves| moves.such_that(any(moves.parts.iter().map(|part| is_wrong(part))))),

@@ -77,7 +77,7 @@ pub enum Feature {
     SmallestPrimeFactor,
 }
 
-/// The claim behind a term that is 1 or 0.
+/// Turns a term that is 1 or 0 into the claim that it is 1.
 pub fn truth_of(term: &Term) -> Claim {
     match term {
         Term::If(condition, then, otherwise) if (&**then, &**otherwise) == (&number(1), &number(0)) => {
@@ -108,8 +108,8 @@ pub fn periodic(values: &[i64], start: usize, period: usize, name: &str) -> Gues
     ValueRow { first: 0, values, name }.periodic(start, period, false)
 }
 
-/// The simplest law that fits the points, and that `accepts` lets through. `of_truths`: the values are 1 for true and 0 for
-/// false.
+/// Finds the simplest law that fits the points, and that `accepts` lets through. With `of_truths`, the values are 1 for
+/// true and 0 for false.
 pub fn guess(
     points: &[Sample],
     names: &[String],
@@ -231,7 +231,7 @@ impl ValueRow<'_> {
         if let Some((start, period)) = numbers::period(fitted)
             .filter(|&(start, p)| self.values[start..].iter().zip(&self.values[start + p..]).all(|(a, b)| a == b))
         {
-            // A rare event that has not come again yet is no period.
+            // A value that differs once, and has not come again yet, is no evidence of a period.
             let is_mere_gap = period == 1 && start > fitted.len() / 8;
             return (!is_mere_gap).then(|| self.periodic(start, period, of_truths));
         }

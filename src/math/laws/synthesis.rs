@@ -13,7 +13,7 @@ const MAX_TRIED: usize = 400_000;
 /// The coordinates of a point, and the value there.
 pub type Sample = (Vec<i128>, i64);
 
-/// Looks for a term that equals the values. With `for_truth` they are 0 or 1, and the term is a test for the 1s.
+/// Looks for a term that equals the values. With `for_truth`, the values are 0 or 1, and the term is a test for the 1s.
 pub(super) fn synthesise(points: &[Sample], for_truth: bool, limits: &Limits) -> Fallible<Option<Term>> {
     let mut random = fastrand::Rng::with_seed(0);
     let (zeros, others): (Vec<&Sample>, Vec<&Sample>) = points.iter().partition(|point| point.1 == 0);

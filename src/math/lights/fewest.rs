@@ -27,7 +27,7 @@ impl Minimum {
     }
 }
 
-pub(super) struct Effort<'a> {
+pub(super) struct Budget<'a> {
     pub limits: &'a Limits,
     steps: u64,
     /// With `--timeout`, the time that is kept for showing the result.
@@ -35,7 +35,7 @@ pub(super) struct Effort<'a> {
     unclocked: u64,
 }
 
-impl<'a> Effort<'a> {
+impl<'a> Budget<'a> {
     pub fn new(limits: &'a Limits) -> Self {
         let margin = limits.time_left().map(|left| (left / 4).min(Duration::from_millis(500)));
         Self { limits, steps: if margin.is_some() { u64::MAX } else { STEPS }, margin, unclocked: 0 }
@@ -99,37 +99,37 @@ impl Coset {
     }
 
     /// Tries each method that applies. On a grid, `classes` gives the parities of each button's row and column.
-    fn search(&mut self, classes: Option<Vec<u8>>, effort: &mut Effort) -> Fallible<()> {
+    fn search(&mut self, classes: Option<Vec<u8>>, budget: &mut Budget) -> Fallible<()> {
         if self.best.states() != 2 {
-            return self.branch_and_bound(effort);
+            return self.branch_and_bound(budget);
         }
         if self.generators.len() > 16 {
-            effort.capped(1 << 23, |effort| information_sets::search(self, effort))?;
+            budget.capped(1 << 23, |budget| information_sets::search(self, budget))?;
         }
         if let Some(classes) = classes.filter(|_| !self.is_settled()) {
-            transforms::parity_split(self, &classes, effort)?;
+            transforms::parity_split(self, &classes, budget)?;
         }
         if !self.is_settled() {
-            transforms::weigh_all(self, effort)?;
+            transforms::weigh_all(self, budget)?;
         }
         if self.is_settled() {
             Ok(())
         } else {
-            effort.capped(if effort.margin.is_some() { u64::MAX } else { STEPS / 4 }, |e| {
+            budget.capped(if budget.margin.is_some() { u64::MAX } else { STEPS / 4 }, |e| {
                 information_sets::search(self, e)
             })
         }
     }
 
     /// Branches on each generator in turn. The buttons that no later one touches are final, and give a lower bound.
-    pub fn branch_and_bound(&mut self, effort: &mut Effort) -> Fallible<()> {
+    pub fn branch_and_bound(&mut self, budget: &mut Budget) -> Fallible<()> {
         let mut finished = vec![Vec::new(); self.generators.len() + 1];
         for button in 0..self.best.len() {
             finished
                 [self.generators.iter().rposition(|generator| generator.get(button) != 0).map_or(0, |last| last + 1)]
             .push(button);
         }
-        if self.branch(0, self.best.clone(), 0, &finished, effort)? {
+        if self.branch(0, self.best.clone(), 0, &finished, budget)? {
             self.lower_bound = self.total;
         }
         Ok(())
@@ -142,7 +142,7 @@ impl Coset {
         mut solution: Digits,
         fixed: u64,
         finished: &[Vec<usize>],
-        effort: &mut Effort,
+        budget: &mut Budget,
     ) -> Fallible<bool> {
         let fixed = fixed + finished[depth].iter().map(|&button| u64::from(solution.get(button))).sum::<u64>();
         if fixed >= self.total || self.is_settled() {
@@ -155,8 +155,8 @@ impl Coset {
         let (states, step) = (solution.states(), self.generators[depth].get(pivot));
         solution.add(&self.generators[depth], states - solution.get(pivot) / step);
         for _ in 0..states / step {
-            let within_budget = effort.spend(100 + solution.len() as u64)?;
-            if !within_budget || !with_stack(|| self.branch(depth + 1, solution.clone(), fixed, finished, effort))? {
+            let within_budget = budget.spend(100 + solution.len() as u64)?;
+            if !within_budget || !with_stack(|| self.branch(depth + 1, solution.clone(), fixed, finished, budget))? {
                 return Ok(false);
             }
             solution.add(&self.generators[depth], 1);
@@ -167,12 +167,12 @@ impl Coset {
 
 /// Looks for the solution with the fewest presses, starting from `presses`, which may be any solution.
 pub(super) fn minimise(lights: &Lights, mut presses: Digits, limits: &Limits) -> Fallible<Minimum> {
-    let mut effort = Effort::new(limits);
+    let mut budget = Budget::new(limits);
     let by_counting = lights.change().total().div_ceil(lights.wiring.widest_reach().max(1) as u64);
     let nullity = lights.orders(limits)?.len() as u64;
     let size = nullity.saturating_mul(presses.len() as u64);
     if presses.total() <= by_counting
-        || !effort.affords(size.saturating_mul(32 + nullity / 64))
+        || !budget.affords(size.saturating_mul(32 + nullity / 64))
         || limits.reserve(size, 1).is_err()
     {
         return Ok(Minimum { presses, lower_bound: by_counting });
@@ -198,7 +198,7 @@ pub(super) fn minimise(lights: &Lights, mut presses: Digits, limits: &Limits) ->
         let class = |(row, col): (i64, i64)| (row % 2 * 2 + col % 2) as u8;
         coset.search(
             lights.wiring.layout().map(|layout| buttons.iter().map(|&button| class(layout.cell(button))).collect()),
-            &mut effort,
+            &mut budget,
         )?;
         for (&button, count) in buttons.iter().zip(coset.best.iter()) {
             presses.add_at(button, lights.wiring.states + count - presses.get(button));

@@ -5,7 +5,7 @@
 //! bound. Light solutions are found early, so a puzzle with a short solution is settled on any board.
 
 use super::Digits;
-use super::fewest::{Coset, Effort};
+use super::fewest::{Budget, Coset};
 use crate::base::{Fallible, with_stack};
 
 const MAX_SETS: usize = 128;
@@ -16,14 +16,14 @@ struct InformationSet {
     patterns: Vec<Digits>,
 }
 
-pub(super) fn search(coset: &mut Coset, effort: &mut Effort) -> Fallible<()> {
+pub(super) fn search(coset: &mut Coset, budget: &mut Budget) -> Fallible<()> {
     let (nullity, words) = (coset.generators.len(), coset.best.len() as u64 / 64 + 8);
     let mut order: Vec<usize> = (0..coset.best.len()).collect();
     fastrand::Rng::with_seed(0).shuffle(&mut order);
     let mut sets = Vec::new();
     while sets.len() < MAX_SETS
-        && effort.spend((nullity * nullity) as u64 * words)?
-        && effort.limits.reserve(nullity as u64 * words, 8).is_ok()
+        && budget.spend((nullity * nullity) as u64 * words)?
+        && budget.limits.reserve(nullity as u64 * words, 8).is_ok()
         && let Some(set) = take_set(coset, &mut order)
     {
         coset.offer(&set.base);
@@ -32,7 +32,7 @@ pub(super) fn search(coset: &mut Coset, effort: &mut Effort) -> Fallible<()> {
     let count = sets.len();
     for presses in 0..=nullity {
         for (done, set) in sets.iter_mut().enumerate() {
-            if coset.is_settled() || !visit(coset, &mut set.base, &set.patterns, presses, words, effort)? {
+            if coset.is_settled() || !visit(coset, &mut set.base, &set.patterns, presses, words, budget)? {
                 return Ok(());
             }
             let bound = if presses == nullity { u64::MAX } else { (presses * count + done + 1) as u64 };
@@ -67,15 +67,15 @@ fn visit(
     patterns: &[Digits],
     count: usize,
     words: u64,
-    effort: &mut Effort,
+    budget: &mut Budget,
 ) -> Fallible<bool> {
     if count == 0 {
         coset.offer(solution);
-        return effort.spend(4 * words);
+        return budget.spend(4 * words);
     }
     for (index, pattern) in patterns.iter().enumerate().take(patterns.len() + 1 - count) {
         solution.add(pattern, 1);
-        let finished = with_stack(|| visit(coset, solution, &patterns[index + 1..], count - 1, words, effort))?;
+        let finished = with_stack(|| visit(coset, solution, &patterns[index + 1..], count - 1, words, budget))?;
         solution.add(pattern, 1);
         if !finished {
             return Ok(false);

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use itertools::{Either, Itertools};
 
 use super::elimination::Elimination;
-use super::fewest::{Coset, Effort};
+use super::fewest::{Budget, Coset};
 use super::*;
 use crate::math::graph::Adjacency;
 
@@ -92,14 +92,14 @@ fn every_way_to_minimise_finds_the_same_total() {
             })
         };
         let least = generators.iter().powerset().map(|chosen| sum(chosen).total()).min().unwrap();
-        type CosetSearch<'a> = &'a dyn Fn(&mut Coset, &mut Effort) -> Fallible<()>;
-        let split: CosetSearch = &|coset, effort| transforms::parity_split(coset, &classes, effort);
+        type CosetSearch<'a> = &'a dyn Fn(&mut Coset, &mut Budget) -> Fallible<()>;
+        let split: CosetSearch = &|coset, budget| transforms::parity_split(coset, &classes, budget);
         for (index, search) in
             [split, &transforms::weigh_all, &information_sets::search, &Coset::branch_and_bound].into_iter().enumerate()
         {
             for budget in [u64::MAX, 3000] {
                 let mut coset = Coset::new(solution.clone(), generators.iter().cloned(), &limits).unwrap();
-                Effort::new(&limits).capped(budget, |effort| search(&mut coset, effort)).unwrap();
+                Budget::new(&limits).capped(budget, |budget| search(&mut coset, budget)).unwrap();
                 assert!(coset.lower_bound <= least && least <= coset.total, "method {index}, round {round}");
                 assert!(
                     coset.is_settled() || budget == 3000 || (index == 0 && coset.lower_bound == 0),

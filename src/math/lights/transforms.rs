@@ -4,7 +4,7 @@
 //! when `column & x` has odd parity. Transforming the signed count of buttons by column gives the total for every x.
 
 use super::Digits;
-use super::fewest::{Coset, Effort};
+use super::fewest::{Budget, Coset};
 use crate::base::Fallible;
 
 const BLOCK_BITS: usize = 13;
@@ -59,13 +59,13 @@ fn transform(table: &mut [i32]) -> i32 {
 }
 
 /// Counts the presses of every solution, a block at a time, if the budget allows.
-pub(super) fn weigh_all(coset: &mut Coset, effort: &mut Effort) -> Fallible<()> {
+pub(super) fn weigh_all(coset: &mut Coset, budget: &mut Budget) -> Fallible<()> {
     let nullity = coset.generators.len();
     let low = nullity.min(BLOCK_BITS.max(coset.best.len().max(1).ilog2() as usize + 1));
-    let Some(buttons) = buttons(coset).filter(|_| nullity < 60 && effort.affords(1 << nullity)) else { return Ok(()) };
+    let Some(buttons) = buttons(coset).filter(|_| nullity < 60 && budget.affords(1 << nullity)) else { return Ok(()) };
     let (base, mut table) = (coset.best.clone(), vec![0; 1 << low]);
     for high in (0..1u64 << nullity).step_by(1 << low) {
-        if !effort.spend((1 << low) - 1)? {
+        if !budget.spend((1 << low) - 1)? {
             return Ok(());
         }
         table.fill(0);
@@ -174,14 +174,14 @@ impl Pair {
 /// On a grid with odd sides, the buttons with given parities of row and column depend on about half of the null space.
 /// In a best solution one of two pairs of such classes has at most half of the presses. So each pair's combinations are
 /// taken by rising total and completed in every way, and any unseen solution exceeds that total in both pairs.
-pub(super) fn parity_split(coset: &mut Coset, classes: &[u8], effort: &mut Effort) -> Fallible<()> {
+pub(super) fn parity_split(coset: &mut Coset, classes: &[u8], budget: &mut Budget) -> Fallible<()> {
     let (nullity, base) = (coset.generators.len(), coset.best.clone());
     let Some(buttons) = buttons(coset) else { return Ok(()) };
     let of = [0, 1, 2, 3].map(|class| {
         buttons.iter().zip(classes).filter(|(_, own)| **own == class).map(|(b, _)| *b).collect::<Vec<_>>()
     });
     let widest = of.iter().map(|class| extended(&[], class.iter().map(|button| button.0)).len()).max().unwrap_or(0);
-    if widest > MAX_CLASS_BITS || 4 * widest > 3 * nullity || effort.limits.reserve(1u64 << widest, 32).is_err() {
+    if widest > MAX_CLASS_BITS || 4 * widest > 3 * nullity || budget.limits.reserve(1u64 << widest, 32).is_err() {
         return Ok(());
     }
     let pairs = [Pair::new([&of[0], &of[3]], nullity), Pair::new([&of[1], &of[2]], nullity)];
@@ -197,7 +197,7 @@ pub(super) fn parity_split(coset: &mut Coset, classes: &[u8], effort: &mut Effor
                 for &(total, a) in first.iter().take_while(|(total, _)| total + second[0].0 <= level) {
                     let matching = second[second.partition_point(|entry| entry.0 < level - total)..].iter();
                     for &(_, b) in matching.take_while(|entry| entry.0 == level - total) {
-                        if coset.is_settled() || free.len() > 30 || !effort.spend(50 + (4 << free.len()))? {
+                        if coset.is_settled() || free.len() > 30 || !budget.spend(50 + (4 << free.len()))? {
                             return Ok(());
                         }
                         let bits = a as u64 | (b as u64 >> pair.shared) << first_bits;

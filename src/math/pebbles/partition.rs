@@ -21,7 +21,7 @@ const MAX_SWEEP_STATES: usize = 256;
 pub(super) fn find(dag: &ConnectedDag, limits: &Limits) -> Fallible<Result<(Classes, CountTable), String>> {
     let (mut tried, mut reason) = (None, "the board is too large to look for classes".to_owned());
     for holes in 2..=MAX_SAMPLE_HOLES {
-        let Some(sample) = Sample::solve(dag, holes, limits)? else { break };
+        let Some(sample) = SmallPositions::solve(dag, holes, limits)? else { break };
         let classes = sample.classes(dag, limits)?;
         if classes.members.len() == dag.len() || classes.size() > MAX_COUNT_LISTS {
             reason = format!("positions of {holes} holes already tell {} classes apart", classes.members.len());
@@ -39,7 +39,7 @@ pub(super) fn find(dag: &ConnectedDag, limits: &Limits) -> Fallible<Result<(Clas
 
 /// The Grundy values of all positions with up to some number of holes. A position is a sorted list of *places*: each
 /// hole's vertex plus 1, or 0 for a missing hole. Its *rank* is its index in `values`, which every move lowers.
-struct Sample {
+struct SmallPositions {
     /// `ranks[i][place]` is what `place` adds to the rank when it is at index `i` of the list.
     ranks: Vec<Vec<usize>>,
     /// The Grundy value at each rank, or `u8::MAX` if some vertex would have more holes than its capacity.
@@ -56,8 +56,8 @@ fn advance(places: &mut [usize], last: usize) -> bool {
     true
 }
 
-impl Sample {
-    fn solve(dag: &ConnectedDag, holes: usize, limits: &Limits) -> Fallible<Option<Sample>> {
+impl SmallPositions {
+    fn solve(dag: &ConnectedDag, holes: usize, limits: &Limits) -> Fallible<Option<SmallPositions>> {
         let mut ranks = vec![(0..=dag.len() + 1).collect_vec()];
         while ranks.len() < holes {
             let sums = ranks[ranks.len() - 1].iter().scan(0usize, |sum, &rank| {
@@ -69,7 +69,7 @@ impl Sample {
         if ranks[holes - 1][dag.len() + 1].saturating_mul(dag.edges().count() / dag.len() + 1) > 2 * MAX_SAMPLE {
             return Ok(None);
         }
-        let (mut sample, mut places) = (Sample { ranks, values: Vec::new() }, vec![0; holes]);
+        let (mut sample, mut places) = (SmallPositions { ranks, values: Vec::new() }, vec![0; holes]);
         loop {
             limits.poll()?;
             let fits =

@@ -15,14 +15,14 @@ pub struct Memory {
 
 impl Memory {
     /// Allocates memory for a sparsely used table: only the pages that are written take room.
-    pub fn thin(bytes: usize) -> Self {
+    pub fn sparse(bytes: usize) -> Self {
         Self { words: vec![0; bytes.div_ceil(8)], mapped: None }
     }
 
     /// Allocates memory for a table that will be used throughout. The result may be longer than `bytes`.
     pub fn dense(bytes: usize) -> Self {
         let mapped = (2 * bytes >= HUGE_PAGE).then(|| MmapMut::map_anon(bytes.next_multiple_of(HUGE_PAGE)).ok());
-        let Some(mapped) = mapped.flatten() else { return Self::thin(bytes) };
+        let Some(mapped) = mapped.flatten() else { return Self::sparse(bytes) };
         #[cfg(target_os = "linux")]
         let _ = mapped.advise(memmap2::Advice::HugePage);
         Self { words: Vec::new(), mapped: Some(mapped) }

@@ -13,7 +13,7 @@ pub type NodeId = u32;
 const UNSEEN: u32 = 0;
 const FINISHED: u32 = 1 << 31;
 /// This flag on an edge says that the move is in a game that is not loopy, so it must not lie on a cycle.
-const STRICT: u32 = 1 << 31;
+const ACYCLIC_EDGE: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeKind {
@@ -89,15 +89,15 @@ impl MoveGraph {
         limits.grow(&mut self.kinds, count)?;
         limits.grow(&mut self.edges, count)?;
         self.ids.make_room_for(count, limits)?;
-        self.ids.touch(keys);
+        self.ids.prefetch(keys);
         Ok(())
     }
 
     /// Adds an edge from the node that is being expanded to the node with this key.
     #[inline]
-    pub fn link(&mut self, key: &[u8], strict: bool) {
+    pub fn link(&mut self, key: &[u8], is_acyclic: bool) {
         let target = self.node(key);
-        self.edges.push(target | if strict { STRICT } else { 0 });
+        self.edges.push(target | if is_acyclic { ACYCLIC_EDGE } else { 0 });
     }
 
     pub fn kind(&self, node: NodeId) -> NodeKind {
@@ -111,7 +111,7 @@ impl MoveGraph {
 
     #[inline]
     pub fn successors(&self, node: NodeId) -> impl ExactSizeIterator<Item = NodeId> + Clone {
-        self.edges[self.edge_range(node)].iter().map(|edge| edge & !STRICT)
+        self.edges[self.edge_range(node)].iter().map(|edge| edge & !ACYCLIC_EDGE)
     }
 
     /// The number of the component that holds `node`, which must be finished.
@@ -177,7 +177,7 @@ impl MoveGraph {
             let Some((place, followed)) = path.last_mut() else { return Ok(()) };
             let (place, node) = (*place as usize, stack[*place as usize]);
             for edge in self.edge_range(node).skip(*followed as usize) {
-                let next = self.edges[edge] & !STRICT;
+                let next = self.edges[edge] & !ACYCLIC_EDGE;
                 match self.nodes[next as usize].mark {
                     UNSEEN => {
                         fresh = Some(next);
@@ -202,14 +202,14 @@ impl MoveGraph {
         }
     }
 
-    /// Refuses a cycle through a strict edge or a sum. The members are the unfinished nodes with marks above `place`.
+    /// Refuses a cycle through an acyclic edge or a sum. The members are the unfinished nodes with marks above `place`.
     fn check_cycles(&self, component: &[NodeId], place: u32, source: &impl GraphSource) -> Fallible<()> {
         let is_inside = |node: NodeId| (place + 1..FINISHED).contains(&self.nodes[node as usize].mark);
         let forbidden = |from: NodeId| {
             let edges = self.edges[self.edge_range(from)]
                 .iter()
-                .filter(|&edge| edge & STRICT != 0 || self.kind(from) == NodeKind::Sum);
-            edges.map(|edge| (from, edge & !STRICT)).find(|&(_, to)| is_inside(to))
+                .filter(|&edge| edge & ACYCLIC_EDGE != 0 || self.kind(from) == NodeKind::Sum);
+            edges.map(|edge| (from, edge & !ACYCLIC_EDGE)).find(|&(_, to)| is_inside(to))
         };
         let Some((from, to)) = component.iter().find_map(|&node| forbidden(node)) else { return Ok(()) };
         let (mut came_from, mut queue) =
@@ -222,7 +222,8 @@ impl MoveGraph {
         let mut cycle: Vec<NodeId> =
             std::iter::successors(Some(from), |node| (*node != to).then(|| came_from[node])).collect();
         cycle[1..].reverse();
-        let grows = cycle.iter().all(|&node| self.edges[self.edge_range(node)].iter().all(|edge| edge & STRICT == 0));
+        let grows =
+            cycle.iter().all(|&node| self.edges[self.edge_range(node)].iter().all(|edge| edge & ACYCLIC_EDGE == 0));
         Err(source.refuse_cycle(&cycle.into_iter().map(|node| self.key(node)).collect::<Vec<_>>(), grows))
     }
 }

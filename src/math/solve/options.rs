@@ -7,11 +7,11 @@ use crate::base::{Fallible, Limits, Problem};
 pub struct Options {
     keys: Vec<u8>,
     parts: Vec<PackedPart>,
-    /// For each option, where its parts end.
+    /// Each entry says where the parts of one option end.
     ends: Vec<usize>,
     /// One of the moves wins at once.
     pub wins: bool,
-    /// Listing fails at this many options, if that is a large number.
+    /// Listing fails once there are this many options. It is checked only when the buffers grow large.
     pub most: usize,
 }
 
@@ -31,7 +31,7 @@ struct PackedPart {
 pub struct OptionPart<'a> {
     pub key: &'a [u8],
     pub copies: u64,
-    /// A guess at how much play is left in it, by which the search orders its work.
+    /// This estimates how much play is left in the part, so that the search can take small parts first.
     pub size: u64,
 }
 

@@ -54,7 +54,7 @@ impl Scratch {
         MemoEntry::Solved(PartValue::Grundy(self.mex()))
     }
 
-    /// Looks every option up before any is searched, and lines up the rest, smallest first.
+    /// Looks every option up before any is searched, and sorts the unknown ones so that the smallest is searched first.
     fn sort_out<R: SearchSpace>(&mut self, space: &R) {
         for option in 0..self.options.len() {
             let (mut known, mut unsolved, mut size, mut ruled_out) = (PartValue::ZERO, 0, 0, ValueMask::NONE);
@@ -106,7 +106,8 @@ impl Scratch {
         Ok(())
     }
 
-    /// Such an option is left for last, and by then the other thread has often finished it (Weill's ABDADA).
+    /// An option that another thread is searching is left for last, and by then that thread has often finished it
+    /// (Weill's ABDADA).
     fn is_busy<R: SearchSpace>(&self, space: &R, option: usize) -> bool {
         self.options.parts(option).any(|part| space.store().is_busy(part.key))
     }
@@ -145,7 +146,7 @@ pub(super) fn pruned_mex<R: SearchSpace>(
     ruled_out: ValueMask,
 ) -> Haltable<MemoEntry> {
     scratch.begin();
-    space.store().touch(scratch.options.keys());
+    space.store().prefetch(scratch.options.keys());
     scratch.sort_out(space);
     if scratch.pending.is_empty() {
         return Ok(scratch.solved());

@@ -22,13 +22,13 @@ const ROOMY_CAPACITY: usize = 1 << 20;
 pub(super) struct Slots {
     words: SharedWords,
     capacity: usize,
-    len: Alone<AtomicUsize>,
+    len: CachePadded<AtomicUsize>,
 }
 
 /// Keeps a value in a cache line of its own, so that writing it does not slow the readers of adjacent fields.
 #[derive(Default)]
 #[repr(align(128))]
-struct Alone<T>(T);
+struct CachePadded<T>(T);
 
 #[inline(always)]
 pub(super) fn hash([low, high]: Key) -> u64 {
@@ -74,7 +74,7 @@ impl Slots {
     }
 
     #[inline]
-    pub fn touch(&self, keys: impl Iterator<Item = Key>) {
+    pub fn prefetch(&self, keys: impl Iterator<Item = Key>) {
         let mut homes = ArrayVec::<usize, BATCH>::new();
         homes.extend(keys.take(BATCH).map(|key| self.home(key)));
         self.touch_homes(homes.iter().copied());
@@ -130,7 +130,7 @@ impl Slots {
     #[cold]
     pub fn grown(&self) -> Slots {
         let words = SharedWords::new(3 * self.next_capacity());
-        let grown = Slots { capacity: words.get().len() / 3, words, len: Alone::default() };
+        let grown = Slots { capacity: words.get().len() / 3, words, len: CachePadded::default() };
         for [low, high, value] in self.slots().iter().map(|slot| slot.each_ref().map(|word| word.load(Relaxed))) {
             if low != 0 {
                 grown.update([!low, high], |_| value);

@@ -101,7 +101,7 @@ impl Labels {
     }
 
     /// Labels the components that have been finished since the last time.
-    pub fn catch_up(&mut self, graph: &MoveGraph, limits: &Limits) -> Fallible<()> {
+    pub fn label_new_components(&mut self, graph: &MoveGraph, limits: &Limits) -> Fallible<()> {
         limits.resize(&mut self.values, graph.len(), UNLABELLED)?;
         limits.resize(&mut self.ranks, graph.len(), 0)?;
         let mut seen = Vec::new();

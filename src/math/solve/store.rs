@@ -81,8 +81,8 @@ impl Store {
 
     /// Prefetches the slots of these keys, so that looking them up next is fast.
     #[inline]
-    pub fn touch<'a>(&self, keys: impl Iterator<Item = &'a [u8]>) {
-        self.short.touch(keys.filter_map(padded));
+    pub fn prefetch<'a>(&self, keys: impl Iterator<Item = &'a [u8]>) {
+        self.short.prefetch(keys.filter_map(padded));
     }
 
     /// Visits each option with its memo entry. Any option but a single part with a short key reads as unsolved.
@@ -134,7 +134,7 @@ impl Store {
     }
 
     /// A store for another thread, with which this one shares its records until `stop_sharing`.
-    pub fn guest(&mut self) -> Store {
+    pub fn for_helper(&mut self) -> Store {
         let busy = || std::iter::repeat_with(AtomicU32::default).take(BUSY_MARKS).collect();
         let shared = || Arc::new(SharedRecords { newest: Mutex::new(Some(self.short.clone())), busy: busy() });
         let shared = Some(self.shared.get_or_insert_with(shared).clone());

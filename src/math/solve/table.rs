@@ -46,7 +46,7 @@ pub struct Table {
     extents: Vec<u64>,
     /// The cells lie row by row, with the last axis fastest, and have `1 << shift` bytes each.
     cells: Memory,
-    /// A table that is used all over is worth huge pages.
+    /// A table that is filled throughout is faster on huge pages.
     is_dense: bool,
     shift: u32,
     largest: u64,
@@ -211,7 +211,7 @@ impl Table {
     }
 
     fn allocate(&self, count: u64, shift: u32) -> Memory {
-        (if self.is_dense { Memory::dense } else { Memory::thin })(((count as usize) << shift) + PADDING)
+        (if self.is_dense { Memory::dense } else { Memory::sparse })(((count as usize) << shift) + PADDING)
     }
 
     #[cold]
@@ -268,8 +268,8 @@ fn is_blank(page: &[u8]) -> bool {
     page.iter().fold(0, |any, byte| any | byte) == 0
 }
 
-/// The next extents of a box that must take in `point`. Room to spare is free on the first axis, whose last rows stay
-/// untouched. Growth on another moves every cell, so axes of about its length grow along with it, as a cube's would soon.
+/// Chooses the next extents of a box that must take in `point`. Spare rows on the first axis cost nothing, since they
+/// stay untouched. Growth on another axis moves every cell, so axes of a similar length grow at the same time.
 pub fn grown_extents(extents: &[u64], point: &[i64]) -> Option<Vec<u64>> {
     let grown = |(axis, (&x, &extent)): (usize, (&i64, &u64))| match u64::try_from(x).ok()? {
         x if x < extent => Some(extent),

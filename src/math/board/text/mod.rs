@@ -13,7 +13,7 @@ const UNCLEAR: [&str; 6] = ["x", "o", "⬛", "⬜", "⚫", "⚪"];
 const GAP: &str = "_";
 
 #[derive(Clone, Copy)]
-pub struct Reading<'a> {
+pub struct ReadOptions<'a> {
     /// The number of states that a cell can have.
     pub states: u32,
     /// The symbol for "on", if the user has named one.
@@ -62,7 +62,7 @@ fn is_separator(c: char) -> bool {
     ",;|\t│，".contains(c)
 }
 
-pub fn read(text: &str, reading: Reading) -> Fallible<Grid> {
+pub fn read(text: &str, reading: ReadOptions) -> Fallible<Grid> {
     let mut notes = Vec::new();
     let mut lines = content_lines(text);
     let doubtful_rule = markdown::take_rule(&mut lines, text);
@@ -154,7 +154,7 @@ fn refuse_second_board(lines: &[DrawnLine], text: &str) -> Fallible<()> {
     }
 }
 
-fn drop_titles(lines: &mut Vec<DrawnLine>, reading: Reading, notes: &mut Vec<String>) -> Fallible<()> {
+fn drop_titles(lines: &mut Vec<DrawnLine>, reading: ReadOptions, notes: &mut Vec<String>) -> Fallible<()> {
     let is_symbol =
         |text: &str| [&ON[..], &OFF, &UNCLEAR].iter().any(|known| is_among(text, known)) || reading.on == Some(text);
     let is_word = |word: &str| !is_symbol(word) && !characters(word).all(is_symbol);
@@ -196,7 +196,7 @@ fn drop_titles(lines: &mut Vec<DrawnLine>, reading: Reading, notes: &mut Vec<Str
 }
 
 /// Drops a first line that gives the size of the board, as the input of a programming contest does.
-fn drop_size_line(rows: &mut Vec<DrawnRow>, reading: Reading, notes: &mut Vec<String>) {
+fn drop_size_line(rows: &mut Vec<DrawnRow>, reading: ReadOptions, notes: &mut Vec<String>) {
     let [first, second, ..] = &rows[..] else { return };
     let given: Vec<Option<usize>> = first
         .line
@@ -221,7 +221,7 @@ fn characters(text: &str) -> impl Iterator<Item = &str> {
     text.char_indices().filter(|&(_, c)| !is_padding(c)).map(|(at, c)| &text[at..at + c.len_utf8()])
 }
 
-fn split_rows<'a>(lines: &[DrawnLine<'a>], reading: Reading) -> Fallible<Vec<DrawnRow<'a>>> {
+fn split_rows<'a>(lines: &[DrawnLine<'a>], reading: ReadOptions) -> Fallible<Vec<DrawnRow<'a>>> {
     let has_cells = |text: &str| text.chars().any(|c| !is_padding(c) && !is_separator(c));
     let mut rows = Vec::new();
     for &line in lines {
@@ -328,7 +328,7 @@ fn check_lengths(rows: &[DrawnRow]) -> Fallible<usize> {
     }
 }
 
-fn states_of(rows: &[DrawnRow], reading: Reading) -> Fallible<Vec<Option<u32>>> {
+fn states_of(rows: &[DrawnRow], reading: ReadOptions) -> Fallible<Vec<Option<u32>>> {
     let mut kinds: Vec<(&str, DrawnLine)> = Vec::new();
     for (symbol, line) in rows.iter().flat_map(|row| row.symbols.iter().map(|&symbol| (symbol, row.line))) {
         if symbol != GAP && kinds.len() < 1000 && !kinds.iter().any(|(known, _)| known.eq_ignore_ascii_case(symbol)) {
@@ -381,7 +381,7 @@ fn states_of(rows: &[DrawnRow], reading: Reading) -> Fallible<Vec<Option<u32>>> 
     Ok(cells)
 }
 
-fn unreadable(unknown: &[(&str, DrawnLine)], reading: Reading) -> Problem {
+fn unreadable(unknown: &[(&str, DrawnLine)], reading: ReadOptions) -> Problem {
     const SYMBOLS: &str = "a digit is a state, `#` and `*` are on, `.` is off, and `_` is a gap";
     if let Some((_, line)) = unknown.iter().find(|(symbol, _)| symbol.is_empty()) {
         return line.refuse("a cell is blank".to_owned(), SYMBOLS);

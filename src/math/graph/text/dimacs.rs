@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Written, natural, refuse};
+use super::{ParsedGraph, natural, refuse};
 use crate::base::{Fallible, counted};
 
 /// The words and the number of each line that is not a comment.
@@ -22,8 +22,8 @@ pub(super) fn is_dimacs(text: &str) -> bool {
     statements(text).next().is_some_and(|(words, _)| size(&words).is_some())
 }
 
-pub(super) fn read(text: &str, directed: bool) -> Fallible<Written> {
-    let (mut statements, mut written, mut has_weights) = (statements(text), Written::default(), false);
+pub(super) fn read(text: &str, directed: bool) -> Fallible<ParsedGraph> {
+    let (mut statements, mut written, mut has_weights) = (statements(text), ParsedGraph::default(), false);
     let (header, header_line) = statements.next().unwrap_or_default();
     if header.get(1).is_some_and(|kind| ["cnf", "wcnf", "sat"].contains(kind)) {
         return Err(refuse(

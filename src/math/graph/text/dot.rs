@@ -6,7 +6,7 @@ use std::iter::Peekable;
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::{Written, refuse};
+use super::{ParsedGraph, refuse};
 use crate::base::{Fallible, Limits, Problem, clip};
 
 const MAX_NESTING: usize = 256;
@@ -106,8 +106,8 @@ pub(super) fn is_dot(text: &str) -> bool {
         && start.filter(|token| !is_in_string(token)).take(2).contains(&DotToken::Mark("{"))
 }
 
-pub(super) fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<Written> {
-    let (written, subgraphs, named) = (Written::default(), vec![Vec::new()], HashMap::new());
+pub(super) fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<ParsedGraph> {
+    let (written, subgraphs, named) = (ParsedGraph::default(), vec![Vec::new()], HashMap::new());
     let mut reader =
         DotParser { text, tokens: tokens(text).peekable(), line: 1, written, subgraphs, named, directed, limits };
     let strict = is_keyword(reader.peek(), &["strict"]);
@@ -145,7 +145,7 @@ struct DotParser<'a, I: Iterator> {
     tokens: Peekable<I>,
     /// The line of the last token taken.
     line: usize,
-    written: Written,
+    written: ParsedGraph,
     /// The vertices of each subgraph, possibly with repeats.
     subgraphs: Vec<Vec<usize>>,
     /// A subgraph that is named again in the same parent is the same one, and keeps its vertices.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::columns::{Columns, is_number};
 use super::cutter::{Cutter, FieldRow, Notation};
-use super::{Written, natural, refuse};
+use super::{ParsedGraph, natural, refuse};
 use crate::base::{Fallible, Limits, Problem, clip, counted};
 
 /// A spreadsheet's error values are refused, because they would otherwise be read as comments or names.
@@ -21,14 +21,18 @@ const OTHER_FORMATS: [(&str, &str); 7] = [
 ];
 const EDGE_HELP: &str = "write one edge a line, as two vertices with a space, a tab or a comma between them";
 
-pub(super) fn read(original: &str, directed: bool, limits: &Limits) -> Fallible<Written> {
+pub(super) fn read(original: &str, directed: bool, limits: &Limits) -> Fallible<ParsedGraph> {
     let text = &original.replace(['\u{a0}', '\u{202f}', '\u{2007}'], " ");
     refuse_foreign(text)?;
     let mut cutter = Cutter::new(text, directed, limits);
     let rows = cutter.rows()?;
     let Columns { rows: edges, ends, width, is_headed, declared, notes } = Columns::find(text, &rows)?;
-    let mut written =
-        Written { declared, merges_decimals: true, notes: [cutter.notes, notes].concat(), ..Written::default() };
+    let mut written = ParsedGraph {
+        declared,
+        merges_decimals: true,
+        notes: [cutter.notes, notes].concat(),
+        ..ParsedGraph::default()
+    };
     // Concatenated files repeat their header, so its later copies are skipped.
     let header = rows[..rows.len() - edges.len()].last().filter(|_| is_headed);
     let mut first_lines = Vec::new();
@@ -98,7 +102,7 @@ fn not_an_edge(text: &str, row: &FieldRow, first: &FieldRow) -> Problem {
 }
 
 /// Refuses a few words among numbered vertices, since they are probably typos, titles or missing values.
-fn check_kinds(text: &str, written: &mut Written, first_lines: &[usize], is_sure_of_rows: bool) -> Fallible<()> {
+fn check_kinds(text: &str, written: &mut ParsedGraph, first_lines: &[usize], is_sure_of_rows: bool) -> Fallible<()> {
     let (numbers, words): (Vec<usize>, Vec<usize>) =
         (0..written.names.len()).partition(|&place| is_number(&written.names[place]));
     let refuse_name = |place: usize, fault: &str, help: &str| {
@@ -131,7 +135,7 @@ fn check_kinds(text: &str, written: &mut Written, first_lines: &[usize], is_sure
 }
 
 /// Gives a note if the two names of the first edge never appear again, since they may be column headings.
-fn doubtful_header(written: &Written, rows: &[FieldRow]) -> Option<String> {
+fn doubtful_header(written: &ParsedGraph, rows: &[FieldRow]) -> Option<String> {
     let (&(first, second), rest) = written.edges.split_first().filter(|_| !rows[0].is_marked_as_edge())?;
     let is_apart = !rest.is_empty() && rest.iter().all(|&(u, v)| u.min(v) > second);
     let [first, second] = [first, second].map(|place| clip(&written.names[place], 40));
@@ -141,14 +145,14 @@ fn doubtful_header(written: &Written, rows: &[FieldRow]) -> Option<String> {
 }
 
 /// Gives a note if both `b` and `b 5` are vertices, since the `5` may have been meant as a weight.
-fn doubtful_label(written: &Written) -> Option<String> {
+fn doubtful_label(written: &ParsedGraph) -> Option<String> {
     let stems = written.names.iter().filter_map(|name| Some((name.rsplit_once(' ')?.0, name))).collect_vec();
     let (stem, name) = stems.iter().find(|(stem, _)| written.places.contains_key(*stem))?;
     Some(format!("`{}` and `{}` are taken for two vertices; an edge can have no label", clip(name, 40), clip(stem, 40)))
 }
 
 /// Gives a note if every name has a dash in it, since `a-b b-c` may have been meant as two edges, like `1-2 2-3`.
-fn doubtful_dashes(written: &Written) -> Option<String> {
+fn doubtful_dashes(written: &ParsedGraph) -> Option<String> {
     let has_ends = |name: &String| {
         name.split('-').collect_tuple().is_some_and(|(from, to): (&str, &str)| !from.is_empty() && !to.is_empty())
     };

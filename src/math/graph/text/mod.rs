@@ -26,7 +26,7 @@ const BYTES_PER_TEXT_BYTE: usize = 48;
 
 /// The vertices and edges of a text, as they are written.
 #[derive(Default)]
-struct Written {
+struct ParsedGraph {
     /// The names of the vertices, in the order in which they first appear.
     names: Vec<String>,
     places: HashMap<String, usize>,
@@ -39,7 +39,7 @@ struct Written {
     notes: Vec<String>,
 }
 
-impl Written {
+impl ParsedGraph {
     fn vertex(&mut self, name: &str) -> usize {
         *self.places.entry_ref(name).or_insert_with(|| {
             self.names.push(name.to_owned());
@@ -102,7 +102,7 @@ pub fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<(Graph, Vec
     };
     limits.reserve(written.declared.end, 48)?;
     let numbers = written.numbers();
-    let Written { edges, declared, mut notes, .. } = written;
+    let ParsedGraph { edges, declared, mut notes, .. } = written;
     let edges: Vec<Edge> = edges.iter().map(|&(u, v)| (numbers[u], numbers[v])).collect();
     let graph = Graph::new(directed, numbers.into_iter().chain(declared), &edges)?;
     notes.extend(note_on_repeats(&graph, &edges));

@@ -50,7 +50,7 @@ impl Splits {
     /// Makes room for `capacity` heaps in cells of type `T`, reloading the known `values` if that type has changed.
     pub fn fit<T: CellInt>(&mut self, capacity: usize, values: impl Iterator<Item = usize>) {
         if self.cell_bytes != size_of::<T>() {
-            let [forward, backward] = [(); 2].map(|()| Memory::thin(capacity * size_of::<T>()));
+            let [forward, backward] = [(); 2].map(|()| Memory::sparse(capacity * size_of::<T>()));
             *self =
                 Self { forward, backward, capacity, cell_bytes: size_of::<T>(), work: self.work, ..Self::default() };
             values.for_each(|value| self.push::<T>(value));

@@ -15,7 +15,8 @@ pub(super) const BIAS: usize = CELL_BIAS as usize;
 const MAX_BLOCK_BYTES: usize = 1 << 20;
 /// A loop with no poll in it fills at most this many cells.
 const MAX_TIGHT_BLOCK: usize = 1 << 12;
-/// With so few steps and nothing else, a cell's options fit one word, and nothing is faster than taking them in turn.
+/// With at most this many fixed steps and no other moves, the values of a cell's options fit in one word, and a plain
+/// loop is fastest.
 const MAX_FEW_STEPS: usize = 16;
 
 /// The moves that take no fixed amount. Each method gives false if it cannot vouch for a position, which ends the sweep.
@@ -50,7 +51,7 @@ pub struct ValueSweep {
     row: usize,
     /// The steps that are open in this block: those that stay inside it, and those that leave it.
     amounts: [Vec<Amount>; 2],
-    /// The cells that it has valued, and the steps that it has looked at for them.
+    /// These count the cells that the sweep has valued, and the steps that it has looked at for them.
     pub solved: u64,
     stepped: u64,
     limits: Limits,
@@ -82,12 +83,12 @@ impl ValueSweep {
         self.extents
     }
 
-    /// About how many instructions it has taken.
+    /// Estimates how many instructions the sweep has taken.
     pub fn work(&self) -> u64 {
         300 * self.solved + self.stepped + self.splits.as_ref().map_or(0, |splits| splits.work)
     }
 
-    /// Solves every cell before `end`. After false or an error, the sweep is of no more use.
+    /// Solves every cell before `end`. After false or an error, the sweep must not be used again.
     pub fn advance(&mut self, table: &mut Table, end: usize, residual: &mut impl ResidualRules) -> Fallible<bool> {
         let before = self.limits.progress().positions - self.solved.min(self.limits.progress().positions);
         while self.next < end {
@@ -123,7 +124,7 @@ impl ValueSweep {
     fn prepare(&mut self, table: &Table, end: usize, method: FillLoop) -> Fallible<Range<usize>> {
         let (largest, point) = (table.largest() as usize, point_at(self.next, self.extents));
         self.lines.iter_mut().try_for_each(|lines| lines.fit(largest, &self.limits))?;
-        // Any xor of values has a byte, and so has their mex.
+        // A row has a byte for any xor of two values, and for their mex.
         let row = (largest + 1).next_power_of_two().max(256) + 64;
         // Each step that is shorter than a block must be taken cell by cell.
         let most = (2 * self.steps.len()).next_multiple_of(64).min(MAX_BLOCK_BYTES / row / 64 * 64).max(64);
@@ -180,7 +181,7 @@ impl ValueSweep {
         Ok(true)
     }
 
-    /// It stops early at a value that needs more room.
+    /// Fills the block, but stops early at a value that needs more room.
     fn fill<T: CellInt>(
         &mut self,
         table: &mut Table,
@@ -270,7 +271,7 @@ impl ValueSweep {
         let mut value = least;
         loop {
             let unseen = first_unseen(&self.lines, value);
-            // With every byte stamped, the mex may depend on values that had none.
+            // If every byte is stamped, the mex may depend on larger values, which had no byte.
             let unstamped = stamps.first_unstamped(unseen)?;
             value = unstamped;
             if unstamped == unseen || self.lines.is_empty() {
