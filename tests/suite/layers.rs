@@ -22,6 +22,20 @@ const CORE: [&str; 6] = ["base", "math", "language", "compile", "engine", "repor
 /// A part of the engine may import only those before it.
 const ENGINE: [&str; 10] =
     ["results", "settings", "memo", "state", "runtime", "theory", "strategy", "query", "command", "session"];
+const SYSTEM_NAMES: &[&str] = &[
+    "Instant",
+    "SystemTime",
+    "std::fs",
+    "std::env",
+    "std::net",
+    "std::process",
+    "std::thread",
+    "stdin",
+    "stdout",
+    "stderr",
+    "print!",
+    "println!",
+];
 
 struct Module {
     /// The path from the crate's root, such as `["engine", "memo"]`.
@@ -35,16 +49,24 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
+/// Relies on rustfmt, which ends a module with a brace on a line of its own.
+fn without_comments_and_tests(text: &str) -> String {
+    let code = match text.split_once("mod tests {\n") {
+        Some((before, tests)) => [before, tests.split_once("\n}\n").unwrap().1].concat(),
+        None => text.to_owned(),
+    };
+    code.lines().map(|line| line.split_once("//").map_or(line, |(code, _)| code)).join("\n")
+}
+
 fn modules_of(layer: &str) -> Vec<Module> {
     let src = in_project("src");
     let files = files_under(&src.join(layer)).into_iter().filter(|file| !file.ends_with("tests.rs"));
     let read = |file: PathBuf| {
         let (text, name) =
             (std::fs::read_to_string(&file).unwrap(), file.strip_prefix(&src).unwrap().with_extension(""));
-        let mut lines = text.lines().take_while(|line| !line.ends_with("mod tests {"));
         Module {
             path: name.iter().map(|part| part.to_str().unwrap().to_owned()).filter(|part| part != "mod").collect(),
-            code: lines.by_ref().filter(|line| !line.trim_start().starts_with("//")).join("\n"),
+            code: without_comments_and_tests(&text),
         }
     };
     files.map(read).collect()
@@ -58,11 +80,26 @@ impl Module {
             let (kept, skipped) = match parts.iter().take_while(|&&part| part == "super").count() {
                 0 if parts[0] == "crate" => (0, 1),
                 0 => return None,
-                ups => (self.path.len() - ups, ups),
+                ups => (self.path.len().saturating_sub(ups), ups),
             };
             let start = self.path[..kept].iter().map(String::as_str);
             (parts.len() > 1).then(|| start.chain(parts[skipped..].iter().copied()).collect())
         })
+    }
+}
+
+#[test]
+fn imports_are_spelt_so_that_these_tests_can_read_them() {
+    let unreadable = ["crate::{", "crate as ", "use crate::engine;", "super::{super", "self::super", "use std::{"];
+    for module in LAYERS.iter().flat_map(|(layer, _)| modules_of(layer)) {
+        for spelling in unreadable {
+            let is_used = module.code.replace("{\n    ", "{").contains(spelling);
+            assert!(
+                !is_used,
+                "{:?} has `{spelling}`: write one `use`, with its whole path, for each module",
+                module.path
+            );
+        }
     }
 }
 
@@ -93,7 +130,7 @@ fn a_part_of_the_engine_imports_only_earlier_parts() {
 #[test]
 fn the_core_reaches_the_system_only_through_the_platform() {
     for module in CORE.into_iter().flat_map(modules_of) {
-        for name in ["Instant", "SystemTime", "std::fs", "std::env", "std::process", "thread::spawn", "println!"] {
+        for name in SYSTEM_NAMES {
             assert!(!module.code.contains(name), "{:?} uses {name}", module.path);
         }
     }
