@@ -1,5 +1,7 @@
 //! Running gamelang programs from Rust.
 
+#[cfg(not(feature = "host"))]
+mod bare_platform;
 mod lights_out;
 pub(crate) mod surroundings;
 
@@ -64,7 +66,8 @@ impl Runner {
         self
     }
 
-    /// Stops a run once the whole process holds this many bytes.
+    /// Stops a run once the whole process holds this many bytes. Without the feature `host` the process cannot be
+    /// measured, and only a single allocation above the limit is refused.
     pub fn max_memory(mut self, bytes: u64) -> Self {
         self.max_memory = Some(bytes);
         self
@@ -83,7 +86,7 @@ impl Runner {
 
     /// Runs a program, and then lets `look` read the session.
     pub(crate) fn run_with<T: Send>(&self, program: &str, look: fn(&Session) -> T) -> (Result<String, Error>, T) {
-        surroundings::on_large_stack(|| {
+        surroundings::on_parser_stack(|| {
             let limits = surroundings::limits(self.max_memory, self.timeout);
             let mut session = Session::new(self.settings, limits.clone(), surroundings::files(&limits));
             let printer = Printer::new(Style::default(), self.format, &limits);

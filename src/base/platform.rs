@@ -1,7 +1,5 @@
 //! The clock, the memory and the threads that a run is given from outside.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 /// A task that is run again and again, until it returns false.
@@ -37,58 +35,4 @@ pub trait ThreadPool: Send + Sync {
     fn spawn(&self, job: Box<dyn FnOnce() + Send>);
     /// Runs `work` on the calling thread and on `helpers` others, and waits for all of them.
     fn run_together(&self, helpers: usize, work: &(dyn Fn() + Sync));
-}
-
-/// A platform with one thread, which can measure neither time nor memory. It estimates the time from the number of
-/// polls, so that work with a deadline still ends.
-#[derive(Default)]
-#[cfg_attr(feature = "host", allow(dead_code))]
-pub struct BarePlatform {
-    polls: AtomicU64,
-    /// The task is due when the number of polls reaches this.
-    next_turn: AtomicU64,
-    task: Mutex<Option<(Duration, RepeatedTask)>>,
-}
-
-/// The interpreter polls about once in this many nanoseconds.
-#[cfg_attr(feature = "host", allow(dead_code))]
-const NANOS_PER_POLL: u64 = 100;
-
-impl Platform for BarePlatform {
-    fn now(&self) -> Duration {
-        Duration::from_nanos(self.polls.load(Relaxed) * NANOS_PER_POLL)
-    }
-
-    fn memory_in_use(&self) -> MemoryUse {
-        MemoryUse::default()
-    }
-
-    /// This is all that a 32-bit target can address.
-    fn available_memory(&self) -> u64 {
-        4 << 30
-    }
-
-    fn address_space(&self) -> Option<u64> {
-        None
-    }
-
-    fn repeat(&self, interval: Duration, task: RepeatedTask) {
-        *self.task.lock().unwrap_or_else(PoisonError::into_inner) = Some((interval, task));
-    }
-
-    fn start_helpers(&self, _: Option<usize>) -> Option<Box<dyn ThreadPool>> {
-        None
-    }
-
-    fn on_poll(&self) {
-        let polls = self.polls.load(Relaxed) + 1;
-        self.polls.store(polls, Relaxed);
-        if polls >= self.next_turn.load(Relaxed) {
-            let mut task = self.task.lock().unwrap_or_else(PoisonError::into_inner);
-            task.take_if(|(interval, task)| {
-                self.next_turn.store(polls + interval.as_nanos() as u64 / NANOS_PER_POLL, Relaxed);
-                !task()
-            });
-        }
-    }
 }

@@ -14,7 +14,7 @@ pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
 
 /// Runs `work` with half a segment of room. The compiler and the analysis of rules have large frames, and may be called
 /// from deep inside a search.
-pub fn with_large_stack<T>(work: impl FnOnce() -> T) -> T {
+pub fn with_grown_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_SEGMENT / 2, STACK_SEGMENT, work)
 }
 

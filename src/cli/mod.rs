@@ -19,7 +19,7 @@ use clap::{CommandFactory, Parser};
 use crate::base::{Cause, Limits, Source, Sources};
 use crate::engine::{self, Checked, Ran, Session, Settings};
 use crate::host::files::{Disk, examples};
-use crate::host::{SystemPlatform, on_large_stack};
+use crate::host::{SystemPlatform, on_parser_stack};
 use crate::language::syntax::ast::Verb;
 use crate::report;
 pub use allocator::Allocator;
@@ -37,7 +37,7 @@ pub fn main() -> ExitCode {
     let action = action.unwrap_or(Action::Repl { file: None });
     let is_repl = matches!(action, Action::Repl { .. });
     process::handle_ctrl_c(limits.clone(), is_repl && std::io::IsTerminal::is_terminal(&std::io::stdin()));
-    let status = on_large_stack(move || {
+    let status = on_parser_stack(move || {
         let mut invocation = Invocation { console: Console::new(&limits, options.format), limits, options };
         if !is_repl {
             process::exit_on_overrun(

@@ -3,4 +3,4 @@
 pub mod files;
 mod system;
 
-pub use system::{SystemPlatform, on_large_stack};
+pub use system::{SystemPlatform, on_parser_stack};

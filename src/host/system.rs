@@ -82,7 +82,7 @@ impl ThreadPool for rayon::ThreadPool {
 }
 
 /// Runs `work` on a thread with room for the parser, which cannot grow its stack as the later stages do.
-pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub fn on_parser_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let mut work = Some(work);
     let mut run = || work.take().map(|work| work());
     let on_thread = std::thread::scope(|scope| {

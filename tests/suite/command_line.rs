@@ -81,3 +81,16 @@ fn stats_tell_the_path() {
     assert!(gamelang(&["eval", &program.replace("300", "3000"), "--stats"], "").err.contains("ray kernel"));
     assert!(gamelang(&["eval", program, "--stats", "--plain"], "").err.contains("G: interpreter, hash table\n"));
 }
+
+#[test]
+fn a_loop_over_an_empty_list_does_not_keep_a_game_from_being_compiled() {
+    let program = "let extra = []
+        game G(n) {
+          move for j in 1..n if j % 3 != n % 5 -> G(n - j)
+          move for k in extra if k <= n -> G(n - k)
+        }
+        print grundy(G(300))";
+    let run = gamelang(&["eval", program, "--stats"], "");
+    assert!(run.err.contains("native code"), "{}", run.err);
+    assert_eq!(run.out, gamelang(&["eval", program, "--plain"], "").out);
+}

@@ -1,5 +1,5 @@
-//! Runs generated code. Each entry checks the kind of unit and the number of arguments, and the code itself checks
-//! their tags and ranges, so that no caller can make it leave its memory.
+//! Runs generated code. Each entry checks the kind of unit and the number of arguments. The code checks the tag of each
+//! int, bool or pair that it loads, and the helpers check the rest, so that no caller can make it leave its memory.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -30,7 +30,7 @@ pub(super) enum Exit {
     /// The part in `Activation::missing` is not on record.
     MissedPart,
     SuddenWin,
-    /// An argument has the wrong tag or is out of range, which is a bug in the caller.
+    /// An argument has the wrong tag, is out of range, or has members where its type has none. That is a bug in the caller.
     BadArgument,
 }
 

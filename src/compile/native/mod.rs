@@ -65,7 +65,7 @@ pub enum Unit {
         exact_only: bool,
     },
     /// Stamps the value of every option, from a table with cells of `1 << shift` bytes. It never searches and reports
-    /// no mistake: it leaves at the first option that is not on record, and gives up at any doubt.
+    /// no mistake: it leaves at the first option that is not on record, and gives up at a case that it cannot handle.
     Mex {
         game: Arc<Game>,
         shift: u32,
@@ -92,7 +92,7 @@ pub enum MexRules {
 pub enum CompileError {
     /// Compiling it would take longer than interpreting it.
     TooLarge,
-    /// A number was needed where the type is another, or is not known, as for a member of `[]`.
+    /// A number was needed where the type is another. That is a bug in the checker or the generator.
     UnexpectedType,
     /// Cranelift has refused the function, or the system has refused executable memory.
     Refused,

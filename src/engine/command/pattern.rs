@@ -12,7 +12,7 @@ use crate::compile::analysis::{FormulaReader, Hazard, Symbolic};
 use crate::engine::results::{Evidence, Finding, LawOf, Note, PatternReport, ProofMethod, TableCell};
 use crate::engine::state::Engine;
 use crate::engine::theory::decide::{Decision, decide};
-use crate::engine::theory::unreduced::{applied, verdict_of_moves};
+use crate::engine::theory::unreduced::{drop_unapplied_reduces, verdict_of_moves};
 use crate::engine::theory::{self, require_defined, unless_it_fails, with_laws};
 use crate::language::builtins::Role;
 use crate::language::check::Scope;
@@ -81,7 +81,8 @@ fn hypothesis(clause: &Clause, reader: &mut FormulaReader) -> Fallible<Vec<Claim
 
 /// The table is that of the moves alone wherever they can fill it.
 pub(super) fn pattern(engine: &mut Engine, command: &Command, scope: &Scope) -> Fallible<PatternReport> {
-    let (footprint, start) = (applied(engine, engine.world.footprint(command.expressions())), engine.limits.now());
+    let (footprint, start) =
+        (drop_unapplied_reduces(engine, engine.world.footprint(command.expressions())), engine.limits.now());
     let trusting = pattern_trusting(engine, command, scope)?;
     if footprint.reduces.is_empty() {
         return Ok(trusting);

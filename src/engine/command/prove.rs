@@ -13,7 +13,7 @@ use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
 use crate::engine::strategy::by_law::FAR_FACTOR;
 use crate::engine::theory::decide::{Decision, decide};
-use crate::engine::theory::unreduced::{applied, verdict_of_moves};
+use crate::engine::theory::unreduced::{drop_unapplied_reduces, verdict_of_moves};
 use crate::engine::theory::{law, with_laws};
 use crate::language::check::program::{Command, Kind};
 use crate::language::eval::Interpreter;
@@ -62,7 +62,8 @@ fn replay(engine: &mut Engine, command: &Command, point: &[i128]) -> Fallible<Re
 
 /// The moves alone have the last word wherever they settle the claim.
 pub(super) fn prove(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
-    let (footprint, start) = (applied(engine, engine.world.footprint(command.expressions())), engine.limits.now());
+    let (footprint, start) =
+        (drop_unapplied_reduces(engine, engine.world.footprint(command.expressions())), engine.limits.now());
     let trusting = prove_trusting(engine, command);
     if footprint.reduces.is_empty() || engine.limits.poll().is_err() {
         return trusting;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::laws::LawCache;
-use super::tuning::{BlockTuner, HuntClock, PruningStats};
+use super::tuning::{BlockTuner, LawHuntBudget, PruningStats};
 use crate::language::check::program::Game;
 use crate::language::value::{GameId, Parameter, Type, Value};
 use crate::math::laws::term::TheoryId;
@@ -34,11 +34,11 @@ pub struct Family {
     has_large_values: bool,
     theory: Option<TheoryId>,
     uses_law: bool,
-    // Each of these is an owner in its own right, and is used by one strategy.
+    // These are public because each keeps its own fields private, and serves only one strategy.
     pub kernel: KernelSlot,
     pub tuner: BlockTuner,
     pub pruning: PruningStats,
-    pub hunt: HuntClock,
+    pub hunt: LawHuntBudget,
 }
 
 #[derive(Default)]

@@ -15,7 +15,7 @@ use crate::math::laws::induction::GameFormulas;
 use crate::math::laws::term::{Claim, TheoryId, Var, all};
 
 /// A result or the reason for none, once it has been looked for.
-pub type Kept<T> = Option<Fallible<Rc<T>>>;
+pub type CachedResult<T> = Option<Fallible<Rc<T>>>;
 
 /// A game's rules as formulas.
 pub struct Shapes {
@@ -27,11 +27,11 @@ pub struct Shapes {
 pub struct Theory {
     game: Arc<GameSignature>,
     constants: Vec<Option<Value>>,
-    shapes: Kept<Shapes>,
+    shapes: CachedResult<Shapes>,
     /// The same moves, with the laws of other games put in for their values.
-    formulas: Kept<GameFormulas>,
+    formulas: CachedResult<GameFormulas>,
     /// These are indexed by `LawOf`.
-    laws: [Kept<ProvedLaw>; 2],
+    laws: [CachedResult<ProvedLaw>; 2],
     /// Laws that `prove` has proved where a condition holds, which every move keeps.
     partial_laws: Vec<(Claim, Rc<ProvedLaw>)>,
     /// The largest heap that someone wants to know about.
@@ -139,15 +139,15 @@ impl Theory {
         LawUsed { game: self.title(), law }
     }
 
-    pub fn shapes_slot(&mut self) -> &mut Kept<Shapes> {
+    pub fn shapes_slot(&mut self) -> &mut CachedResult<Shapes> {
         &mut self.shapes
     }
 
-    pub fn formulas_slot(&mut self) -> &mut Kept<GameFormulas> {
+    pub fn formulas_slot(&mut self) -> &mut CachedResult<GameFormulas> {
         &mut self.formulas
     }
 
-    pub fn law_slot(&mut self, of: LawOf) -> &mut Kept<ProvedLaw> {
+    pub fn law_slot(&mut self, of: LawOf) -> &mut CachedResult<ProvedLaw> {
         &mut self.laws[of as usize]
     }
 

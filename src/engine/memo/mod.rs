@@ -18,9 +18,9 @@ use std::sync::Arc;
 pub use family::{Arguments, Family, KernelSlot, KernelState};
 pub use graphs::{GraphCache, GraphMode, LabelledGraph};
 use hashbrown::{Equivalent, HashMap};
-pub use laws::{Kept, LawCache, Shapes, Theory};
+pub use laws::{CachedResult, LawCache, Shapes, Theory};
 use smallvec::SmallVec;
-pub use tuning::{NEAR_CELLS, Turn};
+pub use tuning::{HuntTurn, NEAR_CELLS};
 
 use super::settings::{Settings, Strategy};
 use crate::base::{Fallible, Limits};
@@ -142,7 +142,7 @@ impl Memo {
         }
     }
 
-    /// This is the only way in which anything is forgotten. The numbers of families stay, since keys hold them.
+    /// This is the only way in which values are invalidated. The numbers of families stay, since keys hold them.
     pub fn forget(&mut self, stale: Stale) {
         let is_stale = |family: &&mut Family| !matches!(stale, Stale::Game(game) if game != family.game_id());
         for family in self.families.iter_mut().filter(is_stale) {

@@ -108,32 +108,32 @@ const HUNT_GROWTH: u32 = 3;
 
 /// The time that a family's huge positions have had from the hunt for a law, and from search.
 #[derive(Default)]
-pub struct HuntClock {
+pub struct LawHuntBudget {
     hunted: Duration,
     searched: Duration,
     is_searching: bool,
     is_given_up: bool,
 }
 
-pub enum Turn {
+pub enum HuntTurn {
     Hunt(Duration),
     Search(Duration),
 }
 
-impl HuntClock {
-    /// The positions that search meets on its turn start no hunt of their own.
+impl LawHuntBudget {
+    /// Whether a hunt may start. None does during search's own turn, or after one has run out of memory.
     pub fn may_hunt(&self) -> bool {
         !self.is_searching && !self.is_given_up
     }
 
     /// Gives the turn to whichever has had less time. The first search would have ended if play reached few positions,
     /// so after that a hunt may take as long as `filling` the whole box would.
-    pub fn begin_turn(&mut self, first_hunt: Duration, filling: Duration) -> Turn {
+    pub fn begin_turn(&mut self, first_hunt: Duration, filling: Duration) -> HuntTurn {
         self.is_searching = self.searched < self.hunted;
         match self.is_searching {
-            true => Turn::Search(self.hunted - self.searched),
-            false if self.hunted.is_zero() => Turn::Hunt(first_hunt),
-            false => Turn::Hunt(filling.max(self.hunted * HUNT_GROWTH)),
+            true => HuntTurn::Search(self.hunted - self.searched),
+            false if self.hunted.is_zero() => HuntTurn::Hunt(first_hunt),
+            false => HuntTurn::Hunt(filling.max(self.hunted * HUNT_GROWTH)),
         }
     }
 

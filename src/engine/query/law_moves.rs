@@ -9,7 +9,7 @@ use crate::base::{Cause, Fallible, Problem};
 use crate::compile::analysis::MoveShape;
 use crate::engine::results::{LawOf, Technique};
 use crate::engine::state::Engine;
-use crate::engine::strategy::by_law::{is_huge, known_law, large_point, law_may_serve};
+use crate::engine::strategy::by_law::{is_huge, known_law, law_may_serve, point_for_law};
 use crate::engine::strategy::law_hunt::hunt;
 use crate::engine::theory::{formulas_of, rule_out, shapes_of, unless_it_fails};
 use crate::language::value::{Part, Value, brief};
@@ -24,7 +24,7 @@ const MANY_STEPS_PER_STONE: i128 = 10;
 
 /// The moves of a large part to the value `target`, by a law. `None` leaves them to be tried one by one.
 pub(super) fn moves_by_law(engine: &mut Engine, part: &Part, target: u64) -> Fallible<Option<Arc<ChosenMoves>>> {
-    let Some((family, point)) = large_point(engine, part) else { return Ok(None) };
+    let Some((family, point)) = point_for_law(engine, part) else { return Ok(None) };
     let (theory, own, is_huge) = (engine.memo.theory_of(family), terms(&point), is_huge(engine, &point));
     let needed = if target == 0 { LawOf::Losses } else { LawOf::Values };
     let known = known_law(engine, family, &point, needed);

@@ -81,7 +81,7 @@ fn try_reducing(engine: &mut Engine, game: GameId, arguments: &[&Value], copies:
     let Some(reductions) = engine.builder.begin_reduction(game) else { return Ok(false) };
     let exact_only = reductions == Reductions::Exact;
     let reduced =
-        consulting(engine, game, arguments, |engine| push_reduction(engine, game, arguments, copies, exact_only));
+        guard_self_query(engine, game, arguments, |engine| push_reduction(engine, game, arguments, copies, exact_only));
     engine.builder.end_reduction();
     reduced
 }
@@ -140,7 +140,7 @@ pub fn push_options(engine: &mut Engine, id: GameId, arguments: &[&Value]) -> Fl
 /// Visits the moves of a part in the user's terms, in rule order.
 pub fn each_move(engine: &mut Engine, part: &Part, visit: &mut dyn FnMut(&mut Engine, Move) -> Flow) -> Flow {
     let (game, arguments) = (engine.world.game(part.game.id).clone(), part.borrowed());
-    let listed = consulting(engine, part.game.id, &arguments, |engine| {
+    let listed = guard_self_query(engine, part.game.id, &arguments, |engine| {
         Interpreter::new(engine, &arguments, game.slots).moves(&game, &mut |run, rule, result| {
             result.refuse_misere("a rule cannot lead to").map_err(|problem| problem.at(rule.result.span))?;
             let action = run.current_move(rule, result);
@@ -172,7 +172,7 @@ pub fn each_move_of(
 
 /// Runs a part's rules where no search marks the part as open, and catches them asking about it.
 #[inline]
-pub fn consulting<T>(
+pub fn guard_self_query<T>(
     engine: &mut Engine,
     id: GameId,
     arguments: &[&Value],

@@ -3,8 +3,8 @@
 
 use std::rc::Rc;
 
-use crate::base::with_large_stack;
-use crate::compile::native::{Code, Compiler, Environment, MexRules, Unit};
+use crate::base::with_grown_stack;
+use crate::compile::native::{Code, CompileError, Compiler, Environment, MexRules, Unit};
 use crate::engine::settings::Settings;
 use crate::language::check::program::{FunctionId, Program};
 use crate::language::value::GameId;
@@ -120,7 +120,10 @@ impl CodeCache {
             self.jit = Compiler::new().map_or(Jit::Unavailable, |compiler| Jit::Ready(Box::new(compiler)));
         }
         let Jit::Ready(compiler) = &mut self.jit else { return None };
-        let code = Rc::new(with_large_stack(|| compiler.compile(unit, environment)).ok()?);
+        let compiled = with_grown_stack(|| compiler.compile(unit, environment));
+        // Users still get their answer from the interpreter, but the tests must not pass.
+        debug_assert!(!matches!(compiled, Err(CompileError::UnexpectedType)), "the generator met an unexpected type");
+        let code = Rc::new(compiled.ok()?);
         self.all_code.push(code.clone());
         Some(code)
     }

@@ -31,8 +31,8 @@ struct CachedFile {
 pub struct ReadTexts(HashMap<Request, Value>);
 
 pub struct FileCache {
-    /// A helper thread has no files, and neither has a build without the feature `host`.
-    files: Option<Box<dyn Files>>,
+    /// A helper thread has no files, and neither has a build without the feature `host`. The problem says which it is.
+    files: Fallible<Box<dyn Files>>,
     by_file: HashMap<PathBuf, CachedFile>,
     texts: ReadTexts,
 }
@@ -45,13 +45,15 @@ pub struct ChangedFile {
 
 impl From<ReadTexts> for FileCache {
     fn from(texts: ReadTexts) -> Self {
-        Self { files: None, by_file: HashMap::new(), texts }
+        // This is no mistake of the program's, since the leading thread can read the file.
+        Self { files: Err(Problem::limit("a helper thread reads no file")), by_file: HashMap::new(), texts }
     }
 }
 
 impl FileCache {
     pub fn new(files: Option<Box<dyn Files>>) -> Self {
-        Self { files, ..ReadTexts::default().into() }
+        let refusal = || Problem::mistake("there are no files here").help("put the text into the program");
+        Self { files: files.ok_or_else(refusal), ..ReadTexts::default().into() }
     }
 
     pub fn texts(&self) -> ReadTexts {
@@ -59,16 +61,15 @@ impl FileCache {
     }
 
     fn files(&mut self) -> Fallible<&mut dyn Files> {
-        let refusal = || Problem::mistake("there are no files here").help("put the text into the program");
-        Ok(&mut **self.files.as_mut().ok_or_else(refusal)?)
+        Ok(&mut **self.files.as_mut().map_err(|refusal| refusal.clone())?)
     }
 
     pub fn identify(&self, path: &Path) -> PathBuf {
-        self.files.as_ref().map_or_else(|| path.to_owned(), |files| files.identify(path))
+        self.files.as_ref().map_or_else(|_| path.to_owned(), |files| files.identify(path))
     }
 
     pub fn is_stream(&self, path: &Path) -> bool {
-        self.files.as_ref().is_some_and(|files| files.is_stream(path))
+        self.files.as_ref().is_ok_and(|files| files.is_stream(path))
     }
 
     /// Reads a program to import, and does not keep its text.
@@ -102,7 +103,7 @@ impl FileCache {
     /// A reading that only commands have used is just dropped. A stream that a declaration has read cannot be read
     /// again, and so is kept.
     pub fn drop_outdated(&mut self, is_in_declaration: impl Fn(Span) -> bool) -> Vec<ChangedFile> {
-        let (Some(files), mut changes) = (&mut self.files, Vec::new()) else { return Vec::new() };
+        let (Ok(files), mut changes) = (&mut self.files, Vec::new()) else { return Vec::new() };
         self.by_file.retain(|file, CachedFile { text, requests }| {
             let read_at: Vec<Span> =
                 requests.iter().map(|((place, _), _)| *place).filter(|&place| is_in_declaration(place)).collect();

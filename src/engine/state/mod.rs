@@ -4,17 +4,17 @@
 mod call_stack;
 mod code_cache;
 mod files;
-mod helpers;
 mod observations;
 mod option_builder;
+mod thread_role;
 mod world;
 
 use std::rc::Rc;
 
 pub use code_cache::{Routine, UnitKey};
 pub use files::{ChangedFile, FileCache, Files};
-pub use helpers::{HelperLink, ThreadRole};
 pub use option_builder::Reductions;
+pub use thread_role::{HelperLink, ThreadRole};
 pub use world::{Footprint, World};
 
 use super::memo::{Memo, Stale};
@@ -120,7 +120,7 @@ impl Engine {
         result
     }
 
-    /// Lends out the one buffer of stamps, since a compiled mex writes to it while it calls the engine.
+    /// Lends out the engine's stamps, since a compiled mex writes to it while it calls the engine.
     #[inline]
     pub fn with_stamps<T>(&mut self, work: impl FnOnce(&mut Self, &mut Stamps) -> T) -> T {
         let mut stamps = std::mem::take(&mut self.stamps);
@@ -129,7 +129,7 @@ impl Engine {
         result
     }
 
-    /// Lends out the engine whose games have no `reduce`, with the program as it is now.
+    /// Lends out the engine whose games have no `reduce`, with the program as it is now. `keep_unreduced` takes it back.
     pub fn take_unreduced(&mut self) -> Box<Engine> {
         let mut unreduced = self.unreduced.take().unwrap_or_else(|| Box::new(self.sibling(self.world.emptied())));
         unreduced.world.follow_without_reduces(&self.world);

@@ -5,14 +5,13 @@
 
 use smallvec::SmallVec;
 
-use super::kernel::{KernelAnswer, MAX_CELLS, count_swept, set_point, windowed_rules};
+use super::table_filling::{KernelAnswer, MAX_CELLS, count_swept, set_point, windowed_rules};
 use crate::base::Fallible;
 use crate::compile::analysis::structure::Structure;
 use crate::compile::native::{MexInput, MexOutcome};
 use crate::engine::memo::{FamilyId, KernelState};
 use crate::engine::results::Technique;
 use crate::engine::state::Engine;
-use crate::math::solve::published::FrozenTable;
 use crate::math::solve::stamps::{Stamps, row_len_for};
 use crate::math::solve::{MemoEntry, PartValue};
 
@@ -117,7 +116,7 @@ impl BoundedTakeKernel {
                 }
                 let Some(pinned) = engine.memo[id].pin() else { return Ok(LineEnd::Unfit) };
                 let window = [if *done == i64::MIN { i64::MIN } else { *done + 1 }, last];
-                let input = MexInput { table: FrozenTable::Pinned(&pinned), stamps: stamps.row(0), window };
+                let input = MexInput { table: pinned.frozen(), stamps: stamps.row(0), window };
                 // `collect` would copy the vector just after writing it, which stalls the processor.
                 let mut borrowed = SmallVec::<[_; 4]>::new();
                 arguments.iter().for_each(|argument| borrowed.push(argument));

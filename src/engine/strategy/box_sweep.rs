@@ -3,8 +3,8 @@
 
 use std::rc::Rc;
 
-use super::kernel::{KernelAnswer, MAX_CELLS, count_swept};
 use super::residual_rules::ProgramRules;
+use super::table_filling::{KernelAnswer, MAX_CELLS, count_swept};
 use crate::base::Fallible;
 use crate::compile::analysis::structure::{KernelPlan, Structure};
 use crate::compile::native::Code;
@@ -161,7 +161,7 @@ impl BoxKernel {
         })
     }
 
-    /// Fills the table a little past `index`. Returns false if the sweep has met a doubt.
+    /// Fills the table a little past `index`. Returns false if the sweep has met a case that it cannot handle.
     fn advance(&mut self, engine: &mut Engine, table: &mut Table, index: usize) -> Fallible<bool> {
         let (axes, mut extents) = (table.extents().len(), padded(table.extents().iter().map(|&n| n as usize), 1));
         let (family, structure, first) = (self.family, &self.structure, AXES - axes);

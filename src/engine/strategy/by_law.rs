@@ -33,7 +33,7 @@ pub(super) fn cells_below(point: &[i64]) -> u64 {
     point.iter().fold(1, |cells: u64, &x| cells.saturating_mul(x.unsigned_abs().saturating_add(1)))
 }
 
-/// No position is huge while laws are set aside.
+/// Whether a point is too large to search. None is while laws are set aside.
 #[inline]
 pub fn is_huge(engine: &Engine, point: &[i64]) -> bool {
     let huge = engine.settings().huge;
@@ -127,7 +127,7 @@ pub(super) fn too_large(engine: &mut Engine, key: &[u8]) -> Problem {
 }
 
 /// The family of a part and its coordinates, if a law could serve it.
-pub fn large_point(engine: &mut Engine, part: &Part) -> Option<(FamilyId, Coordinates)> {
+pub fn point_for_law(engine: &mut Engine, part: &Part) -> Option<(FamilyId, Coordinates)> {
     let family = engine.memo.family_of(part.game.id, &part.borrowed());
     Some((family, engine.memo[family].point(&part.borrowed()).filter(|point| law_may_serve(engine, point))?))
 }
@@ -135,12 +135,12 @@ pub fn large_point(engine: &mut Engine, part: &Part) -> Option<(FamilyId, Coordi
 pub fn is_huge_part(engine: &mut Engine, part: &Part) -> bool {
     // Every part of every sum is asked about, and its arguments are quicker to look at than its family is to find.
     part.arguments.iter().any(|argument| matches!(argument, Value::Int(n) if *n > engine.settings().huge))
-        && large_point(engine, part).is_some_and(|(_, point)| is_huge(engine, &point))
+        && point_for_law(engine, part).is_some_and(|(_, point)| is_huge(engine, &point))
 }
 
 /// The law by which a part has been valued.
 pub fn law_used_for(engine: &mut Engine, part: &Part) -> Option<LawUsed> {
-    let (family, point) = large_point(engine, part).filter(|(family, _)| engine.memo[*family].uses_law())?;
+    let (family, point) = point_for_law(engine, part).filter(|(family, _)| engine.memo[*family].uses_law())?;
     let (proved, theory) = (known_law(engine, family, &point, LawOf::Values)?, engine.memo.theory_of(family));
     Some(engine.memo.laws()[theory].used(proved))
 }

@@ -8,17 +8,16 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::kernel::set_point;
 use super::parallel_fill::fill_ahead;
 use super::question::{Asker, Choice, Offer, Question};
 use super::search::ask_part;
+use super::table_filling::set_point;
 use crate::base::{Fallible, Haltable};
 use crate::compile::native::{Code, MexInput, MexOutcome, WHOLE_LOOP};
 use crate::engine::memo::FamilyId;
 use crate::engine::results::Technique;
 use crate::engine::state::{Engine, UnitKey};
 use crate::language::value::{Part, Value};
-use crate::math::solve::published::FrozenTable;
 use crate::math::solve::stamps::row_len_for;
 use crate::math::solve::table::Coordinates;
 use crate::math::solve::{MemoEntry, PartValue, ValueMask, search};
@@ -86,7 +85,7 @@ fn mex_for(engine: &mut Engine, id: FamilyId) -> Option<Rc<Code>> {
 #[inline]
 fn attempt(engine: &mut Engine, family: FamilyId, mex: &Code, arguments: &[&Value]) -> Fallible<Attempt> {
     let Some(pinned) = engine.memo[family].pin() else { return Ok(Attempt::Declined) };
-    let table = FrozenTable::Pinned(&pinned);
+    let table = pinned.frozen();
     engine.with_stamps(|engine, stamps| {
         stamps.begin(1, row_len_for(table.largest()), &engine.limits)?;
         let run = mex.run_mex(engine, arguments, MexInput { table, stamps: stamps.row(0), window: WHOLE_LOOP })?;

@@ -1,15 +1,15 @@
 //! Decides whether the structure of a game's rules is worth a kernel, and which.
 //!
-//! A kernel fills a whole box, with positions that no one has asked about. So it never reports a mistake: at the first
-//! doubt the family goes back to the general path for good, which meets the mistake if it matters.
+//! A kernel fills a whole box, with positions that no one has asked about. So it never reports a mistake: at the first case
+//! that it cannot handle, the family goes back to the general path for good, which meets the mistake if it matters.
 
 use std::any::Any;
 
 use super::bounded_take::BoundedTakeKernel;
 use super::box_sweep::{BoxKernel, probe_plan};
-use super::kernel::KernelAnswer;
 use super::question::{Choice, Offer, Question};
-use crate::base::{Fallible, with_large_stack};
+use super::table_filling::KernelAnswer;
+use crate::base::{Fallible, with_grown_stack};
 use crate::compile::analysis::structure::Structure;
 use crate::engine::memo::{FamilyId, KernelSlot, KernelState};
 use crate::engine::state::Engine;
@@ -34,7 +34,7 @@ pub(super) fn by_kernels(engine: &mut Engine, question: &Question) -> Offer {
 fn run_kernel(engine: &mut Engine, question: &Question, point: &[i64], cells: u64) -> Fallible<Option<Choice>> {
     let family = question.family;
     let mut kernel = match std::mem::replace(&mut engine.memo[family].kernel, KernelSlot::Useless) {
-        KernelSlot::Unread => with_large_stack(|| select_kernel(engine, family)),
+        KernelSlot::Unread => with_grown_stack(|| select_kernel(engine, family)),
         KernelSlot::Useless => None,
         KernelSlot::Ready(kernel) => Some(kernel),
     };

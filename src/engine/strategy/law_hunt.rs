@@ -9,7 +9,7 @@ use super::by_law::{apply_law, cells_below, is_far, is_huge, known_law, refuse_h
 use super::question::{Asker, Choice, Offer, Question};
 use super::search::ask_part;
 use crate::base::{Cause, Fallible};
-use crate::engine::memo::{FamilyId, Turn};
+use crate::engine::memo::{FamilyId, HuntTurn};
 use crate::engine::results::LawOf;
 use crate::engine::state::Engine;
 use crate::engine::theory::{self, unless_it_fails};
@@ -39,7 +39,7 @@ fn hunt_and_apply(engine: &mut Engine, question: &Question, point: &[i64]) -> Of
     {
         return Ok(Some(Choice::Answered(answer)));
     }
-    if is_far_in_search && may_bring_law(engine, family, point, LawOf::Values) {
+    if is_far_in_search && prepare_hunt(engine, family, point, LawOf::Values) {
         hunt(engine, family, point, LawOf::Values)?;
     }
     let choice = if engine.memo.laws().has_laws() { apply_law(engine, question, point)? } else { None };
@@ -60,7 +60,7 @@ pub fn hunt(engine: &mut Engine, family: FamilyId, point: &[i64], needed: LawOf)
 }
 
 /// Lets the search for a period go as far as this point, and tells whether a hunt could then bring a law for it.
-fn may_bring_law(engine: &mut Engine, family: FamilyId, point: &[i64], needed: LawOf) -> bool {
+fn prepare_hunt(engine: &mut Engine, family: FamilyId, point: &[i64], needed: LawOf) -> bool {
     let id = engine.memo.theory_of(family);
     engine.memo.laws_mut()[id].look_as_far_as(point[0] as usize);
     engine.memo[family].hunt.may_hunt()
@@ -79,15 +79,15 @@ fn hunt_or_search(
     let (limits, family, needed) = (engine.limits.clone(), question.family, question.needed_law());
     let (game, first_hunt) = (engine.memo[family].game_id(), engine.settings().first_hunt);
     let filling = Duration::from_nanos(cells_below(point).saturating_mul(NANOS_PER_CELL));
-    while may_bring_law(engine, family, point, needed) {
+    while prepare_hunt(engine, family, point, needed) {
         let started = limits.now();
         match engine.memo[family].hunt.begin_turn(first_hunt, filling) {
-            Turn::Hunt(turn) => match limits.attempt(turn, || hunt(engine, family, point, needed)) {
+            HuntTurn::Hunt(turn) => match limits.attempt(turn, || hunt(engine, family, point, needed)) {
                 Ok(Some(())) => break,
                 Ok(None) => engine.memo[family].hunt.end_turn(limits.now() - started),
                 Err(_) => limits.poll().map(|()| engine.memo[family].hunt.give_up())?,
             },
-            Turn::Search(turn) => {
+            HuntTurn::Search(turn) => {
                 let search = |engine: &mut Engine| ask_part(engine, game, arguments, question.wanted);
                 let answer = limits.attempt(turn, || without_unwinding(engine, search));
                 let least = if let Ok(None) = answer { turn } else { Duration::ZERO };

@@ -4,7 +4,6 @@ mod bounded_take;
 mod box_sweep;
 pub mod by_law;
 mod dense_fill;
-mod kernel;
 mod kernel_driver;
 pub mod law_hunt;
 mod parallel_fill;
@@ -13,6 +12,7 @@ mod question;
 mod residual_rules;
 pub mod retrograde;
 pub mod search;
+mod table_filling;
 
 use question::{Asker, Choice, Offer, Question};
 

@@ -1,7 +1,7 @@
 //! Threads for rules of no known structure. While a table is being filled in rising order, the next cells of the row are
 //! worked on side by side. A loop that meets one of those cells skips a stretch, which is run later, in order.
 //!
-//! No one has asked about these cells yet, so at any doubt they are simply left unsolved.
+//! No one has asked about these cells yet, so one that gives any trouble is simply left unsolved.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use smallvec::SmallVec;
 
-use super::kernel::{set_point, windowed_rules};
+use super::table_filling::{set_point, windowed_rules};
 use crate::base::Fallible;
 use crate::compile::native::{MexInput, MexOutcome, MexRun, PureCode, WHOLE_LOOP};
 use crate::engine::memo::{Arguments, FamilyId, NEAR_CELLS};
@@ -51,7 +51,7 @@ impl Block<'_> {
     fn run(&self, place: usize, (rule, window): Stretch, table: &Table, stamps: &mut StampRow) -> Option<MexRun> {
         let (mut arguments, last_axis) = (self.arguments.clone(), self.slots.len() - 1);
         set_point(&mut arguments, &self.slots[last_axis..], &[self.first_point[last_axis] + place as i64]);
-        let input = MexInput { table: FrozenTable::Borrowed(table), stamps: stamps.reborrow(), window };
+        let input = MexInput { table: FrozenTable::of(table), stamps: stamps.reborrow(), window };
         self.rules[rule].run_mex(&arguments.iter().collect::<SmallVec<[_; 4]>>(), input).ok()
     }
 

@@ -10,7 +10,7 @@ use super::search::pruned;
 use crate::base::Problem;
 use crate::engine::memo::FamilyId;
 use crate::engine::results::Technique;
-use crate::engine::settings::{Settings, WarmUp};
+use crate::engine::settings::{Settings, Strategy, WarmUp};
 use crate::engine::state::{Engine, HelperLink, ThreadRole};
 use crate::math::solve::Store;
 use crate::math::solve::search::{self, Approach};
@@ -29,15 +29,18 @@ pub(super) fn may_record(engine: &Engine) -> bool {
 /// Helpers are only called once it is settled that the game is searched with pruning.
 #[inline(always)]
 pub(super) fn with_helpers(engine: &mut Engine, question: &Question) -> Offer {
+    if !engine.may_use(Strategy::PrunedSearch) {
+        return Ok(None);
+    }
     let Some(choice) = pruned(engine, question)? else { return Ok(None) };
     let (is_settled, least) =
         (matches!(choice, Choice::Search(Approach::Pruned { .. })), engine.settings().warm_up.moves_before_helpers);
     match &engine.role {
-        ThreadRole::Alone { since_moves } if is_settled && engine.counters.moves() - since_moves >= least => {
+        ThreadRole::MayCallHelpers { since_moves } if is_settled && engine.counters.moves() - since_moves >= least => {
             call_helpers(engine)
         }
         ThreadRole::Helper { .. } if !may_record(engine) || engine.search.open_count() > MAX_HELPER_DEPTH => {
-            return Err(Problem::limit("this is for the leader alone").into());
+            return Err(Problem::limit("a helper has gone too deep, or has met a new kind of position").into());
         }
         ThreadRole::Helper { link, .. } if let Some(work) = engine.counters.take_work(REPORTED_POSITIONS) => {
             link.add_work(work)
@@ -49,7 +52,7 @@ pub(super) fn with_helpers(engine: &mut Engine, question: &Question) -> Offer {
 
 #[cold]
 fn call_helpers(engine: &mut Engine) {
-    engine.role = ThreadRole::Solitary;
+    engine.role = ThreadRole::MustStayAlone;
     let Some((root, wanted)) = engine.search.root().filter(|(key, _)| Store::can_share(key)) else { return };
     let (root, game) = (root.to_vec(), engine.memo[FamilyId::of_key(root)].game().clone());
     if engine.settings().verify || game.calls_solver || !engine.threads.has_helpers() {
@@ -88,7 +91,7 @@ pub(super) fn dismiss_helpers(engine: &mut Engine) {
             engine.counters.add_positions(positions);
             engine.counters.add_moves(moves);
         }
-        ThreadRole::Alone { .. } | ThreadRole::Solitary => {}
+        ThreadRole::MayCallHelpers { .. } | ThreadRole::MustStayAlone => {}
     }
-    engine.role = ThreadRole::Alone { since_moves: engine.counters.moves() };
+    engine.role = ThreadRole::MayCallHelpers { since_moves: engine.counters.moves() };
 }

@@ -25,6 +25,7 @@ pub enum Asker<'a> {
 }
 
 pub enum Choice {
+    /// `Answered(None)` says that the value is not among those wanted. The search wants every value, and so searches on.
     Answered(Answer),
     Search(Approach),
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::kernel::set_point;
+use super::table_filling::set_point;
 use crate::base::Limits;
 use crate::compile::analysis::structure::Structure;
 use crate::compile::native::{Code, MexInput, MexOutcome, MexRules, Unit, WHOLE_LOOP};
@@ -66,7 +66,7 @@ impl<'a> ProgramRules<'a> {
         let slots = self.engine.memo[self.family].varying();
         set_point(&mut self.arguments, slots, &point.map(|x| x as i64)[AXES - slots.len()..]);
         let arguments: SmallVec<[_; 4]> = self.arguments.iter().collect();
-        let input = MexInput { table: FrozenTable::Borrowed(table), stamps: stamps.reborrow(), window: WHOLE_LOOP };
+        let input = MexInput { table: FrozenTable::of(table), stamps: stamps.reborrow(), window: WHOLE_LOOP };
         let Some(Ok(run)) = self.limits.speculate(|| code.run_mex(self.engine, &arguments, input)) else {
             return false;
         };

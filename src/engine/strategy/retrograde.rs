@@ -11,7 +11,7 @@ use crate::base::{Cause, Fallible, Halt, Limits, Problem};
 use crate::engine::memo::codec::{read_natural, write_natural};
 use crate::engine::memo::{FamilyId, GraphMode, LabelledGraph};
 use crate::engine::results::Technique;
-use crate::engine::runtime::options::{build, consulting, each_move, end_option, push_options, push_runs};
+use crate::engine::runtime::options::{build, each_move, end_option, guard_self_query, push_options, push_runs};
 use crate::engine::state::{Engine, Reductions};
 use crate::language::value::{GameId, Position, Run, brief};
 use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId, NodeKind};
@@ -240,7 +240,7 @@ fn list_options(engine: &mut Engine, part: &[u8], options: &mut Options) -> Fall
     let list = |engine: &mut Engine| {
         build(engine, options, Reductions::Exact, None, |engine| push_options(engine, game, &arguments))
     };
-    let _ = consulting(engine, game, &arguments, list).map_err(Halt::into_problem)?;
+    let _ = guard_self_query(engine, game, &arguments, list).map_err(Halt::into_problem)?;
     engine.counters.add_moves(options.len() as u64);
     Ok(game)
 }

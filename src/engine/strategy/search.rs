@@ -64,11 +64,12 @@ fn search_sum(
     let built =
         build(engine, options, Reductions::All, None, |engine| add_parts(engine).and_then(|()| end_option(engine)));
     let mut answer = built.and_then(|_| search::ask_option(engine, options, 0, wanted));
-    if engine.search.open_count() == 0 && engine.may_use(Strategy::CompiledMex) {
+    if engine.search.open_count() == 0 {
         parallel_search::dismiss_helpers(engine);
         // These two take options in another order than the plain search, and so may meet another mistake first.
         let reordering = [Strategy::CompiledMex, Strategy::ParallelSearch];
-        if options.len() == 1 && matches!(&answer, Err(Halt::Problem(problem)) if problem.cause == Cause::Mistake) {
+        let is_mistake = matches!(&answer, Err(Halt::Problem(problem)) if problem.cause == Cause::Mistake);
+        if is_mistake && options.len() == 1 && reordering.iter().any(|&strategy| engine.may_use(strategy)) {
             answer = engine.without(&reordering, |engine| search::ask_option(engine, options, 0, wanted));
         }
     }
@@ -164,7 +165,7 @@ impl SearchSpace for Engine {
         let question =
             Question { family, point: point.as_deref(), wanted: ValueMask::ALL, asker: Asker::Search { key } };
         Ok(match choose(self, &question)? {
-            Choice::Answered(answer) => Approach::Solved(answer.expect("every value is wanted")),
+            Choice::Answered(answer) => answer.map_or(Approach::Full, Approach::Solved),
             Choice::Search(approach) => approach,
         })
     }

@@ -56,7 +56,7 @@ fn as_law(claim: &Claim, variables: usize) -> Option<StatedLaw> {
     Some(StatedLaw { game, order, law })
 }
 
-/// The hazards hold their own conditions, the domain among them.
+/// Proves or refutes the claim on the domain. Each hazard already includes the domain.
 pub fn decide(
     engine: &mut Engine,
     claim: &Claim,
@@ -121,7 +121,7 @@ fn adopt_law(engine: &mut Engine, id: TheoryId, law: Law, domain: Claim, method:
         _ => return,
     };
     // The induction has used only the rules, but these may hold values that the solver gave.
-    let footprint = unreduced::applied(engine, engine.world.footprint_of_game(theory.game().id));
+    let footprint = unreduced::drop_unapplied_reduces(engine, engine.world.footprint_of_game(theory.game().id));
     let assumes = if footprint.asks_solver { footprint.reduces } else { Vec::new() };
     engine.memo.laws_mut().adopt(id, ProvedLaw { law, shape: LawShape::Stated, formula, method, assumes }, domain);
 }

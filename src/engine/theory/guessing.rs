@@ -14,7 +14,8 @@ use crate::math::laws::induction::{GameFormulas, InductionResult, Law};
 use crate::math::laws::patterns::{self, Guess, Sample};
 use crate::math::laws::term::{TheoryId, all};
 
-/// A table for guessing may cost this much for each stone of the least huge heap. As a rule that is about a second.
+/// The table that a law is guessed from may take `Settings::huge` times this many moves and positions. With the
+/// default settings that is about a second.
 const MOVES_PER_STONE: f64 = 10_000.0;
 const POSITIONS_PER_STONE: f64 = 11.0;
 

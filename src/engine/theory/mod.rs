@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use hashbrown::HashMap;
 
-use super::memo::{Kept, Shapes, Theory};
+use super::memo::{CachedResult, Shapes, Theory};
 use super::results::{LawOf, ProvedLaw};
 use super::state::Engine;
 use crate::base::{Fallible, Fault, Limits, Problem};
@@ -53,10 +53,10 @@ impl Evaluator for Engine {
 }
 
 /// Keeps a result, or the reason for none. A failure that came from outside, such as Ctrl-C, is not kept.
-fn kept<T>(
+fn cached<T>(
     engine: &mut Engine,
     id: TheoryId,
-    slot: impl Fn(&mut Theory) -> &mut Kept<T>,
+    slot: impl Fn(&mut Theory) -> &mut CachedResult<T>,
     find: impl FnOnce(&mut Engine) -> Fallible<T>,
 ) -> Fallible<Rc<T>> {
     if let Some(known) = slot(&mut engine.memo.laws_mut()[id]) {
@@ -92,13 +92,13 @@ pub fn with_laws(engine: &mut Engine, claim: &Claim) -> Fallible<Claim> {
 }
 
 pub fn shapes_of(engine: &mut Engine, id: TheoryId) -> Fallible<Rc<Shapes>> {
-    kept(engine, id, Theory::shapes_slot, |engine| read_shapes(engine, id))
+    cached(engine, id, Theory::shapes_slot, |engine| read_shapes(engine, id))
         .map_err(|problem| problem.outside(games::SOURCE))
 }
 
 pub fn formulas_of(engine: &mut Engine, id: TheoryId) -> Fallible<Rc<GameFormulas>> {
     let shapes = shapes_of(engine, id)?;
-    kept(engine, id, Theory::formulas_slot, |engine| with_laws_of_others(engine, id, &shapes))
+    cached(engine, id, Theory::formulas_slot, |engine| with_laws_of_others(engine, id, &shapes))
         .map_err(|problem| problem.outside(games::SOURCE))
 }
 
@@ -151,7 +151,7 @@ pub fn require_defined(guess: &Term, domain: &Claim, prover: &mut Prover) -> Fal
 
 /// A proved law of a game, which is looked for if that has not been done.
 pub fn law(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<Rc<ProvedLaw>> {
-    let law = kept(engine, id, |theory| theory.law_slot(of), |engine| find_law_by_moves(engine, id, of));
+    let law = cached(engine, id, |theory| theory.law_slot(of), |engine| find_law_by_moves(engine, id, of));
     law.inspect(|_| engine.memo.laws_mut().note_proof())
 }
 
@@ -160,7 +160,7 @@ fn find_law_by_moves(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<P
     let theory = &engine.memo.laws()[id];
     let (game, constants) = (theory.game().clone(), theory.constants().to_vec());
     let (horizon, mut paused_at) = (theory.horizon(), theory.paused_at());
-    let footprint = unreduced::applied(engine, engine.world.footprint_of_game(game.id));
+    let footprint = unreduced::drop_unapplied_reduces(engine, engine.world.footprint_of_game(game.id));
     if footprint.reduces.is_empty() {
         return guessing::find_law(engine, id, of);
     }

@@ -13,7 +13,7 @@ use crate::math::solve::search::without_unwinding;
 const PATIENCE_FACTOR: u32 = 4;
 
 /// Leaves out the `reduce` rules if the engine applies none anyway.
-pub fn applied(engine: &Engine, footprint: Footprint) -> Footprint {
+pub fn drop_unapplied_reduces(engine: &Engine, footprint: Footprint) -> Footprint {
     if engine.settings().applies_reduces { footprint } else { Footprint { reduces: Vec::new(), ..footprint } }
 }
 

@@ -2,6 +2,7 @@
 //! before the memory moves, so that they never dangle.
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::mem::offset_of;
 use std::rc::Rc;
 
@@ -104,21 +105,31 @@ impl PublishedTable {
     pub fn pin(&self) -> Option<PinnedTable> {
         let table = self.table.as_ref()?;
         self.views.pins.set(self.views.pins.get() + 1);
-        Some(PinnedTable { views: self.views.clone(), axes: self.axes, largest: table.largest() })
+        Some(PinnedTable { views: self.views.clone(), frozen: FrozenTable::layout_of(table) })
     }
 }
 
 impl Drop for PublishedTable {
     fn drop(&mut self) {
-        self.replace(None);
+        // Leaking the cells is the only safe way out while generated code still reads them.
+        if self.views.pins.get() > 0 {
+            std::mem::forget(self.table.take());
+        }
+        self.views.values.set(View::EMPTY);
         self.replace_losses(None);
     }
 }
 
 pub struct PinnedTable {
     views: Rc<Views>,
-    axes: usize,
-    largest: u64,
+    frozen: FrozenTable<'static>,
+}
+
+impl PinnedTable {
+    #[inline]
+    pub fn frozen(&self) -> FrozenTable<'_> {
+        self.frozen
+    }
 }
 
 impl Drop for PinnedTable {
@@ -130,33 +141,37 @@ impl Drop for PinnedTable {
 
 /// The layout of a table that can neither move nor change while this lasts.
 #[derive(Clone, Copy)]
-pub enum FrozenTable<'a> {
-    Borrowed(&'a Table),
-    Pinned(&'a PinnedTable),
+pub struct FrozenTable<'a> {
+    view: View,
+    axes: usize,
+    largest: u64,
+    table: PhantomData<&'a Table>,
 }
 
-impl FrozenTable<'_> {
+impl<'a> FrozenTable<'a> {
+    #[inline]
+    pub fn of(table: &'a Table) -> Self {
+        Self::layout_of(table)
+    }
+
+    /// The result does not borrow the table, so the caller must pin it.
+    #[inline]
+    fn layout_of(table: &Table) -> Self {
+        Self { view: table.view(), axes: table.extents().len(), largest: table.largest(), table: PhantomData }
+    }
+
     #[inline]
     pub fn view(self) -> View {
-        match self {
-            FrozenTable::Borrowed(table) => table.view(),
-            FrozenTable::Pinned(pinned) => pinned.views.values.get(),
-        }
+        self.view
     }
 
     #[inline]
     pub fn axes(self) -> usize {
-        match self {
-            FrozenTable::Borrowed(table) => table.extents().len(),
-            FrozenTable::Pinned(pinned) => pinned.axes,
-        }
+        self.axes
     }
 
     #[inline]
     pub fn largest(self) -> u64 {
-        match self {
-            FrozenTable::Borrowed(table) => table.largest(),
-            FrozenTable::Pinned(pinned) => pinned.largest,
-        }
+        self.largest
     }
 }

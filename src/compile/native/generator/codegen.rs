@@ -77,6 +77,8 @@ pub(super) struct Codegen<'a> {
     /// The loop that a mex keeps within a window, or whose progress a command shows.
     pub watched: Option<ObservedLoop>,
     calls_helpers: bool,
+    /// Pointers to members of a list such as `[]`, which has no type of member because it is always empty.
+    untyped_members: Vec<Word>,
     has_unexpected_type: bool,
     exits: Vec<(Exit, Block)>,
 }
@@ -118,6 +120,7 @@ impl<'a> Codegen<'a> {
             ceilings: HashMap::new(),
             watched: None,
             calls_helpers: false,
+            untyped_members: Vec::new(),
             has_unexpected_type: false,
             exits: Vec::new(),
         };
@@ -330,6 +333,10 @@ impl<'a> Codegen<'a> {
             Type::Tuple(fields) if fields[..] == [Type::Int, Type::Int] => Operand::Tuple(
                 [8, 16].map(|at| Operand::Int(Int { word: self.load(pointer, at), bounds: Bounds::ANY })).into(),
             ),
+            Type::Unknown => {
+                self.untyped_members.push(pointer);
+                Operand::Boxed(pointer, None)
+            }
             _ => Operand::Boxed(pointer, None),
         }
     }
@@ -364,6 +371,12 @@ impl<'a> Codegen<'a> {
         match place {
             Operand::Int(int) => *int,
             Operand::Bool(word) => Int { word: *word, bounds: Bounds::new(0, 1) },
+            // There is no such member, so this code is never reached. The exit makes sure of it.
+            Operand::Boxed(pointer, _) if self.untyped_members.contains(pointer) => {
+                let never = self.word(0);
+                self.leave_unless(never, Exit::BadArgument);
+                self.constant(0)
+            }
             Operand::Tuple(_) | Operand::Boxed(..) => {
                 self.has_unexpected_type = true;
                 self.constant(0)

@@ -15,7 +15,7 @@ pub enum KernelAnswer {
     Known(Answer),
     /// The table that it would need is not worth filling yet.
     NotNow,
-    /// The kernel has met a doubt, and is not to be used for this family again.
+    /// The kernel has met a case that it cannot handle, and is not to be used for this family again.
     Never,
 }
 

@@ -7,11 +7,11 @@ use crate::base::Limits;
 
 pub enum ThreadRole {
     /// The present search began when this many moves had been listed.
-    Alone {
+    MayCallHelpers {
         since_moves: u64,
     },
     /// The present search cannot be shared.
-    Solitary,
+    MustStayAlone,
     Leader(HelperLink),
     /// The helper's keys mean the same as the leader's while its memo has given out only this many numbers.
     Helper {
@@ -22,7 +22,7 @@ pub enum ThreadRole {
 
 impl Default for ThreadRole {
     fn default() -> Self {
-        ThreadRole::Alone { since_moves: 0 }
+        ThreadRole::MayCallHelpers { since_moves: 0 }
     }
 }
 

@@ -1,0 +1,75 @@
+//! The platform of a build without the feature `host`: one thread, a clock, and no way to measure memory.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use web_time::Instant;
+
+use crate::base::{MemoryUse, Platform, RepeatedTask, ThreadPool};
+
+/// Reading the clock at every poll would slow the interpreter down.
+const POLLS_PER_READING: u32 = 16;
+
+pub struct BarePlatform {
+    start: Instant,
+    polls: AtomicU32,
+    scheduled: Mutex<Option<ScheduledTask>>,
+}
+
+struct ScheduledTask {
+    task: RepeatedTask,
+    interval: Duration,
+    due: Duration,
+}
+
+impl Default for BarePlatform {
+    fn default() -> Self {
+        Self { start: Instant::now(), polls: AtomicU32::new(0), scheduled: Mutex::new(None) }
+    }
+}
+
+impl Platform for BarePlatform {
+    fn now(&self) -> Duration {
+        self.start.elapsed()
+    }
+
+    fn memory_in_use(&self) -> MemoryUse {
+        MemoryUse::default()
+    }
+
+    /// This is all that a 32-bit target can address.
+    fn available_memory(&self) -> u64 {
+        4 << 30
+    }
+
+    fn address_space(&self) -> Option<u64> {
+        None
+    }
+
+    fn repeat(&self, interval: Duration, task: RepeatedTask) {
+        let due = self.now() + interval;
+        *self.scheduled.lock().unwrap_or_else(PoisonError::into_inner) = Some(ScheduledTask { task, interval, due });
+    }
+
+    fn start_helpers(&self, _: Option<usize>) -> Option<Box<dyn ThreadPool>> {
+        None
+    }
+
+    fn on_poll(&self) {
+        let polls = (self.polls.load(Relaxed) + 1) % POLLS_PER_READING;
+        self.polls.store(polls, Relaxed);
+        if polls != 0 {
+            return;
+        }
+        let (now, mut scheduled) = (self.now(), self.scheduled.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(ScheduledTask { task, interval, due }) = &mut *scheduled
+            && now >= *due
+        {
+            *due = now + *interval;
+            if !task() {
+                *scheduled = None;
+            }
+        }
+    }
+}
