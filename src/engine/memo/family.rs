@@ -164,7 +164,7 @@ impl Family {
         self.table.as_mut()?.replace_losses(losses)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pin(&self) -> Option<PinnedTable> {
         self.table.as_ref()?.pin()
     }

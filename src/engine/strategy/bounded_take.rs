@@ -3,15 +3,18 @@
 //!
 //! A line ends at the first cell that meets a mistake, since a bound beyond the heap is often no position.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use smallvec::SmallVec;
 
 use super::table_filling::{KernelAnswer, MAX_CELLS, count_swept, set_point, windowed_rules};
 use crate::base::Fallible;
 use crate::compile::analysis::structure::Structure;
-use crate::compile::native::{MexInput, MexOutcome};
+use crate::compile::native::{Code, MexInput, MexOutcome};
 use crate::engine::memo::{FamilyId, KernelState};
 use crate::engine::results::Technique;
 use crate::engine::state::Engine;
+use crate::language::value::Value;
 use crate::math::solve::stamps::{Stamps, row_len_for};
 use crate::math::solve::{MemoEntry, PartValue};
 
@@ -114,25 +117,12 @@ impl BoundedTakeKernel {
                 if last == *done {
                     continue;
                 }
-                let Some(pinned) = engine.memo[id].pin() else { return Ok(LineEnd::Unfit) };
                 let window = [if *done == i64::MIN { i64::MIN } else { *done + 1 }, last];
-                let input = MexInput { table: pinned.frozen(), stamps: stamps.row(0), window };
-                // `collect` would copy the vector just after writing it, which stalls the processor.
-                let mut borrowed = SmallVec::<[_; 4]>::new();
-                arguments.iter().for_each(|argument| borrowed.push(argument));
-                let Some(run) = limits.speculate(|| code.run_mex(engine, &borrowed, input)).transpose()? else {
-                    return Ok(LineEnd::Unfit);
-                };
-                match run.outcome {
-                    MexOutcome::Stamped => engine.counters.add_moves(run.moves),
-                    MexOutcome::MissedPoint { point, .. }
-                        if (0..self.next_heap).contains(&point[1 - axis]) && point[axis] >= self.line_len as i64 =>
-                    {
-                        return Ok(LineEnd::Needs([point[0], point[1]]));
-                    }
-                    _ => return Ok(LineEnd::Mistake),
+                match limits.speculate(|| self.stamp_window(engine, code, &arguments, stamps, window)).transpose()? {
+                    Some(Continue(())) => *done = last,
+                    Some(Break(end)) => return Ok(end),
+                    None => return Ok(LineEnd::Unfit),
                 }
-                *done = last;
             }
             let Some(value) = stamps.row(0).first_unstamped(mex) else { return Ok(LineEnd::Unfit) };
             mex = value;
@@ -143,5 +133,36 @@ impl BoundedTakeKernel {
             }
         }
         Ok(LineEnd::EdgeOfTable)
+    }
+
+    /// Stamps the options that one rule has in a window of its loop, or says why the line ends here.
+    #[inline(always)]
+    fn stamp_window(
+        &self,
+        engine: &mut Engine,
+        code: &Code,
+        arguments: &[Value],
+        stamps: &mut Stamps,
+        window: [i64; 2],
+    ) -> Fallible<ControlFlow<LineEnd>> {
+        // `collect` would copy the vector just after writing it, which stalls the processor.
+        let mut borrowed = SmallVec::<[_; 4]>::new();
+        arguments.iter().for_each(|argument| borrowed.push(argument));
+        let Some(pinned) = engine.memo[self.family].pin() else { return Ok(Break(LineEnd::Unfit)) };
+        let run =
+            code.run_mex(engine, &borrowed, MexInput { table: pinned.frozen(), stamps: stamps.row(0), window })?;
+        Ok(match run.outcome {
+            MexOutcome::Stamped => {
+                engine.counters.add_moves(run.moves);
+                Continue(())
+            }
+            MexOutcome::MissedPoint { point, .. }
+                if (0..self.next_heap).contains(&point[1 - self.bound_axis])
+                    && point[self.bound_axis] >= self.line_len as i64 =>
+            {
+                Break(LineEnd::Needs([point[0], point[1]]))
+            }
+            _ => Break(LineEnd::Mistake),
+        })
     }
 }

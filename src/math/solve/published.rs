@@ -35,6 +35,8 @@ impl Default for Views {
 pub struct PublishedTable {
     /// The table is absent while a kernel has it on loan.
     table: Option<Table>,
+    /// The table's layout is kept, because some kernels pin the table for every cell.
+    view: View,
     losses: Option<Outcomes>,
     axes: usize,
     views: Rc<Views>,
@@ -42,7 +44,8 @@ pub struct PublishedTable {
 
 impl PublishedTable {
     pub fn new(axes: usize, views: Rc<Views>) -> Self {
-        Self { table: Some(Table::new(axes)), losses: None, axes, views }
+        let table = Table::new(axes);
+        Self { view: table.view(), table: Some(table), losses: None, axes, views }
     }
 
     pub fn views(&self) -> &Rc<Views> {
@@ -61,8 +64,9 @@ impl PublishedTable {
         &mut self.table
     }
 
-    fn publish(&self) {
-        self.views.values.set(self.table.as_ref().map_or(View::EMPTY, Table::view));
+    fn publish(&mut self) {
+        self.view = self.table.as_ref().map_or(View::EMPTY, Table::view);
+        self.views.values.set(self.view);
     }
 
     /// Returns true if the cells had to be widened, so that code for the old width no longer fits.
@@ -101,11 +105,13 @@ impl PublishedTable {
     }
 
     /// Keeps the table as it is, without borrowing its owner: a compiled mex reads it while it calls the engine.
-    #[inline]
+    #[inline(always)]
     pub fn pin(&self) -> Option<PinnedTable> {
         let table = self.table.as_ref()?;
         self.views.pins.set(self.views.pins.get() + 1);
-        Some(PinnedTable { views: self.views.clone(), frozen: FrozenTable::layout_of(table) })
+        let frozen =
+            FrozenTable { view: self.view, axes: table.extents().len(), largest: table.largest(), table: PhantomData };
+        Some(PinnedTable { views: self.views.clone(), frozen })
     }
 }
 
@@ -151,12 +157,6 @@ pub struct FrozenTable<'a> {
 impl<'a> FrozenTable<'a> {
     #[inline]
     pub fn of(table: &'a Table) -> Self {
-        Self::layout_of(table)
-    }
-
-    /// The result does not borrow the table, so the caller must pin it.
-    #[inline]
-    fn layout_of(table: &Table) -> Self {
         Self { view: table.view(), axes: table.extents().len(), largest: table.largest(), table: PhantomData }
     }
 
