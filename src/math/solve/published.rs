@@ -35,8 +35,6 @@ impl Default for Views {
 pub struct PublishedTable {
     /// The table is absent while a kernel has it on loan.
     table: Option<Table>,
-    /// The table's layout is kept, because some kernels pin the table for every cell.
-    view: View,
     losses: Option<Outcomes>,
     axes: usize,
     views: Rc<Views>,
@@ -44,8 +42,7 @@ pub struct PublishedTable {
 
 impl PublishedTable {
     pub fn new(axes: usize, views: Rc<Views>) -> Self {
-        let table = Table::new(axes);
-        Self { view: table.view(), table: Some(table), losses: None, axes, views }
+        Self { table: Some(Table::new(axes)), losses: None, axes, views }
     }
 
     pub fn views(&self) -> &Rc<Views> {
@@ -64,9 +61,8 @@ impl PublishedTable {
         &mut self.table
     }
 
-    fn publish(&mut self) {
-        self.view = self.table.as_ref().map_or(View::EMPTY, Table::view);
-        self.views.values.set(self.view);
+    fn publish(&self) {
+        self.views.values.set(self.table.as_ref().map_or(View::EMPTY, Table::view));
     }
 
     /// Returns true if the cells had to be widened, so that code for the old width no longer fits.
@@ -109,9 +105,7 @@ impl PublishedTable {
     pub fn pin(&self) -> Option<PinnedTable> {
         let table = self.table.as_ref()?;
         self.views.pins.set(self.views.pins.get() + 1);
-        let frozen =
-            FrozenTable { view: self.view, axes: table.extents().len(), largest: table.largest(), table: PhantomData };
-        Some(PinnedTable { views: self.views.clone(), frozen })
+        Some(PinnedTable { views: self.views.clone(), frozen: FrozenTable::layout_of(table) })
     }
 }
 
@@ -157,6 +151,12 @@ pub struct FrozenTable<'a> {
 impl<'a> FrozenTable<'a> {
     #[inline]
     pub fn of(table: &'a Table) -> Self {
+        Self::layout_of(table)
+    }
+
+    /// The result does not borrow the table, so the caller must pin it.
+    #[inline(always)]
+    fn layout_of(table: &Table) -> Self {
         Self { view: table.view(), axes: table.extents().len(), largest: table.largest(), table: PhantomData }
     }
 

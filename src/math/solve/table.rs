@@ -78,12 +78,14 @@ impl View {
 
 impl Table {
     pub fn new(axes: usize) -> Self {
+        assert!(axes <= MAX_AXES, "a table has more axes than its view can show");
         Self { extents: vec![0; axes], cells: Memory::default(), is_dense: false, shift: 0, largest: 0 }
     }
 
+    #[inline(always)]
     pub fn view(&self) -> View {
-        let mut extents = [0; MAX_AXES];
-        extents[..self.extents.len()].copy_from_slice(&self.extents);
+        // Some kernels take a view for every cell, and copying a slice of unknown length is too slow for that.
+        let extents = std::array::from_fn(|axis| self.extents.get(axis).copied().unwrap_or(0));
         View {
             cells: self.cells::<u8>().as_ptr() as usize,
             shift: self.shift.into(),
