@@ -22,3 +22,8 @@ pub fn with_grown_stack<T>(work: impl FnOnce() -> T) -> T {
 pub fn is_stack_low() -> bool {
     stacker::remaining_stack().is_none_or(|left| left < STACK_MARGIN)
 }
+
+/// The stack that code which never takes a new segment may use up, inside `with_stack`.
+pub fn spare_stack() -> usize {
+    stacker::remaining_stack().unwrap_or(STACK_MARGIN).saturating_sub(STACK_MARGIN / 2)
+}

@@ -19,6 +19,8 @@ pub use command::Sink;
 pub use query::Player;
 pub use session::{Checked, Override, Ran, Session, declarations};
 pub use settings::Settings;
+#[cfg(test)]
+pub use settings::Strategy;
 #[cfg(any(fuzzing, test))]
 pub use settings::WarmUp;
 pub use state::Files;

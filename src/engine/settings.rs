@@ -15,6 +15,8 @@ pub enum Strategy {
     /// Keeps values in dense tables, and looks them up there.
     DenseTable,
     Kernels,
+    /// Compiles a game or a remembered function together with its table, for arguments that fit machine words.
+    WordSolver,
     CompiledMex,
     ParallelSearch,
     PrunedSearch,
@@ -63,6 +65,7 @@ pub struct WarmUp {
     pub steps_before_compiling: u64,
     pub cells_before_kernels: u64,
     pub moves_before_helpers: u64,
+    pub positions_before_pruning: u64,
     /// Whether a table's cells are timed before threads share them.
     pub times_cells: bool,
 }
@@ -75,6 +78,7 @@ impl WarmUp {
             cells_before_kernels: steps / 4,
             // By then a helper has had the time to compile the rules.
             moves_before_helpers: steps.saturating_mul(4),
+            positions_before_pruning: steps.saturating_mul(5),
             times_cells: steps > 0,
         }
     }

@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::layout;
-use crate::base::{counted, show_bytes};
-use crate::engine::results::{Note, Stats, Technique, Verified};
+use crate::base::{clip, counted, show_bytes};
+use crate::engine::results::{Hindrance, Note, Quoted, Representation, Stats, Technique, Verified, WordForm};
 
 impl Display for Note {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -38,6 +38,7 @@ impl Display for Technique {
         f.write_str(match self {
             Technique::Interpreter => "interpreter",
             Technique::NativeCode => "native code",
+            Technique::WordSolver => "word solver",
             Technique::DenseTable => "dense table",
             Technique::HashTable => "hash table",
             Technique::PrunedSearch => "pruned search",
@@ -52,6 +53,57 @@ impl Display for Technique {
             Technique::OutcomeBits => "one bit a position",
             Technique::Threads => "threads",
         })
+    }
+}
+
+impl Display for WordForm {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            WordForm::Constant => f.write_str("constant"),
+            WordForm::Int { low, high } => write!(f, "{low}..{high}"),
+            WordForm::Bit => f.write_str("a bit"),
+            WordForm::Tuple(fields) => write!(f, "({})", fields.iter().format(", ")),
+            WordForm::Lanes { count, is_most, bits } => {
+                write!(
+                    f,
+                    "{}{} of {}",
+                    if *is_most { "up to " } else { "" },
+                    counted(count, "lane"),
+                    counted(bits, "bit")
+                )
+            }
+            WordForm::Mask { bits } => write!(f, "a mask of {}", counted(bits, "bit")),
+        }
+    }
+}
+
+impl Display for Representation {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let parameters = self.parameters.iter().map(|(name, form)| format!("{name}: {form}"));
+        write!(f, "{}({})", self.name, parameters.format(", "))?;
+        self.table.map_or(Ok(()), |table| write!(f, " in a {table}"))
+    }
+}
+
+impl Display for Quoted {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "`{}` at {}", clip(&self.text.split_whitespace().join(" "), 60), self.place)
+    }
+}
+
+impl Display for Hindrance {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Hindrance::Parameter(name) => write!(f, "the values of `{name}` have no word form of up to 128 bits"),
+            Hindrance::ManyParameters => f.write_str("it has too many parameters for a key"),
+            Hindrance::Result => f.write_str("its results do not fit one word"),
+            Hindrance::Boxed(expression) => write!(f, "{expression} has no word form"),
+            Hindrance::BuiltPosition(position) => write!(f, "{position} is not written as games with their arguments"),
+            Hindrance::RareCase => {
+                f.write_str("the word solver met a mistake, a cycle, a very long loop or a very deep recursion")
+            }
+            Hindrance::NoCode => f.write_str("its code is too large to compile"),
+        }
     }
 }
 
@@ -80,6 +132,12 @@ pub fn write_stats(stats: &Stats, out: &mut dyn Write) -> io::Result<()> {
             .techniques
             .iter()
             .map(|(game, used)| vec!["path".to_owned(), format!("{game}: {}", used.iter().format(", "))]),
+    );
+    rows.extend(
+        stats.representations.iter().map(|representation| vec!["words".to_owned(), representation.to_string()]),
+    );
+    rows.extend(
+        stats.hindrances.iter().map(|(name, hindrance)| vec!["slow".to_owned(), format!("{name}: {hindrance}")]),
     );
     layout::write_columns(&rows, "", out)
 }

@@ -9,8 +9,8 @@ mod kernels;
 mod laws;
 mod shapes;
 
-use crate::engine::WarmUp;
 use crate::engine::results::Technique;
+use crate::engine::{Strategy, WarmUp};
 use crate::{Error, Runner};
 
 /// Returns `count` consecutive seeds. They start at 0, unless the variable `TWINS_FROM` asks for others.
@@ -30,13 +30,27 @@ fn eager() -> Runner {
     runner
 }
 
+/// The same without the word solver, which would leave little to the strategies after it.
+fn eager_without_words() -> Runner {
+    let mut runner = eager();
+    runner.settings.strategies = runner.settings.strategies.without(&[Strategy::WordSolver]);
+    runner
+}
+
 /// Runs a program plainly and with shortcuts, asserts that the results or errors are equal, and returns that result.
 fn agreed(program: &str) -> Result<String, Error> {
     let plain = Runner::new().plain(true).run(program);
     let mut switching = Runner::new().threads(1);
     switching.settings.warm_up = WarmUp::of_steps(25);
-    for runner in [eager(), switching] {
-        assert_eq!(runner.run(program), plain, "\n{program}");
+    for runner in [eager(), eager_without_words(), switching] {
+        match (runner.run(program), &plain) {
+            // An outcome may be found without the move that has the mistake, so a later line may be the first to meet it.
+            (Err(later), Err(first)) if program.contains("wins(") || program.contains("loses(") => {
+                assert_eq!(later.to_string(), first.to_string(), "\n{program}");
+                assert!(later.output().starts_with(first.output()), "\n{program}");
+            }
+            (result, _) => assert_eq!(result, plain, "\n{program}"),
+        }
     }
     plain
 }
@@ -48,5 +62,6 @@ fn agreed_output(program: &str) -> String {
 
 /// Returns the techniques by which a program is solved, which `--stats` lists.
 fn techniques_used(program: &str) -> Vec<Technique> {
-    eager().run_with(program, |session| session.stats().techniques.into_iter().flat_map(|(_, used)| used).collect()).1
+    let used = |runner: Runner| runner.run_with(program, |session| session.stats().techniques).1;
+    [eager(), eager_without_words()].into_iter().flat_map(used).flat_map(|(_, used)| used).collect()
 }

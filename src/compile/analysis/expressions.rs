@@ -64,11 +64,11 @@ impl Symbolic {
 }
 
 impl FormulaReader<'_> {
-    pub fn term(&mut self, expr: &Expr) -> Fallible<Term> {
+    pub(super) fn term(&mut self, expr: &Expr) -> Fallible<Term> {
         self.symbolic(expr)?.term().ok_or_else(|| unsupported("this", expr.span))
     }
 
-    pub fn claim(&mut self, expr: &Expr) -> Fallible<Claim> {
+    pub(super) fn claim(&mut self, expr: &Expr) -> Fallible<Claim> {
         self.symbolic(expr)?.claim().ok_or_else(|| unsupported("this", expr.span))
     }
 
@@ -103,19 +103,15 @@ impl FormulaReader<'_> {
         }
     }
 
-    /// Reads the body of a `let`, or of a call.
+    /// Reads the body of a `let`. A call that lowering has left cannot be read.
     pub(super) fn inside<T>(&mut self, expr: &Expr, read: fn(&mut Self, &Expr) -> Fallible<T>) -> Fallible<T> {
         self.scoped(None, |this| match &*expr.kind {
             Kind::Let(pattern, value, body) => {
                 let value = this.symbolic(value)?;
                 this.bind(pattern, value, expr.span).and_then(|()| read(this, body))
             }
-            Kind::Call(id, arguments) if !this.evaluator.program().function(*id).recursive => {
-                let function = this.evaluator.program().function(*id).clone();
-                this.locals =
-                    arguments.iter().map(|argument| this.symbolic(argument).map(Some)).collect::<Fallible<_>>()?;
-                this.locals.resize(function.slots, None);
-                read(this, &function.body)
+            Kind::Call(id, _) if !this.evaluator.program().function(*id).recursive => {
+                Err(unsupported("so large a formula", expr.span))
             }
             _ => Err(unsupported("a recursive function", expr.span)),
         })
@@ -277,10 +273,12 @@ impl FormulaReader<'_> {
         step: Option<&Expr>,
     ) -> Fallible<Vec<Claim>> {
         let stride = match step {
-            Some(step) => self.term(step)?.eval(&[]).ok_or_else(|| unsupported("a step that varies", step.span))?,
+            Some(step) => {
+                self.read_term(step)?.eval(&[]).ok_or_else(|| unsupported("a step that varies", step.span))?
+            }
             None => 1,
         };
-        let (first, last) = (self.term(start)?, self.term(end)?);
+        let (first, last) = (self.read_term(start)?, self.read_term(end)?);
         let ordered = |low: &Term, high: &Term, inclusive: bool| {
             let (low, high) = if stride > 0 { (low, high) } else { (high, low) };
             if inclusive { low.at_most(high) } else { low.below(high) }
@@ -294,8 +292,7 @@ impl FormulaReader<'_> {
         Ok(claims.into_iter().flatten().collect())
     }
 
-    /// The Grundy value of a position.
-    pub fn value(&mut self, position: &Expr) -> Fallible<Term> {
+    pub(super) fn value(&mut self, position: &Expr) -> Fallible<Term> {
         let value = |parts: Vec<super::PartShape>| {
             let of = |part: super::PartShape| {
                 if part.game.id == games::NIM {

@@ -1,4 +1,4 @@
-//! Reads typed rules and claims as formulas, by running them on unknowns.
+//! Reads lowered rules and claims as formulas, by running them on unknowns.
 //!
 //! Whatever depends on no unknown is left to the interpreter. Wherever running could be a mistake, or a formula would not
 //! mean what the program does, a *hazard* is noted; no proof counts until every hazard is shown to be impossible.
@@ -20,8 +20,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::base::{Comparison, Fallible, Fault, IntOp, Limits, Problem, Span};
-use crate::language::check::program::{Clause, Expr, Game, Pattern, Program, Rule};
+use crate::base::{Comparison, Fallible, Fault, IntOp, Problem, Span};
+use crate::compile::ir::{Definitions, Inlining, Lowered, lower_formula, lower_game};
+use crate::language::check::program::{Clause, Expr, Game, Pattern, Rule};
 use crate::language::value::{GameSignature, Value};
 use crate::math::laws::term::{Claim, Term, TheoryId, Var, all, number};
 pub use draws::games_that_may_draw;
@@ -34,9 +35,7 @@ const MAX_UNROLLED_RANGE: usize = 64;
 /// Bound variables are numbered from here, above every parameter, so that a formula's own variables are never taken for arguments.
 const FIRST_BOUND_VAR: Var = 1 << 10;
 
-pub trait Evaluator {
-    fn program(&self) -> &Program;
-    fn limits(&self) -> &Limits;
+pub trait Evaluator: Definitions {
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value>;
     /// Names a game with these constant arguments, which must be among those that no move changes.
     fn theory_id(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> TheoryId;
@@ -178,6 +177,34 @@ impl<'a> FormulaReader<'a> {
         Self { evaluator, locals, path, loops, opaque: None, hazards, slow_constants, steps: 0 }
     }
 
+    /// Lowers an expression of a command, and reads it by `read`.
+    fn lowered<T>(&mut self, expr: &Expr, read: fn(&mut Self, &Expr) -> Fallible<T>) -> Fallible<T> {
+        let formula = lower_formula(expr, self.locals.len(), self.evaluator);
+        self.scoped(None, |this| {
+            this.locals.resize(formula.slots, None);
+            read(this, &formula.expr)
+        })
+    }
+
+    pub fn read_term(&mut self, expr: &Expr) -> Fallible<Term> {
+        self.lowered(expr, Self::term)
+    }
+
+    pub fn read_claim(&mut self, expr: &Expr) -> Fallible<Claim> {
+        self.lowered(expr, Self::claim)
+    }
+
+    /// The Grundy value of a position.
+    pub fn read_value(&mut self, position: &Expr) -> Fallible<Term> {
+        self.lowered(position, Self::value)
+    }
+
+    fn lower(&mut self, game: &Game, inlining: Inlining) -> Lowered<Game> {
+        let game = lower_game(game, &[], inlining, self.evaluator);
+        self.locals.resize(game.slots, None);
+        game
+    }
+
     pub fn assume(&mut self, claim: Claim) {
         self.path.push(claim);
     }
@@ -283,7 +310,8 @@ impl<'a> FormulaReader<'a> {
 
     /// Reads every way to move, in rule order.
     pub fn moves(&mut self, game: &Game) -> Fallible<Vec<MoveShape>> {
-        self.assume_play_goes_on(game)?;
+        let game = self.lower(game, Inlining::All);
+        self.assume_play_goes_on(&game)?;
         game.moves.iter().map(|rule| self.rule(rule)).flatten_ok().collect()
     }
 

@@ -7,6 +7,7 @@ use super::fixed_moves::FixedMove;
 use super::opaque::{Calculator, Opaque};
 use super::runs::RunMove;
 use super::{Evaluator, FormulaReader, Loop, MoveShape, Symbolic};
+use crate::compile::ir::Inlining;
 use crate::language::check::program::{Game, Rule};
 use crate::language::value::Value;
 use crate::math::laws::term::{Claim, Term, TheoryId, Var};
@@ -73,9 +74,10 @@ impl Structure {
         let (arguments, theory) = (Symbolic::arguments(&constants), evaluator.theory_id(&game.signature, constants));
         let mut reader =
             FormulaReader { opaque: Some(Vec::new()), ..FormulaReader::new(evaluator, arguments, game.slots) };
-        reader.assume_play_goes_on(game).ok()?;
-        let read = |rule| {
-            let shapes = reader.rule(rule).ok();
+        let lowered = reader.lower(game, Inlining::ExceptLoops);
+        reader.assume_play_goes_on(&lowered).ok()?;
+        let read = |(rule, lowered_rule)| {
+            let shapes = reader.rule(lowered_rule).ok();
             let own =
                 shapes.and_then(|all| all.iter().map(|shape| SameGameMove::of(rule, shape, theory, axes)).collect());
             let own: Option<&Vec<SameGameMove>> = own.as_ref();
@@ -87,7 +89,8 @@ impl Structure {
                 }),
             }
         };
-        let structure = Self { axes, rules: game.moves.iter().map(read).collect(), functions: reader.opaque? };
+        let structure =
+            Self { axes, rules: game.moves.iter().zip(&lowered.moves).map(read).collect(), functions: reader.opaque? };
         let has_kernel = structure.rules.iter().any(|rule| rule.fixed.is_some() || rule.runs.is_some());
         (has_kernel || structure.bound_axis().is_some()).then_some(structure)
     }

@@ -8,9 +8,10 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::ptr::null_mut;
 
 use super::{Runtime, Unit};
-use crate::base::{Cause, Fallible, Halt, Haltable};
+use crate::base::{Cause, Fallible, Halt, Haltable, Span};
 use crate::language::builtins::folds::Accumulator;
-use crate::language::eval::Flow;
+use crate::language::check::program::FunctionId;
+use crate::language::eval::{Flow, Return};
 use crate::language::value::{Part, Stream, Value};
 use crate::math::solve::published::FrozenTable;
 use crate::math::solve::stamps::StampRow;
@@ -32,6 +33,22 @@ pub(super) enum Exit {
     SuddenWin,
     /// An argument has the wrong tag, is out of range, or has members where its type has none. That is a bug in the caller.
     BadArgument,
+    /// A word solver has used up its stack. Only it ends in this way and those below.
+    TooDeep,
+    /// A value has no code, and is in `Control`.
+    Outgrown,
+    /// A Grundy value is too large for its cells.
+    LargeValue,
+    /// A list or a set has lost its bet.
+    LongArray,
+    WideSet,
+    /// A hashed table has no more room, or would be better off dense.
+    Crowded,
+    /// One question has taken so many positions that pruning may pay.
+    LongSearch,
+    /// The pruned search needs more room for the options of a position.
+    ManyOptions,
+    EndlessCalls,
 }
 
 /// What passes between a compiled mex and its caller, besides the position.
@@ -83,27 +100,49 @@ type VisitLocals<'a> = &'a mut dyn FnMut(&mut dyn Runtime, &[&Value]) -> Haltabl
 /// One call of generated code, as its helpers see it.
 pub(super) struct Activation<'a> {
     pub runtime: &'a mut dyn Runtime,
-    /// This is a raw pointer, because generated code holds pointers into the frame.
-    pub frame: *mut CallFrame,
     pub visit_case: Option<VisitLocals<'a>>,
     pub halt: Option<Halt>,
     pub has_enough_options: bool,
     pub missing: Option<Part>,
+    pub tail_call: Option<(FunctionId, Vec<Value>)>,
 }
 
 impl<'a> Activation<'a> {
     #[inline]
-    fn new(runtime: &'a mut dyn Runtime) -> Self {
-        Self { runtime, frame: null_mut(), visit_case: None, halt: None, has_enough_options: false, missing: None }
+    pub fn new(runtime: &'a mut dyn Runtime) -> Self {
+        Self { runtime, visit_case: None, halt: None, has_enough_options: false, missing: None, tail_call: None }
     }
 }
 
 /// The slots of one call. Their contents stay for the next, so that a list's memory is used again.
+#[repr(C)]
 pub(super) struct CallFrame {
+    /// Generated code holds pointers into the values and the buffers, and loads their addresses here.
+    pub values_address: *mut Value,
+    pub buffers_address: *mut IntBuffer,
     values: Vec<Value>,
     pub streams: Vec<Option<Stream>>,
     pub accumulators: Vec<Option<Accumulator>>,
     buffers: Vec<IntBuffer>,
+}
+
+impl CallFrame {
+    #[cold]
+    pub fn new(FrameSize { values, streams, accumulators, buffers }: FrameSize) -> Box<Self> {
+        fn filled<T: Default>(count: usize) -> Vec<T> {
+            std::iter::repeat_with(T::default).take(count).collect()
+        }
+        let (mut values, mut buffers) = (vec![Value::Int(0); values], filled(buffers));
+        let (values_address, buffers_address) = (values.as_mut_ptr(), buffers.as_mut_ptr());
+        Box::new(Self {
+            values_address,
+            buffers_address,
+            values,
+            streams: filled(streams),
+            accumulators: filled(accumulators),
+            buffers,
+        })
+    }
 }
 
 /// Room for a list of ints that generated code is writing.
@@ -127,13 +166,16 @@ pub(super) struct FrameSize {
 pub(super) struct Requirements {
     pub frame_size: FrameSize,
     pub calls_helpers: bool,
+    /// The most steps that any one loop may take.
+    pub longest_loop: u64,
+    /// The first expression on a usual path that has no word form.
+    pub boxed_expression: Option<Span>,
     /// This keeps alive all that the code has the address of.
     pub pinned: Vec<Box<dyn Any>>,
 }
 
 /// The third argument points to the result of a function, the copies of a reduction, or the `MexArgs` of a mex.
-type GeneratedFunction =
-    unsafe extern "C" fn(*mut Activation, *const &Value, *mut (), *mut Value, *mut IntBuffer) -> Exit;
+type GeneratedFunction = unsafe extern "C" fn(*mut Activation, *const &Value, *mut (), *mut CallFrame) -> Exit;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum UnitKind {
@@ -202,7 +244,7 @@ impl Code {
     /// `address` must be the function that was generated for `unit`, and `requirements` must keep it in memory.
     pub(super) unsafe fn new(address: *const u8, unit: &Unit, requirements: Requirements) -> Self {
         let (kind, arity, axes) = match unit {
-            Unit::Function(function) => (UnitKind::Function, function.parameters.len(), 0),
+            Unit::Function { function, .. } => (UnitKind::Function, function.parameters.len(), 0),
             Unit::Moves(game) => (UnitKind::Moves, game.fixed.len(), 0),
             Unit::Reduce { game, .. } => (UnitKind::Reduce, game.fixed.len(), 0),
             Unit::Mex { game, shift, .. } => {
@@ -210,17 +252,18 @@ impl Code {
             }
             Unit::Cases { .. } => (UnitKind::Cases, 0, 0),
         };
-        // SAFETY: the function was declared with five pointers in and a word out, in the host's C convention.
+        // SAFETY: the function was declared with four pointers in and a word out, in the host's C convention.
         let function = unsafe { std::mem::transmute::<*const u8, GeneratedFunction>(address) };
         Self { entry: EntryPoint { function, kind, arity, axes }, requirements, spare_frames: RefCell::default() }
     }
 
     #[inline]
-    pub fn run_function(&self, runtime: &mut dyn Runtime, arguments: &[&Value]) -> Haltable<Value> {
+    pub fn run_function(&self, runtime: &mut dyn Runtime, arguments: &[&Value]) -> Haltable<Return> {
         self.entry.require(UnitKind::Function, arguments);
-        let mut result = Value::Int(0);
+        let (mut activation, mut result) = (Activation::new(runtime), Value::Int(0));
         // SAFETY: a function is given the place of its result.
-        unsafe { self.enter(&mut Activation::new(runtime), arguments, (&raw mut result).cast()) }.map(|_| result)
+        unsafe { self.enter(&mut activation, arguments, (&raw mut result).cast()) }?;
+        Ok(activation.tail_call.map_or(Return::Value(result), |(id, arguments)| Return::TailCall(id, arguments)))
     }
 
     /// Breaks if the runtime did.
@@ -264,6 +307,10 @@ impl Code {
         unsafe { self.enter(&mut activation, &[], null_mut()) }.map(drop)
     }
 
+    pub fn longest_loop(&self) -> u64 {
+        self.requirements.longest_loop
+    }
+
     /// The code, if it needs no runtime.
     pub fn pure(&self) -> Option<PureCode<'_>> {
         (!self.requirements.calls_helpers).then_some(PureCode { entry: self.entry, owner: PhantomData })
@@ -274,23 +321,11 @@ impl Code {
     #[inline]
     unsafe fn enter(&self, activation: &mut Activation, arguments: &[&Value], call_args: *mut ()) -> Haltable<Exit> {
         let spare = self.spare_frames.borrow_mut().pop();
-        let mut frame = spare.unwrap_or_else(|| self.new_frame());
-        let (values, buffers) = (frame.values.as_mut_ptr(), frame.buffers.as_mut_ptr());
-        activation.frame = &raw mut *frame;
+        let mut frame = spare.unwrap_or_else(|| CallFrame::new(self.requirements.frame_size));
         // SAFETY: the code was generated from a checked program, and for a frame of this size.
-        let exit = unsafe { (self.entry.function)(activation, arguments.as_ptr(), call_args, values, buffers) };
+        let exit = unsafe { (self.entry.function)(activation, arguments.as_ptr(), call_args, &raw mut *frame) };
         self.spare_frames.borrow_mut().push(frame);
         activation.halt.take().map_or_else(|| Ok(accepted(exit)), Err)
-    }
-
-    #[cold]
-    fn new_frame(&self) -> Box<CallFrame> {
-        fn filled<T: Default>(count: usize) -> Vec<T> {
-            std::iter::repeat_with(T::default).take(count).collect()
-        }
-        let FrameSize { values, streams, accumulators, buffers } = self.requirements.frame_size;
-        let (streams, accumulators, buffers) = (filled(streams), filled(accumulators), filled(buffers));
-        Box::new(CallFrame { values: vec![Value::Int(0); values], streams, accumulators, buffers })
     }
 
     /// Frees what earlier calls left in their frames.
@@ -317,7 +352,7 @@ impl PureCode<'_> {
     pub fn run_mex(self, arguments: &[&Value], input: MexInput) -> Fallible<MexRun> {
         self.entry.run_mex(arguments, input, |args| {
             // SAFETY: only helpers read the activation and write the frame, and this code calls none.
-            let exit = unsafe { (self.entry.function)(null_mut(), arguments.as_ptr(), args, null_mut(), null_mut()) };
+            let exit = unsafe { (self.entry.function)(null_mut(), arguments.as_ptr(), args, null_mut()) };
             Ok((accepted(exit), None))
         })
     }

@@ -1,14 +1,15 @@
-//! The typed program as machine code, by Cranelift.
+//! The lowered program as machine code, by Cranelift.
 //!
-//! Ints, bools and tuples live in registers. Any other value lives in a slot of the call's frame, and generated code
-//! holds only a pointer to it; so that code never counts references, and leaving it early leaks nothing. It calls
-//! built-ins through `helpers`, and has no error messages of its own: where an inline check fails, it runs the
-//! interpreter's version of that one operation, and passes its error on.
+//! Ints, tuples, masks and short lists live in registers or on the stack. Any other value lives in a slot of the call's
+//! frame, and generated code holds only a pointer to it; so that code never counts references, and leaving it early leaks
+//! nothing. It has no error messages of its own: where an inline check fails, a `Unit` runs the interpreter's version of
+//! that one operation and passes its error on, and a word solver leaves the whole question to the general path.
 #![allow(unsafe_code)]
 
 mod code;
 #[cfg(feature = "native")]
 mod generator;
+pub mod solver;
 
 use std::any::Any;
 use std::rc::Rc;
@@ -18,13 +19,14 @@ pub use code::{Code, MexInput, MexOutcome, MexRun, PureCode, WHOLE_LOOP};
 #[cfg(feature = "native")]
 pub use generator::Compiler;
 
-use crate::base::{Haltable, Limits};
-use crate::language::builtins::Outcome;
-use crate::language::check::program::{Clause, Function, Game, GlobalId, Program, Slot};
+use crate::base::{Haltable, Span};
+use crate::compile::ir::Definitions;
+use crate::language::check::program::{Clause, Function, FunctionId, Game, Slot};
 use crate::language::eval::{Flow, Host};
 use crate::language::value::{GameId, Position, Value};
 use crate::math::solve::PartValue;
 use crate::math::solve::published::Views;
+use crate::math::solve::search::Answer;
 
 /// What generated code needs from the engine, beyond what the interpreter does.
 pub trait Runtime: Host + Any {
@@ -37,26 +39,28 @@ pub trait Runtime: Host + Any {
     fn add_option(&mut self, game: GameId, arguments: &[&Value]) -> Flow;
     /// The value of a part, if it is in a table. This must not search, since the caller has a table pinned.
     fn peek(&mut self, game: GameId, arguments: &[&Value]) -> Option<PartValue>;
-    fn grundy_of_part(&mut self, game: GameId, arguments: &[&Value]) -> Haltable<i64>;
-    fn outcome_of_part(&mut self, game: GameId, arguments: &[&Value]) -> Haltable<Outcome>;
-    /// The layout of the table of the part's family, if it has one.
-    fn views(&mut self, game: GameId, arguments: &[&Value]) -> Option<&Rc<Views>>;
+    /// The value of a part that cannot be a draw. With `only_zero`, it may give `None` for any value but 0.
+    fn value_of_part(&mut self, game: GameId, arguments: &[&Value], only_zero: bool) -> Haltable<Answer>;
+    /// Where the answers for parts like this one, which has just been asked about, can be read.
+    fn game_views(&mut self, game: GameId, arguments: &[&Value], only_zero: bool) -> Option<Rc<Views>>;
+    fn function_views(&mut self, function: FunctionId, arguments: &[&Value]) -> Option<Rc<Views>>;
 }
 
 /// What the compiler may know about the running program.
-pub trait Environment {
-    fn program(&self) -> &Program;
-    fn global_value(&self, id: GlobalId) -> &Value;
-    fn limits(&self) -> &Limits;
+pub trait Environment: Definitions {
     /// The layout of a game's one table. It is `None` if the game has no table, or several.
     fn shared_views(&self, game: GameId) -> Option<Rc<Views>>;
+    fn may_draw(&self, game: GameId) -> bool;
     fn counts_moves(&self) -> bool;
 }
 
 /// A piece of the program that is compiled as one function.
 #[derive(Clone)]
 pub enum Unit {
-    Function(Arc<Function>),
+    Function {
+        id: FunctionId,
+        function: Arc<Function>,
+    },
     /// Hands every option to the runtime.
     Moves(Arc<Game>),
     /// Hands the parts of the first `reduce` that applies to the runtime.
@@ -75,7 +79,6 @@ pub enum Unit {
     Cases {
         clauses: Arc<[Clause]>,
         bound: Vec<Slot>,
-        slots: usize,
     },
 }
 
@@ -96,6 +99,8 @@ pub enum CompileError {
     UnexpectedType,
     /// Cranelift has refused the function, or the system has refused executable memory.
     Refused,
+    /// A word solver cannot take this position apart as it is written.
+    BuiltPosition(Span),
 }
 
 /// A build without the feature `native` has no compiler.
@@ -109,6 +114,14 @@ impl Compiler {
     }
 
     pub fn compile(&mut self, _: &Unit, _: &dyn Environment) -> Result<Code, CompileError> {
+        match *self {}
+    }
+
+    pub fn compile_solver(
+        &mut self,
+        _: &solver::Blueprint,
+        _: &dyn Environment,
+    ) -> Result<solver::SolverCode, CompileError> {
         match *self {}
     }
 }

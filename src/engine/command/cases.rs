@@ -63,11 +63,7 @@ fn run_clauses(engine: &mut Engine, command: &Command, bound: &[Slot], visit: Vi
         }
         None => visit(engine, locals),
     };
-    match engine.compile(&Unit::Cases {
-        clauses: command.cases[..].into(),
-        bound: bound.to_vec(),
-        slots: command.slots,
-    }) {
+    match engine.compile(&Unit::Cases { clauses: command.cases[..].into(), bound: bound.to_vec() }) {
         Some(code) => code.run_cases(engine, &mut resuming),
         None => interpret(engine, u64::MAX, &mut resuming),
     }

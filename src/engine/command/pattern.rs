@@ -69,7 +69,7 @@ fn has_hypothesis(command: &Command) -> bool {
 /// What a clause says about the variables.
 fn hypothesis(clause: &Clause, reader: &mut FormulaReader) -> Fallible<Vec<Claim>> {
     match (clause, &*clause.expr().kind) {
-        (Clause::If(condition), _) => Ok(vec![reader.claim(condition)?]),
+        (Clause::If(condition), _) => Ok(vec![reader.read_claim(condition)?]),
         (Clause::For(program::Pattern::Bind(slot), range), Kind::Builtin(builtin, bounds))
             if let (Role::Range { inclusive }, [Some(start), Some(end), step]) = (builtin.role, &bounds[..]) =>
         {
@@ -242,10 +242,10 @@ fn read_subject(engine: &mut Engine, column: Column, domain: Domain) -> Fallible
     }
     let (subject, as_number) = (&command.subjects[0], |claim: Claim| choose(claim, number(1), number(0)));
     let term = match subject.ty {
-        Type::Position if of == LawOf::Losses => as_number(reader.value(subject)?.equals(&number(0))),
-        Type::Position => reader.value(subject)?,
-        Type::Bool => as_number(reader.claim(subject)?),
-        _ => reader.term(subject)?,
+        Type::Position if of == LawOf::Losses => as_number(reader.read_value(subject)?.equals(&number(0))),
+        Type::Position => reader.read_value(subject)?,
+        Type::Bool => as_number(reader.read_claim(subject)?),
+        _ => reader.read_term(subject)?,
     };
     Ok(Subject { term, domain: all(claims), hazards: reader.hazards })
 }

@@ -152,10 +152,10 @@ fn read_and_decide(engine: &mut Engine, command: &Command) -> Fallible<Decision>
     );
     let mut conditions = Vec::new();
     for clause in &command.cases {
-        conditions.push(reader.claim(clause.expr())?);
+        conditions.push(reader.read_claim(clause.expr())?);
         reader.assume(conditions[conditions.len() - 1].clone());
     }
-    let (claim, domain, hazards) = (reader.claim(&command.subjects[0])?, all(conditions), reader.hazards);
+    let (claim, domain, hazards) = (reader.read_claim(&command.subjects[0])?, all(conditions), reader.hazards);
     let decision = decide(engine, &claim, &domain, &hazards, variables)?;
     if !Prover::new(&limits).is_possible(&with_laws(engine, &domain)?)? {
         return Err(

@@ -8,6 +8,7 @@ pub mod codec;
 mod family;
 mod graphs;
 mod laws;
+mod solvers;
 mod tuning;
 
 use std::hash::{Hash, Hasher};
@@ -20,6 +21,7 @@ pub use graphs::{GraphCache, GraphMode, LabelledGraph};
 use hashbrown::{Equivalent, HashMap};
 pub use laws::{CachedResult, LawCache, Shapes, Theory};
 use smallvec::SmallVec;
+pub use solvers::{ChosenSolver, Solvers};
 pub use tuning::{HuntTurn, NEAR_CELLS};
 
 use super::settings::{Settings, Strategy};
@@ -63,6 +65,7 @@ pub struct Memo {
     function_results: Vec<HashMap<Box<[Value]>, Value>>,
     graphs: GraphCache,
     laws: LawCache,
+    solvers: Solvers,
 }
 
 /// Finds the families of one game.
@@ -149,6 +152,7 @@ impl Memo {
             self.table_cells -= family.table().map_or(0, |table| table.len());
             *family = family.emptied();
         }
+        self.solvers.forget(|goal| !matches!(stale, Stale::Game(game) if Some(game) != goal.game()));
         if let Stale::AllValues = stale {
             (self.store, self.graphs) = Default::default();
             self.function_results.fill(HashMap::new());
@@ -186,6 +190,15 @@ impl Memo {
     #[inline]
     pub fn store_mut(&mut self) -> &mut Store {
         &mut self.store
+    }
+
+    #[inline]
+    pub fn solvers(&self) -> &Solvers {
+        &self.solvers
+    }
+
+    pub fn solvers_mut(&mut self) -> &mut Solvers {
+        &mut self.solvers
     }
 
     pub fn graphs(&mut self) -> &mut GraphCache {

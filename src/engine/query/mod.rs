@@ -26,15 +26,20 @@ use winning::{Found, each_winning_move};
 
 use super::results::Valuation;
 use super::runtime::options::{self, each_move, each_move_of};
+use super::settings::Strategy;
 use super::state::Engine;
+use super::strategy::by_words;
 use super::strategy::search::{ask, ask_part};
 use crate::base::{Haltable, Problem};
-use crate::compile::native::Runtime;
+use crate::compile::native::solver::{Blueprint, SolverCode, SolverGoal, SolverHost};
+use crate::compile::native::{CompileError, Runtime};
 use crate::language::builtins::{Outcome, Solver};
+use crate::language::check::program::{FunctionId, Program};
 use crate::language::eval::Flow;
-use crate::language::value::{GameId, List, Part, Position, Run, Value, brief};
+use crate::language::value::{GameId, List, Position, Run, Value, brief};
 use crate::math::solve::measures::Genus;
 use crate::math::solve::published::Views;
+use crate::math::solve::search::Answer;
 use crate::math::solve::{PartValue, ValueMask};
 
 impl Solver for Engine {
@@ -49,6 +54,13 @@ impl Solver for Engine {
                     .help("ask `wins(P)`, `loses(P)` or `draws(P)`; `solve` and `table` show its infinite value")
                     .into())
             }
+        }
+    }
+
+    fn has_value_zero(&mut self, position: &Position) -> Haltable<bool> {
+        match self.may_use(Strategy::PrunedSearch) && self.world.program().values_every_position() {
+            true => Ok(self.outcome(position)? == Outcome::Loss),
+            false => Ok(self.grundy(position)? == 0),
         }
     }
 
@@ -149,25 +161,30 @@ impl Runtime for Engine {
         self.memo.tabled_value(game, arguments)
     }
 
-    fn grundy_of_part(&mut self, game: GameId, arguments: &[&Value]) -> Haltable<i64> {
-        if !self.world.game_may_draw(game)
-            && let Some(PartValue::Grundy(value)) = ask_part(self, game, arguments, ValueMask::ALL)?
-        {
-            return Ok(value as i64);
-        }
-        self.grundy(&Part::new(&self.world.game(game).signature, arguments)?.into())
+    fn value_of_part(&mut self, game: GameId, arguments: &[&Value], only_zero: bool) -> Haltable<Answer> {
+        by_words::count_direct_work(self, game, arguments);
+        ask_part(self, game, arguments, if only_zero { ValueMask::only(0) } else { ValueMask::ALL })
     }
 
-    fn outcome_of_part(&mut self, game: GameId, arguments: &[&Value]) -> Haltable<Outcome> {
-        if self.world.game_may_draw(game) {
-            return self.outcome(&Part::new(&self.world.game(game).signature, arguments)?.into());
-        }
-        let is_lost = ask_part(self, game, arguments, ValueMask::only(0))? == Some(PartValue::ZERO);
-        Ok(if is_lost { Outcome::Loss } else { Outcome::Win })
+    fn game_views(&mut self, game: GameId, arguments: &[&Value], only_zero: bool) -> Option<Rc<Views>> {
+        by_words::views_for(self, game, arguments, only_zero)
     }
 
-    fn views(&mut self, game: GameId, arguments: &[&Value]) -> Option<&Rc<Views>> {
-        let family = self.memo.family_of(game, arguments);
-        self.memo[family].views()
+    fn function_views(&mut self, function: FunctionId, arguments: &[&Value]) -> Option<Rc<Views>> {
+        self.memo.solvers().with_key_for(SolverGoal::Function(function), arguments)?.views()
+    }
+}
+
+impl SolverHost for Engine {
+    fn program(&self) -> &Program {
+        self.world.program()
+    }
+
+    fn compile_solver(&mut self, blueprint: &Blueprint) -> Result<SolverCode, CompileError> {
+        self.compile_word_solver(blueprint)
+    }
+
+    fn has_better_way(&mut self, game: GameId, arguments: &[&Value]) -> bool {
+        by_words::has_better_way(self, game, arguments)
     }
 }

@@ -28,6 +28,7 @@ pub enum Note {
 pub enum Technique {
     Interpreter,
     NativeCode,
+    WordSolver,
     DenseTable,
     HashTable,
     PrunedSearch,
@@ -51,6 +52,49 @@ pub struct Stats {
     pub peak_memory: usize,
     /// The name of each game that was solved, with the ways in which it was.
     pub techniques: Vec<(String, Vec<Technique>)>,
+    pub representations: Vec<Representation>,
+    /// The name of each game or function that was slower than it might be, with the reason.
+    pub hindrances: Vec<(String, Hindrance)>,
+}
+
+/// How a word solver has kept the arguments of a game or a function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Representation {
+    pub name: String,
+    pub parameters: Vec<(String, WordForm)>,
+    /// It is `None` for a function that is not remembered.
+    pub table: Option<Technique>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum WordForm {
+    Constant,
+    Int { low: i64, high: i64 },
+    Bit,
+    Tuple(Vec<WordForm>),
+    Lanes { count: i64, is_most: bool, bits: u32 },
+    Mask { bits: u32 },
+}
+
+#[derive(Clone, Debug)]
+pub enum Hindrance {
+    /// The values of the parameter with this name do not fit two words.
+    Parameter(String),
+    ManyParameters,
+    Result,
+    /// This expression is worked out by a built-in's general form.
+    Boxed(Quoted),
+    /// This position cannot be taken apart as it is written.
+    BuiltPosition(Quoted),
+    RareCase,
+    NoCode,
+}
+
+/// A piece of the program, with its place.
+#[derive(Clone, Debug)]
+pub struct Quoted {
+    pub text: String,
+    pub place: Place,
 }
 
 /// What `--verify` found to hold for a game.

@@ -1,10 +1,11 @@
 //! Runs the program's functions and rules, in the interpreter at first and compiled once they are hot. A call that is
 //! under way at that point is started again, which is safe because evaluation has no effects.
 
+mod calls;
 pub mod options;
 
-use super::state::{Engine, Routine, UnitKey};
-use crate::base::{Fallible, Halt, Haltable, Limits, STACK_SEGMENT, Span, Unwind, is_stack_low, with_stack};
+use super::state::{Engine, Routine};
+use crate::base::{Fallible, Haltable, Limits, STACK_SEGMENT, Span, is_stack_low, with_stack};
 use crate::language::builtins::Context;
 use crate::language::check::program::{FunctionId, GlobalId};
 use crate::language::eval::{Host, Interpreter};
@@ -14,20 +15,12 @@ use crate::language::value::Value;
 const STEPS_PER_CALL: u64 = 4;
 
 impl Host for Engine {
-    fn global(&self, id: GlobalId) -> &Value {
-        self.world.global(id)
+    fn global(&self, id: GlobalId) -> Haltable<&Value> {
+        Ok(self.world.global(id))
     }
 
     fn call(&mut self, id: FunctionId, arguments: &[&Value]) -> Haltable<Value> {
-        let is_memoised = self.world.program().function(id).is_memoised;
-        if is_memoised && let Some(result) = self.memo.function_result(id, arguments) {
-            return Ok(result.clone());
-        }
-        let result = deeper(self, |engine| run_function(engine, id, arguments))?;
-        if is_memoised {
-            self.memo.keep_result(id, arguments, result.clone(), &self.limits)?;
-        }
-        Ok(result)
+        calls::call(self, id, arguments)
     }
 }
 
@@ -56,23 +49,6 @@ fn deeper<T>(engine: &mut Engine, work: impl FnOnce(&mut Engine) -> Haltable<T>)
     let result = with_stack(|| work(engine));
     engine.calls.leave();
     result
-}
-
-fn run_function(engine: &mut Engine, id: FunctionId, arguments: &[&Value]) -> Haltable<Value> {
-    match engine.compiled(UnitKey::Function(id)) {
-        Some(code) => code.run_function(engine, arguments),
-        None => interpret_function(engine, id, arguments),
-    }
-}
-
-/// This is kept out of line, so that a deep recursion of compiled code does not pay for the interpreter's frame.
-#[inline(never)]
-fn interpret_function(engine: &mut Engine, id: FunctionId, arguments: &[&Value]) -> Haltable<Value> {
-    let function = engine.world.program().function(id).clone();
-    match interpret(engine, Routine::Function(id), arguments, function.slots, |run| run.eval(&function.body)) {
-        Err(Halt::Unwind(Unwind::OutOfFuel)) => run_function(engine, id, arguments),
-        result => result,
-    }
 }
 
 /// Runs `work` in the interpreter. It unwinds with `OutOfFuel` if the routine grows hot on the way.

@@ -1,6 +1,7 @@
 //! Loads sources with their imports, checks them, and runs their statements in order.
 
 mod redefinition;
+mod stats;
 
 use std::path::PathBuf;
 
@@ -9,7 +10,7 @@ use hashbrown::HashSet;
 use super::command::{Sink, run_command};
 use super::memo::Stale;
 use super::query::verify_reduces;
-use super::results::{Stats, Verified};
+use super::results::Verified;
 use super::settings::Settings;
 use super::state::{Engine, FileCache, Files, World};
 use crate::base::{
@@ -93,10 +94,6 @@ impl Session {
 
     pub fn declarations(&self) -> &[Declaration] {
         &self.declarations
-    }
-
-    pub fn stats(&self) -> Stats {
-        self.engine.counters.stats(self.program())
     }
 
     /// Whether `verify` has anything to check.

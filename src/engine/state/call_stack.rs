@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 
 use crate::base::{Fallible, Problem};
+use crate::language::check::program::FunctionId;
 use crate::language::value::{Part, brief};
 
 const MAX_CALL_DEPTH: usize = 1_500_000;
@@ -15,6 +16,8 @@ pub struct CallStack {
     open_theories: usize,
     /// The parts whose rules are waiting for an answer from the solver, outside any search.
     waiting: HashSet<Part>,
+    /// For each function, whether the interpreter is in a call of it that will start again once the function is hot.
+    interpreting: Vec<bool>,
 }
 
 impl CallStack {
@@ -30,6 +33,17 @@ impl CallStack {
     #[inline]
     pub fn leave(&mut self) {
         self.depth -= 1;
+    }
+
+    #[inline]
+    pub fn is_interpreting(&self, function: FunctionId) -> bool {
+        self.interpreting.get(function.0) == Some(&true)
+    }
+
+    /// Returns what it was before.
+    pub fn set_interpreting(&mut self, function: FunctionId, is_interpreting: bool) -> bool {
+        self.interpreting.resize(self.interpreting.len().max(function.0 + 1), false);
+        std::mem::replace(&mut self.interpreting[function.0], is_interpreting)
     }
 
     /// Returns false if theories are nested too deep.

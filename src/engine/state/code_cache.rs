@@ -47,7 +47,7 @@ impl UnitKey {
     fn unit(self, program: &Program) -> Unit {
         let mex = |game, shift, rules| Unit::Mex { game: program.game(game).clone(), shift, rules };
         match self {
-            UnitKey::Function(id) => Unit::Function(program.function(id).clone()),
+            UnitKey::Function(id) => Unit::Function { id, function: program.function(id).clone() },
             UnitKey::Moves(game) => Unit::Moves(program.game(game).clone()),
             UnitKey::Reduce { game, exact_only } => Unit::Reduce { game: program.game(game).clone(), exact_only },
             UnitKey::Mex { game, shift } => {
@@ -116,16 +116,33 @@ impl CodeCache {
 
     #[cold]
     pub(super) fn compile(&mut self, unit: &Unit, environment: &dyn Environment) -> Option<Rc<Code>> {
+        let code = Rc::new(self.with_compiler(|compiler| compiler.compile(unit, environment)).ok()?);
+        self.all_code.push(code.clone());
+        Some(code)
+    }
+
+    pub(super) fn with_compiler<T>(
+        &mut self,
+        work: impl FnOnce(&mut Compiler) -> Result<T, CompileError>,
+    ) -> Result<T, CompileError> {
         if let Jit::NotStarted = self.jit {
             self.jit = Compiler::new().map_or(Jit::Unavailable, |compiler| Jit::Ready(Box::new(compiler)));
         }
-        let Jit::Ready(compiler) = &mut self.jit else { return None };
-        let compiled = with_grown_stack(|| compiler.compile(unit, environment));
+        let Jit::Ready(compiler) = &mut self.jit else { return Err(CompileError::Refused) };
+        let compiled = with_grown_stack(|| work(compiler));
         // Users still get their answer from the interpreter, but the tests must not pass.
         debug_assert!(!matches!(compiled, Err(CompileError::UnexpectedType)), "the generator met an unexpected type");
-        let code = Rc::new(compiled.ok()?);
-        self.all_code.push(code.clone());
-        Some(code)
+        compiled
+    }
+
+    /// Whether a routine has been interpreted for long enough, and may be compiled.
+    #[inline]
+    pub fn is_hot(&self, routine: Routine) -> bool {
+        let code = match routine {
+            Routine::Function(id) => &self.functions[id.0],
+            Routine::Game(id) => &self.games[id.index()],
+        };
+        code.interpreted_steps >= self.steps_before_compiling && !matches!(self.jit, Jit::Unavailable)
     }
 
     /// The steps that the interpreter may take in a routine before it is started again compiled.

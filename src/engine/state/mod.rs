@@ -20,7 +20,9 @@ pub use world::{Footprint, World};
 use super::memo::{Memo, Stale};
 use super::settings::{Settings, Strategies, Strategy};
 use crate::base::{Limits, Threads};
-use crate::compile::native::{Code, Environment, Unit};
+use crate::compile::ir::Definitions;
+use crate::compile::native::solver::{Allowance, Blueprint, SolverCode};
+use crate::compile::native::{Code, CompileError, Environment, Unit};
 use crate::language::check::program::{GlobalId, Program};
 use crate::language::value::{GameId, Part, Value};
 use crate::math::solve::published::Views;
@@ -154,6 +156,19 @@ impl Engine {
         self.code.compile(unit, &CompilerView { world, memo, limits, settings })
     }
 
+    pub fn compile_word_solver(&mut self, blueprint: &Blueprint) -> Result<SolverCode, CompileError> {
+        let Self { world, memo, limits, settings, .. } = self;
+        self.code.with_compiler(|compiler| {
+            compiler.compile_solver(blueprint, &CompilerView { world, memo, limits, settings })
+        })
+    }
+
+    pub fn solver_allowance(&self) -> Allowance {
+        let positions_before_pruning =
+            self.may_use(Strategy::PrunedSearch).then_some(self.settings.warm_up.positions_before_pruning);
+        Allowance { applies_reduces: self.settings.applies_reduces, positions_before_pruning }
+    }
+
     pub fn part_of(&self, key: &[u8]) -> Part {
         let (family, arguments) = self.memo.unpack(key, self.world.program());
         Part { game: self.memo[family].game().signature.clone(), arguments: arguments.into_iter().collect() }
@@ -168,21 +183,41 @@ struct CompilerView<'a> {
     settings: &'a Settings,
 }
 
-impl Environment for CompilerView<'_> {
+impl Definitions for Engine {
     fn program(&self) -> &Program {
         self.world.program()
     }
 
-    fn global_value(&self, id: GlobalId) -> &Value {
-        self.world.global(id)
+    fn global(&self, id: GlobalId) -> Option<&Value> {
+        self.world.global_if_set(id)
+    }
+
+    fn limits(&self) -> &Limits {
+        &self.limits
+    }
+}
+
+impl Definitions for CompilerView<'_> {
+    fn program(&self) -> &Program {
+        self.world.program()
+    }
+
+    fn global(&self, id: GlobalId) -> Option<&Value> {
+        self.world.global_if_set(id)
     }
 
     fn limits(&self) -> &Limits {
         self.limits
     }
+}
 
+impl Environment for CompilerView<'_> {
     fn shared_views(&self, game: GameId) -> Option<Rc<Views>> {
         self.memo.shared_views(game)
+    }
+
+    fn may_draw(&self, game: GameId) -> bool {
+        self.world.game_may_draw(game)
     }
 
     fn counts_moves(&self) -> bool {

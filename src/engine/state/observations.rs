@@ -69,6 +69,7 @@ impl Counters {
             elapsed: self.limits.elapsed(),
             peak_memory: self.limits.peak_memory(),
             techniques: games.filter(|(_, used)| !used.is_empty()).collect(),
+            ..Stats::default()
         }
     }
 }

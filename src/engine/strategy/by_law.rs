@@ -26,7 +26,7 @@ const MIDDLING_FACTOR: u64 = 100;
 /// Without a law, a far position is given up when it has this many moves.
 pub(super) const MAX_FAR_MOVES: usize = 1 << 22;
 /// It is also given up when play has gone this deep and has barely shrunk it.
-const HOPELESS_DEPTH: usize = 1 << 16;
+pub(super) const HOPELESS_DEPTH: usize = 1 << 16;
 
 /// The number of positions in the box below a point. It saturates.
 pub(super) fn cells_below(point: &[i64]) -> u64 {

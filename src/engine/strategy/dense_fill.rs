@@ -16,6 +16,7 @@ use crate::base::{Fallible, Haltable};
 use crate::compile::native::{Code, MexInput, MexOutcome, WHOLE_LOOP};
 use crate::engine::memo::FamilyId;
 use crate::engine::results::Technique;
+use crate::engine::settings::Strategy;
 use crate::engine::state::{Engine, UnitKey};
 use crate::language::value::{Part, Value};
 use crate::math::solve::stamps::row_len_for;
@@ -69,6 +70,21 @@ pub(super) fn by_compiled_mex(engine: &mut Engine, question: &Question) -> Offer
         Asker::Search { .. } => None,
     };
     Ok(value.map(Choice::solved))
+}
+
+/// Whether a game is one heap whose moves grow with its size. Its cells soon take so long that threads can share them.
+pub(super) fn suits_threads(engine: &mut Engine, question: &Question) -> bool {
+    const LONG_LOOP: u64 = 1 << 20;
+    let family = &engine.memo[question.family];
+    let is_heap = matches!(question.point, Some(&[heap]) if (0..=engine.settings().huge * 10).contains(&heap));
+    let (game, Some(table)) = (family.game(), family.table()) else { return false };
+    let key = UnitKey::Mex { game: family.game_id(), shift: table.shift() };
+    is_heap
+        && !game.calls_solver
+        && game.reduces.is_empty()
+        && engine.may_use(Strategy::CompiledMex)
+        && engine.compiled(key).is_some_and(|mex| mex.longest_loop() > LONG_LOOP && mex.pure().is_some())
+        && engine.threads.has_helpers()
 }
 
 /// The compiled mex for the cells of a family's table, at the width that they have now.

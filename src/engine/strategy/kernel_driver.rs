@@ -12,6 +12,7 @@ use super::table_filling::KernelAnswer;
 use crate::base::{Fallible, with_grown_stack};
 use crate::compile::analysis::structure::Structure;
 use crate::engine::memo::{FamilyId, KernelSlot, KernelState};
+use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
 use crate::language::check::program::{Game, Kind};
 use crate::language::value::Type;
@@ -27,6 +28,26 @@ pub(super) fn by_kernels(engine: &mut Engine, question: &Question) -> Offer {
         Some(cells) => Ok(run_kernel(engine, question, point, cells)?),
         None => Ok(None),
     }
+}
+
+/// Whether a family's box is still too small for its rules to have been read, so that a kernel may yet fit them.
+pub(super) fn is_too_small(engine: &Engine, question: &Question) -> bool {
+    let is_unread =
+        engine.may_use(Strategy::Kernels) && matches!(engine.memo[question.family].kernel, KernelSlot::Unread);
+    let cells = |point: &[i64]| point.iter().try_fold(1u64, |cells, &x| cells.checked_mul(u64::try_from(x).ok()? + 1));
+    is_unread && question.point.and_then(cells).is_some()
+}
+
+/// Reads a family's rules, if that has not been done, and tells whether a kernel fits them.
+pub(super) fn has_kernel(engine: &mut Engine, family: FamilyId) -> bool {
+    if let KernelSlot::Unread = engine.memo[family].kernel {
+        let kernel = with_grown_stack(|| select_kernel(engine, family));
+        // Rules that were read during a stop may show less structure than they have.
+        if engine.limits.poll().is_ok() {
+            engine.memo[family].kernel = kernel.map_or(KernelSlot::Useless, KernelSlot::Ready);
+        }
+    }
+    matches!(engine.memo[family].kernel, KernelSlot::Ready(_))
 }
 
 /// `cells` is the size of the box below the point.

@@ -3,6 +3,7 @@
 mod bounded_take;
 mod box_sweep;
 pub mod by_law;
+pub mod by_words;
 mod dense_fill;
 mod kernel_driver;
 pub mod law_hunt;
@@ -26,12 +27,13 @@ use crate::math::solve::search::Approach;
 
 type StrategyFunction = fn(&mut Engine, &Question) -> Offer;
 
-const ORDER: [(Strategy, StrategyFunction); 9] = [
+const ORDER: [(Strategy, StrategyFunction); 10] = [
     (Strategy::Theorem, by_theorem),
     (Strategy::LawForHuge, law_hunt::for_huge),
     (Strategy::KnownLaw, by_law::for_middling),
     (Strategy::DenseTable, from_table),
     (Strategy::Kernels, kernel_driver::by_kernels),
+    (Strategy::WordSolver, by_words::by_word_solver),
     (Strategy::CompiledMex, dense_fill::by_compiled_mex),
     (Strategy::ParallelSearch, parallel_search::with_helpers),
     (Strategy::PrunedSearch, search::pruned),

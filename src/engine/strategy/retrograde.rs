@@ -6,13 +6,14 @@ use std::ops::ControlFlow::Break;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::search::{LONG_LINE, cycle_problem};
+use super::search::cycle_problem;
 use crate::base::{Cause, Fallible, Halt, Limits, Problem};
 use crate::engine::memo::codec::{read_natural, write_natural};
 use crate::engine::memo::{FamilyId, GraphMode, LabelledGraph};
 use crate::engine::results::Technique;
 use crate::engine::runtime::options::{build, each_move, end_option, guard_self_query, push_options, push_runs};
 use crate::engine::state::{Engine, Reductions};
+use crate::language::value::LONG_LINE;
 use crate::language::value::{GameId, Position, Run, brief};
 use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId, NodeKind};
 use crate::math::solve::search::{self, without_unwinding};

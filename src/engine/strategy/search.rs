@@ -14,12 +14,10 @@ use crate::engine::settings::Strategy;
 use crate::engine::state::{Engine, Reductions};
 use crate::language::check::program::Program;
 use crate::language::eval::Flow;
-use crate::language::value::{GameId, Position, Run, Value, brief};
+use crate::language::value::{GameId, Position, Run, Value, brief, with_line_of_play};
 use crate::math::solve::search::{self, Answer, Approach, Search, SearchSpace};
 use crate::math::solve::{MemoEntry, Options, Store, ValueMask};
 
-/// A limit that is met this many moves deep suggests a game that grows without end.
-pub(super) const LONG_LINE: usize = 1000;
 const MAX_CYCLE_SHOWN: usize = 12;
 
 /// The value of a position in normal play without draws, if it is among `wanted`.
@@ -185,12 +183,7 @@ impl SearchSpace for Engine {
     }
 
     fn annotate(&self, problem: Problem) -> Problem {
-        if problem.cause != Cause::Limit || self.search.open_count() < LONG_LINE {
-            return problem;
-        }
-        let last: Vec<String> = self.search.open_keys().take(3).map(|key| brief(&self.part_of(key))).collect();
-        let (depth, last) = (self.search.open_count(), last.iter().rev().join(" -> "));
-        problem.with_context(format!("play was {depth} moves deep, at … -> {last}; does it ever end?"))
+        with_line_of_play(problem, self.search.open_count(), self.search.open_keys().map(|key| self.part_of(key)))
     }
 
     fn cycle(&self, keys: &[&[u8]]) -> Problem {

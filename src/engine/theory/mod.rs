@@ -15,10 +15,10 @@ use hashbrown::HashMap;
 use super::memo::{CachedResult, Shapes, Theory};
 use super::results::{LawOf, ProvedLaw};
 use super::state::Engine;
-use crate::base::{Fallible, Fault, Limits, Problem};
+use crate::base::{Fallible, Fault, Problem};
 use crate::compile::analysis::{Evaluator, FormulaReader, Hazard, Symbolic, unsupported, vars_of};
 use crate::language::builtins::games;
-use crate::language::check::program::{Expr, Program};
+use crate::language::check::program::Expr;
 use crate::language::eval::Interpreter;
 use crate::language::value::{GameSignature, Type, Value};
 use crate::math::laws::decide::Prover;
@@ -30,14 +30,6 @@ use crate::math::solve::search::without_unwinding;
 const PATIENCE_WITHOUT_REDUCE: Duration = Duration::from_secs(5);
 
 impl Evaluator for Engine {
-    fn program(&self) -> &Program {
-        self.world.program()
-    }
-
-    fn limits(&self) -> &Limits {
-        &self.limits
-    }
-
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value> {
         let locals: Vec<&Value> = locals.iter().collect();
         without_unwinding(self, |engine| Interpreter::new(engine, &locals, locals.len()).eval(expr))

@@ -8,10 +8,13 @@ use crate::compile::native::Runtime;
 use crate::engine::results::{ProofMethod, ProvedLaw};
 use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
+use crate::language::builtins::Solver;
+use crate::language::value::Part;
 use crate::language::value::Value;
 use crate::math::laws::induction::{Law, TakeAndBreak};
 use crate::math::laws::patterns::{self, Guess};
 use crate::math::laws::term::TheoryId;
+use crate::math::solve::PartValue;
 use crate::math::solve::search::without_unwinding;
 
 /// Kernels may always spend this many instructions on looking for a period.
@@ -49,7 +52,12 @@ pub(super) fn find_period(
             (len..side).try_for_each(|heap| {
                 arguments[slot] = heap.into();
                 let arguments: SmallVec<[_; 4]> = arguments.iter().collect();
-                engine.grundy_of_part(game, &arguments).map(|value| values.push(value))
+                let value = match engine.value_of_part(game, &arguments, false)? {
+                    Some(PartValue::Grundy(value)) => value as i64,
+                    _ => engine.grundy(&Part::new(&engine.world.game(game).signature, &arguments)?.into())?,
+                };
+                values.push(value);
+                Ok(())
             })
         })?;
         if let Some(period) = rules.proved_period(&values) {

@@ -2,7 +2,7 @@
 
 use itertools::Either;
 
-use super::{Builtin, Call, builtin, streamed};
+use super::{Builtin, Call, Role, builtin, streamed};
 use crate::base::{Fallible, Problem, SetOp};
 use crate::language::value::{Set, Value, stream};
 use crate::math::board::text::{self, ReadOptions};
@@ -24,8 +24,10 @@ pub const BUILTINS: &[Builtin] = &[
         Ok(Board::new(grid.rows, grid.cols, cells.map(|(at, _)| ((at / grid.cols) as i64, (at % grid.cols) as i64)))
             .into())
     }),
-    builtin("rows(b: board) -> int", "the height of the rectangle", |c| Ok(c.value(0).board().size().0.into())),
-    builtin("cols(b: board) -> int", "the width of the rectangle", |c| Ok(c.value(0).board().size().1.into())),
+    builtin("rows(b: board) -> int", "the height of the rectangle", |c| Ok(c.value(0).board().size().0.into()))
+        .role(Role::Rows),
+    builtin("cols(b: board) -> int", "the width of the rectangle", |c| Ok(c.value(0).board().size().1.into()))
+        .role(Role::Cols),
     streamed(
         "neighbors(b: board, cell: (int, int)) -> [(int, int)]",
         "those of a cell's four neighbours that are in b",
@@ -33,7 +35,8 @@ pub const BUILTINS: &[Builtin] = &[
             let near = board::adjacent(c.value(1).pair()).map(|cell| c.value(0).board().contains(cell).then_some(cell));
             Ok(stream(near.into_iter().flatten().map(Value::from)))
         },
-    ),
+    )
+    .role(Role::Neighbors),
     streamed(
         "placements(b: board, shape: board, turn: bool = true) -> [{(int, int)}]",
         "each set of cells of b that is a copy of shape: moved, and with `turn` also turned or flipped",
@@ -54,27 +57,35 @@ pub const BUILTINS: &[Builtin] = &[
                 }
             })
         },
-    ),
+    )
+    .role(Role::Placements),
     streamed("pieces(b: board) -> [board]", "the edge-connected parts, each where it lies", |c| {
         Ok(c.value(0)
             .board()
             .pieces()
             .either(|small| stream(small.map(Value::from)), |large| stream(large.map(Value::from))))
-    }),
+    })
+    .role(Role::Pieces),
     builtin("canonical(b: board) -> board", "b cropped, in one fixed choice of its eight turns and flips", |c| {
         Ok(c.value(0).board().canonical().into())
-    }),
-    builtin("-(b: board, members: [(int, int)]) -> board", "b without these cells", |c| combine(c, SetOp::Difference)),
-    builtin("|(b: board, members: [(int, int)]) -> board", "b with these cells", |c| combine(c, SetOp::Union)),
+    })
+    .role(Role::Canonical),
+    builtin("-(b: board, members: [(int, int)]) -> board", "b without these cells", |c| combine(c, SetOp::Difference))
+        .role(Role::Combine(SetOp::Difference)),
+    builtin("|(b: board, members: [(int, int)]) -> board", "b with these cells", |c| combine(c, SetOp::Union))
+        .role(Role::Combine(SetOp::Union)),
     builtin("&(b: board, members: [(int, int)]) -> board", "only these cells of b", |c| {
         combine(c, SetOp::Intersection)
-    }),
+    })
+    .role(Role::Combine(SetOp::Intersection)),
     builtin("xor(b: board, members: [(int, int)]) -> board", "b with these cells flipped", |c| {
         combine(c, SetOp::Symmetric)
-    }),
+    })
+    .role(Role::Combine(SetOp::Symmetric)),
     builtin("in(cell: (int, int), b: board) -> bool", "membership", |c| {
         Ok(c.value(1).board().contains(c.value(0).pair()).into())
-    }),
+    })
+    .role(Role::Contains),
 ];
 
 /// The first two arguments, as rows and columns.

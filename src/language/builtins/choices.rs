@@ -1,6 +1,6 @@
 //! Built-ins that list the ways to choose. Each steps from one choice to the next, so a `for` stores none of them.
 
-use super::{Builtin, Call, streamed};
+use super::{Builtin, Call, Role, streamed};
 use crate::base::Fallible;
 use crate::language::value::{List, Stream, Value, stream};
 
@@ -16,13 +16,15 @@ pub const BUILTINS: &[Builtin] = &[
                 })
         };
         Ok(walk(Some(Vec::new()), advance, members_of(list)))
-    }),
+    })
+    .role(Role::Choose { repeats: false }),
     streamed("subsets(xs: [T], k: int) -> [[T]]", "every choice of exactly k members", |c| {
         let list = c.list(0)?;
         let n = list.len();
         let first = length(c, 1, |k| k <= n)?.map(|k| (0..k).collect());
         Ok(walk(first, move |places| next_subset(places, n), members_of(list)))
-    }),
+    })
+    .role(Role::Choose { repeats: false }),
     streamed("multisets(xs: [T], k: int) -> [[T]]", "every choice of k members, with repeats", |c| {
         let list = c.list(0)?;
         let n = list.len();
@@ -33,7 +35,8 @@ pub const BUILTINS: &[Builtin] = &[
             true
         };
         Ok(walk(length(c, 1, |k| n > 0 || k == 0)?.map(|k| vec![0; k]), advance, members_of(list)))
-    }),
+    })
+    .role(Role::Choose { repeats: true }),
     streamed("permutations(xs: [T]) -> [[T]]", "every order of the members", |c| {
         let list = c.list(0)?;
         c.limits().reserve(list.len(), 2 * size_of::<Value>())?;

@@ -48,6 +48,10 @@ impl Fold {
         }
     }
 
+    pub fn may_stop_early(self) -> bool {
+        matches!(self, Fold::Any | Fold::All | Fold::First)
+    }
+
     pub fn nothing_to_take() -> Problem {
         Problem::mistake("there is nothing to take: the list is empty").help("add `default = …` for that case")
     }

@@ -2,8 +2,8 @@
 
 use itertools::Either;
 
-use super::{Builtin, Call, builtin, streamed};
-use crate::base::{Fallible, Problem};
+use super::{Builtin, Call, Role, builtin, streamed};
+use crate::base::{Fallible, Problem, SetOp};
 use crate::language::value::{List, Set, Value, stream};
 use crate::math::graph::{Edge, Graph, families, note_on_repeats, text};
 
@@ -57,26 +57,30 @@ pub const BUILTINS: &[Builtin] = &[
         let edges: Vec<Edge> = graph.edges().map(|(u, v)| (u.min(v), u.max(v))).collect();
         Graph::new(true, graph.vertices(), &edges).map(Value::from)
     }),
-    streamed("vertices(g: graph) -> [int]", "the vertices, ascending", |c| Ok(c.value(0).items())),
+    streamed("vertices(g: graph) -> [int]", "the vertices, ascending", |c| Ok(c.value(0).items())).role(Role::Vertices),
     builtin("edges(g: graph) -> [(int, int)]", "each edge once, ascending", |c| {
         c.collect(c.value(0).graph().edges().map(Value::from))
-    }),
+    })
+    .role(Role::Edges),
     builtin("neighbors(g: graph, v: int) -> {int}", "the vertices that an edge or arrow from v leads to", |c| {
         Ok(c.value(0)
             .graph()
             .neighbors(c.int(1))?
             .either(Set::Small, |vertices| Set::from_sorted(vertices.into()))
             .into())
-    }),
+    })
+    .role(Role::Neighbors),
     builtin("degree(g: graph, v: int) -> int", "`len(neighbors(g, v))`", |c| {
         Ok(c.value(0).graph().neighbors(c.int(1))?.either(|mask| mask.len(), |vertices| vertices.len()).into())
-    }),
+    })
+    .role(Role::Degree),
     builtin("remove_edge(g: graph, u: int, v: int) -> graph", "g without that edge", |c| {
         Ok(c.value(0).graph().without_edge(c.int(1), c.int(2))?.into())
     }),
     streamed("pieces(g: graph) -> [graph]", "the connected parts, arrows aside", |c| {
         Ok(stream(c.value(0).graph().pieces().map(Value::from)))
-    }),
+    })
+    .role(Role::Pieces),
     builtin("piece(g: graph, v: int) -> graph", "the connected part that holds v", |c| {
         Ok(c.value(0).graph().piece(c.int(1))?.into())
     }),
@@ -91,10 +95,12 @@ pub const BUILTINS: &[Builtin] = &[
             vertices => Either::Right(vertices.items().map(|vertex| vertex.int())),
         };
         Ok(graph.without(vertices).into())
-    }),
+    })
+    .role(Role::Combine(SetOp::Difference)),
     builtin("in(v: int, g: graph) -> bool", "whether v is a vertex", |c| {
         Ok(c.value(1).graph().find(c.int(0)).is_some().into())
-    }),
+    })
+    .role(Role::Contains),
 ];
 
 /// Builds a graph with `make` from the call's `N` size arguments, after checking that its `edges` fit in memory.

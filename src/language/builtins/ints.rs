@@ -1,6 +1,6 @@
 //! Built-ins on ints.
 
-use super::{Builtin, Call, Role, at_least, builtin, streamed};
+use super::{Builtin, Call, IntFunction, Role, at_least, builtin, streamed};
 use crate::base::{Fallible, IntOp, Problem, overflow};
 use crate::language::value::{Value, stream};
 use crate::math::numbers;
@@ -14,7 +14,8 @@ pub const BUILTINS: &[Builtin] = &[
         .role(Role::Max),
     builtin("gcd(a: int, b: int) -> int", "the greatest common divisor of two or more ints", |c| {
         gcd(c.int(0), c.int(1))
-    }),
+    })
+    .role(Role::OfInts(IntFunction::Gcd)),
     builtin("gcd(xs: [int]) -> int", "the greatest common divisor of a list", |c| fold_ints(c, 0, gcd)),
     builtin("lcm(a: int, b: int) -> int", "the least common multiple of two or more ints", |c| lcm(c.int(0), c.int(1))),
     builtin("lcm(xs: [int]) -> int", "the least common multiple of a list", |c| fold_ints(c, 1, lcm)),
@@ -29,10 +30,12 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("trailing_zeros(n: int) -> int", "how many times 2 divides n, which must not be 0", |c| match c.int(0) {
         0 => Err(Problem::mistake("0 has no last 1 bit to count up to").help("rule this case out with an `if`")),
         n => Ok(i64::from(n.trailing_zeros()).into()),
-    }),
+    })
+    .role(Role::OfInts(IntFunction::TrailingZeros)),
     builtin("is_prime(n: int) -> bool", "whether n is prime", |c| {
         Ok(u64::try_from(c.int(0)).is_ok_and(numbers::is_prime).into())
-    }),
+    })
+    .role(Role::OfInts(IntFunction::IsPrime)),
     builtin("binomial(n: int, k: int) -> int", "the number of ways to choose k of n; 0 unless 0 <= k <= n", binomial),
     builtin("factorial(n: int) -> int", "the product of 1..n", |c| {
         (1..=natural(c)?).try_fold(1i64, i64::checked_mul).map(Value::Int).ok_or_else(|| overflow("this factorial"))
@@ -47,16 +50,19 @@ pub const BUILTINS: &[Builtin] = &[
     .role(Role::Primes),
     builtin("divisors(n: int) -> [int]", "the divisors of n, ascending", |c| {
         Ok(numbers::divisors(c.at_least(0, 1, "the argument")? as u64).into_iter().map(|d| d as i64).collect())
-    }),
+    })
+    .role(Role::Divisors),
     builtin("factors(n: int) -> [int]", "the prime factors of n, with repeats, ascending", |c| {
         Ok(numbers::factors(c.at_least(0, 1, "the argument")? as u64).into_iter().map(|p| p as i64).collect())
-    }),
+    })
+    .role(Role::Factors),
     builtin("digits(n: int, base: int = 10) -> [int]", "the digits, highest first; `[0]` for 0", |c| {
         let base = base(c)?;
         let shrinking: Vec<i64> =
             std::iter::successors(Some(natural(c)?), |n| Some(n / base).filter(|&n| n > 0)).collect();
         Ok(shrinking.into_iter().rev().map(|n| n % base).collect())
-    }),
+    })
+    .role(Role::Digits),
     builtin("from_digits(ds: [int], base: int = 10) -> int", "the number with these digits, highest first", |c| {
         let base = base(c)?;
         fold_ints(c, 0, |n, digit| {
@@ -70,11 +76,13 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("mul_mod(a: int, b: int, m: int) -> int", "`a * b % m`, without overflow", |c| {
         let modulus = c.at_least(2, 1, "the modulus")?;
         Ok(((i128::from(c.int(0)) * i128::from(c.int(1))).rem_euclid(modulus.into()) as i64).into())
-    }),
+    })
+    .role(Role::OfInts(IntFunction::MulMod)),
     builtin("pow_mod(a: int, e: int, m: int) -> int", "`a ** e % m`, without overflow", |c| {
         let (exponent, modulus) = (c.at_least(1, 0, "the exponent")?, c.at_least(2, 1, "the modulus")?);
         Ok((numbers::pow_mod(c.int(0).rem_euclid(modulus) as u64, exponent as u64, modulus as u64) as i64).into())
-    }),
+    })
+    .role(Role::OfInts(IntFunction::PowMod)),
 ];
 
 fn natural(call: &Call) -> Fallible<i64> {

@@ -2,7 +2,7 @@
 
 use itertools::{Either, Itertools};
 
-use super::{Builtin, Call, at_least, boards, builtin};
+use super::{Builtin, Call, Role, at_least, boards, builtin};
 use crate::base::{Fallible, Problem, counted};
 use crate::language::value::{Value, brief};
 use crate::math::board::Cell;
@@ -57,21 +57,24 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("knight -> [(int, int)]", "the shape of a cell and the knight's moves from it", |_| {
         Ok(KNIGHT.into_iter().collect())
     }),
-    builtin("press(l: lights, button: int) -> lights", "l after one press", press),
-    builtin("press(l: lights, cell: (int, int)) -> lights", "the same, on a grid", press),
-    builtin("toggle(l: lights, light: int) -> lights", "l with 1 added to one light alone", toggle),
-    builtin("toggle(l: lights, cell: (int, int)) -> lights", "the same, on a grid", toggle),
+    builtin("press(l: lights, button: int) -> lights", "l after one press", press).role(Role::Press),
+    builtin("press(l: lights, cell: (int, int)) -> lights", "the same, on a grid", press).role(Role::Press),
+    builtin("toggle(l: lights, light: int) -> lights", "l with 1 added to one light alone", toggle).role(Role::Toggle),
+    builtin("toggle(l: lights, cell: (int, int)) -> lights", "the same, on a grid", toggle).role(Role::Toggle),
     builtin("press_all(l: lights, counts: [int]) -> lights", "l after each button has been pressed that often", |c| {
         let (wiring, counts) = (&puzzle(c).wiring, c.list(1)?);
         require_length(counts.len(), wiring.buttons(), "counts", "button")?;
         let counts = counts.iter().map(|count| count.int().rem_euclid(wiring.states.into()) as u32);
         Ok(puzzle(c).pressed_all(&Digits::new(wiring.states, counts)).into())
     }),
-    builtin("values(l: lights) -> [int]", "the state of each light", |c| listed(c, &puzzle(c).values)),
+    builtin("values(l: lights) -> [int]", "the state of each light", |c| listed(c, &puzzle(c).values))
+        .role(Role::Counts),
     builtin("lit(l: lights) -> [int]", "the numbers of the lights that are not at 0", |c| {
         c.collect(puzzle(c).values.support().map(Value::from))
-    }),
-    builtin("solved(l: lights) -> bool", "whether l is at its goal", |c| Ok(puzzle(c).is_solved().into())),
+    })
+    .role(Role::Lit),
+    builtin("solved(l: lights) -> bool", "whether l is at its goal", |c| Ok(puzzle(c).is_solved().into()))
+        .role(Role::Solved),
     builtin("solvable(l: lights) -> bool", "whether some presses reach the goal", |c| {
         Ok(matches!(puzzle(c).any_solution(c.limits())?, Solvability::Solvable(_)).into())
     }),

@@ -23,14 +23,17 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("last(xs: [T], default: T = none) -> T", "the last member", |c| {
         c.value(0).exact_len()?;
         c.list(0)?.iter().next_back().or_else(|| c.optional(1).cloned()).ok_or_else(Fold::nothing_to_take)
-    }),
-    builtin("sort(xs: [T]) -> [T]", "the members in ascending order", |c| Ok(c.list(0)?.sorted(c.limits())?.into())),
+    })
+    .role(Role::Last),
+    builtin("sort(xs: [T]) -> [T]", "the members in ascending order", |c| Ok(c.list(0)?.sorted(c.limits())?.into()))
+        .role(Role::Sort),
     builtin("reverse(xs: [T]) -> [T]", "the members from last to first", |c| match c.list(0)? {
         List::Range(range) if range.len > 0 => {
             Ok(List::from(Range { start: range.get(range.len - 1), step: range.step.wrapping_neg(), ..*range }).into())
         }
         list => c.collect(list.iter().rev()),
-    }),
+    })
+    .role(Role::Reverse),
     builtin("flatten(xss: [[T]]) -> [T]", "the lists one after another", |c| {
         let mut all = ListBuilder::default();
         for inner in c.list(0)?.iter() {
@@ -42,23 +45,28 @@ pub const BUILTINS: &[Builtin] = &[
     streamed("enumerate(xs: [T]) -> [(int, T)]", "each member after its index", |c| {
         let list = c.list(0)?;
         Ok(stream((0..list.len()).map(move |index| Value::two(index.into(), list.get(index)))))
-    }),
+    })
+    .role(Role::Enumerate),
     streamed("zip(xs: [T], ys: [U]) -> [(T, U)]", "members side by side, as far as the shorter list goes", |c| {
         let (xs, ys) = (c.list(0)?, c.list(1)?);
         Ok(stream((0..xs.len().min(ys.len())).map(move |index| Value::two(xs.get(index), ys.get(index)))))
-    }),
+    })
+    .role(Role::Zip),
     streamed("zip(xs: [T], ys: [U], zs: [V]) -> [(T, U, V)]", "the same for three lists", |c| {
         let lists = [c.list(0)?, c.list(1)?, c.list(2)?];
         let len = lists.iter().map(List::len).min().unwrap_or(0);
         Ok(stream((0..len).map(move |index| Value::tuple(lists.iter().map(|list| list.get(index)).collect()))))
-    }),
-    builtin("list(xs: [T]) -> [T]", "the members of a collection, as a list", |c| Ok(c.list(0)?.into())),
+    })
+    .role(Role::Zip),
+    builtin("list(xs: [T]) -> [T]", "the members of a collection, as a list", |c| Ok(c.list(0)?.into()))
+        .role(Role::ListOf),
     builtin("set(xs: [T]) -> {T}", "the members as a set", |c| Ok(Set::from_list(&c.list(0)?, c.limits())?.into()))
         .role(Role::SetOf),
     builtin("subset(a: {T}, b: {T}) -> bool", "whether every member of a is in b", |c| {
         let (a, b) = (c.value(0).set(), c.value(1).set());
         Ok((a.len() <= b.len() && a.combine(SetOp::Difference, b, c.limits())?.len() == 0).into())
-    }),
+    })
+    .role(Role::Subset),
     builtin("indices(xs: [T]) -> [int]", "`0..<len(xs)`", |c| {
         Ok(List::from(Range { start: 0, step: 1, len: c.value(0).exact_len()? }).into())
     })
@@ -66,7 +74,8 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("index_of(xs: [T], x: T, default: int = none) -> int", "the first index at which x stands", |c| {
         let index = c.list(0)?.index_of(c.value(1), c.limits())?.map(i64::try_from).transpose();
         found_at(c, index.map_err(|_| overflow("this index"))?.map(|index| index as usize))
-    }),
+    })
+    .role(Role::IndexOf),
     builtin(
         "index_of(text: str, part: str, default: int = none) -> int",
         "the first index at which part starts",
@@ -75,13 +84,19 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("repeat(x: T, n: int) -> [T]", "a list of n times x", |c| {
         let count = c.at_least(1, 0, "the count")? as usize;
         c.collect(std::iter::repeat_n(c.value(0).clone(), count))
-    }),
-    builtin("replace_at(xs: [T], i: int, x: T) -> [T]", "xs with x at index i", |c| splice(c, 1)),
-    builtin("replace_at(text: str, i: int, x: str) -> str", "text with x for the character at i", |c| splice(c, 1)),
-    builtin("remove_at(xs: [T], i: int) -> [T]", "xs without the member at index i", |c| splice(c, 1)),
-    builtin("remove_at(text: str, i: int) -> str", "text without the character at i", |c| splice(c, 1)),
-    builtin("insert_at(xs: [T], i: int, x: T) -> [T]", "xs with x put in before index i", |c| splice(c, 0)),
-    builtin("insert_at(text: str, i: int, x: str) -> str", "text with x put in before index i", |c| splice(c, 0)),
+    })
+    .role(Role::Repeat),
+    builtin("replace_at(xs: [T], i: int, x: T) -> [T]", "xs with x at index i", |c| splice(c, 1)).role(Role::ReplaceAt),
+    builtin("replace_at(text: str, i: int, x: str) -> str", "text with x for the character at i", |c| splice(c, 1))
+        .role(Role::ReplaceAt),
+    builtin("remove_at(xs: [T], i: int) -> [T]", "xs without the member at index i", |c| splice(c, 1))
+        .role(Role::RemoveAt),
+    builtin("remove_at(text: str, i: int) -> str", "text without the character at i", |c| splice(c, 1))
+        .role(Role::RemoveAt),
+    builtin("insert_at(xs: [T], i: int, x: T) -> [T]", "xs with x put in before index i", |c| splice(c, 0))
+        .role(Role::InsertAt),
+    builtin("insert_at(text: str, i: int, x: str) -> str", "text with x put in before index i", |c| splice(c, 0))
+        .role(Role::InsertAt),
 ];
 
 fn found_at(call: &Call, index: Option<usize>) -> Fallible<Value> {

@@ -20,7 +20,7 @@ use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
-use crate::base::{Fallible, Haltable, IntOp, Limits, Problem, Span};
+use crate::base::{Fallible, Haltable, IntOp, Limits, Problem, SetOp, Span};
 use crate::language::value::{List, Position, Stream, Value};
 use folds::Fold;
 pub use positions::{Outcome, Solver};
@@ -92,6 +92,57 @@ pub enum Role {
     Member,
     SetOf,
     OctalAmounts,
+    OfInts(IntFunction),
+    Digits,
+    Divisors,
+    Factors,
+    Mex,
+    ListOf,
+    Last,
+    Sort,
+    Reverse,
+    Concat,
+    Slice {
+        inclusive: bool,
+    },
+    ReplaceAt,
+    RemoveAt,
+    InsertAt,
+    IndexOf,
+    Repeat,
+    Join,
+    Enumerate,
+    Zip,
+    /// `subsets`, or `multisets` if members may repeat.
+    Choose {
+        repeats: bool,
+    },
+    /// An operator on sets, or on a board or a graph and some of its members.
+    Combine(SetOp),
+    Subset,
+    /// `in`, for a string, a board or a graph.
+    Contains,
+    Letter,
+    Rows,
+    Cols,
+    Neighbors,
+    Degree,
+    Placements,
+    Pieces,
+    Canonical,
+    Vertices,
+    Edges,
+    Press,
+    Toggle,
+    Lit,
+    /// The state of each light, or the pebbles on each vertex.
+    Counts,
+    Solved,
+    Drops,
+    Hops,
+    Drop,
+    Hop,
+    Lift,
     Zero,
     Win,
     /// The checker makes this a part of its built-in game.
@@ -104,6 +155,16 @@ pub enum Role {
     Loses,
     /// Any other call of the solver.
     Query,
+}
+
+/// The built-ins on ints that native code calls with no `Value` in between.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IntFunction {
+    Gcd,
+    IsPrime,
+    TrailingZeros,
+    MulMod,
+    PowMod,
 }
 
 impl Role {

@@ -1,7 +1,7 @@
 //! Built-ins on Grundy values.
 
 use super::folds::Fold;
-use super::{Builtin, Call, at_least, builtin, folded};
+use super::{Builtin, Call, Role, at_least, builtin, folded};
 use crate::base::{Fallible, IntOp, Limits, overflow};
 use crate::language::value::Value;
 use crate::math::numbers;
@@ -15,7 +15,8 @@ pub const BUILTINS: &[Builtin] = &[
             seen[value as usize] = true;
         }
         Ok(seen.iter().take_while(|&&seen| seen).count().into())
-    }),
+    })
+    .role(Role::Mex),
     folded("nim_sum(xs: [int]) -> int", "the xor of all of xs", Fold::Combine(IntOp::Xor)),
     builtin("nim_product(a: int, b: int) -> int", "Conway's product of two nimbers", |c| {
         let product = numbers::nim_product(c.at_least(0, 0, "a nimber")? as u64, c.at_least(1, 0, "a nimber")? as u64);

@@ -30,17 +30,22 @@ pub const BUILTINS: &[Builtin] = &[
         c.position(1).times(c.int(0), c.limits()).map(Value::from)
     })
     .role(Role::Copies),
-    builtin("|(a: {T}, b: {T}) -> {T}", "the union", |c| on_sets(c, SetOp::Union)),
-    builtin("&(a: {T}, b: {T}) -> {T}", "the intersection", |c| on_sets(c, SetOp::Intersection)),
-    builtin("-(a: {T}, b: {T}) -> {T}", "the difference", |c| on_sets(c, SetOp::Difference)),
-    builtin("xor(a: {T}, b: {T}) -> {T}", "the members of just one", |c| on_sets(c, SetOp::Symmetric)),
+    builtin("|(a: {T}, b: {T}) -> {T}", "the union", |c| on_sets(c, SetOp::Union)).role(Role::Combine(SetOp::Union)),
+    builtin("&(a: {T}, b: {T}) -> {T}", "the intersection", |c| on_sets(c, SetOp::Intersection))
+        .role(Role::Combine(SetOp::Intersection)),
+    builtin("-(a: {T}, b: {T}) -> {T}", "the difference", |c| on_sets(c, SetOp::Difference))
+        .role(Role::Combine(SetOp::Difference)),
+    builtin("xor(a: {T}, b: {T}) -> {T}", "the members of just one", |c| on_sets(c, SetOp::Symmetric))
+        .role(Role::Combine(SetOp::Symmetric)),
     builtin("++(a: [T], b: [T]) -> [T]", "one list after the other", |c| {
         c.value(0).list().concat(c.value(1).list(), c.limits()).map(Value::from)
-    }),
+    })
+    .role(Role::Concat),
     builtin("++(a: str, b: str) -> str", "one string after the other", |c| {
         c.limits().reserve(c.str(0).len() + c.str(1).len(), 2)?;
         Ok([c.str(0), c.str(1)].concat().as_str().into())
-    }),
+    })
+    .role(Role::Concat),
     builtin("in(x: T, xs: [T]) -> bool", "membership", |c| {
         Ok(c.value(1).list().index_of(c.value(0), c.limits())?.is_some().into())
     })
@@ -49,7 +54,8 @@ pub const BUILTINS: &[Builtin] = &[
         .role(Role::Member),
     builtin("in(part: str, text: str) -> bool", "whether part is a substring", |c| {
         Ok(c.str(1).contains(c.str(0)).into())
-    }),
+    })
+    .role(Role::Contains),
     builtin("..(a: int, b: int, step: int = 1) -> [int]", "from a to b, with b", |c| range(c, true))
         .role(Role::Range { inclusive: true }),
     builtin("..<(a: int, b: int, step: int = 1) -> [int]", "from a to b, without b", |c| range(c, false))
@@ -62,11 +68,16 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("[](text: str, i: int) -> str", "the character at an index", |c| {
         let text = c.value(0).text();
         checked_index(c.int(1), text.len()).map(|index| text.slice(index, index + 1).into())
-    }),
-    builtin("[..](xs: [T], a: int = 0, b: int = none) -> [T]", "a slice, with b", |c| slice(c, true)),
-    builtin("[..](text: str, a: int = 0, b: int = none) -> str", "a slice, with b", |c| slice(c, true)),
-    builtin("[..<](xs: [T], a: int = 0, b: int = none) -> [T]", "a slice, without b", |c| slice(c, false)),
-    builtin("[..<](text: str, a: int = 0, b: int = none) -> str", "a slice, without b", |c| slice(c, false)),
+    })
+    .role(Role::Letter),
+    builtin("[..](xs: [T], a: int = 0, b: int = none) -> [T]", "a slice, with b", |c| slice(c, true))
+        .role(Role::Slice { inclusive: true }),
+    builtin("[..](text: str, a: int = 0, b: int = none) -> str", "a slice, with b", |c| slice(c, true))
+        .role(Role::Slice { inclusive: true }),
+    builtin("[..<](xs: [T], a: int = 0, b: int = none) -> [T]", "a slice, without b", |c| slice(c, false))
+        .role(Role::Slice { inclusive: false }),
+    builtin("[..<](text: str, a: int = 0, b: int = none) -> str", "a slice, without b", |c| slice(c, false))
+        .role(Role::Slice { inclusive: false }),
 ];
 
 fn on_sets(call: &mut Call, op: SetOp) -> Fallible<Value> {

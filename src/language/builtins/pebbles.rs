@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::lights::{numbered, require_length};
-use super::{Builtin, Call, builtin};
+use super::{Builtin, Call, Role, builtin};
 use crate::base::{Fallible, Problem, clip, counted};
 use crate::language::value::Value;
 use crate::math::graph::{Adjacency, Index};
@@ -28,22 +28,28 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("pebbles(text: str, capacity: [int]) -> pebbles", "the same, with a capacity for each vertex", on_path),
     builtin("drops(p: pebbles) -> [int]", "the vertices with room", |c| {
         c.collect(position(c).drops().map(|v| i64::from(v).into()))
-    }),
+    })
+    .role(Role::Drops),
     builtin("hops(p: pebbles) -> [(int, int)]", "the edges with a pebble at their start and room at their end", |c| {
         c.collect(position(c).hops().map(|(from, to)| Value::Pair(from.into(), to.into())))
-    }),
+    })
+    .role(Role::Hops),
     builtin("drop(p: pebbles, v: int) -> pebbles", "p with one more pebble on v", |c| {
         Ok(position(c).after(PebbleMove::Drop(vertex(c, 1)?))?.into())
-    }),
+    })
+    .role(Role::Drop),
     builtin("hop(p: pebbles, u: int, v: int) -> pebbles", "p with a pebble moved along the edge", |c| {
         Ok(position(c).after(PebbleMove::Hop(vertex(c, 1)?, vertex(c, 2)?))?.into())
-    }),
+    })
+    .role(Role::Hop),
     builtin("lift(p: pebbles, v: int) -> pebbles", "p with a pebble taken off v", |c| {
         Ok(position(c).shifted(Some(vertex(c, 1)?), None)?.into())
-    }),
+    })
+    .role(Role::Lift),
     builtin("values(p: pebbles) -> [int]", "the pebbles on each vertex", |c| {
         Ok(position(c).counts.iter().map(|&count| i64::from(count)).collect())
-    }),
+    })
+    .role(Role::Counts),
     builtin("holes(p: pebbles) -> [int]", "the room on each vertex", |c| {
         Ok((0..position(c).table.len() as Index).map(|vertex| i64::from(position(c).holes(vertex))).collect())
     }),

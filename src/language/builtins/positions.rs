@@ -16,6 +16,8 @@ pub enum Outcome {
 /// The questions that a program can put to the solver.
 pub trait Solver {
     fn grundy(&mut self, position: &Position) -> Haltable<i64>;
+    /// Whether `grundy` gives 0, which can be much quicker to find than what it gives.
+    fn has_value_zero(&mut self, position: &Position) -> Haltable<bool>;
     fn outcome(&mut self, position: &Position) -> Haltable<Outcome>;
     fn options(&mut self, position: &Position) -> Haltable<List>;
     fn winning_moves(&mut self, position: &Position) -> Haltable<List>;

@@ -1,6 +1,6 @@
 //! Built-ins on strings and files.
 
-use super::{Builtin, builtin};
+use super::{Builtin, Role, builtin};
 use crate::base::Problem;
 use crate::language::value::{Value, drawn, written};
 use crate::math::numerals;
@@ -23,7 +23,8 @@ pub const BUILTINS: &[Builtin] = &[
         let parts = c.limits().collect(parts.iter().map(|part| part.text().as_str()))?;
         c.limits().reserve(parts.iter().map(|part| part.len() + separator.len()).sum::<usize>(), 2)?;
         Ok(parts.join(separator).as_str().into())
-    }),
+    })
+    .role(Role::Join),
     builtin("split(text: str, separator: str) -> [str]", "the pieces between separators", |c| match c.str(1) {
         "" => Err(Problem::mistake("the separator is empty").help("`list(text)` gives the characters")),
         separator => c.collect(c.str(0).split(separator).map(Value::from)),

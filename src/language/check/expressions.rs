@@ -108,6 +108,7 @@ impl Checker<'_> {
                     let problem = Problem::mistake("`win` stands only as a move's whole result, or a branch of it");
                     return self.fail(problem.help("write `move if condition -> win`"), span);
                 }
+                Role::Win => *self.has_sudden_wins = true,
                 _ => {}
             }
             let ty = constant.signature.result.instance(&[const { Type::Unknown }; 3]);

@@ -61,6 +61,7 @@ pub fn check(
         games: program.games.drain(..).map(Some).collect(),
         global_types: &mut program.global_types,
         has_endless_play: &mut program.has_endless_play,
+        has_sudden_wins: &mut program.has_sudden_wins,
         places_for_win: Vec::new(),
         scope,
         locals: Vec::new(),
@@ -94,6 +95,7 @@ struct Checker<'a> {
     games: Vec<Option<Arc<Game>>>,
     global_types: &'a mut Vec<Type>,
     has_endless_play: &'a mut bool,
+    has_sudden_wins: &'a mut bool,
     scope: &'a mut Scope,
     /// The variables in scope; the index is the slot.
     locals: Vec<(Arc<str>, Type)>,

@@ -27,6 +27,8 @@ pub struct Program {
     pub global_types: Vec<Type>,
     /// Whether the program uses `loopy game` or `draw`, so that play may never end.
     pub has_endless_play: bool,
+    /// Whether some move leads to `win`.
+    pub has_sudden_wins: bool,
 }
 
 #[derive(Debug)]
@@ -38,6 +40,14 @@ pub struct Function {
     /// Whether results are memoised, which they are if one call can make more than one recursive call.
     pub is_memoised: bool,
     pub calls_solver: bool,
+}
+
+impl Function {
+    /// Whether a call of `next` that gives this function's result is made in its place, and so takes no stack. A remembered
+    /// function has to stay, to keep its result.
+    pub fn passes_on_to(&self, next: &Function) -> bool {
+        [self, next].iter().all(|function| function.recursive && !function.is_memoised)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -118,16 +128,7 @@ impl Clause {
 
     /// Returns the slots that the clause's pattern binds.
     pub fn bound_slots(&self) -> Vec<Slot> {
-        fn of(pattern: &Pattern) -> Vec<Slot> {
-            match pattern {
-                Pattern::Ignore => Vec::new(),
-                Pattern::Bind(slot) => vec![*slot],
-                Pattern::Tuple(inner) | Pattern::List(inner, _) | Pattern::Game(_, inner) => {
-                    inner.iter().flat_map(of).collect()
-                }
-            }
-        }
-        if let Clause::For(pattern, _) | Clause::Let(pattern, _) = self { of(pattern) } else { Vec::new() }
+        if let Clause::For(pattern, _) | Clause::Let(pattern, _) = self { pattern.slots() } else { Vec::new() }
     }
 }
 
@@ -138,6 +139,18 @@ pub enum Pattern {
     Tuple(Vec<Pattern>),
     List(Vec<Pattern>, Span),
     Game(Arc<GameSignature>, Vec<Pattern>),
+}
+
+impl Pattern {
+    pub fn slots(&self) -> Vec<Slot> {
+        match self {
+            Pattern::Ignore => Vec::new(),
+            Pattern::Bind(slot) => vec![*slot],
+            Pattern::Tuple(inner) | Pattern::List(inner, _) | Pattern::Game(_, inner) => {
+                inner.iter().flat_map(Pattern::slots).collect()
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -215,6 +228,32 @@ impl Expr {
         size
     }
 
+    /// The functions whose result can be the value, with nothing left to do after the call.
+    pub fn last_calls(&self) -> Vec<FunctionId> {
+        with_stack(|| match &*self.kind {
+            Kind::Call(id, _) => vec![*id],
+            Kind::If(_, then, otherwise) => [then.last_calls(), otherwise.last_calls()].concat(),
+            Kind::And(_, last) | Kind::Or(_, last) | Kind::Let(_, _, last) => last.last_calls(),
+            _ => Vec::new(),
+        })
+    }
+
+    /// Reads `grundy(P) == 0` as `P` and true, and `grundy(P) != 0` or `grundy(P) > 0` as `P` and false.
+    pub fn as_zero_test(&self) -> Option<(&Expr, bool)> {
+        let Kind::Compare(left, links) = &*self.kind else { return None };
+        let [(comparison, right)] = &links[..] else { return None };
+        let is_zero = |side: &Expr| matches!(*side.kind, Kind::Constant(Value::Int(0)));
+        let (question, holds_for_zero) = match comparison {
+            Comparison::Equal | Comparison::NotEqual if is_zero(left) => (right, *comparison == Comparison::Equal),
+            Comparison::Equal | Comparison::NotEqual | Comparison::Greater if is_zero(right) => {
+                (left, *comparison == Comparison::Equal)
+            }
+            _ => return None,
+        };
+        let (_, operands) = question.role().filter(|(role, _)| *role == Role::Grundy)?;
+        Some((operands[0], holds_for_zero))
+    }
+
     /// Returns the role and the given arguments of a call to a built-in, or `None` for any other expression.
     pub fn role(&self) -> Option<(Role, SmallVec<[&Expr; 4]>)> {
         match &*self.kind {
@@ -248,6 +287,11 @@ impl Game {
 }
 
 impl Program {
+    /// Whether every position has a Grundy value, which is then 0 exactly when the position is lost.
+    pub fn values_every_position(&self) -> bool {
+        !self.has_endless_play && !self.has_sudden_wins
+    }
+
     pub fn function(&self, id: FunctionId) -> &Arc<Function> {
         &self.functions[id.0]
     }

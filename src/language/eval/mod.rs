@@ -15,8 +15,24 @@ pub use rules::{Move, describe_variables};
 
 /// What running code needs from the engine around it.
 pub trait Host: Context {
-    fn global(&self, id: GlobalId) -> &Value;
+    fn global(&self, id: GlobalId) -> Haltable<&Value>;
     fn call(&mut self, id: FunctionId, arguments: &[&Value]) -> Haltable<Value>;
+}
+
+/// A function that has called itself last this many times in a row is taken never to stop.
+pub const MAX_TAIL_CALLS: u64 = 1_000_000_000;
+
+#[cold]
+pub fn too_many_tail_calls() -> Problem {
+    Problem::limit(format!("calls follow one another without end: more than {MAX_TAIL_CALLS} in a row"))
+        .help("check that the recursion reaches a case that stops")
+}
+
+/// How the body of a function ends.
+pub enum Return {
+    Value(Value),
+    /// Its result is that of this call, which the caller is to make. So a chain of such calls takes no stack.
+    TailCall(FunctionId, Vec<Value>),
 }
 
 /// Whether a loop goes on.
@@ -49,6 +65,37 @@ impl<'h, H: Host> Interpreter<'h, H> {
         }
     }
 
+    /// Runs the body of a function, up to a call that gives its result.
+    pub fn eval_body(&mut self, mut body: &Expr) -> Haltable<Return> {
+        loop {
+            body = match &*body.kind {
+                Kind::If(condition, then, otherwise) => {
+                    if self.holds(condition)? {
+                        then
+                    } else {
+                        otherwise
+                    }
+                }
+                Kind::Or(first, last) | Kind::And(first, last) => match self.holds(first)? {
+                    decided if decided == matches!(*body.kind, Kind::Or(..)) => {
+                        return Ok(Return::Value(decided.into()));
+                    }
+                    _ => last,
+                },
+                Kind::Let(pattern, value, rest) => {
+                    let value = self.eval(value)?;
+                    self.bind(pattern, value)?;
+                    rest
+                }
+                Kind::Call(id, arguments) => {
+                    let arguments = arguments.iter().map(|argument| self.eval(argument));
+                    return Ok(Return::TailCall(*id, arguments.collect::<Haltable<_>>()?));
+                }
+                _ => return self.eval(body).map(Return::Value),
+            };
+        }
+    }
+
     pub fn holds(&mut self, condition: &Expr) -> Haltable<bool> {
         Ok(self.eval(condition)?.bool())
     }
@@ -56,10 +103,16 @@ impl<'h, H: Host> Interpreter<'h, H> {
     fn eval_compound(&mut self, expr: &Expr) -> Haltable<Value> {
         Ok(match &*expr.kind {
             Kind::Constant(_) | Kind::Local(_) => self.eval(expr)?,
-            Kind::Global(id) => self.host.global(*id).clone(),
+            Kind::Global(id) => self.host.global(*id)?.clone(),
             Kind::Arithmetic(op, a, b) => {
                 let (a, b) = (self.eval(a)?.int(), self.eval(b)?.int());
                 op.apply(a, b).map_err(|problem| problem.at(expr.span))?.into()
+            }
+            Kind::Compare(first, _) if let Some((position, holds_for_zero)) = expr.as_zero_test() => {
+                let question = if first.role().is_some() { first } else { expr.kind.children()[1] };
+                let position = self.eval(position)?;
+                let is_zero = self.host.has_value_zero(position.position()).map_err(|halt| halt.at(question.span))?;
+                (is_zero == holds_for_zero).into()
             }
             Kind::Compare(first, rest) => {
                 let mut left = self.eval(first)?;

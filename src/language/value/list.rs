@@ -153,6 +153,35 @@ impl List {
         List::collect(self.iter().chain(other.iter()), limits)
     }
 
+    /// Changes one member in place. It returns false if another value holds the members, or if there is no such index.
+    pub fn try_replace(&mut self, index: i64, member: &Value) -> bool {
+        match self {
+            List::Ints(ints) => {
+                Arc::get_mut(ints).and_then(|ints| ints.get_mut(index as usize)).map(|old| *old = member.int())
+            }
+            List::Values(values) => {
+                Arc::get_mut(values).and_then(|values| values.get_mut(index as usize)).map(|old| old.clone_from(member))
+            }
+            _ => None,
+        }
+        .is_some()
+    }
+
+    /// Appends in place, in the same way.
+    pub fn try_append(&mut self, more: &List, limits: &Limits) -> Fallible<bool> {
+        fn append<T: Clone>(own: &mut Arc<Vec<T>>, more: &[T], limits: &Limits) -> Fallible<bool> {
+            let Some(own) = Arc::get_mut(own) else { return Ok(false) };
+            limits.grow(own, more.len())?;
+            own.extend_from_slice(more);
+            Ok(true)
+        }
+        match (self, more) {
+            (List::Ints(own), List::Ints(more)) => append(own, more, limits),
+            (List::Values(own), List::Values(more)) => append(own, more, limits),
+            (_, more) => Ok(more.len() == 0),
+        }
+    }
+
     pub fn sorted(&self, limits: &Limits) -> Fallible<List> {
         if let List::Values(_) | List::Lazy(_) = self {
             let mut values = limits.collect(self.iter())?;

@@ -17,7 +17,9 @@ use smallbox::SmallBox;
 pub use display::{brief, draw_digits, drawn, is_long, picture, written};
 pub use lazy::{Lazy, Sequence};
 pub use list::{List, ListBuilder, Range};
-pub use position::{Ending, GameId, GameSignature, Parameter, Part, Position, Run, Validate};
+pub use position::{
+    Ending, GameId, GameSignature, LONG_LINE, Parameter, Part, Position, Run, Validate, with_line_of_play,
+};
 pub use set::Set;
 pub use text::Text;
 pub use types::Type;

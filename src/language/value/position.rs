@@ -5,9 +5,13 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Type, Value, brief};
-use crate::base::{Fallible, Limits, Problem, is_stack_low, overflow};
+use itertools::Itertools;
 
+use super::{Type, Value, brief};
+use crate::base::{Cause, Fallible, Limits, Problem, is_stack_low, overflow};
+
+/// A limit that is met this many moves deep suggests a game that grows without end.
+pub const LONG_LINE: usize = 1000;
 /// If repeating `A + B` would take more runs than this, `k * (A + B)` is stored as `k * A + k * B` to save memory.
 const MAX_REPEATED_RUNS: u64 = 1 << 20;
 /// `Position::from_runs` gathers runs in a vector that doubles, and then copies them.
@@ -48,11 +52,6 @@ impl GameSignature {
             Some((parameter, _)) => Err(self.below_zero(parameter, arguments)),
             None => self.validate.map_or(Ok(()), |validate| validate(arguments)),
         }
-    }
-
-    /// Whether `admit` can never refuse.
-    pub fn admits_all(&self) -> bool {
-        self.validate.is_none() && self.parameters.iter().all(|parameter| !parameter.natural)
     }
 
     #[cold]
@@ -316,4 +315,16 @@ impl Position {
 
 fn copies(count: Option<u64>) -> Fallible<u64> {
     count.filter(|&count| i64::try_from(count).is_ok()).ok_or_else(|| overflow("the number of copies"))
+}
+
+/// Adds the innermost of the open positions to a limit that was met so deep in play that the game may never end.
+pub fn with_line_of_play(problem: Problem, depth: usize, innermost_first: impl Iterator<Item = Part>) -> Problem {
+    let last: Vec<String> = innermost_first.take(3).map(|part| brief(&part)).collect();
+    if problem.cause != Cause::Limit || depth < LONG_LINE || last.is_empty() {
+        return problem;
+    }
+    problem.with_context(format!(
+        "play was {depth} moves deep, at … -> {}; does it ever end?",
+        last.iter().rev().join(" -> ")
+    ))
 }

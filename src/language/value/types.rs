@@ -46,6 +46,11 @@ impl Type {
         matches!(self, Type::Int | Type::Bool)
     }
 
+    /// Whether a value is made of ints and bools alone, and so is a fixed number of words.
+    pub fn is_flat(&self) -> bool {
+        self.is_scalar() || matches!(self, Type::Tuple(fields) if fields.iter().all(Type::is_flat))
+    }
+
     /// The type of the members that `for` gives, if this is a collection.
     pub fn item(&self) -> Option<Type> {
         match self {

@@ -10,8 +10,8 @@ use std::sync::Arc;
 use itertools::{Either, Itertools};
 
 use crate::base::{Bits, Mask, SetOp};
-pub use placements::placements;
-pub use small::Small;
+pub use placements::{orientations, placements};
+pub use small::{Small, canonical_mask};
 
 /// A row and a column, from the top left.
 pub type Cell = (i64, i64);
@@ -195,7 +195,7 @@ impl Board {
     /// The least cropped image that is no wider than tall, where images are compared from their last cells back.
     #[inline]
     pub fn canonical(&self) -> Board {
-        self.form().left().and_then(Small::canonical).map_or_else(|| self.plain_canonical(), Board::from)
+        self.form().either(|small| small.canonical().into(), |_| self.plain_canonical())
     }
 
     fn plain_canonical(&self) -> Board {

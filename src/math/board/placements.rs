@@ -17,7 +17,7 @@ thread_local! {
     static RECENT: RefCell<Vec<(Board, bool, Orientations)>> = const { RefCell::new(Vec::new()) };
 }
 
-fn orientations(shape: &Board, turn: bool) -> Orientations {
+pub fn orientations(shape: &Board, turn: bool) -> Orientations {
     const MAX_RECENT: usize = 32;
     RECENT.with_borrow_mut(|recent| {
         if let Some((.., known)) = recent.iter().find(|(known, turned, _)| known == shape && *turned == turn) {

@@ -1,6 +1,9 @@
 //! Boards of up to 128 cells, as bit masks. A narrow board has a byte for each row, so that a reflection takes only a
 //! few instructions.
 
+use arrayvec::ArrayVec;
+use itertools::Itertools;
+
 use super::Cell;
 use crate::base::Mask;
 
@@ -84,14 +87,15 @@ impl Small {
         })
     }
 
-    /// The canonical form. Returns `None` for a board that has cells but is not stored as a byte for each row.
     #[inline]
-    pub(super) fn canonical(self) -> Option<Small> {
+    pub fn canonical(self) -> Small {
         if self.cells == 0 {
-            return Small::empty(0, 0);
+            return Small { rows: 0, cols: 0, cells: 0 };
         }
         if self.stride() != 8 {
-            return None;
+            let ([rows, cols], cells) =
+                canonical_mask(self.cells, self.stride(), |[rows, cols]| Small { rows, cols, cells: 0 }.stride());
+            return Small { rows, cols, cells };
         }
         let cells = self.cells >> (self.cells.trailing_zeros() & !7);
         let used =
@@ -110,8 +114,35 @@ impl Small {
                 cells.min(turned).min(upended(cells)).min(upended(turned))
             }
         };
-        Some(Small { rows: rows.max(cols) as u8, cols: rows.min(cols) as u8, cells })
+        Small { rows: rows.max(cols) as u8, cols: rows.min(cols) as u8, cells }
     }
+}
+
+/// The rectangle and the cells of the canonical form, with the stride that `new_stride` gives for that rectangle.
+pub fn canonical_mask(cells: u128, stride: u32, new_stride: impl FnOnce([u8; 2]) -> u32) -> ([u8; 2], u128) {
+    let cells: ArrayVec<[u32; 2], 128> =
+        Mask::from(cells).ones().map(|bit| [bit as u32 / stride, bit as u32 % stride]).collect();
+    let [rows, cols] = [0, 1].map(|axis| cells.iter().map(|cell| cell[axis]).minmax().into_option());
+    let Some(((top, bottom), (left, right))) = rows.zip(cols) else { return ([0, 0], 0) };
+    let (height, width) = (bottom - top + 1, right - left + 1);
+    let rectangle = [height.max(width) as u8, height.min(width) as u8];
+    let (stride, mut images) = (new_stride(rectangle), [[0u128; 4]; 2]);
+    let is_tall = [height >= width, width >= height];
+    for [row, col] in cells {
+        let ways = [
+            [row - top, col - left],
+            [row - top, right - col],
+            [bottom - row, col - left],
+            [bottom - row, right - col],
+        ];
+        for turned in (0..2).filter(|&turned| is_tall[turned]) {
+            images[turned]
+                .iter_mut()
+                .zip(ways)
+                .for_each(|(image, way)| *image |= 1 << (way[turned] * stride + way[1 - turned]));
+        }
+    }
+    (rectangle, images.into_iter().flatten().filter(|&image| image != 0).min().unwrap_or(0))
 }
 
 /// Returns the connected piece of `all` that holds its first cell.

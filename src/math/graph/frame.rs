@@ -92,7 +92,7 @@ impl Frame {
     }
 
     #[inline]
-    pub(super) fn is_dense(&self) -> bool {
+    pub fn is_dense(&self) -> bool {
         self.names.is_empty()
     }
 
@@ -105,6 +105,16 @@ impl Frame {
     pub(super) fn index_of(&self, vertex: i64) -> Option<Index> {
         let index = if self.is_dense() { usize::try_from(vertex).ok() } else { self.names.binary_search(&vertex).ok() };
         index.filter(|&index| index < self.len()).map(|index| index as Index)
+    }
+
+    /// The successors of every index.
+    pub fn adjacency(&self) -> &Adjacency {
+        &self.successors
+    }
+
+    /// The successors of an index in a small frame, and its neighbours in either direction.
+    pub fn neighbor_masks(&self, index: usize) -> [u128; 2] {
+        [self.masks[index].out, self.masks[index].either_way]
     }
 
     pub(super) fn successors(&self, index: Index) -> &[Index] {

@@ -72,6 +72,11 @@ impl Graph {
         if let Graph::General(subgraph) = self { &subgraph.cut } else { &[] }
     }
 
+    /// Whether the graph has every index and every edge of its frame, and each vertex is its own index.
+    pub fn is_whole_frame(&self) -> bool {
+        self.frame().is_dense() && self.cut().is_empty() && self.len() == self.frame().len()
+    }
+
     pub fn is_directed(&self) -> bool {
         self.frame().directed
     }
@@ -309,6 +314,11 @@ impl Adjacency {
     pub fn of(&self, index: Index) -> &[Index] {
         let index = index as usize;
         &self.targets[if index == 0 { 0 } else { self.ends[index - 1] }..self.ends[index]]
+    }
+
+    /// Where each list ends among the items, and the items.
+    pub fn as_rows(&self) -> (&[usize], &[Index]) {
+        (&self.ends, &self.targets)
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (Index, Index)> + Clone {

@@ -73,6 +73,20 @@ impl SharedWords {
         Self { words: std::ptr::from_mut(owner.items_mut::<u64>()) as *const [AtomicU64], _owner: owner }
     }
 
+    /// Copies bytes that no thread is writing. Pages that hold nothing are left untouched, and so take no room.
+    #[allow(unsafe_code)]
+    pub fn copy_from(&mut self, start: usize, source: &SharedWords, bytes: std::ops::Range<usize>) {
+        const PAGE: usize = 4096;
+        // SAFETY: both are live allocations of that many words, and `&mut self` shows that they are not the same one.
+        let (target, source) = unsafe { (&mut *(self.words as *mut [u64]), &*(source.words as *const [u64])) };
+        let target = &mut bytemuck::cast_slice_mut::<u64, u8>(target)[start..][..bytes.len()];
+        for (new, old) in target.chunks_mut(PAGE).zip(bytemuck::cast_slice::<u64, u8>(source)[bytes].chunks(PAGE)) {
+            if old.iter().fold(0, |any, byte| any | byte) != 0 {
+                new.copy_from_slice(old);
+            }
+        }
+    }
+
     #[inline(always)]
     #[allow(unsafe_code)]
     pub fn get(&self) -> &[AtomicU64] {

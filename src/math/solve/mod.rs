@@ -14,6 +14,8 @@ pub mod smith;
 pub mod stamps;
 mod store;
 pub mod table;
+pub mod word_pruning;
+pub mod word_table;
 
 pub use options::Options;
 pub use store::Store;

@@ -1,4 +1,4 @@
-//! Tables that generated code reads by their addresses. Only this file writes those addresses, and it withdraws them
+//! Tables that generated code reads by their addresses. Only this file writes those addresses, and they are withdrawn
 //! before the memory moves, so that they never dangle.
 
 use std::cell::Cell;
@@ -16,6 +16,8 @@ use crate::base::{Fallible, Limits};
 pub struct Views {
     values: Cell<View>,
     losses: Cell<BitView>,
+    /// The address of the function by which a word solver is entered, or 0.
+    entry: Cell<usize>,
     /// The number of live `PinnedTable`s.
     pins: Cell<u32>,
 }
@@ -23,11 +25,22 @@ pub struct Views {
 impl Views {
     pub const VALUES_OFFSET: usize = offset_of!(Views, values);
     pub const LOSSES_OFFSET: usize = offset_of!(Views, losses);
+    pub const ENTRY_OFFSET: usize = offset_of!(Views, entry);
+
+    /// Shows a word solver's table and entry. The solver must withdraw them before either is freed.
+    pub fn of_solver(values: View, entry: usize) -> Self {
+        Self { values: Cell::new(values), entry: Cell::new(entry), ..Self::default() }
+    }
+
+    pub fn withdraw(&self) {
+        self.values.set(View::EMPTY);
+        self.entry.set(0);
+    }
 }
 
 impl Default for Views {
     fn default() -> Self {
-        Self { values: Cell::new(View::EMPTY), losses: Cell::default(), pins: Cell::new(0) }
+        Self { values: Cell::new(View::EMPTY), losses: Cell::default(), entry: Cell::new(0), pins: Cell::new(0) }
     }
 }
 

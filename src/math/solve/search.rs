@@ -34,6 +34,8 @@ pub trait SearchSpace {
 
 pub enum Approach {
     Solved(PartValue),
+    /// The value is not among those that are wanted of the position.
+    RuledOut,
     /// Value every option.
     Full,
     /// Skip the options that cannot matter. That finds a value by ruling out the smaller ones in turn; so in a game with
@@ -41,7 +43,7 @@ pub enum Approach {
     Pruned {
         large_values: bool,
     },
-    /// The open positions were being searched in full, and it has turned out that pruning pays: start again from the first.
+    /// The open positions were being searched in full, and a better way has turned up: start again from the first.
     Reconsider,
 }
 
@@ -109,6 +111,11 @@ impl Search {
     /// Whether the outermost question is for a value, rather than an outcome.
     pub fn seeks_exact_value(&self) -> bool {
         self.trail.wanted.first() == Some(&ValueMask::ALL)
+    }
+
+    /// What is wanted of the position that was opened last.
+    pub fn innermost_wanted(&self) -> ValueMask {
+        self.trail.wanted.last().copied().unwrap_or(ValueMask::ALL)
     }
 
     /// The outermost question.
@@ -249,6 +256,7 @@ fn settle<R: SearchSpace>(space: &mut R, key: &[u8], wanted: ValueMask, ruled_ou
     space.search().depth += 1;
     let mut entry = unless_overtaken(space).and_then(|()| space.approach(key)).and_then(|approach| match approach {
         Approach::Solved(part_value) => Ok(MemoEntry::Solved(part_value)),
+        Approach::RuledOut => Ok(MemoEntry::Unsolved { ruled_out: ValueMask(ruled_out.0 | wanted.0), open: false }),
         Approach::Reconsider => Err(Unwind::Reconsider.into()),
         _ => search_options(space, key, approach, wanted, ruled_out),
     });

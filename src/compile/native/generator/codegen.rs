@@ -1,228 +1,287 @@
 //! The state of one compilation, and its basic steps: calls, slots, and the ways out.
 
 use std::any::Any;
+use std::mem::offset_of;
+use std::rc::Rc;
 
-use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
-use cranelift_codegen::ir::{self, AbiParam, Block, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind};
+use cranelift_codegen::ir::{
+    self, AbiParam, Block, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind,
+};
 use cranelift_codegen::isa::TargetFrontendConfig;
-use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_frontend::FunctionBuilder;
 use hashbrown::HashMap;
 
-use super::ints::{Bounds, Int};
-use super::lists::IntList;
+use super::invariants::OpenLoop;
 use super::loops::ObservedLoop;
-use super::moves::OwnTable;
-use super::{CompileError, Environment, Exit, FrameSize, Requirements, Unit, helpers};
-use crate::language::check::program::Expr;
+use super::mex::OwnTable;
+use super::operands::Operand;
+use super::routines::Solving;
+use super::{CallFrame, CompileError, Environment, Exit, FrameSize, Requirements};
+use crate::base::Span;
+use crate::compile::ir::LastUses;
+use crate::language::check::program::{Expr, Slot};
 use crate::language::value::{Type, Value};
 
-/// A machine word in generated code.
+/// Generated code is entered with less stack to spare than a larger frame would need.
+const MAX_SCRATCH_BYTES: usize = 64 << 10;
+/// Unrolling may add this many nodes to one function.
+const UNROLLED_NODES: usize = 1500;
+
+/// A machine word in generated code. A mask of over 64 bits is a double word.
 pub(super) type Word = ir::Value;
 
-/// Where generated code keeps a value.
-#[derive(Clone)]
-pub(super) enum Operand {
-    Int(Int),
-    /// The word is 0 or 1.
-    Bool(Word),
-    Tuple(Vec<Operand>),
-    /// A pointer to a `Value`, with the layout of a list of ints if it has been fetched.
-    Boxed(Word, Option<IntList>),
-}
-
-/// Calls a function of `helpers`.
+/// Calls a function of `helpers` that needs the activation or the frame.
 macro_rules! helper {
     ($codegen:expr, $name:ident $(, $argument:expr)*) => {{
         let arguments = [$($argument),*];
-        $codegen.call_address(super::helpers::$name as *const () as usize, &arguments)
+        $codegen.call_helper($crate::compile::native::generator::helpers::$name as *const () as usize, &arguments)
     }};
 }
 
 /// Calls a helper that takes the activation first, and leaves if it fails.
 macro_rules! try_helper {
     ($codegen:expr, $name:ident $(, $argument:expr)*) => {{
-        let flag = helper!($codegen, $name, $codegen.activation $(, $argument)*);
-        $codegen.leave_unless(flag, super::Exit::Stopped);
+        let flag = $crate::compile::native::generator::codegen::helper!($codegen, $name, $codegen.activation $(, $argument)*);
+        $codegen.leave_unless(flag, $crate::compile::native::code::Exit::Stopped);
         flag
     }};
 }
 
-pub(super) use {helper, try_helper};
+/// Calls a function that needs nothing but its arguments.
+macro_rules! call {
+    ($codegen:expr, $function:path $(, $argument:expr)*) => {{
+        let arguments = [$($argument),*];
+        let callee = $codegen.word($function as *const () as usize as i64);
+        $codegen.call_word(callee, &arguments)
+    }};
+}
+
+pub(super) use {call, helper, try_helper};
+
+#[derive(Clone)]
+pub(super) struct Local {
+    pub operand: Operand,
+    /// The number of loops that were open when it was bound.
+    pub depth: usize,
+}
 
 pub(super) struct Codegen<'a> {
     pub b: FunctionBuilder<'a>,
     pub environment: &'a dyn Environment,
-    pub locals: Vec<Option<Operand>>,
-    /// The arguments of the unit itself.
-    pub parameters: Vec<Operand>,
+    pub locals: Vec<Option<Local>>,
+    /// The number of slots of the code in hand.
+    pub slots: usize,
     pub activation: Word,
-    pub call_args: Word,
+    pub frame: Word,
     values: Word,
     pub buffers: Word,
+    /// The third argument of a unit.
+    pub call_args: Option<Word>,
     pub frame_size: FrameSize,
+    scratch_bytes: usize,
     pub pinned: Vec<Box<dyn Any>>,
-    /// How many more nodes may be inlined.
+    /// How many more nodes unrolling may add.
     pub budget: usize,
     /// The code being generated may run many times, so constants in it are worth keeping.
     pub repeats: bool,
     /// This is set while a mex is being generated.
     pub table: Option<OwnTable>,
+    /// This is set while a function of a word solver is being generated.
+    pub solver: Option<Solving<'a>>,
+    /// This is set in a function that calls itself last.
+    pub last_uses: Option<LastUses>,
+    pub loops: Vec<OpenLoop>,
+    /// The most times that the open loops can run the code in hand.
+    pub trips: f64,
+    /// The most steps of any one loop so far.
+    pub longest_loop: u64,
     /// This counts the loops and calls so far. A loop with neither in it may go without a poll.
     pub slow_steps: usize,
+    /// The number of questions to the solver around the code in hand.
+    pub open_queries: usize,
+    /// The innermost of them.
+    pub query: Option<*const Expr>,
     /// Loop counters, each with a length that it stays below.
     pub indexes: Vec<(Word, Word)>,
     /// For an int, those that it is known not to exceed. So `n - k` needs no check inside `for k in 1..n`.
     pub ceilings: HashMap<Word, Vec<Word>>,
     /// The loop that a mex keeps within a window, or whose progress a command shows.
     pub watched: Option<ObservedLoop>,
-    calls_helpers: bool,
+    /// The first expression on a usual path that is left to a built-in's general form.
+    pub boxed_expression: Option<Span>,
+    is_in_rare_code: bool,
+    pub calls_helpers: bool,
     /// Pointers to members of a list such as `[]`, which has no type of member because it is always empty.
-    untyped_members: Vec<Word>,
-    has_unexpected_type: bool,
+    pub untyped_members: Vec<Word>,
+    pub refusal: Option<CompileError>,
     exits: Vec<(Exit, Block)>,
+    /// This block is filled last, when it is known what the function needs. It jumps to `body`.
+    setup: Block,
+    body: Block,
 }
 
 impl<'a> Codegen<'a> {
-    pub fn generate(
-        function: &'a mut ir::Function,
-        context: &'a mut FunctionBuilderContext,
-        target: TargetFrontendConfig,
-        unit: &Unit,
-        environment: &'a dyn Environment,
-        budget: usize,
-    ) -> Result<Requirements, CompileError> {
-        function.signature.params = vec![AbiParam::new(I64); 5];
-        function.signature.returns = vec![AbiParam::new(I64)];
-        let mut b = FunctionBuilder::new(function, context);
-        let entry = b.create_block();
+    /// Starts a function of `arity` words, and returns those too.
+    pub fn begin(mut b: FunctionBuilder<'a>, arity: usize, environment: &'a dyn Environment) -> (Self, Vec<Word>) {
+        b.func.signature.params = vec![AbiParam::new(I64); arity];
+        b.func.signature.returns = vec![AbiParam::new(I64)];
+        let [entry, setup, body] = [(); 3].map(|()| b.create_block());
         b.append_block_params_for_function_params(entry);
         b.switch_to_block(entry);
-        let &[activation, arguments, call_args, values, buffers] = b.block_params(entry) else {
-            unreachable!("the signature has five parameters")
-        };
-        let mut this = Codegen {
+        b.ins().jump(setup, &[]);
+        let [activation, frame, values, buffers] = [(); 4].map(|()| b.append_block_param(body, I64));
+        b.switch_to_block(body);
+        let arguments = b.block_params(entry).to_vec();
+        let this = Codegen {
             b,
             environment,
             locals: Vec::new(),
-            parameters: Vec::new(),
+            slots: 0,
             activation,
-            call_args,
+            frame,
             values,
             buffers,
+            call_args: None,
             frame_size: FrameSize::default(),
+            scratch_bytes: 0,
             pinned: Vec::new(),
-            budget,
+            budget: UNROLLED_NODES,
             repeats: true,
             table: None,
+            solver: None,
+            last_uses: None,
+            loops: Vec::new(),
+            trips: 1.0,
+            longest_loop: 0,
             slow_steps: 0,
+            open_queries: 0,
+            query: None,
             indexes: Vec::new(),
             ceilings: HashMap::new(),
             watched: None,
+            boxed_expression: None,
+            is_in_rare_code: false,
             calls_helpers: false,
             untyped_members: Vec::new(),
-            has_unexpected_type: false,
+            refusal: None,
             exits: Vec::new(),
+            setup,
+            body,
         };
-        this.unit(unit, arguments);
-        for (exit, block) in std::mem::take(&mut this.exits) {
-            this.b.switch_to_block(block);
-            this.leave(exit);
-        }
-        this.b.seal_all_blocks();
-        this.b.finalize(target);
-        let Codegen { frame_size, calls_helpers, pinned, has_unexpected_type, .. } = this;
-        let requirements = Requirements { frame_size, calls_helpers, pinned };
-        if has_unexpected_type { Err(CompileError::UnexpectedType) } else { Ok(requirements) }
+        (this, arguments)
     }
 
-    fn unit(&mut self, unit: &Unit, arguments: Word) {
-        let (types, slots): (Vec<Type>, _) = match unit {
-            Unit::Function(function) => (function.parameters.clone(), function.slots),
-            Unit::Cases { slots, .. } => (Vec::new(), *slots),
-            Unit::Moves(game) | Unit::Reduce { game, .. } | Unit::Mex { game, .. } => {
-                (game.signature.parameters.iter().map(|parameter| parameter.ty.clone()).collect(), game.slots)
+    /// Fills the blocks of `exit_block`. No other block may be open.
+    pub fn fill_exits(&mut self) {
+        while let Some((exit, block)) = self.exits.pop() {
+            self.b.switch_to_block(block);
+            self.leave(exit);
+        }
+    }
+
+    /// Ends the function. `set_up` generates its first steps, and gives the activation and the frame if helpers need them.
+    pub fn finish(
+        mut self,
+        target: TargetFrontendConfig,
+        set_up: impl FnOnce(&mut Self) -> Option<[Word; 2]>,
+    ) -> Result<Requirements, CompileError> {
+        self.b.switch_to_block(self.setup);
+        let words = match set_up(&mut self) {
+            Some([activation, frame]) => {
+                let addresses = [offset_of!(CallFrame, values_address), offset_of!(CallFrame, buffers_address)];
+                let [values, buffers] = addresses.map(|at| self.load(frame, at));
+                [activation, frame, values, buffers]
             }
+            None => [self.word(0); 4],
         };
-        self.locals = vec![None; slots];
-        for (slot, ty) in types.iter().enumerate() {
-            let pointer = self.load(arguments, slot * size_of::<usize>());
-            let place = self.unbox(pointer, ty);
-            self.require_tag(pointer, &place);
-            self.parameters.push(place.clone());
-            self.set_local(slot, place, ty);
-        }
-        match unit {
-            Unit::Function(function) => {
-                self.repeats = !function.parameters.is_empty();
-                let result = self.value(&function.body);
-                let result = self.boxed(&result);
-                helper!(self, copy, result, self.call_args);
-                self.leave(Exit::Done);
-            }
-            Unit::Moves(game) => self.moves(game),
-            Unit::Reduce { game, exact_only } => self.reduce(game, *exact_only),
-            Unit::Mex { game, shift, rules } => self.mex(game, *shift, rules),
-            Unit::Cases { clauses, bound, .. } => self.cases(clauses, bound),
-        }
+        self.b.ins().jump(self.body, &words.map(Into::into));
+        self.fill_exits();
+        self.b.seal_all_blocks();
+        self.b.finalize(target);
+        let Codegen { frame_size, calls_helpers, pinned, longest_loop, boxed_expression, .. } = self;
+        let too_large = (self.scratch_bytes > 2 * MAX_SCRATCH_BYTES).then_some(CompileError::TooLarge);
+        let requirements = Requirements { frame_size, calls_helpers, longest_loop, boxed_expression, pinned };
+        self.refusal.or(too_large).map_or(Ok(requirements), Err)
     }
 
-    /// Refuses an argument that has been read into registers as something that it is not.
-    fn require_tag(&mut self, pointer: Word, place: &Operand) {
-        let expected = match place {
-            Operand::Int(_) => Value::INT_TAG,
-            Operand::Bool(_) => Value::BOOL_TAG,
-            Operand::Tuple(_) => Value::PAIR_TAG,
-            Operand::Boxed(..) => return,
-        };
-        let tag = self.load(pointer, 0);
-        let fits = self.test(IntCC::Equal, tag, expected as i64);
-        self.leave_unless(fits, Exit::BadArgument);
+    pub fn local(&self, slot: Slot) -> Option<&Operand> {
+        self.locals.get(slot)?.as_ref().map(|local| &local.operand)
     }
 
-    pub fn word(&mut self, n: i64) -> Word {
-        self.b.ins().iconst(I64, n)
+    pub fn set_local(&mut self, slot: Slot, mut operand: Operand, ty: &Type) {
+        if let Operand::Boxed(boxed) = &mut operand
+            && boxed.ints.is_none()
+            && *ty == Type::list_of(Type::Int)
+        {
+            boxed.ints = Some(self.int_list(*boxed));
+        }
+        self.locals.resize(self.locals.len().max(slot + 1), None);
+        self.locals[slot] = Some(Local { operand, depth: self.loops.len() });
     }
 
     /// The caller must make sure that `target` outlives the code.
-    pub fn address<T>(&mut self, target: *const T) -> Word {
-        self.word(target as i64)
+    pub fn address<T: ?Sized>(&mut self, target: *const T) -> Word {
+        self.word(target.cast::<u8>() as i64)
     }
 
-    pub fn offset(&mut self, pointer: Word, bytes: usize) -> Word {
-        let bytes = self.word(bytes as i64);
-        self.b.ins().iadd(pointer, bytes)
+    /// Keeps a value for as long as the code lives.
+    pub fn pin<T: 'static>(&mut self, value: T) -> Rc<T> {
+        let kept = Rc::new(value);
+        self.pinned.push(Box::new(kept.clone()));
+        kept
     }
 
-    pub fn load(&mut self, pointer: Word, offset: usize) -> Word {
-        self.b.ins().load(I64, MemFlagsData::trusted(), pointer, offset as i32)
+    pub fn address_of_pinned<T: 'static>(&mut self, value: T) -> Word {
+        let kept = self.pin(value);
+        self.address(Rc::as_ptr(&kept))
     }
 
-    pub fn store(&mut self, word: Word, pointer: Word, offset: usize) {
-        self.b.ins().store(MemFlagsData::trusted(), word, pointer, offset as i32);
+    /// The address of a table of constants.
+    pub fn constant_table<T: 'static>(&mut self, items: Vec<T>) -> Word {
+        let kept = self.pin(items);
+        self.address(kept.as_ptr())
     }
 
-    pub fn test(&mut self, condition: IntCC, a: Word, n: i64) -> Word {
-        let n = self.word(n);
-        self.b.ins().icmp(condition, a, n)
-    }
-
-    pub fn call_address(&mut self, address: usize, arguments: &[Word]) -> Word {
+    pub fn call_word(&mut self, callee: Word, arguments: &[Word]) -> Word {
         let mut signature = ir::Signature::new(self.b.func.signature.call_conv);
         signature.params = vec![AbiParam::new(I64); arguments.len()];
         signature.returns = vec![AbiParam::new(I64)];
-        let (signature, callee) = (self.b.import_signature(signature), self.word(address as i64));
+        let signature = self.b.import_signature(signature);
         let call = self.b.ins().call_indirect(signature, callee, arguments);
         self.slow_steps += 1;
-        self.calls_helpers = true;
         self.b.inst_results(call)[0]
     }
 
-    /// Reserves `words` on the machine's stack.
+    pub fn call_helper(&mut self, address: usize, arguments: &[Word]) -> Word {
+        self.calls_helpers = true;
+        let callee = self.word(address as i64);
+        self.call_word(callee, arguments)
+    }
+
+    /// Notes that an expression has no word form here, for `--stats`.
+    pub fn note_boxed(&mut self, expr: &Expr) {
+        self.boxed_expression = self.boxed_expression.or((!self.is_in_rare_code).then_some(expr.span));
+    }
+
+    pub fn has_scratch_for(&self, bytes: usize) -> bool {
+        self.scratch_bytes.saturating_add(bytes) <= MAX_SCRATCH_BYTES
+    }
+
+    /// Reserves room on the machine's stack, which `resize_scratch` can change later.
+    pub fn scratch_slot(&mut self, bytes: usize) -> (StackSlot, Word) {
+        let slot = self.b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3));
+        self.resize_scratch(slot, bytes);
+        (slot, self.b.ins().stack_addr(I64, slot, 0))
+    }
+
+    pub fn resize_scratch(&mut self, slot: StackSlot, bytes: usize) {
+        let old = std::mem::replace(&mut self.b.func.sized_stack_slots[slot].size, bytes.max(8) as u32);
+        self.scratch_bytes = self.scratch_bytes + bytes.max(8) - old as usize;
+    }
+
     pub fn scratch(&mut self, words: usize) -> Word {
-        let slot =
-            self.b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words.max(1) as u32, 3));
-        self.b.ins().stack_addr(I64, slot, 0)
+        self.scratch_slot(8 * words).1
     }
 
     pub fn array(&mut self, words: &[Word]) -> Word {
@@ -239,7 +298,7 @@ impl<'a> Codegen<'a> {
 
     pub fn leave(&mut self, exit: Exit) {
         let code = self.word(exit as i64);
-        self.b.ins().return_(&[code]);
+        if self.solver.is_some() { self.stop_solving(code) } else { _ = self.b.ins().return_(&[code]) }
     }
 
     pub fn cold_block(&mut self) -> Block {
@@ -273,6 +332,11 @@ impl<'a> Codegen<'a> {
         self.b.switch_to_block(dead);
     }
 
+    pub fn jump_away(&mut self, target: Block) {
+        self.jump(target);
+        self.enter_dead_code();
+    }
+
     pub fn jump_unless(&mut self, condition: Word, target: Block) {
         let next = self.b.create_block();
         self.b.ins().brif(condition, next, &[], target, &[]);
@@ -290,22 +354,36 @@ impl<'a> Codegen<'a> {
         self.jump_unless(condition, target);
     }
 
+    pub fn leave_if(&mut self, condition: Word, exit: Exit) {
+        let target = self.exit_block(exit);
+        self.jump_if(condition, target);
+    }
+
     /// Generates `side` off the hot path, for when `condition` holds. It must end its block.
     pub fn rarely(&mut self, condition: Word, side: impl FnOnce(&mut Self)) {
-        let (cold, next) = (self.cold_block(), self.b.create_block());
-        self.b.ins().brif(condition, cold, &[], next, &[]);
-        self.b.switch_to_block(cold);
-        let steps = self.slow_steps;
+        let cold = self.cold_block();
+        self.jump_if(condition, cold);
+        self.aside(cold, side);
+    }
+
+    /// Generates `side` in a block that is seldom reached, and then goes on where it was. `side` must end its block.
+    pub fn aside(&mut self, block: Block, side: impl FnOnce(&mut Self)) {
+        let (next, first) = (self.b.create_block(), self.b.func.dfg.num_blocks());
+        self.jump(next);
+        self.b.switch_to_block(block);
+        let (steps, was_rare) = (self.slow_steps, std::mem::replace(&mut self.is_in_rare_code, true));
         side(self);
-        self.slow_steps = steps;
+        (self.slow_steps, self.is_in_rare_code) = (steps, was_rare);
+        let inner = (first..self.b.func.dfg.num_blocks()).map(|number| Block::from_u32(number as u32));
+        inner.chain([block]).for_each(|block| self.b.set_cold_block(block));
         self.b.switch_to_block(next);
     }
 
-    /// Where `wrong` holds, the operation is a mistake; `explain` calls a helper that stores the problem.
+    /// Where `wrong` holds, the operation is a mistake; `explain` calls a helper that stores the problem. A mex and a word
+    /// solver report no mistake, but leave it to the general path.
     pub fn fail_if(&mut self, wrong: Word, explain: impl FnOnce(&mut Self)) {
-        if self.table.is_some() {
-            let target = self.exit_block(Exit::Declined);
-            return self.jump_if(wrong, target);
+        if self.table.is_some() || self.solver.is_some() {
+            return self.leave_if(wrong, Exit::Declined);
         }
         self.rarely(wrong, |this| {
             explain(this);
@@ -313,83 +391,19 @@ impl<'a> Codegen<'a> {
         });
     }
 
-    pub fn poll(&mut self, expr: &Expr) {
-        let limits = self.environment.limits().clone();
+    /// Loads the flag that says that the work must stop.
+    pub fn stop_flag(&mut self) -> Word {
+        let limits = self.pin(self.environment.limits().clone());
         let address = self.address(limits.flag());
-        self.pinned.push(Box::new(limits));
         // Atomic, so that the optimiser does not take the load out of the loop.
-        let flag = self.b.ins().atomic_load(I8, MemFlagsData::trusted(), address);
+        self.b.ins().atomic_load(I8, MemFlagsData::trusted(), address)
+    }
+
+    pub fn poll(&mut self, expr: &Expr) {
+        let flag = self.stop_flag();
         self.fail_if(flag, |this| {
             let expr = this.address(expr);
             helper!(this, stopped, this.activation, expr);
-        });
-    }
-
-    /// Reads what lives in registers out of a `Value`.
-    pub fn unbox(&mut self, pointer: Word, ty: &Type) -> Operand {
-        match ty {
-            Type::Int => Operand::Int(Int { word: self.load(pointer, 8), bounds: Bounds::ANY }),
-            Type::Bool => Operand::Bool(self.b.ins().uload8(I64, MemFlagsData::trusted(), pointer, 8)),
-            Type::Tuple(fields) if fields[..] == [Type::Int, Type::Int] => Operand::Tuple(
-                [8, 16].map(|at| Operand::Int(Int { word: self.load(pointer, at), bounds: Bounds::ANY })).into(),
-            ),
-            Type::Unknown => {
-                self.untyped_members.push(pointer);
-                Operand::Boxed(pointer, None)
-            }
-            _ => Operand::Boxed(pointer, None),
-        }
-    }
-
-    /// A pointer to the value as a `Value`.
-    pub fn boxed(&mut self, place: &Operand) -> Word {
-        let (tag, fields) = match place {
-            Operand::Boxed(pointer, _) => return *pointer,
-            Operand::Int(int) => (Value::INT_TAG, vec![int.word]),
-            Operand::Bool(word) => (Value::BOOL_TAG, vec![*word]),
-            Operand::Tuple(fields) if let [Operand::Int(a), Operand::Int(b)] = fields[..] => {
-                (Value::PAIR_TAG, vec![a.word, b.word])
-            }
-            Operand::Tuple(fields) => {
-                let (array, len, out) = (self.boxed_array(fields), self.word(fields.len() as i64), self.value_slot());
-                self.call_address(helpers::make_tuple as *const () as usize, &[array, len, out]);
-                return out;
-            }
-        };
-        let (pointer, tag) = (self.scratch(size_of::<Value>() / 8), self.word(tag as i64));
-        [tag].iter().chain(&fields).enumerate().for_each(|(index, &word)| self.store(word, pointer, 8 * index));
-        pointer
-    }
-
-    pub fn boxed_array(&mut self, places: &[Operand]) -> Word {
-        let pointers: Vec<Word> = places.iter().map(|place| self.boxed(place)).collect();
-        self.array(&pointers)
-    }
-
-    /// The number in an int or a bool. Anything else makes the compilation fail, so its stand-in is never run.
-    pub fn scalar(&mut self, place: &Operand) -> Int {
-        match place {
-            Operand::Int(int) => *int,
-            Operand::Bool(word) => Int { word: *word, bounds: Bounds::new(0, 1) },
-            // There is no such member, so this code is never reached. The exit makes sure of it.
-            Operand::Boxed(pointer, _) if self.untyped_members.contains(pointer) => {
-                let never = self.word(0);
-                self.leave_unless(never, Exit::BadArgument);
-                self.constant(0)
-            }
-            Operand::Tuple(_) | Operand::Boxed(..) => {
-                self.has_unexpected_type = true;
-                self.constant(0)
-            }
-        }
-    }
-
-    pub fn set_local(&mut self, slot: usize, place: Operand, ty: &Type) {
-        self.locals[slot] = Some(match place {
-            Operand::Boxed(pointer, None) if *ty == Type::list_of(Type::Int) => {
-                Operand::Boxed(pointer, Some(self.int_list(&place)))
-            }
-            place => place,
         });
     }
 }

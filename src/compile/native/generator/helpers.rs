@@ -11,19 +11,25 @@ use std::rc::Rc;
 use std::slice::from_raw_parts;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
+use super::operands::Operand;
+use super::reading::Reader;
 use super::{Activation, CallFrame, IntBuffer};
-use crate::base::Halt;
+use crate::base::{Cause, Halt};
+use crate::compile::words::WordShape;
 use crate::language::builtins::folds::{Accumulator, Fold};
-use crate::language::builtins::{Body, Call, Outcome, Role};
+use crate::language::builtins::{Body, Builtin, Call};
 use crate::language::check::program::{Expr, Kind, Pattern};
-use crate::language::eval::{Flow, require_length};
-use crate::language::value::{GameId, GameSignature, List, Part, Position, Set, Value};
+use crate::language::eval::{Flow, require_length, too_many_tail_calls};
+use crate::language::value::{GameSignature, List, Part, Position, Value};
 use crate::math::solve::PartValue;
 use crate::math::solve::published::Views;
 
-/// What `peek_part` and `peek_position` give in the place of a value.
-pub const PEEK_MISSED: i64 = -1;
-pub const PEEK_SUDDEN_WIN: i64 = -2;
+/// What the helpers that look for a value give in its place.
+pub const MISSED: i64 = -1;
+pub const SUDDEN_WIN: i64 = -2;
+const STOPPED: i64 = -3;
 
 /// A helper's yes or no, as a whole word.
 #[repr(i64)]
@@ -46,6 +52,12 @@ impl QuerySite {
     pub fn new(views: Rc<Views>) -> Self {
         Self { address: Rc::as_ptr(&views), views }
     }
+
+    fn follow(&mut self, views: Option<Rc<Views>>) {
+        if let Some(views) = views.filter(|views| !Rc::ptr_eq(views, &self.views)) {
+            *self = QuerySite::new(views);
+        }
+    }
 }
 
 /// A list of ints, for inline indexing: member i is `data[i & mask] + start + i * step`.
@@ -59,12 +71,6 @@ pub struct ListView {
 }
 
 impl Activation<'_> {
-    #[inline]
-    fn frame(&mut self) -> &mut CallFrame {
-        // SAFETY: `Code::enter` owns the frame for the whole call, and helpers run one at a time.
-        unsafe { &mut *self.frame }
-    }
-
     #[inline]
     fn done(&mut self, result: Result<(), impl Into<Halt>>, expr: &Expr) -> Flag {
         result.map_or_else(|halt| self.fail(halt.into().at(expr.span)), |()| Flag::Yes)
@@ -86,6 +92,11 @@ impl Activation<'_> {
         Flag::No
     }
 
+    /// A word solver that was entered directly may have failed. The engine is about to meet that failure again.
+    fn forget_solver_halt(&mut self) {
+        self.halt = None;
+    }
+
     /// Notes the part as the one to solve next, if it is not on record and its game admits it.
     fn peek(&mut self, game: &Arc<GameSignature>, arguments: &[&Value]) -> Option<PartValue> {
         let part_value = self.runtime.peek(game.id, arguments);
@@ -102,7 +113,7 @@ unsafe fn part_of<'a>(expr: &'a Expr, arguments: *const &'a Value) -> (&'a Arc<G
     (game, from_raw_parts(arguments, written.len()))
 }
 
-/// Works out a tuple, a list, a part, or a call of a function or built-in.
+/// Works out a list, a part, or a call of a function or built-in.
 pub unsafe extern "C" fn apply(
     active: &mut Activation,
     expr: &Expr,
@@ -127,28 +138,80 @@ pub unsafe extern "C" fn apply(
             Err(problem) => Err(problem.into()),
         },
         Kind::List(written) => Ok(owned(written.len()).collect()),
+        Kind::Global(id) => active.runtime.global(*id).cloned(),
         _ => unreachable!("generated code works out every other expression itself"),
     };
     active.done(result.map(|value| *out = value), expr)
 }
 
-pub unsafe extern "C" fn make_tuple(fields: *const &Value, len: usize, out: &mut Value) -> Flag {
-    *out = Value::tuple(from_raw_parts(fields, len).iter().map(|&field| field.clone()).collect());
+/// Makes the value of an operand.
+pub unsafe extern "C" fn build(operand: &Operand, words: *const u64, out: &mut Value) -> Flag {
+    Reader::new(words).read_into(operand, out);
     Flag::Yes
 }
 
-/// The set of the list literal `expr`, which for small naturals needs no list.
-pub unsafe extern "C" fn make_set(
+/// Returns `No` if the shape has no code for the value.
+pub extern "C" fn encode(shape: &WordShape, value: &Value, out: &mut [u64; 2]) -> Flag {
+    shape.encode(value).map(|code| *out = [code as u64, (code >> 64) as u64]).map_or(Flag::No, |()| Flag::Yes)
+}
+
+/// Does `replace_at` or `++` to a list that nothing will read again. Its members are copied only if another value holds them.
+pub unsafe extern "C" fn change_in_place(
     active: &mut Activation,
     expr: &Expr,
-    members: *const &Value,
+    list: &mut Value,
+    others: *const &Value,
+) -> Flag {
+    let Kind::Builtin(builtin, written) = &*expr.kind else { unreachable!("only a built-in changes a list") };
+    let (Value::List(own), others) = (&mut *list, from_raw_parts(others, written.len() - 1)) else {
+        unreachable!("it is a list")
+    };
+    let is_changed = match others {
+        [index, member] => Ok(own.try_replace(index.int(), member)),
+        _ => own.try_append(others[0].list(), active.runtime.limits()),
+    };
+    let result = match is_changed {
+        Ok(false) => {
+            let arguments: SmallVec<[_; 3]> = [&*list].iter().chain(others).copied().map(Some).collect();
+            let changed = builtin.call(&mut Call { arguments: &arguments, context: active.runtime, place: expr.span });
+            drop(arguments);
+            changed.map(|changed| *list = changed)
+        }
+        is_changed => is_changed.map(drop).map_err(Halt::from),
+    };
+    active.done(result, expr)
+}
+
+pub unsafe extern "C" fn call_function(
+    active: &mut Activation,
+    expr: &Expr,
+    arguments: *const &Value,
+    site: &mut QuerySite,
     out: &mut Value,
 ) -> Flag {
-    let Kind::List(written) = &*expr.kind else { unreachable!("only a list literal comes here") };
-    let members = from_raw_parts(members, written.len()).iter().map(|&member| member.clone());
-    let set =
-        Set::small(members.clone()).map_or_else(|| Set::from_list(&members.collect(), active.runtime.limits()), Ok);
-    active.done(set.map(|set| *out = set.into()), expr)
+    let Kind::Call(id, written) = &*expr.kind else { unreachable!("only a call has a function") };
+    let arguments = from_raw_parts(arguments, written.len());
+    active.forget_solver_halt();
+    let result = active.runtime.call(*id, arguments).map(|result| *out = result);
+    site.follow(active.runtime.function_views(*id, arguments));
+    active.done(result, expr)
+}
+
+/// Leaves a tail call to the caller.
+pub unsafe extern "C" fn pass_on(active: &mut Activation, expr: &Expr, arguments: *const &Value) -> Flag {
+    let Kind::Call(id, written) = &*expr.kind else { unreachable!("only a call has a function") };
+    active.tail_call =
+        Some((*id, from_raw_parts(arguments, written.len()).iter().map(|&value| value.clone()).collect()));
+    Flag::Yes
+}
+
+pub extern "C" fn endless_calls(active: &mut Activation, expr: &Expr) -> Flag {
+    active.done(Err(too_many_tail_calls()), expr)
+}
+
+pub extern "C" fn take(value: &mut Value, out: &mut Value) -> Flag {
+    *out = std::mem::replace(value, Value::Int(0));
+    Flag::Yes
 }
 
 pub extern "C" fn field(tuple: &Value, index: usize, out: &mut Value) -> Flag {
@@ -170,8 +233,11 @@ pub extern "C" fn length(collection: &Value) -> usize {
 }
 
 pub extern "C" fn arithmetic(active: &mut Activation, expr: &Expr, a: i64, b: i64, out: &mut i64) -> Flag {
-    let (Kind::Arithmetic(op, ..) | Kind::Loop { fold: Fold::Combine(op), .. }) = &*expr.kind else {
-        unreachable!("only these do arithmetic")
+    let op = match &*expr.kind {
+        Kind::Arithmetic(op, ..)
+        | Kind::Loop { fold: Fold::Combine(op), .. }
+        | Kind::Builtin(Builtin { body: Body::Fold(Fold::Combine(op)), .. }, _) => op,
+        _ => unreachable!("only these do arithmetic"),
     };
     active.done(op.apply(a, b).map(|result| *out = result), expr)
 }
@@ -247,13 +313,14 @@ pub extern "C" fn finish_buffer(buffer: &mut IntBuffer, len: usize, out: &mut Va
     Flag::Yes
 }
 
-pub extern "C" fn open_stream(active: &mut Activation, collection: &Value, stream: usize) -> Flag {
-    active.frame().streams[stream] = Some(collection.items());
+pub extern "C" fn open_stream(frame: &mut CallFrame, collection: &Value, stream: usize) -> Flag {
+    frame.streams[stream] = Some(collection.items());
     Flag::Yes
 }
 
 pub unsafe extern "C" fn open_builtin(
     active: &mut Activation,
+    frame: &mut CallFrame,
     expr: &Expr,
     arguments: *const Option<&Value>,
     stream: usize,
@@ -261,24 +328,29 @@ pub unsafe extern "C" fn open_builtin(
     let Kind::Builtin(builtin, written) = &*expr.kind else { unreachable!("only a built-in streams") };
     let mut call =
         Call { arguments: from_raw_parts(arguments, written.len()), context: active.runtime, place: expr.span };
-    let opened = builtin.stream(&mut call).map(|items| active.frame().streams[stream] = Some(items));
+    let opened = builtin.stream(&mut call).map(|items| frame.streams[stream] = Some(items));
     active.done(opened, expr)
 }
 
 /// Returns `No` at the end of the stream.
-pub extern "C" fn next(active: &mut Activation, stream: usize, out: &mut Value) -> Flag {
-    if active.frame().streams[stream].as_mut().is_some_and(|items| items.next_into(out)) { Flag::Yes } else { Flag::No }
+pub extern "C" fn next(frame: &mut CallFrame, stream: usize, out: &mut Value) -> Flag {
+    if frame.streams[stream].as_mut().is_some_and(|items| items.next_into(out)) { Flag::Yes } else { Flag::No }
 }
 
-pub extern "C" fn begin_fold(active: &mut Activation, fold: &Fold, index: usize) -> Flag {
-    active.frame().accumulators[index] = Some(Accumulator::new(*fold));
+pub extern "C" fn begin_fold(frame: &mut CallFrame, fold: &Fold, index: usize) -> Flag {
+    frame.accumulators[index] = Some(Accumulator::new(*fold));
     Flag::Yes
 }
 
-pub extern "C" fn add_to_fold(active: &mut Activation, expr: &Expr, index: usize, item: &Value) -> Flag {
-    let mut accumulator = active.frame().accumulators[index].take().expect("the fold has begun");
+pub extern "C" fn add_to_fold(
+    active: &mut Activation,
+    frame: &mut CallFrame,
+    expr: &Expr,
+    index: usize,
+    item: &Value,
+) -> Flag {
+    let accumulator = frame.accumulators[index].as_mut().expect("the fold has begun");
     let flow = accumulator.add(item.clone(), active.runtime.limits());
-    active.frame().accumulators[index] = Some(accumulator);
     match flow {
         Ok(flow) if flow.is_break() => Flag::Enough,
         flow => active.done(flow.map(drop), expr),
@@ -287,12 +359,13 @@ pub extern "C" fn add_to_fold(active: &mut Activation, expr: &Expr, index: usize
 
 pub extern "C" fn finish_fold(
     active: &mut Activation,
+    frame: &mut CallFrame,
     expr: &Expr,
     index: usize,
     default: Option<&Value>,
     out: &mut Value,
 ) -> Flag {
-    let accumulator = active.frame().accumulators[index].take().expect("the fold has begun");
+    let accumulator = frame.accumulators[index].take().expect("the fold has begun");
     let result = accumulator.finish(default, active.runtime.limits());
     active.done(result.map(|value| *out = value), expr)
 }
@@ -309,19 +382,7 @@ pub unsafe extern "C" fn add_part<'a>(
     active.done(result, expr)
 }
 
-/// Adds a whole option of a game that admits any arguments.
-pub unsafe extern "C" fn add_sure_option(
-    active: &mut Activation,
-    expr: &Expr,
-    game: usize,
-    arguments: *const &Value,
-    len: usize,
-) -> Flag {
-    let result = active.runtime.add_option(GameId(game as u32), from_raw_parts(arguments, len));
-    active.option_added(result, expr)
-}
-
-/// Adds a whole option of any game.
+/// Adds a whole option.
 pub unsafe extern "C" fn add_option<'a>(active: &mut Activation, expr: &'a Expr, arguments: *const &'a Value) -> Flag {
     let (game, arguments) = part_of(expr, arguments);
     let result = game.admit(arguments).map_err(Halt::from).and_then(|()| active.runtime.add_option(game.id, arguments));
@@ -341,8 +402,8 @@ pub extern "C" fn end_option(active: &mut Activation, expr: &Expr) -> Flag {
 fn peeked(part_value: Option<PartValue>) -> i64 {
     match part_value {
         Some(PartValue::Grundy(value)) => value as i64,
-        Some(PartValue::SuddenWin) => PEEK_SUDDEN_WIN,
-        None => PEEK_MISSED,
+        Some(PartValue::SuddenWin) => SUDDEN_WIN,
+        None => MISSED,
     }
 }
 
@@ -355,7 +416,7 @@ pub unsafe extern "C" fn peek_part<'a>(active: &mut Activation, expr: &'a Expr, 
 pub extern "C" fn peek_position(active: &mut Activation, position: &Value) -> i64 {
     let position = position.position();
     if position.is_win() || position.is_misere() {
-        return PEEK_MISSED;
+        return MISSED;
     }
     peeked(position.runs().iter().try_fold(PartValue::ZERO, |sum, run| {
         Some(sum.plus(active.peek(&run.part.game, &run.part.borrowed())?, run.copies))
@@ -367,28 +428,28 @@ pub unsafe extern "C" fn visit_case(active: &mut Activation, locals: *const &Val
     visit(active.runtime, from_raw_parts(locals, len)).map_or_else(|problem| active.fail(problem), |()| Flag::Yes)
 }
 
-/// `expr` is the query, and `part` its argument. A `site` learns where the answers for the part's family are kept.
-pub unsafe extern "C" fn query<'a>(
+/// The value of a part, for the query `expr`. A mistake is left for the general path to meet again, in its own order.
+/// A `site` learns where the answers for such parts are kept.
+pub unsafe extern "C" fn ask(
     active: &mut Activation,
     expr: &Expr,
-    part: &'a Expr,
-    arguments: *const &'a Value,
+    game: &GameSignature,
+    arguments: *const &Value,
     site: Option<&mut QuerySite>,
-    out: &mut i64,
-) -> Flag {
-    let (game, arguments) = part_of(part, arguments);
-    let role = if let Kind::Builtin(builtin, _) = &*expr.kind { builtin.role } else { Role::Grundy };
-    let admitted = game.admit(arguments).map_err(|problem| problem.at(part.span).into());
-    let result = admitted.and_then(|()| match role {
-        // The code that follows drops the checks for a negative number.
-        Role::Grundy => active.runtime.grundy_of_part(game.id, arguments).map(|value| value.max(0)),
-        Role::Wins => Ok((active.runtime.outcome_of_part(game.id, arguments)? == Outcome::Win).into()),
-        _ => Ok((active.runtime.outcome_of_part(game.id, arguments)? == Outcome::Loss).into()),
-    });
-    if let Some(site) = site.filter(|_| result.is_ok())
-        && let Some(views) = active.runtime.views(game.id, arguments).filter(|views| !Rc::ptr_eq(views, &site.views))
-    {
-        *site = QuerySite::new(views.clone());
+    only_zero: usize,
+) -> i64 {
+    let (arguments, only_zero) = (from_raw_parts(arguments, game.parameters.len()), only_zero != 0);
+    active.forget_solver_halt();
+    let admitted = game.admit(arguments).map_err(Halt::from);
+    match admitted.and_then(|()| active.runtime.value_of_part(game.id, arguments, only_zero)) {
+        Ok(answer) => {
+            site.into_iter().for_each(|site| site.follow(active.runtime.game_views(game.id, arguments, only_zero)));
+            answer.map_or(1, |value| peeked(Some(value)))
+        }
+        Err(Halt::Problem(problem)) if problem.cause == Cause::Mistake => MISSED,
+        Err(halt) => {
+            active.fail(halt.at(expr.span));
+            STOPPED
+        }
     }
-    active.done(result.map(|answer| *out = answer), expr)
 }

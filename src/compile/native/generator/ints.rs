@@ -5,15 +5,10 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
 
 use super::codegen::{Codegen, Word, helper, try_helper};
-use crate::base::IntOp;
+use crate::base::{IntOp, SetOp};
+use crate::compile::words::Bounds;
 use crate::language::builtins::Role;
 use crate::language::check::program::Expr;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Bounds {
-    pub low: i64,
-    pub high: i64,
-}
 
 #[derive(Clone, Copy)]
 pub(super) struct Int {
@@ -21,43 +16,38 @@ pub(super) struct Int {
     pub bounds: Bounds,
 }
 
-impl Bounds {
-    pub const ANY: Bounds = Bounds::new(i64::MIN, i64::MAX);
-    pub const NATURAL: Bounds = Bounds::new(0, i64::MAX);
+/// The bounds of an operation that is monotonic in each operand, and whether it can overflow.
+fn corners(a: Bounds, b: Bounds, op: fn(i128, i128) -> i128) -> (Bounds, bool) {
+    let [a, b] = [a, b].map(|bounds| [i128::from(bounds.low), i128::from(bounds.high)]);
+    let results = [op(a[0], b[0]), op(a[0], b[1]), op(a[1], b[0]), op(a[1], b[1])];
+    let clamped = results.map(|result| result.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
+    let bounds = clamped.iter().fold(Bounds::only(clamped[0]), |bounds, &n| bounds.hull(Bounds::only(n)));
+    (bounds, results != clamped.map(i128::from))
+}
 
-    pub const fn new(low: i64, high: i64) -> Bounds {
-        Bounds { low, high }
-    }
+/// Returns bounds that hold for the `&`, `|` or `xor` of two ints with these bounds.
+pub(super) fn bitwise_bounds(a: Bounds, b: Bounds) -> Bounds {
+    let both = a.hull(b);
+    let ones = (u64::MAX >> 1).checked_shr((both.high.max(!both.low).max(0)).leading_zeros() - 1).unwrap_or(0) as i64;
+    Bounds::new(if both.low < 0 { !ones } else { 0 }, ones)
+}
 
-    pub fn constant(self) -> Option<i64> {
-        (self.low == self.high).then_some(self.low)
-    }
-
-    pub fn hull(self, other: Bounds) -> Bounds {
-        Bounds::new(self.low.min(other.low), self.high.max(other.high))
-    }
-
-    /// The bounds of an operation that is monotonic in each operand, and whether it can overflow.
-    fn corners(self, other: Bounds, op: fn(i128, i128) -> i128) -> (Bounds, bool) {
-        let [a, b] = [self, other].map(|bounds| [i128::from(bounds.low), i128::from(bounds.high)]);
-        let results = [op(a[0], b[0]), op(a[0], b[1]), op(a[1], b[0]), op(a[1], b[1])];
-        let clamped = results.map(|result| result.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
-        let bounds = clamped.iter().fold(Bounds::new(i64::MAX, i64::MIN), |bounds, &n| bounds.hull(Bounds::new(n, n)));
-        (bounds, results != clamped.map(i128::from))
-    }
-
-    /// Returns bounds that hold for the `&`, `|` or `xor` of two ints with these bounds.
-    fn bitwise(self, other: Bounds) -> Bounds {
-        let both = self.hull(other);
-        let ones =
-            (u64::MAX >> 1).checked_shr((both.high.max(!both.low).max(0)).leading_zeros() - 1).unwrap_or(0) as i64;
-        Bounds::new(if both.low < 0 { !ones } else { 0 }, ones)
+/// The bounds of an operation whose only mistake is an overflow, and whether there can be one.
+pub(super) fn bounds_of(op: IntOp, a: Bounds, b: Bounds) -> Option<(Bounds, bool)> {
+    let least_natural = [a, b].into_iter().filter(|bounds| bounds.low >= 0).map(|bounds| bounds.high).min();
+    match op {
+        IntOp::Add => Some(corners(a, b, |a, b| a + b)),
+        IntOp::Subtract => Some(corners(a, b, |a, b| a - b)),
+        IntOp::Multiply => Some(corners(a, b, |a, b| a * b)),
+        IntOp::And if let Some(high) = least_natural => Some((Bounds::new(0, high), false)),
+        IntOp::And | IntOp::Or | IntOp::Xor => Some((bitwise_bounds(a, b), false)),
+        _ => None,
     }
 }
 
 impl Codegen<'_> {
     pub(super) fn constant(&mut self, n: i64) -> Int {
-        Int { word: self.word(n), bounds: Bounds::new(n, n) }
+        Int { word: self.word(n), bounds: Bounds::only(n) }
     }
 
     pub(super) fn is_at_most(&self, a: Word, b: Word) -> bool {
@@ -85,17 +75,12 @@ impl Codegen<'_> {
         let (x, y) = (a.word, b.word);
         let (word, bounds) = match op {
             IntOp::Add | IntOp::Subtract | IntOp::Multiply => {
-                let exact: fn(i128, i128) -> i128 = match op {
-                    IntOp::Add => |a, b| a + b,
-                    IntOp::Subtract => |a, b| a - b,
-                    _ => |a, b| a * b,
-                };
-                let (mut bounds, can_overflow) = a.bounds.corners(b.bounds, exact);
+                let (mut bounds, can_overflow) = bounds_of(op, a.bounds, b.bounds).unwrap_or((Bounds::ANY, true));
                 if op == IntOp::Multiply && x == y {
-                    bounds.low = bounds.low.max(0);
+                    bounds = bounds.narrowed(Bounds::NATURAL);
                 }
                 if op == IntOp::Subtract && self.is_at_most(y, x) {
-                    bounds.low = bounds.low.max(0);
+                    bounds = bounds.narrowed(Bounds::NATURAL);
                 }
                 let (word, overflowed) = match (op, can_overflow) {
                     (IntOp::Add, false) => (self.b.ins().iadd(x, y), None),
@@ -111,12 +96,13 @@ impl Codegen<'_> {
                 }
                 (word, bounds)
             }
-            IntOp::And => {
-                let natural = [a, b].iter().filter(|int| int.bounds.low >= 0).map(|int| int.bounds.high).min();
-                (self.b.ins().band(x, y), natural.map_or(a.bounds.bitwise(b.bounds), |high| Bounds::new(0, high)))
+            IntOp::And | IntOp::Or | IntOp::Xor => {
+                let set_op = [SetOp::Intersection, SetOp::Union, SetOp::Symmetric][op as usize - IntOp::And as usize];
+                (
+                    self.combined(set_op, x, y),
+                    bounds_of(op, a.bounds, b.bounds).map_or(Bounds::ANY, |(bounds, _)| bounds),
+                )
             }
-            IntOp::Or => (self.b.ins().bor(x, y), a.bounds.bitwise(b.bounds)),
-            IntOp::Xor => (self.b.ins().bxor(x, y), a.bounds.bitwise(b.bounds)),
             IntOp::ShiftLeft | IntOp::ShiftRight => {
                 if b.bounds.low < 0 {
                     let negative = self.test(IntCC::SignedLessThan, y, 0);
@@ -125,9 +111,9 @@ impl Codegen<'_> {
                 let most = self.word(63);
                 let amount = if b.bounds.high > 63 { self.b.ins().smin(y, most) } else { y };
                 if op == IntOp::ShiftRight {
-                    (self.b.ins().sshr(x, amount), a.bounds.hull(Bounds::new(0, 0)))
+                    (self.b.ins().sshr(x, amount), corners(a.bounds, b.bounds, |a, b| a >> b.clamp(0, 63)).0)
                 } else {
-                    let (bounds, can_overflow) = a.bounds.corners(b.bounds, |a, b| a << b.clamp(0, 64));
+                    let (bounds, can_overflow) = corners(a.bounds, b.bounds, |a, b| a << b.clamp(0, 64));
                     let shifted = self.b.ins().ishl(x, amount);
                     if can_overflow {
                         let back = self.b.ins().sshr(shifted, amount);
@@ -146,6 +132,19 @@ impl Codegen<'_> {
                     let zero = self.test(IntCC::Equal, y, 0);
                     refuse(self, zero);
                 }
+                let divisor = b.bounds.constant().filter(|&divisor| op == IntOp::Remainder && divisor > 0);
+                match divisor {
+                    Some(_) if a.bounds.is_within(Bounds::below(b.bounds.low)) => return a,
+                    Some(divisor) if divisor.count_ones() == 1 => {
+                        return Int { word: self.masked(x, divisor as u128 - 1), bounds: Bounds::below(divisor) };
+                    }
+                    _ if op == IntOp::Remainder
+                        && let Some((fraction, _)) = self.fraction(a, b) =>
+                    {
+                        return Int { word: self.b.ins().umulhi(fraction, y), bounds: Bounds::below(b.bounds.high) };
+                    }
+                    _ => {}
+                }
                 let quotient = self.quotient(a, b);
                 if op == IntOp::Divide {
                     return quotient;
@@ -154,14 +153,31 @@ impl Codegen<'_> {
                 (self.b.ins().isub(x, whole), Bounds::new(0, b.bounds.high.max(1) - 1))
             }
             IntOp::Divide | IntOp::Remainder => return self.by_any_divisor(expr, op, a, b),
+            IntOp::Power if a.bounds.constant() == Some(2) && b.bounds.is_within(Bounds::below(63)) => {
+                (self.bit(y, 64), Bounds::new(1 << b.bounds.low, 1 << b.bounds.high))
+            }
             IntOp::Power if b.bounds.constant() == Some(2) => {
                 let (square, overflowed) = self.b.ins().smul_overflow(x, x);
                 refuse(self, overflowed);
-                (square, Bounds::new(0, a.bounds.corners(a.bounds, |a, b| a * b).0.high))
+                (square, Bounds::new(0, corners(a.bounds, a.bounds, |a, b| a * b).0.high))
             }
             IntOp::Power => (self.by_helper(expr, a, b), if a.bounds.low >= 0 { Bounds::NATURAL } else { Bounds::ANY }),
         };
         Int { word, bounds }
+    }
+
+    /// Generates a sum, a difference or a product that is known to be right, or whose wrapping round does no harm.
+    pub(super) fn unchecked(&mut self, op: IntOp, a: Int, b: Int) -> Int {
+        let bounds = bounds_of(op, a.bounds, b.bounds).filter(|(_, can_overflow)| !can_overflow);
+        match (bounds.map_or(Bounds::ANY, |(bounds, _)| bounds), op) {
+            (bounds, _) if let Some(result) = bounds.constant() => self.constant(result),
+            (_, IntOp::Add | IntOp::Subtract) if b.bounds.constant() == Some(0) => a,
+            (_, IntOp::Add) if a.bounds.constant() == Some(0) => b,
+            (_, IntOp::Multiply) if b.bounds.constant() == Some(1) => a,
+            (bounds, IntOp::Add) => Int { word: self.add(a.word, b.word), bounds },
+            (bounds, IntOp::Subtract) => Int { word: self.sub(a.word, b.word), bounds },
+            (bounds, _) => Int { word: self.mul(a.word, b.word), bounds },
+        }
     }
 
     fn by_helper(&mut self, expr: &Expr, a: Int, b: Int) -> Word {
@@ -186,13 +202,14 @@ impl Codegen<'_> {
     }
 
     /// Generates `a / b`, rounded down. The divisor must be positive.
-    fn quotient(&mut self, a: Int, b: Int) -> Int {
+    pub(super) fn quotient(&mut self, a: Int, b: Int) -> Int {
         let divisor = b.bounds.constant().filter(|&divisor| divisor > 0);
         let bounds = match divisor {
             Some(divisor) => Bounds::new(a.bounds.low.div_euclid(divisor), a.bounds.high.div_euclid(divisor)),
             None => a.bounds.hull(Bounds::new(0, 0)),
         };
         let word = match divisor {
+            Some(1) => return a,
             Some(divisor) if divisor.count_ones() == 1 => {
                 let shift = self.word(divisor.ilog2().into());
                 self.b.ins().sshr(a.word, shift)
@@ -220,33 +237,31 @@ impl Codegen<'_> {
         Int { word, bounds }
     }
 
-    /// Whether the constant `divisor` divides a natural below 2^32, by one product (Lemire, Kaser and Kurz, "Faster
-    /// remainder by direct computation").
-    pub(super) fn divides(&mut self, divisor: Int, n: Int) -> Option<Word> {
-        let small = |n: i64| (0..1 << 32).contains(&n);
-        let divisor =
-            divisor.bounds.constant().filter(|&divisor| small(divisor) && divisor > 0 && divisor.count_ones() > 1)?;
-        (small(n.bounds.low) && small(n.bounds.high)).then(|| {
+    /// The fractional part of `n / divisor` in 64 bits, and that of `1 / divisor`, for a constant divisor and a natural that is
+    /// not too large. The remainder follows by one more product, and is 0 if the first is below the second (Lemire, Kaser and
+    /// Kurz, "Faster remainder by direct computation").
+    pub(super) fn fraction(&mut self, n: Int, divisor: Int) -> Option<(Word, Word)> {
+        let divisor = divisor.bounds.constant().filter(|&divisor| divisor > 0 && divisor.count_ones() > 1)?;
+        let is_exact = n.bounds.low >= 0 && n.bounds.high.leading_zeros() + divisor.leading_zeros() >= 64;
+        is_exact.then(|| {
             let factor = self.word((u64::MAX / divisor as u64 + 1) as i64);
-            let fraction = self.b.ins().imul(n.word, factor);
-            self.b.ins().icmp(IntCC::UnsignedLessThan, fraction, factor)
+            (self.mul(n.word, factor), factor)
         })
     }
 
     pub(super) fn extreme(&mut self, least: bool, a: Int, b: Int) -> Int {
+        let [lesser, greater] = if a.bounds.high <= b.bounds.low { [a, b] } else { [b, a] };
+        if lesser.bounds.high <= greater.bounds.low {
+            return if least { lesser } else { greater };
+        }
         let pick = if least { i64::min } else { i64::max };
         let word = if least { self.b.ins().smin(a.word, b.word) } else { self.b.ins().smax(a.word, b.word) };
         [a, b].into_iter().filter(|_| least).for_each(|operand| self.note_at_most(word, operand.word));
         Int { word, bounds: Bounds::new(pick(a.bounds.low, b.bounds.low), pick(a.bounds.high, b.bounds.high)) }
     }
 
-    /// Generates a built-in of one int. `refuse` is given the condition under which the call is a mistake.
-    pub(super) fn unary(&mut self, role: Role, n: Int, refuse: impl FnOnce(&mut Self, Word)) -> Int {
-        let least = if role == Role::Abs { i64::MIN + 1 } else { 0 };
-        if n.bounds.low < least {
-            let wrong = self.test(IntCC::SignedLessThan, n.word, least);
-            refuse(self, wrong);
-        }
+    /// Generates a built-in of one int, for which that int is no mistake.
+    pub(super) fn unary(&mut self, role: Role, n: Int) -> Int {
         let (word, high) = match role {
             Role::Abs => (self.b.ins().iabs(n.word), n.bounds.high.max(n.bounds.low.saturating_neg())),
             Role::Popcount => (self.b.ins().popcnt(n.word), 63),

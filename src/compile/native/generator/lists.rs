@@ -1,4 +1,4 @@
-//! Lists of ints, read and written inline.
+//! Boxed lists of ints, of any length, read and written inline.
 
 use std::mem::offset_of;
 
@@ -8,18 +8,19 @@ use cranelift_codegen::ir::{Block, InstBuilder};
 use cranelift_frontend::Variable;
 
 use super::IntBuffer;
-use super::codegen::{Codegen, Operand, Word, helper, try_helper};
+use super::codegen::{Codegen, Word, helper, try_helper};
 use super::helpers::ListView;
-use super::ints::{Bounds, Int};
+use super::ints::Int;
+use super::operands::{Boxed, Operand};
+use crate::compile::words::Bounds;
 use crate::language::check::program::Expr;
 
 #[derive(Clone, Copy)]
 pub(super) struct IntList {
     data: Word,
     pub len: Int,
-    /// The mask, start and step of the `ListView`, if the list may be a range.
-    range: Option<[Word; 3]>,
-    members: Bounds,
+    /// The mask, start and step of the `ListView`.
+    range: [Word; 3],
 }
 
 /// A list of ints that is being written.
@@ -32,47 +33,24 @@ pub(super) struct Writer {
 }
 
 impl Codegen<'_> {
-    pub(super) fn int_list(&mut self, list: &Operand) -> IntList {
-        if let Operand::Boxed(_, Some(known)) = list {
-            return *known;
+    pub(super) fn int_list(&mut self, list: Boxed) -> IntList {
+        if let Some(known) = list.ints {
+            return known;
         }
-        let (list, view) = (self.boxed(list), self.scratch(size_of::<ListView>() / 8));
-        helper!(self, view, list, view);
+        let view = self.scratch(size_of::<ListView>() / 8);
+        helper!(self, view, list.pointer, view);
         let len = Int { word: self.load(view, offset_of!(ListView, len)), bounds: Bounds::NATURAL };
         let range = [offset_of!(ListView, mask), offset_of!(ListView, start), offset_of!(ListView, step)]
             .map(|at| self.load(view, at));
-        IntList { data: self.load(view, offset_of!(ListView, data)), len, range: Some(range), members: Bounds::ANY }
-    }
-
-    /// Jumps to `otherwise` if `list` is a range, and returns the list as one that is known to be stored in memory.
-    pub(super) fn unless_range(&mut self, list: IntList, otherwise: Block) -> IntList {
-        list.range.into_iter().for_each(|[mask, ..]| self.jump_unless(mask, otherwise));
-        IntList { range: None, ..list }
-    }
-
-    /// `ints` must outlive the code.
-    pub(super) fn constant_list(&mut self, ints: &[i64]) -> IntList {
-        let members = ints.iter().map(|&n| Bounds::new(n, n)).reduce(Bounds::hull).unwrap_or(Bounds::ANY);
-        IntList { data: self.address(ints.as_ptr()), len: self.constant(ints.len() as i64), range: None, members }
+        IntList { data: self.load(view, offset_of!(ListView, data)), len, range }
     }
 
     /// Loads the member at a valid `index`. To avoid a branch, a range loads a 0 and adds `start + step * index`.
-    pub(super) fn member(&mut self, list: IntList, index: Word) -> Int {
-        let place = list.range.map_or(index, |[mask, ..]| self.b.ins().band(index, mask));
-        let address = self.element(list.data, place);
-        let mut word = self.load(address, 0);
-        if let Some([_, start, step]) = list.range {
-            let distance = self.b.ins().imul(step, index);
-            let of_range = self.b.ins().iadd(start, distance);
-            word = self.b.ins().iadd(word, of_range);
-        }
-        Int { word, bounds: list.members }
-    }
-
-    pub(super) fn element(&mut self, data: Word, index: Word) -> Word {
-        let three = self.word(3);
-        let bytes = self.b.ins().ishl(index, three);
-        self.b.ins().iadd(data, bytes)
+    pub(super) fn int_at(&mut self, IntList { data, range: [mask, start, step], .. }: IntList, index: Word) -> Int {
+        let (place, distance) = (self.and(index, mask), self.mul(step, index));
+        let address = self.element(data, place, 8);
+        let (stored, of_range) = (self.load(address, 0), self.add(start, distance));
+        Int { word: self.add(stored, of_range), bounds: Bounds::ANY }
     }
 
     pub(super) fn begin_list(&mut self) -> Writer {
@@ -110,7 +88,7 @@ impl Codegen<'_> {
             self.enter(roomy);
             self.load(writer.buffer, offset_of!(IntBuffer, data))
         });
-        let address = self.element(data, len);
+        let address = self.element(data, len, 8);
         self.store(member.word, address, 0);
         let longer = self.offset(len, 1);
         self.b.def_var(writer.len, longer);
@@ -119,6 +97,6 @@ impl Codegen<'_> {
     pub(super) fn finish_list(&mut self, writer: Writer) -> Operand {
         let (len, out) = (self.b.use_var(writer.len), self.value_slot());
         helper!(self, finish_buffer, writer.buffer, len, out);
-        Operand::Boxed(out, None)
+        Operand::Boxed(Boxed { pointer: out, ints: None, is_owned: true })
     }
 }

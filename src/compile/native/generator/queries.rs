@@ -1,21 +1,31 @@
-//! Generates lookups in tables that may move between one lookup and the next.
+//! Generates questions to the solver, and calls of functions. Each place in the code remembers the table that has held its
+//! answers, and looks there first. That table may move between one lookup and the next.
 
 use std::cell::UnsafeCell;
 use std::mem::offset_of;
 use std::rc::Rc;
+use std::sync::Arc;
 
+use cranelift_codegen::ir::Block;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData};
 
-use super::codegen::{Codegen, Operand, Word, helper, try_helper};
-use super::helpers::QuerySite;
-use super::ints::{Bounds, Int};
+use super::Exit;
+use super::codegen::{Codegen, Word, helper, try_helper};
+use super::helpers::{MISSED, QuerySite, SUDDEN_WIN};
+use super::ints::Int;
+use super::operands::Operand;
+use super::results::{PartSink, Xor};
+use crate::base::with_stack;
+use crate::compile::words::Bounds;
+use crate::language::builtins::folds::Fold;
 use crate::language::builtins::{Role, games};
-use crate::language::check::program::Expr;
-use crate::language::value::GameSignature;
+use crate::language::check::program::{Expr, FunctionId, Kind};
+use crate::language::value::{GameSignature, Type};
 use crate::math::solve::published::Views;
 use crate::math::solve::table::{BitView, CELL_BIAS, MAX_AXES, View};
+
+/// A question is generated twice, for the usual case and for the others, so nested ones would multiply.
+const MAX_NESTED_QUERIES: usize = 3;
 
 impl Codegen<'_> {
     /// `extents` says of each axis how long it is, and whether the coordinate needs checking.
@@ -23,11 +33,11 @@ impl Codegen<'_> {
         let mut index = self.word(0);
         for (&x, &(extent, check)) in point.iter().zip(extents) {
             if check {
-                let inside = self.b.ins().icmp(IntCC::UnsignedLessThan, x, extent);
+                let inside = self.compared(IntCC::UnsignedLessThan, x, extent);
                 self.jump_unless(inside, outside);
             }
-            let row = self.b.ins().imul(index, extent);
-            index = self.b.ins().iadd(row, x);
+            let row = self.mul(index, extent);
+            index = self.add(row, x);
         }
         index
     }
@@ -38,113 +48,212 @@ impl Codegen<'_> {
         self.table_index(point, &extents, outside)
     }
 
-    fn value_in(&mut self, views: Word, point: &[Word], unknown: Block) -> Word {
+    pub(super) fn value_in(&mut self, views: Word, point: &[Word], unknown: Block) -> Word {
         let view = Views::VALUES_OFFSET;
         let index = self.index_in(views, view + offset_of!(View, extents), point, unknown);
         let fields = [offset_of!(View, cells), offset_of!(View, shift), offset_of!(View, mask)];
         let [cells, shift, mask] = fields.map(|at| self.load(views, view + at));
-        let bytes = self.b.ins().ishl(index, shift);
-        let address = self.b.ins().iadd(cells, bytes);
-        let word = self.b.ins().uload32(MemFlagsData::new().with_notrap(), address, 0);
-        let (cell, bias) = (self.b.ins().band(word, mask), self.word(CELL_BIAS.into()));
-        let unsolved = self.b.ins().icmp(IntCC::UnsignedLessThan, cell, bias);
+        let bytes = self.shl(index, shift);
+        let address = self.add(cells, bytes);
+        let word = self.load_bits(address, 32);
+        let cell = self.and(word, mask);
+        let unsolved = self.test(IntCC::UnsignedLessThan, cell, CELL_BIAS.into());
         self.jump_if(unsolved, unknown);
-        self.b.ins().isub(cell, bias)
+        self.plus_constant(cell, -i64::from(CELL_BIAS))
     }
 
-    /// Loads 1 for a loss, and 0 for a win.
-    fn loss_in(&mut self, views: Word, point: &[Word], unknown: Block) -> Word {
+    /// Loads 0 for a loss, and 1 for a win.
+    fn outcome_in(&mut self, views: Word, point: &[Word], unknown: Block) -> Word {
         let view = Views::LOSSES_OFFSET;
         let index = self.index_in(views, view + offset_of!(BitView, extents), point, unknown);
         let [words, known] =
             [offset_of!(BitView, words), offset_of!(BitView, known)].map(|at| self.load(views, view + at));
-        let is_known = self.b.ins().icmp(IntCC::UnsignedLessThan, index, known);
+        let is_known = self.compared(IntCC::UnsignedLessThan, index, known);
         self.jump_unless(is_known, unknown);
-        let [six, one] = [6, 1].map(|n| self.word(n));
-        let place = self.b.ins().ushr(index, six);
-        let address = self.element(words, place);
-        let word = self.load(address, 0);
+        let place = self.shifted(index, -6);
+        let address = self.element(words, place, 8);
+        let (word, one) = (self.load(address, 0), self.word(1));
         // A shift takes its amount modulo 64.
-        let shifted = self.b.ins().ushr(word, index);
-        self.b.ins().band(shifted, one)
+        let is_lost = self.bit_at(word, index);
+        self.xor(is_lost, one)
     }
 
-    /// The Grundy value of a Nim heap, or of a part in a game's one table; jumps to `slow` if it is not there.
-    pub(super) fn quick_lookup(&mut self, game: &GameSignature, places: &[Operand], slow: Block) -> Option<Word> {
-        if game.id == games::NIM {
-            let heap = self.scalar(&places[0]).word;
-            let negative = self.test(IntCC::SignedLessThan, heap, 0);
-            self.jump_if(negative, slow);
-            return Some(heap);
-        }
-        let shared = self.environment.shared_views(game.id)?;
-        let views = self.address(Rc::as_ptr(&shared));
-        self.pinned.push(Box::new(shared));
-        let point: Vec<Word> = places.iter().map(|place| self.scalar(place).word).collect();
-        Some(self.value_in(views, &point, slow))
+    /// Whether a question can be answered from the values of the parts, as they are written. An outcome needs less than the
+    /// value of every part, so a sum of parts that may be costly is left whole.
+    pub(super) fn can_ask_by_parts(&self, role: Role, position: &Expr) -> bool {
+        self.table.is_none()
+            && self.open_queries < MAX_NESTED_QUERIES
+            && self.has_plain_parts(position, role != Role::Grundy, false)
     }
 
-    /// Returns a `QuerySite` and the coordinates, if the part is always of one family that may have a table.
-    fn site(&mut self, game: &GameSignature, arguments: &[Expr], places: &[Operand]) -> Option<(Word, Vec<Word>)> {
-        let fixed = &self.environment.program().game(game.id).fixed;
-        let fits =
-            |(argument, &is_fixed): (&Expr, &bool)| if is_fixed { argument.closed } else { argument.ty.is_scalar() };
-        let varying: Vec<&Operand> =
-            places.iter().zip(fixed).filter(|(_, fixed)| !**fixed).map(|(place, _)| place).collect();
-        if game.id == games::NIM || !arguments.iter().zip(fixed).all(fits) || !(1..=MAX_AXES).contains(&varying.len()) {
-            return None;
-        }
-        let site = Rc::new(UnsafeCell::new(QuerySite::new(Rc::default())));
-        let address = self.address(site.get());
-        self.pinned.push(Box::new(site));
-        Some((address, varying.into_iter().map(|place| self.scalar(place).word).collect()))
-    }
-
-    /// Generates `grundy`, `wins` or `loses` of one part, which is a load if the part is in a table.
-    pub(super) fn query(
-        &mut self,
-        expr: &Expr,
-        role: Role,
-        part: &Expr,
-        game: &GameSignature,
-        arguments: &[Expr],
-    ) -> Operand {
-        let places = self.values(arguments);
-        let (answer, slow, join) = (self.b.declare_var(I64), self.b.create_block(), self.b.create_block());
-        let site = self.site(game, arguments, &places);
-        let value = match &site {
-            Some((site, point)) => {
-                let views = self.load(*site, 0);
-                if role != Role::Grundy {
-                    let no_bit = self.b.create_block();
-                    let (loss, wins) = (self.loss_in(views, point, no_bit), self.word((role == Role::Wins).into()));
-                    let holds = self.b.ins().bxor(loss, wins);
-                    self.b.def_var(answer, holds);
-                    self.jump(join);
-                    self.b.switch_to_block(no_bit);
-                }
-                Some(self.value_in(views, point, slow))
+    fn has_plain_parts(&self, position: &Expr, is_for_outcome: bool, is_in_sum: bool) -> bool {
+        let all =
+            |parts: &[&Expr], is_in_sum| parts.iter().all(|part| self.has_plain_parts(part, is_for_outcome, is_in_sum));
+        with_stack(|| match (&*position.kind, position.role()) {
+            (Kind::Part(game, arguments), _) => {
+                let is_cheap = || arguments.iter().all(|argument| argument.ty.is_flat() || argument.closed);
+                !self.environment.may_draw(game.id) && (!is_for_outcome || !is_in_sum || is_cheap())
             }
-            None => self.quick_lookup(game, &places, slow),
-        };
-        if let Some(mut value) = value {
-            if role != Role::Grundy {
-                let holds = self.test(if role == Role::Wins { IntCC::NotEqual } else { IntCC::Equal }, value, 0);
-                value = self.b.ins().uextend(I64, holds);
-            }
-            self.b.def_var(answer, value);
-            self.b.set_cold_block(slow);
+            (_, Some((Role::Sum, terms))) => all(&terms, true),
+            (_, Some((Role::Copies, operands))) => all(&operands[1..], true),
+            (Kind::Loop { fold: Fold::SumPositions, item, .. }, _) => all(&[item], true),
+            (Kind::If(_, then, otherwise), _) => all(&[then, otherwise], is_in_sum),
+            (Kind::Let(_, _, body), _) => all(&[body], is_in_sum),
+            (_, role) => matches!(role, Some((Role::Zero, _))),
+        })
+    }
+
+    /// Generates `grundy`, `wins` or `loses`, which is loads and xors if the parts are in tables.
+    pub(super) fn query(&mut self, expr: &Expr, role: Role, position: &Expr) -> Operand {
+        let (value, join) = (self.variable_at(0), self.b.create_block());
+        let unusual = if self.solver.is_some() { self.exit_block(Exit::Declined) } else { self.cold_block() };
+        // After a part that wins at once, the rest of a sum may still hold a mistake.
+        let is_won_at_once =
+            role != Role::Grundy && (self.solver.is_some() || matches!(*position.kind, Kind::Part(..)));
+        let sudden = if is_won_at_once { self.cold_block() } else { unusual };
+        let outer_query = std::mem::replace(&mut self.query, Some(expr));
+        self.open_queries += 1;
+        let xor = Xor { value, counts: None, sudden, won: unusual, unusual, only_zero: role != Role::Grundy };
+        let largest = self.result(position, PartSink::Xor(xor));
+        if is_won_at_once {
+            self.aside(sudden, |this| {
+                this.update(value, |this, _| this.word(1));
+                this.jump(join);
+            });
         }
-        self.jump(if value.is_some() { join } else { slow });
-        self.b.switch_to_block(slow);
-        let site = site.map_or_else(|| self.word(0), |(site, _)| site);
-        let (node, part, arguments, out) =
-            (self.address(expr), self.address(part), self.boxed_array(&places), self.scratch(1));
-        try_helper!(self, query, node, part, arguments, site, out);
-        let word = self.load(out, 0);
-        self.b.def_var(answer, word);
+        if self.solver.is_none() {
+            self.aside(unusual, |this| {
+                let operands = [Some(this.value(position))];
+                let answer = this.general_form(super::forms::Applied { expr, operands: &operands });
+                let (answer, is_turned) = (this.scalar(&answer).word, this.word((role == Role::Loses).into()));
+                this.update(value, |this, _| this.xor(answer, is_turned));
+                this.jump(join);
+            });
+        }
+        (self.query, self.open_queries) = (outer_query, self.open_queries - 1);
         self.enter(join);
-        let word = self.b.use_var(answer);
-        if role == Role::Grundy { Operand::Int(Int { word, bounds: Bounds::NATURAL }) } else { Operand::Bool(word) }
+        let word = self.b.use_var(value);
+        if role == Role::Grundy {
+            let high = if self.solver.is_some() { largest.min(i64::MAX as u64) as i64 } else { i64::MAX };
+            return Operand::Int(Int { word, bounds: Bounds::new(0, high) });
+        }
+        let holds = self.test(if role == Role::Wins { IntCC::NotEqual } else { IntCC::Equal }, word, 0);
+        Operand::Bool(self.flag(holds))
+    }
+
+    /// A new `QuerySite`, if every argument is flat or the same each time.
+    fn site(&mut self, operands: &[Operand], types: &[&Type], is_constant: &[bool]) -> Option<Word> {
+        let is_usable = |index: usize| types[index].is_flat() || is_constant[index];
+        (0..operands.len()).all(is_usable).then(|| {
+            let site = self.pin(UnsafeCell::new(QuerySite::new(Rc::default())));
+            self.address(site.get())
+        })
+    }
+
+    /// Enters the word solver that a site has been led to, and jumps to `slow` if there is none or it has no answer. The
+    /// answer takes the place of the arguments in the returned array.
+    fn enter_solver(
+        &mut self,
+        site: Word,
+        operands: &[Operand],
+        types: &[&Type],
+        result_words: usize,
+        slow: Block,
+    ) -> Word {
+        let views = self.load(site, 0);
+        let entry = self.load(views, Views::ENTRY_OFFSET);
+        self.jump_unless(entry, slow);
+        let flat = operands.iter().zip(types).filter(|(_, ty)| ty.is_flat());
+        let mut words: Vec<Word> = flat.flat_map(|(operand, ty)| self.flat_words(operand, ty)).collect();
+        words.resize(words.len().max(result_words), entry);
+        let array = self.array(&words);
+        let has_answer = self.call_word(entry, &[array, self.activation]);
+        self.jump_unless(has_answer, slow);
+        array
+    }
+
+    /// The value of a part that the engine is to solve.
+    pub(super) fn asked_part(&mut self, part: &Expr, game: &Arc<GameSignature>, operands: &[Operand], xor: Xor) -> Int {
+        if game.id == games::NIM {
+            let heap = self.with_naturals_checked(game, operands, xor.unusual);
+            return self.scalar(&heap[0]);
+        }
+        let (value, [missed, slow, join]) = (self.variable_at(0), [(); 3].map(|()| self.b.create_block()));
+        let (fixed, types): (_, Vec<&Type>) = (
+            &self.environment.program().game(game.id).fixed,
+            game.parameters.iter().map(|parameter| &parameter.ty).collect(),
+        );
+        let is_closed = |index: usize| matches!(&*part.kind, Kind::Part(_, written) if self.solver.is_none() && written[index].closed);
+        let is_constant: Vec<bool> = (0..operands.len())
+            .map(|index| self.value_if_known(&operands[index]).is_some() || is_closed(index))
+            .collect();
+        let site = self.site(operands, &types, &is_constant);
+        let has_point = site.is_some()
+            && (0..operands.len()).all(|index| if fixed[index] { is_constant[index] } else { types[index].is_flat() });
+        let varying = (0..operands.len()).filter(|&index| has_point && !fixed[index]);
+        let point: Vec<Word> = varying.flat_map(|index| self.flat_words(&operands[index], types[index])).collect();
+        let ask = |this: &mut Self| {
+            if let (Some(site), true) = (site, xor.only_zero && (1..=MAX_AXES).contains(&point.len())) {
+                let (views, no_bit) = (this.load(site, 0), this.b.create_block());
+                let outcome = this.outcome_in(views, &point, no_bit);
+                this.b.def_var(value, outcome);
+                this.jump(join);
+                this.b.switch_to_block(no_bit);
+            }
+            // One solver does not enter another, since the two would count on the same spare stack.
+            if let (Some(site), None) = (site, &this.solver) {
+                let answer = this.enter_solver(site, operands, &types, 1, slow);
+                this.update(value, |this, _| this.load(answer, 0));
+                this.jump(join);
+                this.b.switch_to_block(slow);
+            }
+            let (node, signature, arguments) =
+                (this.address(this.query.unwrap_or(part)), this.address(&**game), this.boxed_array(operands));
+            let (site, only_zero) = (site.unwrap_or_else(|| this.word(0)), this.word(xor.only_zero.into()));
+            let answer = helper!(this, ask, this.activation, node, signature, arguments, site, only_zero);
+            let [is_missed, is_sudden] = [MISSED, SUDDEN_WIN].map(|code| this.test(IntCC::Equal, answer, code));
+            this.jump_if(is_missed, xor.unusual);
+            this.jump_if(is_sudden, xor.sudden);
+            let has_stopped = this.test(IntCC::SignedLessThan, answer, 0);
+            this.leave_if(has_stopped, Exit::Stopped);
+            this.b.def_var(value, answer);
+            this.jump(join);
+        };
+        if let (Some(site), 1..=MAX_AXES) = (site, point.len()) {
+            let views = self.load(site, 0);
+            let found = self.value_in(views, &point, missed);
+            self.b.def_var(value, found);
+            self.aside(missed, ask);
+        } else {
+            ask(self);
+            self.enter_dead_code();
+        }
+        self.enter(join);
+        Int { word: self.b.use_var(value), bounds: Bounds::NATURAL }
+    }
+
+    pub(super) fn call(&mut self, expr: &Expr, id: FunctionId, operands: &[Operand]) -> Operand {
+        if let Some(result) = self.solved_call(expr, id, operands) {
+            return result;
+        }
+        let function = self.environment.program().function(id);
+        let types: Vec<&Type> = function.parameters.iter().collect();
+        let is_constant: Vec<bool> = expr.kind.children().iter().map(|argument| argument.closed).collect();
+        let may_enter = function.recursive && expr.ty.is_flat() && self.solver.is_none();
+        let Some(site) = may_enter.then(|| self.site(operands, &types, &is_constant)).flatten() else {
+            let arguments = self.boxed_array(operands);
+            return self.apply(expr, arguments);
+        };
+        let slow = self.b.create_block();
+        let array = self.enter_solver(site, operands, &types, expr.ty.size(), slow);
+        self.either(slow, &expr.ty, |this, has_answer| {
+            let mut offsets = (0..).step_by(8);
+            if has_answer {
+                return this.flat(&expr.ty, &mut |this| this.load(array, offsets.next().unwrap_or(0)));
+            }
+            let (node, arguments, out) = (this.address(expr), this.boxed_array(operands), this.value_slot());
+            try_helper!(this, call_function, node, arguments, site, out);
+            this.unbox(out, &expr.ty)
+        })
     }
 }

@@ -1,0 +1,86 @@
+//! Generates the function by which other compiled code enters a word solver, with no engine in between.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::InstBuilder;
+use cranelift_codegen::ir::types::I64;
+
+use crate::compile::native::code::Exit;
+use crate::compile::native::generator::codegen::{Codegen, Word};
+use crate::compile::native::generator::operands::Operand;
+use crate::compile::native::generator::results::Xor;
+use crate::compile::native::solver::{Caller, Control, RoutineState, SolverGoal};
+use crate::compile::words::WordShape;
+use crate::language::check::program::{Expr, Kind};
+
+/// The caller has more stack than this to spare.
+const STACK_BYTES: i64 = 192 << 10;
+
+impl Codegen<'_> {
+    /// `words` holds the flat arguments, and takes the result. The function returns 0 if the engine must be asked instead.
+    pub(super) fn entry(&mut self, words: Word, activation: Word) {
+        let (control, routine, program) = (self.control(), &self.plan().routines[0], self.environment.program());
+        let caller_address = self.offset(control, offset_of!(Control, caller));
+        let (caller, site, busy) = (self.load(caller_address, 0), self.word(Caller::Site as i64), self.cold_block());
+        self.solving().restored.push((caller, caller_address));
+        self.jump_if(caller, busy);
+        self.aside(busy, |this| {
+            let nothing = this.word(0);
+            this.finish_with(nothing);
+        });
+        let stack = self.b.ins().get_stack_pointer(I64);
+        let limit = self.plus_constant(stack, -STACK_BYTES);
+        for (word, at) in [
+            (site, offset_of!(Control, caller)),
+            (limit, offset_of!(Control, stack_limit)),
+            (activation, offset_of!(Control, activation)),
+        ] {
+            self.store(word, control, at);
+        }
+        let state = self.state(0);
+        if let Some(long) = self.plan().positions_before_pruning
+            && self.plan().may_start_pruning(state.table().is_some_and(|table| table.is_dense()))
+        {
+            let state = self.address(state);
+            let solved = self.load(state, offset_of!(RoutineState, solved));
+            let most = self.plus_constant(solved, long as i64);
+            self.store(most, control, offset_of!(Control, most_solved));
+        }
+        let mut offsets = (0..).step_by(8);
+        let argument = |(ty, shape): (&crate::language::value::Type, &WordShape)| match shape {
+            WordShape::Constant(value) if !ty.is_flat() => self.known(value),
+            _ => self.flat(ty, &mut |this| this.load(words, offsets.next().unwrap_or(0))),
+        };
+        let operands: Vec<Operand> =
+            routine.goal.parameter_types(program).iter().zip(&routine.layout.parameters).map(argument).collect();
+        let results = match routine.goal {
+            SolverGoal::Function(id) => {
+                let body = &program.function(id).body;
+                let result = self.solved_call(body, id, &operands).expect("the function is a routine");
+                self.flat_words(&result, &body.ty)
+            }
+            SolverGoal::Value(id) | SolverGoal::Outcome(id) => {
+                let (game, value, unusual) = (program.game(id), self.variable_at(0), self.exit_block(Exit::Declined));
+                let kind = Box::new(Kind::Tuple(Vec::new()));
+                let place = self.pin(Expr {
+                    kind,
+                    ty: crate::language::value::Type::Position,
+                    span: game.name_span,
+                    lowest_slot: 0,
+                    closed: false,
+                });
+                let only_zero = matches!(routine.goal, SolverGoal::Outcome(_));
+                self.solved_part(
+                    &place,
+                    &game.signature,
+                    &operands,
+                    Xor { value, counts: None, sudden: unusual, won: unusual, unusual, only_zero },
+                );
+                vec![self.b.use_var(value)]
+            }
+        };
+        results.into_iter().enumerate().for_each(|(index, word)| self.store(word, words, 8 * index));
+        let has_answer = self.word(1);
+        self.finish_with(has_answer);
+    }
+}

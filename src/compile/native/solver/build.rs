@@ -1,0 +1,220 @@
+//! A word solver as it has been compiled for one plan, with its tables.
+
+use std::rc::Rc;
+
+use super::state::{Control, Frames, ListingArgs, RoutineState};
+use super::{Plan, SolverHost};
+use crate::base::{Fallible, Limits};
+use crate::compile::native::CompileError;
+use crate::compile::native::code::Requirements;
+use crate::compile::words::WordShape;
+use crate::language::check::program::Program;
+use crate::math::solve::published::Views;
+use crate::math::solve::table::{MAX_AXES, View};
+use crate::math::solve::word_pruning::is_solved;
+use crate::math::solve::word_table::WordTable;
+
+/// One of the generated functions. The routines come first, in the order of the plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SolverFunction {
+    Routine(usize),
+    /// It lets other compiled code ask about the first routine.
+    Entry,
+    /// It lists the first routine's options for the pruned search.
+    Lister,
+}
+
+impl SolverFunction {
+    pub fn arity(self, plan: &Plan) -> usize {
+        match self {
+            SolverFunction::Routine(index) => plan.routines[index].layout.limb_tops().len(),
+            SolverFunction::Entry => 2,
+            SolverFunction::Lister => 1,
+        }
+    }
+}
+
+/// All that the compiler needs. The code holds the addresses of all but the plan.
+#[derive(Clone, Copy)]
+pub struct Blueprint<'a> {
+    pub plan: &'a Plan,
+    pub states: &'a [RoutineState],
+    pub control: &'a Control,
+    pub functions: &'a [(SolverFunction, Frames)],
+}
+
+pub struct SolverCode {
+    pub(in crate::compile::native) addresses: Vec<*const u8>,
+    pub(in crate::compile::native) requirements: Vec<Requirements>,
+}
+
+/// Withdraws what other code can see of a build, before the build is freed.
+struct Published(Rc<Views>);
+
+impl Drop for Published {
+    fn drop(&mut self) {
+        self.0.withdraw();
+    }
+}
+
+pub struct Build {
+    published: Published,
+    pub plan: Plan,
+    pub states: Box<[RoutineState]>,
+    functions: Box<[(SolverFunction, Frames)]>,
+    arities: Vec<usize>,
+    code: SolverCode,
+}
+
+impl Build {
+    /// Compiles a plan, and moves into its tables whatever of `old` still holds. `control` must outlive the result.
+    pub fn new(
+        plan: &Plan,
+        old: Option<Build>,
+        control: &Control,
+        host: &mut dyn SolverHost,
+    ) -> Fallible<Result<Build, CompileError>> {
+        let states = states_for(plan, old, host.limits())?;
+        let (first, program) = (&plan.routines[0], host.program());
+        let has_flat_result = match first.goal {
+            super::SolverGoal::Function(id) => program.function(id).body.ty.is_flat(),
+            _ => true,
+        };
+        let types = first.goal.parameter_types(program);
+        let has_flat_key = types
+            .iter()
+            .zip(&first.layout.parameters)
+            .all(|(ty, shape)| ty.is_flat() || matches!(shape, WordShape::Constant(_)));
+        let other = if plan.prunes {
+            Some(SolverFunction::Lister)
+        } else {
+            (has_flat_key && has_flat_result).then_some(SolverFunction::Entry)
+        };
+        let functions: Box<[_]> = (0..states.len())
+            .map(SolverFunction::Routine)
+            .chain(other)
+            .map(|function| (function, Frames::default()))
+            .collect();
+        let view = view_of(plan, &states[0], program).unwrap_or(View::EMPTY);
+        Ok(host.compile_solver(&Blueprint { plan, states: &states, control, functions: &functions }).map(|code| {
+            functions.iter().zip(&code.requirements).for_each(|((_, frames), needs)| frames.set_size(needs.frame_size));
+            let entry = if other == Some(SolverFunction::Entry) { code.addresses[states.len()] as usize } else { 0 };
+            let (published, arities) = (
+                Published(Rc::new(Views::of_solver(view, entry))),
+                functions.iter().map(|(function, _)| function.arity(plan)).collect(),
+            );
+            Build { published, plan: plan.clone(), states, functions, arities, code }
+        }))
+    }
+
+    pub fn arity(&self, routine: usize) -> usize {
+        self.arities[routine]
+    }
+
+    pub fn views(&self) -> &Rc<Views> {
+        &self.published.0
+    }
+
+    pub fn boxed_expression(&self) -> Option<crate::base::Span> {
+        self.code.requirements[..self.states.len()].iter().find_map(|needs| needs.boxed_expression)
+    }
+
+    /// The cell of a key, if it holds a result.
+    pub fn recall(&self, routine: usize, limbs: &[u64]) -> Option<u64> {
+        let cell = self.states[routine].table()?.get(limbs);
+        (if self.plan.prunes && routine == 0 { is_solved(cell) } else { cell != 0 }).then_some(cell)
+    }
+
+    /// Runs a routine, and returns 0 if it has stopped.
+    ///
+    /// # Safety
+    /// `limbs` must be a key of the routine's layout, and the solver's `Control` must be set up for a run.
+    pub unsafe fn call(&self, routine: usize, limbs: &[u64]) -> u64 {
+        macro_rules! by_arity {
+            ($([$($limb:ident)*])*) => {
+                match *limbs {
+                    $([$($limb),*] => {
+                        // SAFETY: the routine has been declared with a word for each limb.
+                        let function: unsafe extern "C" fn($($limb: u64),*) -> u64 = unsafe { std::mem::transmute(self.code.addresses[routine]) };
+                        unsafe { function($($limb),*) }
+                    })*
+                    _ => unreachable!("no key has more limbs"),
+                }
+            };
+        }
+        by_arity!([] [a] [a b] [a b c] [a b c d] [a b c d e] [a b c d e f] [a b c d e f g] [a b c d e f g h]
+            [a b c d e f g h i] [a b c d e f g h i j] [a b c d e f g h i j k] [a b c d e f g h i j k l])
+    }
+
+    /// The function that lists options. It has the same needs as `call`, and returns 0 in the same way.
+    pub fn lister(&self) -> Option<unsafe extern "C" fn(&mut ListingArgs) -> u64> {
+        let index = self.functions.iter().position(|(function, _)| *function == SolverFunction::Lister)?;
+        // SAFETY: it has been declared with one pointer.
+        Some(unsafe {
+            std::mem::transmute::<*const u8, unsafe extern "C" fn(&mut ListingArgs) -> u64>(self.code.addresses[index])
+        })
+    }
+}
+
+fn states_for(plan: &Plan, old: Option<Build>, limits: &Limits) -> Fallible<Box<[RoutineState]>> {
+    let (old_plan, mut old_states) = match old {
+        Some(Build { published, plan, states, .. }) => {
+            drop(published);
+            (Some(plan), states.into_iter().map(Some).collect())
+        }
+        None => (None, Vec::new()),
+    };
+    let state = |(index, routine): (usize, &super::SolverRoutine)| {
+        let (geometry, prunes) = (plan.geometry(index), plan.prunes && index == 0);
+        let earlier = old_plan.as_ref().and_then(|old_plan| {
+            let old_index = old_plan.index_of(routine.goal)?;
+            let (before, state) = (&old_plan.routines[old_index], old_states[old_index].take()?);
+            let (translate, shift) =
+                (before.layout.translation(&routine.layout)?, before.result.shift_to(&routine.result)? as u64);
+            let drops_unsolved = old_plan.prunes && old_index == 0 && !prunes;
+            let recode = (shift > 0 || drops_unsolved)
+                .then_some(move |cell: u64| if drops_unsolved && !is_solved(cell) { 0 } else { cell + shift });
+            Some((state.solved.get(), state.into_table()?, translate, recode, before.layout == routine.layout))
+        });
+        let solved = earlier.as_ref().map_or(0, |earlier| earlier.0);
+        let dense_from = if prunes { u64::MAX } else { geometry.dense_from() };
+        let is_dense = solved >= dense_from;
+        let table = match earlier {
+            _ if !routine.has_table => None,
+            Some((_, table, _, None, true)) if *table.geometry() == geometry && table.is_dense() == is_dense => {
+                Some(table)
+            }
+            _ => {
+                let dense = is_dense.then(|| WordTable::dense(geometry.clone(), limits).ok()).flatten();
+                let mut table = dense.map_or_else(|| WordTable::hashed(geometry, solved, limits), Ok)?;
+                if let Some((_, old, translate, recode, _)) = earlier {
+                    table.take_over(&old, translate, recode, limits)?;
+                }
+                Some(table)
+            }
+        };
+        limits.reserve(routine.stamp_count(), 16)?;
+        Ok(RoutineState::new(table, solved, dense_from, routine.stamp_count(), limits))
+    };
+    plan.routines.iter().enumerate().map(state).collect()
+}
+
+/// A game's dense table, if its axes are just the naturals that moves change.
+fn view_of(plan: &Plan, state: &RoutineState, program: &Program) -> Option<View> {
+    let (routine, table) = (&plan.routines[0], state.table().filter(|table| table.is_dense())?);
+    let (game, geometry) = (program.game(routine.goal.game()?), table.geometry());
+    fn is_axis(shape: &WordShape) -> bool {
+        match shape {
+            WordShape::Tuple(fields) => fields.iter().all(is_axis),
+            WordShape::Int(bounds) => bounds.low == 0 && bounds.high > 0,
+            other => *other == WordShape::Bool,
+        }
+    }
+    let fits = |(shape, &is_fixed): (&WordShape, &bool)| if is_fixed { shape.bits() == 0 } else { is_axis(shape) };
+    (routine.layout.parameters.iter().zip(&game.fixed).all(fits) && geometry.tops.len() <= MAX_AXES).then(|| View {
+        cells: table.address(),
+        shift: (geometry.cell_bits / 8).ilog2().into(),
+        mask: u64::MAX >> (64 - geometry.cell_bits),
+        extents: std::array::from_fn(|axis| geometry.tops.get(axis).map_or(0, |top| top + 1)),
+    })
+}

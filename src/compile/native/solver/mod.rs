@@ -1,0 +1,393 @@
+//! The word solver: a game or a remembered function, compiled together with its tables and all that it calls.
+//!
+//! Its arguments are machine words, by the layouts of its [`Plan`]. When a value turns up that a layout cannot hold, the plan
+//! grows, the code is compiled again and the question starts over, with the tables kept. At a mistake, a cycle or a value
+//! that no layout holds, the solver declines for good, and the general path meets whatever there is to report.
+
+mod build;
+mod driver;
+mod plan;
+mod state;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use build::Build;
+pub use build::{Blueprint, SolverCode, SolverFunction};
+use driver::{CallTrail, Setback};
+pub use plan::{Bets, Growth, Plan, SolverGoal, SolverRoutine};
+pub use state::{Caller, Control, Frames, ListingArgs, RoutineState, STAMP_BITS};
+
+use super::code::{Activation, Exit};
+use super::{CompileError, Runtime};
+use crate::base::{Cause, Fallible, Halt, Problem, Span, with_stack};
+use crate::compile::words::{KeyLayout, WordShape};
+use crate::language::check::program::Program;
+use crate::language::eval::too_many_tail_calls;
+use crate::language::value::{GameId, Value};
+use crate::math::solve::published::Views;
+use crate::math::solve::search::Answer;
+use crate::math::solve::table::{CELL_BIAS, SUDDEN_WIN_CELL};
+use crate::math::solve::{PartValue, ValueMask};
+
+/// A plan that has grown this often is not settling down.
+const MAX_BUILDS: usize = 150;
+/// A line of play that is longer than this is taken never to end.
+const MAX_DEPTH: usize = 1 << 27;
+
+/// What a word solver needs from the engine, beyond what other generated code does.
+pub trait SolverHost: Runtime {
+    fn program(&self) -> &Program;
+    fn compile_solver(&mut self, blueprint: &Blueprint) -> Result<SolverCode, CompileError>;
+    /// Whether the engine has a better way for such parts of a game: a theorem, a kernel or a law.
+    fn has_better_way(&mut self, game: GameId, arguments: &[&Value]) -> bool;
+}
+
+/// Why a game or a function is left to the general path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The values of the parameter at this place do not fit two words.
+    Argument(usize),
+    LongKey,
+    Result,
+    BuiltPosition(Span),
+    /// A mistake, a cycle, a very long loop or a very deep recursion.
+    RareCase,
+    NoCode,
+}
+
+/// How far a solver may go.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    pub applies_reduces: bool,
+    /// A question that takes more positions than this is a long search, for which pruning is tried.
+    pub positions_before_pruning: Option<u64>,
+}
+
+/// One question to a solver.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub arguments: &'a [&'a Value],
+    pub wanted: ValueMask,
+    /// A line of play that is longer than this is hopeless.
+    pub most_depth: Option<usize>,
+    /// Whether a constant argument, such as a list, may become a part of the key.
+    pub frees_constants: bool,
+}
+
+enum SolverReply {
+    Cell(u64),
+    Pruned(Answer),
+}
+
+pub struct WordSolver {
+    /// This is dropped before `control`, whose address it holds.
+    build: RefCell<Option<Build>>,
+    control: Box<Control>,
+    goal: SolverGoal,
+    plan: RefCell<Plan>,
+    builds: Cell<usize>,
+    /// Once this is set, the solver only looks up what it has.
+    obstacle: Cell<Option<Obstacle>>,
+    /// Most values are too large for pruning to find one sooner than a full search does.
+    has_large_values: Cell<bool>,
+    /// The positions that have been counted, less those of tables that were dropped.
+    reported: Cell<u64>,
+}
+
+impl WordSolver {
+    pub fn new(
+        goal: SolverGoal,
+        arguments: &[&Value],
+        program: &Program,
+        allowance: Allowance,
+    ) -> Result<Self, Obstacle> {
+        let plan = Plan::new(
+            SolverRoutine::new(goal, arguments, program)?,
+            allowance.applies_reduces,
+            allowance.positions_before_pruning,
+        );
+        let (build, control, builds, obstacle, has_large_values, reported) = Default::default();
+        Ok(Self { build, control, goal, plan: RefCell::new(plan), builds, obstacle, has_large_values, reported })
+    }
+
+    /// Whether the arguments have a key as the layout is.
+    #[inline]
+    pub fn has_key_for(&self, arguments: &[&Value]) -> bool {
+        self.plan.borrow().routines[0].layout.encode(arguments).is_some()
+    }
+
+    /// Whether the layout could grow to hold the arguments.
+    pub fn could_hold(&self, arguments: &[&Value], program: &Program, frees_constants: bool) -> bool {
+        self.plan.borrow().routines[0].widened(arguments, program, frees_constants).is_ok()
+    }
+
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        self.obstacle.get()
+    }
+
+    /// The layout of each routine, and whether its table is dense if it has one.
+    pub fn layouts(&self) -> Vec<(SolverGoal, KeyLayout, Option<bool>)> {
+        let build = self.build.borrow();
+        let routines = build.iter().flat_map(|build| build.plan.routines.iter().zip(&build.states));
+        routines
+            .map(|(routine, state)| (routine.goal, routine.layout.clone(), state.table().map(|table| table.is_dense())))
+            .collect()
+    }
+
+    pub fn prunes(&self) -> bool {
+        self.plan.borrow().prunes
+    }
+
+    /// The first expression in its code that has no word form.
+    pub fn boxed_expression(&self) -> Option<Span> {
+        self.build.borrow().as_ref()?.boxed_expression()
+    }
+
+    /// Where compiled code can read answers, and enter the solver for more.
+    pub fn views(&self) -> Option<Rc<Views>> {
+        self.build.borrow().as_ref().filter(|_| self.obstacle.get().is_none()).map(|build| build.views().clone())
+    }
+
+    /// The numbers of positions and of moves since the last `take_work`.
+    pub fn unreported_work(&self) -> [u64; 2] {
+        [self.positions().wrapping_sub(self.reported.get()), self.control.moves.get()]
+    }
+
+    pub fn take_work(&self) -> [u64; 2] {
+        let work = self.unreported_work();
+        self.reported.set(self.positions());
+        self.control.moves.set(0);
+        work
+    }
+
+    fn positions(&self) -> u64 {
+        let build = self.build.borrow();
+        let routines = build.iter().flat_map(|build| build.plan.routines.iter().zip(&build.states));
+        routines.filter(|(routine, _)| routine.goal.game().is_some()).map(|(_, state)| state.solved.get()).sum()
+    }
+
+    /// The value of a part, if it is among those wanted. The outer `None` leaves the part to the general path.
+    pub fn value(&self, host: &mut dyn SolverHost, request: Request) -> Fallible<Option<Answer>> {
+        Ok(self.reply(host, request)?.map(|reply| match reply {
+            SolverReply::Pruned(answer) => answer,
+            SolverReply::Cell(cell) if cell == u64::from(SUDDEN_WIN_CELL) => Some(PartValue::SuddenWin),
+            SolverReply::Cell(cell) => {
+                let is_outcome = matches!(self.plan.borrow().routines[0].goal, SolverGoal::Outcome(_));
+                Some(PartValue::Grundy(cell - u64::from(CELL_BIAS)))
+                    .filter(|&value| !is_outcome || value == PartValue::ZERO)
+            }
+        }))
+    }
+
+    /// The result of a function.
+    pub fn result(
+        &self,
+        host: &mut dyn SolverHost,
+        arguments: &[&Value],
+        frees_constants: bool,
+    ) -> Fallible<Option<Value>> {
+        let reply =
+            self.reply(host, Request { arguments, wanted: ValueMask::ALL, most_depth: None, frees_constants })?;
+        let Some(SolverReply::Cell(cell)) = reply else { return Ok(None) };
+        Ok(Some(self.plan.borrow().routines[0].result.decode((cell - u64::from(CELL_BIAS)).into())))
+    }
+
+    fn reply(&self, host: &mut dyn SolverHost, request: Request) -> Fallible<Option<SolverReply>> {
+        if self.control.caller.get() != Caller::Nobody {
+            return Ok(None);
+        }
+        self.control.caller.set(Caller::Driver);
+        let reply = with_stack(|| self.persevere(host, request));
+        self.control.caller.set(Caller::Nobody);
+        reply
+    }
+
+    /// Runs the code, and changes the plan after each setback, until there is an answer or an obstacle.
+    fn persevere(&self, host: &mut dyn SolverHost, request: Request) -> Fallible<Option<SolverReply>> {
+        let mut is_stale = self.build.borrow().is_none();
+        loop {
+            let limbs = self.plan.borrow().routines[0].layout.encode(request.arguments);
+            let next = match limbs {
+                _ if self.obstacle.get().is_some() => {
+                    let recall = |build: &Build| build.recall(0, &limbs?).map(SolverReply::Cell);
+                    return Ok(self.build.borrow().as_ref().and_then(recall));
+                }
+                None => self
+                    .changed(0, |routine| routine.widened(request.arguments, host.program(), request.frees_constants)),
+                Some(_) if std::mem::take(&mut is_stale) => {
+                    self.obstacle.set(self.rebuild(host)?.err());
+                    continue;
+                }
+                Some(limbs) => match self.run(host, limbs, request)? {
+                    Ok(reply) => return Ok(Some(reply)),
+                    Err(setback) => self.after(setback, host, request)?,
+                },
+            };
+            is_stale = true;
+            match next {
+                Ok(plan) => *self.plan.borrow_mut() = plan,
+                Err(obstacle) => {
+                    self.build.borrow().iter().for_each(|build| build.views().withdraw());
+                    self.obstacle.set(Some(obstacle));
+                }
+            }
+        }
+    }
+
+    fn rebuild(&self, host: &mut dyn SolverHost) -> Fallible<Result<(), Obstacle>> {
+        let (before, old) = (self.positions(), self.build.take());
+        self.builds.set(self.builds.get() + 1);
+        let built = match self.builds.get() {
+            ..=MAX_BUILDS => Build::new(&self.plan.borrow(), old, &self.control, host),
+            _ => Ok(Err(CompileError::TooLarge)),
+        };
+        let outcome = built.map(|built| match built {
+            Ok(build) => Ok(*self.build.borrow_mut() = Some(build)),
+            Err(CompileError::BuiltPosition(place)) => Err(Obstacle::BuiltPosition(place)),
+            Err(_) => Err(Obstacle::NoCode),
+        });
+        self.reported.set(self.reported.get().wrapping_add(self.positions()).wrapping_sub(before));
+        outcome
+    }
+
+    fn run(
+        &self,
+        host: &mut dyn SolverHost,
+        limbs: crate::math::solve::word_table::Limbs,
+        request: Request,
+    ) -> Fallible<Result<SolverReply, Setback>> {
+        let (build, limits) = (self.build.borrow(), host.limits().clone());
+        let build = build.as_ref().expect("the plan has been built");
+        let is_in_full = request.wanted == ValueMask::ALL && self.has_large_values.get();
+        let long = build.plan.positions_before_pruning.filter(|_| !is_in_full).unwrap_or(u64::MAX);
+        self.control.most_solved.set(build.states[0].solved.get().saturating_add(long));
+        let (mut activation, mut trail) = (Activation::new(host), CallTrail::default());
+        self.control.activation.set(&raw mut activation as usize);
+        // SAFETY: the limbs are by the layout of this build, and the activation lives until the run has ended.
+        let reply = match build.plan.prunes && !is_in_full {
+            true => unsafe { driver::search(build, &self.control, &limbs, request.wanted, &limits) }
+                .map(SolverReply::Pruned),
+            false => {
+                let most_depth = request.most_depth.unwrap_or(MAX_DEPTH);
+                unsafe { driver::solve(build, &self.control, limbs, most_depth, &mut trail, &limits) }
+                    .map(SolverReply::Cell)
+            }
+        };
+        let Err(setback) = reply else { return Ok(reply) };
+        let problem = match (activation.halt, setback) {
+            (_, _) if let Err(problem) = limits.poll() => problem,
+            (_, _) if let Some(problem) = build.states.iter().find_map(RoutineState::take_refusal) => problem,
+            (Some(Halt::Problem(problem)), _) if problem.cause != Cause::Mistake => problem,
+            (_, Setback::Refused(problem)) => problem,
+            (_, Setback::Exit(Exit::EndlessCalls)) => too_many_tail_calls(),
+            (_, setback) => return Ok(Err(setback)),
+        };
+        Err(with_line_of_play(problem, &trail, build, host.program()))
+    }
+
+    /// The plan with one routine changed. Any but the first can be left out instead.
+    fn changed(
+        &self,
+        index: usize,
+        change: impl FnOnce(&SolverRoutine) -> Result<SolverRoutine, Obstacle>,
+    ) -> Result<Plan, Obstacle> {
+        let mut plan = self.plan.borrow().clone();
+        match change(&plan.routines[index]) {
+            Ok(routine) => plan.routines[index] = routine,
+            Err(obstacle) if index == 0 => return Err(obstacle),
+            Err(_) => {
+                let goal = plan.routines.remove(index).goal;
+                plan.left_out.push(goal);
+            }
+        }
+        Ok(plan)
+    }
+
+    /// The plan with which to try again.
+    fn after(&self, setback: Setback, host: &mut dyn SolverHost, request: Request) -> Fallible<Result<Plan, Obstacle>> {
+        let (mut plan, stopped) = (self.plan.borrow().clone(), self.control.stopped_routine.get());
+        match setback {
+            Setback::Exit(Exit::Outgrown) if let Some((growth, values)) = self.control.take_outgrown() => {
+                return Ok(self.grown(growth, &values.iter().collect::<Vec<_>>(), host));
+            }
+            Setback::CannotPrune => self.stop_pruning(&mut plan),
+            Setback::Exit(Exit::LargeValue) if plan.prunes && stopped == 0 => self.stop_pruning(&mut plan),
+            Setback::Exit(Exit::LargeValue) => return Ok(self.changed(stopped, SolverRoutine::with_larger_values)),
+            Setback::DeepRecursion(index) => return Ok(self.changed(index, |_| Err(Obstacle::RareCase))),
+            Setback::Exit(Exit::LongSearch) => self.consider_pruning(&mut plan, request.wanted),
+            Setback::Exit(Exit::LongArray) if plan.bets.array_len > 0 => plan.bets.lose_on_arrays(),
+            Setback::Exit(Exit::WideSet) if plan.bets.set_span > 0 => plan.bets.lose_on_sets(),
+            Setback::Exit(Exit::Crowded) => {}
+            _ => return Ok(Err(Obstacle::RareCase)),
+        }
+        Ok(Ok(plan))
+    }
+
+    fn grown(&self, growth: Growth, values: &[&Value], host: &mut dyn SolverHost) -> Result<Plan, Obstacle> {
+        let mut plan = self.plan.borrow().clone();
+        match growth {
+            Growth::Result(index) => return self.changed(index, |routine| routine.with_result(values[0])),
+            Growth::Arguments(goal) => {
+                if goal.game().is_some_and(|game| host.program().game(game).signature.admit(values).is_err()) {
+                    return Err(Obstacle::RareCase);
+                }
+                let index = plan.index_of(goal);
+                let is_for_engine =
+                    index != Some(0) && goal.game().is_some_and(|game| host.has_better_way(game, values));
+                let grow = |old: Option<&SolverRoutine>| match old {
+                    _ if is_for_engine => Err(Obstacle::RareCase),
+                    Some(routine) => routine.widened(values, host.program(), true),
+                    None => SolverRoutine::new(goal, values, host.program()),
+                };
+                match index {
+                    Some(index) => return self.changed(index, |routine| grow(Some(routine))),
+                    None => grow(None).map_or_else(|_| plan.left_out.push(goal), |routine| plan.routines.push(routine)),
+                }
+            }
+            Growth::Lane(lane) => {
+                let (old, wider) = (plan.routines.clone(), |shape: &mut WordShape| {
+                    Some(*shape = shape.with_wider_lanes(&lane, values[0])?)
+                });
+                let shapes = plan.routines.iter_mut().flat_map(|routine| &mut routine.layout.parameters);
+                let is_possible = shapes.map(wider).all(|widened| widened.is_some());
+                if !is_possible || plan.routines.iter().zip(&old).all(|(new, old)| new.layout == old.layout) {
+                    (plan.routines, plan.bets.lanes) = (old, false);
+                }
+            }
+        }
+        Ok(plan)
+    }
+
+    /// Pruning finds a value by ruling out the smaller ones in turn. Those of Cram are nearly all below 8, and it gains most;
+    /// those of Chomp soon are not, and it loses. An outcome always gains.
+    fn consider_pruning(&self, plan: &mut Plan, wanted: ValueMask) {
+        const LARGE: u64 = 10 + CELL_BIAS as u64;
+        let build = self.build.borrow();
+        let Some((game, state)) = self.goal.game().zip(build.as_ref().map(|build| &build.states[0])) else { return };
+        let large = state.table().map_or(0, |table| table.cells().filter(|&cell| cell >= LARGE).count()) as u64;
+        self.has_large_values.set(large > 16 + state.solved.get() / 32);
+        if plan.routines[0].stamp_count() > 0 || plan.index_of(SolverGoal::Value(game)).is_some_and(|index| index > 0) {
+            plan.positions_before_pruning = None;
+        } else if wanted != ValueMask::ALL || !self.has_large_values.get() {
+            (plan.routines[0], plan.prunes) = (plan.routines[0].for_goal(SolverGoal::Value(game)), true);
+        }
+    }
+
+    fn stop_pruning(&self, plan: &mut Plan) {
+        (plan.prunes, plan.positions_before_pruning) = (false, None);
+        plan.routines[0] = plan.routines[0].for_goal(self.goal);
+    }
+}
+
+/// A limit that is met deep in a game suggests that it grows without end.
+fn with_line_of_play(problem: Problem, trail: &CallTrail, build: &Build, program: &Program) -> Problem {
+    let part = |(routine, limbs): (usize, &[u64])| {
+        let SolverRoutine { goal, layout, .. } = &build.plan.routines[routine];
+        Some(crate::language::value::Part {
+            game: program.game(goal.game()?).signature.clone(),
+            arguments: layout.decode(limbs).into(),
+        })
+    };
+    crate::language::value::with_line_of_play(problem, trail.depth(), trail.innermost_first(build).map_while(part))
+}

@@ -1,0 +1,320 @@
+//! Tables from keys of a few words to one small *cell*, which generated code reads and writes in place.
+//!
+//! A key is a row of *limbs*, each a natural up to a known top. A dense table has a cell for every key, with the last limb
+//! running fastest. A hashed one packs the limbs above the cell into a slot of a few words, and probes linearly. A cell of
+//! 0 means that nothing is known, so fresh memory needs no filling.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use smallvec::SmallVec;
+
+use super::memory::SharedWords;
+use crate::base::{Fallible, Limits};
+
+pub const MAX_LIMBS: usize = 12;
+pub const HASH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+/// A dense table may have this many bytes before it has shown any use.
+const FREE_BYTES: u128 = 1 << 24;
+/// It may have this many more for each entry, which is about what a general hash table would take.
+const BYTES_PER_ENTRY: u128 = 64;
+const FIRST_CAPACITY: usize = 1 << 10;
+/// A probe runs on into these slots after the last home, and so need not wrap round. The very last stays empty.
+const SPARE_SLOTS: usize = 256;
+/// A fuller table has longer probes, which cause branch misses, so only a large one is filled beyond half.
+const ROOMY_CAPACITY: usize = 1 << 19;
+
+pub type Limbs = SmallVec<[u64; 4]>;
+
+/// What a table holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Geometry {
+    /// The largest value of each limb.
+    pub tops: Vec<u64>,
+    /// 8, 16, 32 or 64.
+    pub cell_bits: u32,
+}
+
+impl Geometry {
+    /// The number of entries from which a dense table is worth its memory.
+    pub fn dense_from(&self) -> u64 {
+        let bytes = self.dense_bytes().saturating_sub(FREE_BYTES);
+        u64::try_from(bytes.div_ceil(BYTES_PER_ENTRY)).unwrap_or(u64::MAX)
+    }
+
+    fn dense_bytes(&self) -> u128 {
+        self.tops
+            .iter()
+            .fold((self.cell_bits / 8).into(), |bytes: u128, &top| bytes.saturating_mul(u128::from(top) + 1))
+    }
+
+    /// The word and the shift of each limb in a slot, and the number of words.
+    pub fn slot(&self) -> (Vec<(usize, u32)>, usize) {
+        let mut used = vec![self.cell_bits];
+        let mut place = |top: &u64| {
+            let bits = 64 - top.leading_zeros();
+            let word = used.iter().position(|&used| used + bits <= 64).unwrap_or(used.len());
+            used.resize(used.len().max(word + 1), 0);
+            used[word] += bits;
+            (word, used[word] - bits)
+        };
+        (self.tops.iter().map(&mut place).collect(), used.len())
+    }
+}
+
+/// Where the cells or slots are. Those of a hashed table move when it grows.
+#[repr(C)]
+pub struct Extent {
+    pub address: usize,
+    /// The number of slots that can be a key's home.
+    pub capacity: usize,
+}
+
+#[repr(C)]
+pub struct WordTable {
+    /// Generated code reads this first field.
+    extent: Extent,
+    words: SharedWords,
+    geometry: Geometry,
+    /// A dense table has no slots.
+    places: Option<Vec<(usize, u32)>>,
+    slot_words: usize,
+    /// The number of slots in use.
+    len: AtomicU64,
+}
+
+/// Generated code works out the same function.
+#[inline(always)]
+pub fn hash(key: &[u64]) -> u64 {
+    let mix = |hash: u64, word: &u64| {
+        let product = (hash ^ word).wrapping_mul(HASH_FACTOR);
+        product ^ product >> 32
+    };
+    key.iter().fold(0, mix).wrapping_mul(HASH_FACTOR)
+}
+
+impl WordTable {
+    pub fn dense(geometry: Geometry, limits: &Limits) -> Fallible<Self> {
+        // Code that does not know the cells' width loads four bytes at any cell.
+        let count = geometry.dense_bytes().div_ceil(8) + 1;
+        limits.reserve(count, 8)?;
+        Ok(Self::new(geometry, None, 0, 0, count as usize))
+    }
+
+    pub fn hashed(geometry: Geometry, entries: u64, limits: &Limits) -> Fallible<Self> {
+        Self::with_capacity(geometry, FIRST_CAPACITY.max(entries as usize * 2), limits)
+    }
+
+    fn with_capacity(geometry: Geometry, capacity: usize, limits: &Limits) -> Fallible<Self> {
+        let (places, slot_words) = geometry.slot();
+        limits.reserve(capacity + SPARE_SLOTS, 8 * slot_words)?;
+        Ok(Self::new(geometry, Some(places), slot_words, capacity, (capacity + SPARE_SLOTS) * slot_words))
+    }
+
+    fn new(
+        geometry: Geometry,
+        places: Option<Vec<(usize, u32)>>,
+        slot_words: usize,
+        capacity: usize,
+        count: usize,
+    ) -> Self {
+        let words = SharedWords::new(count);
+        let extent = Extent { address: words.get().as_ptr() as usize, capacity };
+        Self { extent, words, geometry, places, slot_words, len: AtomicU64::new(0) }
+    }
+
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
+    }
+
+    pub fn is_dense(&self) -> bool {
+        self.places.is_none()
+    }
+
+    pub fn address(&self) -> usize {
+        self.extent.address
+    }
+
+    pub fn slot_words(&self) -> usize {
+        self.slot_words
+    }
+
+    /// The number of entries of a hashed table.
+    pub fn len(&self) -> u64 {
+        self.len.load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn cell_mask(&self) -> u64 {
+        u64::MAX >> (64 - self.geometry.cell_bits)
+    }
+
+    fn index(&self, limbs: &[u64]) -> usize {
+        limbs.iter().zip(&self.geometry.tops).fold(0, |index, (limb, top)| index * (top + 1) + limb) as usize
+    }
+
+    /// The words of a hashed key, with 0 in the place of the cell.
+    pub fn key(&self, limbs: &[u64]) -> Limbs {
+        let mut key = Limbs::from_elem(0, self.slot_words);
+        self.places.iter().flatten().zip(limbs).for_each(|(&(word, shift), limb)| key[word] |= limb << shift);
+        key
+    }
+
+    pub fn limbs(&self, key: &[u64]) -> Limbs {
+        let limb = |(&(word, shift), top): (&(usize, u32), &u64)| key[word] >> shift & u64::MAX >> top.leading_zeros();
+        self.places.iter().flatten().zip(&self.geometry.tops).map(limb).collect()
+    }
+
+    #[inline]
+    fn dense_cell(&self, index: usize) -> u64 {
+        let bit = index * self.geometry.cell_bits as usize;
+        self.words.get()[bit / 64].load(Relaxed) >> (bit % 64) & self.cell_mask()
+    }
+
+    /// The cell must be 0.
+    #[inline]
+    fn fill_dense_cell(&self, index: usize, cell: u64) {
+        let bit = index * self.geometry.cell_bits as usize;
+        let word = &self.words.get()[bit / 64];
+        word.store(word.load(Relaxed) | cell << (bit % 64), Relaxed);
+    }
+
+    pub fn get(&self, limbs: &[u64]) -> u64 {
+        if self.is_dense() { self.dense_cell(self.index(limbs)) } else { self.find(&self.key(limbs)).1 }
+    }
+
+    /// The first word of a key's slot, or of the empty slot where it would go, and its cell.
+    #[inline(always)]
+    pub fn find(&self, key: &[u64]) -> (usize, u64) {
+        let (words, mask) = (self.words.get(), self.cell_mask());
+        let mut at = ((u128::from(hash(key)) * self.extent.capacity as u128) >> 64) as usize * key.len();
+        loop {
+            let first = words[at].load(Relaxed);
+            let has_rest = || key[1..].iter().zip(&words[at + 1..]).all(|(word, own)| own.load(Relaxed) == *word);
+            if first == 0 {
+                return (at, 0);
+            } else if first & !mask == key[0] && has_rest() {
+                return (at, first & mask);
+            }
+            at += key.len();
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_crowded(&self) -> bool {
+        let capacity = self.extent.capacity;
+        self.len() as usize > if capacity < ROOMY_CAPACITY { capacity / 2 } else { capacity / 4 * 3 }
+    }
+
+    /// Sets the cell of a hashed key, which must not be 0.
+    #[inline(always)]
+    pub fn set(&mut self, key: &[u64], cell: u64, limits: &Limits) -> Fallible<()> {
+        loop {
+            let ((at, old), words) = (self.find(key), self.words.get());
+            if old != 0 || !(self.is_crowded() || self.is_last_slot(at)) {
+                key[1..].iter().zip(&words[at + 1..]).for_each(|(word, own)| own.store(*word, Relaxed));
+                words[at].store(key[0] | cell, Relaxed);
+                *self.len.get_mut() += u64::from(old == 0);
+                return Ok(());
+            }
+            self.grow(limits)?;
+        }
+    }
+
+    #[inline(always)]
+    fn is_last_slot(&self, at: usize) -> bool {
+        at == (self.extent.capacity + SPARE_SLOTS - 1) * self.slot_words
+    }
+
+    #[cold]
+    pub fn grow(&mut self, limits: &Limits) -> Fallible<()> {
+        let mut grown = Self::with_capacity(self.geometry.clone(), 2 * self.extent.capacity, limits)?;
+        let mask = self.cell_mask();
+        if self.slot_words == 1 {
+            let mut slots = self.words.get().iter().map(|slot| slot.load(Relaxed)).filter(|&slot| slot != 0);
+            slots.try_for_each(|slot| grown.set(&[slot & !mask], slot & mask, limits))?;
+        } else {
+            self.entries().try_for_each(|(key, cell)| grown.set(&key, cell, limits))?;
+        }
+        *self = grown;
+        Ok(())
+    }
+
+    /// Every cell, in no order.
+    pub fn cells(&self) -> impl Iterator<Item = u64> {
+        let words = self
+            .words
+            .get()
+            .iter()
+            .step_by(self.slot_words.max(1))
+            .map(|word| word.load(Relaxed))
+            .filter(|&word| word != 0);
+        let (bits, per_word) =
+            (self.geometry.cell_bits, if self.is_dense() { 64 / self.geometry.cell_bits } else { 1 });
+        words.flat_map(move |word| (0..per_word).map(move |place| word >> (place * bits) & self.cell_mask()))
+    }
+
+    /// The keys and cells of a hashed table.
+    fn entries(&self) -> impl Iterator<Item = (Limbs, u64)> {
+        let slots = self.words.get().chunks_exact(self.slot_words).filter(|slot| slot[0].load(Relaxed) != 0);
+        slots.map(|slot| {
+            let mut key: Limbs = slot.iter().map(|word| word.load(Relaxed)).collect();
+            let cell = key[0] & self.cell_mask();
+            key[0] -= cell;
+            (key, cell)
+        })
+    }
+
+    fn put(&mut self, limbs: &[u64], cell: u64, limits: &Limits) -> Fallible<()> {
+        match cell {
+            0 => {}
+            _ if self.is_dense() => self.fill_dense_cell(self.index(limbs), cell),
+            _ => self.set(&self.key(limbs), cell, limits)?,
+        }
+        Ok(())
+    }
+
+    /// Copies the entries of `old` into this empty table. `translate` must only shift limbs and add new ones. `recode`
+    /// changes the cells, and gives 0 for one that is to be dropped.
+    pub fn take_over(
+        &mut self,
+        old: &WordTable,
+        translate: impl Fn(&[u64]) -> Limbs,
+        recode: Option<impl Fn(u64) -> u64>,
+        limits: &Limits,
+    ) -> Fallible<()> {
+        let recoded = |cell: u64| recode.as_ref().filter(|_| cell != 0).map_or(cell, |recode| recode(cell));
+        if !old.is_dense() {
+            return old.entries().try_for_each(|(key, cell)| {
+                limits.poll()?;
+                self.put(&translate(&old.limbs(&key)), recoded(cell), limits)
+            });
+        }
+        let (mut limbs, tops) = (Limbs::from_elem(0, old.geometry.tops.len()), &old.geometry.tops);
+        let (outer, row_len) = tops.split_last().map_or((&[][..], 1), |(last, outer)| (outer, *last as usize + 1));
+        let keeps_rows = self.is_dense() && self.geometry.tops.len() == tops.len();
+        let copies_bytes = keeps_rows && recode.is_none() && self.geometry.cell_bits == old.geometry.cell_bits;
+        for start in (0..).step_by(row_len) {
+            limits.poll()?;
+            let target = if keeps_rows { self.index(&translate(&limbs)) } else { 0 };
+            if copies_bytes {
+                let width = old.geometry.cell_bits as usize / 8;
+                self.words.copy_from(target * width, &old.words, start * width..(start + row_len) * width);
+            }
+            for (column, cell) in (0..if copies_bytes { 0 } else { row_len }).map(|at| (at, old.dense_cell(start + at)))
+            {
+                match cell {
+                    0 => {}
+                    _ if keeps_rows => self.fill_dense_cell(target + column, recoded(cell)),
+                    _ => {
+                        let point: Limbs = limbs[..outer.len()].iter().copied().chain([column as u64]).collect();
+                        self.put(&translate(&point), recoded(cell), limits)?;
+                    }
+                }
+            }
+            let Some(axis) = (0..outer.len()).rfind(|&axis| limbs[axis] < outer[axis]) else { break };
+            limbs[axis] += 1;
+            limbs[axis + 1..].fill(0);
+        }
+        Ok(())
+    }
+}
