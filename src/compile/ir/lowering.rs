@@ -228,7 +228,7 @@ impl<'a> Lowering<'a> {
             _ if let Some((position, is_zero)) = node.as_zero_test()
                 && self.is_always_valued(position) =>
             {
-                let question = builtins::overloads(if is_zero { "loses" } else { "wins" })[0].builtin;
+                let question = builtins::with_role(if is_zero { Role::Loses } else { Role::Wins });
                 Kind::Builtin(question, vec![Some(position.clone())])
             }
             (_, Some((Role::Len, list))) if is_comprehension(list[0]) => {
@@ -237,6 +237,17 @@ impl<'a> Lowering<'a> {
                 clauses.push(Clause::Let(Pattern::Ignore, member));
                 let item = self.node(Kind::Constant(true.into()), &Type::Bool, node.span, first);
                 Kind::Loop { fold: Fold::Count, clauses, item, default: None }
+            }
+            (_, Some((Role::Len, list)))
+                if matches!(list[0].role(), Some((Role::Placements | Role::Pieces | Role::Edges | Role::Hops, _))) =>
+            {
+                let item = self.node(Kind::Constant(true.into()), &Type::Bool, node.span, first);
+                Kind::Loop {
+                    fold: Fold::Count,
+                    clauses: vec![Clause::For(Pattern::Ignore, list[0].clone())],
+                    item,
+                    default: None,
+                }
             }
             (Kind::Builtin(builtin, arguments), _)
                 if let (builtins::Body::Fold(fold), Some(list)) = (builtin.body, node.kind.children().first())

@@ -11,8 +11,11 @@
 
 mod constants;
 mod lowering;
+mod mirror;
 #[cfg(test)]
 mod print;
+#[cfg(test)]
+mod tests;
 mod uses;
 
 use std::ops::Deref;

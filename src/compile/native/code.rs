@@ -18,9 +18,10 @@ use crate::math::solve::stamps::StampRow;
 use crate::math::solve::table::{Coordinates, MAX_AXES, View};
 
 /// How generated code ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(i64)]
 pub(super) enum Exit {
+    #[default]
     Done,
     /// A helper has ended the call, and the activation says why.
     Stopped,

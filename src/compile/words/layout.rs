@@ -65,10 +65,6 @@ impl KeyLayout {
         self.axes().into_iter().flat_map(tops).collect()
     }
 
-    pub fn has_only_numbers(&self) -> bool {
-        self.axes().iter().all(|axis| matches!(axis, WordShape::Int(_) | WordShape::Bool | WordShape::Constant(_)))
-    }
-
     /// The arguments that have only one value.
     pub fn constants(&self) -> Vec<Option<Value>> {
         self.parameters.iter().map(WordShape::only_value).collect()
@@ -128,7 +124,7 @@ impl KeyLayout {
                 (SPARSE_TABLE.., _) => 256.0,
                 (..SMALL_TABLE, true) => 16.0,
                 (..SMALL_TABLE, false) => (SMALL_TABLE / cells).clamp(1.5, 3.0),
-                (_, true) => 2.0,
+                (_, true) => 4.0,
                 (_, false) => 1.5,
             };
             is_outermost &= axis.bits() == 0;

@@ -2,7 +2,7 @@
 
 use super::{Bounds, MaskDomain};
 use crate::base::Mask;
-use crate::language::value::{Type, Value};
+use crate::language::value::{List, Type, Value};
 
 /// Lanes leave a bit free, so that a shift by their whole length is still defined.
 pub const MAX_LANE_BITS: u32 = 127;
@@ -189,6 +189,12 @@ impl WordShape {
             WordShape::Lanes { item, len } => {
                 let (count, width) =
                     (i64::try_from(value.len()).ok().filter(|&count| len.has(count))?, item.lane_width());
+                if let (Value::List(List::Ints(ints)), WordShape::Int(bounds)) = (value, &**item) {
+                    let add = |code: u128, n: &i64| {
+                        bounds.has(*n).then(|| code << width | u128::from(n.abs_diff(bounds.low)))
+                    };
+                    return ints.iter().try_rfold(len.constant().is_none().into(), add);
+                }
                 let end = u128::from(len.constant().is_none()) << (count as u32 * width);
                 value
                     .items()

@@ -4,6 +4,7 @@
 //! family has a dense table, which grows for as long as it is well used. Whatever lies outside a table is hashed, under
 //! a key that starts with the number of its family.
 
+mod arguments;
 pub mod codec;
 mod family;
 mod graphs;
@@ -11,14 +12,12 @@ mod laws;
 mod solvers;
 mod tuning;
 
-use std::hash::{Hash, Hasher};
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub use family::{Arguments, Family, KernelSlot, KernelState};
 pub use graphs::{GraphCache, GraphMode, LabelledGraph};
-use hashbrown::{Equivalent, HashMap};
 pub use laws::{CachedResult, LawCache, Shapes, Theory};
 use smallvec::SmallVec;
 pub use solvers::{ChosenSolver, Solvers};
@@ -33,6 +32,7 @@ use crate::math::laws::term::TheoryId;
 use crate::math::solve::published::Views;
 use crate::math::solve::table::{Coordinates, MAX_AXES};
 use crate::math::solve::{MemoEntry, PartValue, Store};
+use arguments::{ArgumentMap, is_large};
 use codec::{Codec, read_int, read_natural, write_natural};
 
 /// A table may have this many cells before it has shown any use, since untouched pages cost nothing.
@@ -62,7 +62,7 @@ pub struct Memo {
     store: Store,
     /// The number of cells in all tables.
     table_cells: u64,
-    function_results: Vec<HashMap<Box<[Value]>, Value>>,
+    function_results: Vec<ArgumentMap<Value>>,
     graphs: GraphCache,
     laws: LawCache,
     solvers: Solvers,
@@ -73,27 +73,12 @@ struct GameIndex {
     game: Arc<Game>,
     varying: Arc<[usize]>,
     has_tables: bool,
-    families: HashMap<Box<[Value]>, FamilyId>,
+    families: ArgumentMap<FamilyId>,
     last_family: Option<FamilyId>,
     /// The first byte of every key, if the game has one parameter and no `reduce`.
     key_start: Option<u8>,
     /// A game with no fixed argument has only one table, whose views are known before its family is made.
     shared_views: Option<Rc<Views>>,
-}
-
-/// Looks arguments up in a map without copying them.
-struct BorrowedKey<'a>(&'a [&'a Value]);
-
-impl Hash for BorrowedKey<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.hash(state);
-    }
-}
-
-impl Equivalent<Box<[Value]>> for BorrowedKey<'_> {
-    fn equivalent(&self, key: &Box<[Value]>) -> bool {
-        self.0.iter().copied().eq(key.iter())
-    }
 }
 
 fn owned(arguments: &[&Value]) -> Box<[Value]> {
@@ -132,7 +117,7 @@ impl FamilyId {
 impl Memo {
     /// Makes room for the games and functions that the program has gained.
     pub fn extend(&mut self, program: &Program, settings: &Settings) {
-        self.function_results.resize_with(program.functions.len(), HashMap::new);
+        self.function_results.resize_with(program.functions.len(), ArgumentMap::default);
         for game in &program.games[self.games.len()..] {
             let varying: Arc<[usize]> = game.varying().collect();
             let has_tables = settings.strategies.has(Strategy::DenseTable)
@@ -140,7 +125,7 @@ impl Memo {
                 && (1..=MAX_AXES).contains(&varying.len())
                 && varying.iter().all(|&slot| game.signature.parameters[slot].ty.is_scalar());
             let shared_views = (has_tables && varying.len() == game.fixed.len()).then(Rc::default);
-            let (game, families, last_family, key_start) = (game.clone(), HashMap::new(), None, None);
+            let (game, families, last_family, key_start) = (game.clone(), ArgumentMap::default(), None, None);
             self.games.push(GameIndex { game, varying, has_tables, families, last_family, key_start, shared_views });
         }
     }
@@ -155,7 +140,7 @@ impl Memo {
         self.solvers.forget(|goal| !matches!(stale, Stale::Game(game) if Some(game) != goal.game()));
         if let Stale::AllValues = stale {
             (self.store, self.graphs) = Default::default();
-            self.function_results.fill(HashMap::new());
+            self.function_results.fill_with(ArgumentMap::default);
             self.laws.forget_failures();
         }
     }
@@ -219,8 +204,8 @@ impl Memo {
     }
 
     #[inline]
-    pub fn function_result(&self, function: FunctionId, arguments: &[&Value]) -> Option<&Value> {
-        self.function_results[function.0].get(&BorrowedKey(arguments))
+    pub fn function_result(&mut self, function: FunctionId, arguments: &[&Value]) -> Option<&Value> {
+        self.function_results[function.0].get(arguments)
     }
 
     pub fn keep_result(
@@ -231,7 +216,7 @@ impl Memo {
         limits: &Limits,
     ) -> Fallible<()> {
         let results = &mut self.function_results[id.0];
-        limits.grow(results, 1).map(|()| _ = results.insert(owned(arguments), result))
+        results.make_room(limits).map(|()| results.insert(arguments, result))
     }
 
     pub fn shared_views(&self, game: GameId) -> Option<Rc<Views>> {
@@ -256,17 +241,19 @@ impl Memo {
         let index = &self.games[game.index()];
         let fixed = arguments.iter().zip(&index.game.fixed).filter(|(_, is_fixed)| **is_fixed);
         let fixed: SmallVec<[&Value; 4]> = fixed.map(|(value, _)| *value).collect();
-        if let Some(last) = index.last_family.filter(|&last| self[last].fixed().iter().eq(fixed.iter().copied())) {
+        // Two large values that are not the same memory are left to their hashes.
+        let is_same = |(own, given): (&Value, &&Value)| own.is_identical(given) || (!is_large(own) && own == *given);
+        if let Some(last) = index.last_family.filter(|&last| self[last].fixed().iter().zip(&fixed).all(is_same)) {
             return last;
         }
-        let known = index.families.get(&BorrowedKey(&fixed)).copied();
+        let known = self.games[game.index()].families.get(&fixed).copied();
         let family = known.unwrap_or_else(|| self.add_family(game, owned(&fixed)));
         *self.games[game.index()].last_family.insert(family)
     }
 
     fn add_family(&mut self, game: GameId, fixed: Box<[Value]>) -> FamilyId {
         let (index, family) = (&mut self.games[game.index()], FamilyId(self.families.len()));
-        index.families.insert(fixed.clone(), family);
+        index.families.insert(&fixed.iter().collect::<Vec<_>>(), family);
         let is_simple = fixed.is_empty() && index.varying.len() == 1 && index.game.reduces.is_empty();
         index.key_start = u8::try_from(family.0).ok().filter(|&byte| is_simple && byte < 0x80);
         let views = index.has_tables.then(|| index.shared_views.clone().unwrap_or_default());

@@ -78,8 +78,8 @@ fn choose_solver(
     }
     let only_zero = wanted == ValueMask::only(0);
     let goal = goal_for(engine, game, arguments, only_zero);
-    let has_solver = engine.memo.solvers().with_key_for(goal, arguments).is_some();
-    if !has_solver
+    if question.point.is_some()
+        && engine.memo.solvers().with_key_for(goal, arguments).is_none()
         && (kernel_driver::is_too_small(engine, question)
             || (goal == SolverGoal::Value(game) && dense_fill::suits_threads(engine, question)))
     {

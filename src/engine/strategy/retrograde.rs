@@ -15,7 +15,7 @@ use crate::engine::runtime::options::{build, each_move, end_option, guard_self_q
 use crate::engine::state::{Engine, Reductions};
 use crate::language::value::LONG_LINE;
 use crate::language::value::{GameId, Position, Run, brief};
-use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId, NodeKind};
+use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId, NodeKind, PLACES};
 use crate::math::solve::search::{self, without_unwinding};
 use crate::math::solve::{Options, PartValue, ValueMask};
 
@@ -72,12 +72,26 @@ impl GraphBuilder<'_> {
         Ok(())
     }
 
+    /// Numbers the single parts of the family of the graph's first node, if that has a table and they are small. Neighbouring
+    /// positions then lie side by side, as they would not in a hash table.
+    #[inline]
+    fn place(&self, graph: &MoveGraph, key: &[u8]) -> Option<usize> {
+        fn only_part(key: &[u8]) -> Option<&[u8]> {
+            if let [1, 1, ..0x80, part @ ..] = key { Some(part) } else { None }
+        }
+        let (part, first) = (only_part(key)?, only_part(if graph.len() == 0 { key } else { graph.key(0) })?);
+        let (family, point) = self.engine.memo.locate(part);
+        let point = point.filter(|_| family == FamilyId::of_key(first))?;
+        let bits = PLACES.ilog2() / point.len() as u32;
+        point.iter().try_fold(0, |place, &x| ((x as u64) >> bits == 0).then_some(place << bits | x as usize))
+    }
+
     pub fn node_of(&mut self, graph: &mut MoveGraph, position: &Position) -> Fallible<NodeId> {
         let mut options = Options::default();
         let add = |engine: &mut Engine| push_runs(engine, position, 1).and_then(|()| end_option(engine));
         let _ = build(self.engine, &mut options, Reductions::Exact, None, add).map_err(Halt::into_problem)?;
         self.write_sum_key(options.parts(0).map(|part| (part.key, part.copies)))?;
-        Ok(graph.node(&self.key))
+        Ok(graph.node(&self.key, self.place(graph, &self.key)))
     }
 
     /// Adds the moves in one part of a sum; false if one of them wins at once.
@@ -108,7 +122,7 @@ impl GraphBuilder<'_> {
             });
         }
         graph.prepare(self.targets.keys(), &self.engine.limits)?;
-        self.targets.keys().for_each(|key| graph.link(key, strict));
+        self.targets.keys().for_each(|key| graph.link(key, self.place(graph, key), strict));
         self.options = options;
         Ok(!wins)
     }
@@ -150,7 +164,8 @@ impl GraphSource for GraphBuilder<'_> {
                 for &(part, copies) in &summands {
                     write_key(&mut [(part, 1)], &mut self.key);
                     // Two more copies change no sum that already has two.
-                    (0..copies.min(2 + copies % 2)).for_each(|_| graph.link(&self.key, false));
+                    (0..copies.min(2 + copies % 2))
+                        .for_each(|_| graph.link(&self.key, self.place(graph, &self.key), false));
                 }
                 return Ok(NodeKind::Sum);
             }
@@ -167,7 +182,7 @@ impl GraphSource for GraphBuilder<'_> {
                 }
                 // Like `zero`, `win` is an end that its player has lost.
                 write_key(&mut [], &mut self.key);
-                graph.link(&self.key, false);
+                graph.link(&self.key, self.place(graph, &self.key), false);
             }
         }
         Ok(NodeKind::Position)

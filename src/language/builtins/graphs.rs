@@ -5,7 +5,7 @@ use itertools::Either;
 use super::{Builtin, Call, Role, builtin, streamed};
 use crate::base::{Fallible, Problem, SetOp};
 use crate::language::value::{List, Set, Value, stream};
-use crate::math::graph::{Edge, Graph, families, note_on_repeats, text};
+use crate::math::graph::{Edge, Edges, Graph, families, note_on_repeats, text};
 
 /// The memory that an edge takes while a graph is being built.
 const EDGE_BYTES: usize = 64;
@@ -123,14 +123,27 @@ fn from_edges(call: &mut Call, directed: bool) -> Fallible<Value> {
     let count = call.optional(1).map(|_| call.at_least(0, 0, "the number of vertices")).transpose()?;
     let edges = call.value(usize::from(count.is_some()));
     call.limits().reserve(edges.len() as u64 + count.unwrap_or(0) as u64, EDGE_BYTES)?;
-    let edges: Vec<Edge> = edges.items().map(|edge| edge.pair()).collect();
+    match edges {
+        Value::List(List::Pairs(ints)) => {
+            from_pairs(call, directed, count, ints.as_chunks().0.iter().map(|&[u, v]| (u, v)))
+        }
+        _ => from_pairs(
+            call,
+            directed,
+            count,
+            edges.items().map(|edge| edge.pair()).collect::<Vec<Edge>>().iter().copied(),
+        ),
+    }
+}
+
+fn from_pairs(call: &mut Call, directed: bool, count: Option<i64>, edges: impl Edges) -> Fallible<Value> {
     if let Some(count) = count
-        && let Some((u, v)) = edges.iter().find(|&&(u, v)| u.max(v) >= count)
+        && let Some((u, v)) = edges.clone().find(|&(u, v)| u.max(v) >= count)
     {
         return Err(Problem::mistake(format!("the edge ({u}, {v}) leaves the vertices `0..<{count}`"))
             .help("vertices are numbered from 0; without the count, the graph has the vertices that its edges name"));
     }
-    let graph = Graph::new(directed, 0..count.unwrap_or(0), &edges)?;
-    call.note(note_on_repeats(&graph, &edges));
+    let graph = Graph::of_edges(directed, 0..count.unwrap_or(0), edges.clone())?;
+    call.note(note_on_repeats(&graph, edges));
     Ok(graph.into())
 }

@@ -237,6 +237,15 @@ pub fn overloads(name: &str) -> &'static [Overload] {
     BY_NAME.get(name).map_or(&[], Vec::as_slice)
 }
 
+/// The first built-in with a role, for code that is written by the compiler.
+pub fn with_role(role: Role) -> &'static Builtin {
+    TOPICS
+        .iter()
+        .flat_map(|(_, builtins)| *builtins)
+        .find(|builtin| builtin.role == role)
+        .expect("each role has a built-in")
+}
+
 /// The built-ins that a program can call by name.
 pub fn named() -> impl Iterator<Item = &'static Overload> {
     BY_NAME.values().flatten().filter(|overload| !overload.signature.is_operator())

@@ -1,4 +1,4 @@
-//! Lists, stored as a range, packed ints, general values or a lazy sequence. The form never affects a result.
+//! Lists, stored as a range, packed ints or pairs, general values or a lazy sequence. The form never affects a result.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -12,6 +12,8 @@ use crate::base::{Fallible, Limits, Problem, overflow};
 pub enum List {
     Range(Arc<Range>),
     Ints(Arc<Vec<i64>>),
+    /// A long list of pairs of ints, such as the edges of a large graph, with the two of each side by side.
+    Pairs(Arc<Vec<i64>>),
     Values(Arc<Vec<Value>>),
     /// A list whose members are computed on demand. They are never ints.
     Lazy(Arc<Lazy>),
@@ -90,6 +92,7 @@ impl List {
         match self {
             List::Range(range) => range.len,
             List::Ints(ints) => ints.len(),
+            List::Pairs(ints) => ints.len() / 2,
             List::Values(values) => values.len(),
             List::Lazy(lazy) => lazy.reachable_len(),
         }
@@ -100,6 +103,7 @@ impl List {
         match self {
             List::Range(range) => Value::Int(range.get(index)),
             List::Ints(ints) => Value::Int(ints[index]),
+            List::Pairs(ints) => Value::Pair(ints[2 * index], ints[2 * index + 1]),
             List::Values(values) => values[index].clone(),
             List::Lazy(lazy) => lazy.get(index),
         }
@@ -127,6 +131,7 @@ impl List {
         Ok(match self {
             List::Range(range) => Range { start: range.get(places.start), step: range.step, len: places.len() }.into(),
             List::Ints(ints) => limits.copy(&ints[places])?.into(),
+            List::Pairs(ints) => List::Pairs(Arc::new(limits.copy(&ints[2 * places.start..2 * places.end])?)),
             List::Values(values) => List::Values(Arc::new(limits.copy(&values[places])?)),
             List::Lazy(lazy) => List::Lazy(Arc::new(lazy.slice(start, end))),
         })
@@ -183,7 +188,7 @@ impl List {
     }
 
     pub fn sorted(&self, limits: &Limits) -> Fallible<List> {
-        if let List::Values(_) | List::Lazy(_) = self {
+        if let List::Pairs(_) | List::Values(_) | List::Lazy(_) = self {
             let mut values = limits.collect(self.iter())?;
             values.sort_unstable();
             return Ok(List::Values(Arc::new(values)));
@@ -194,12 +199,24 @@ impl List {
         Ok(ints.into())
     }
 
+    /// Whether both lists are the very same memory.
+    #[inline]
+    pub fn is_identical(&self, other: &List) -> bool {
+        match (self, other) {
+            (List::Ints(a), List::Ints(b)) | (List::Pairs(a), List::Pairs(b)) => Arc::ptr_eq(a, b),
+            (List::Values(a), List::Values(b)) => Arc::ptr_eq(a, b),
+            (List::Range(a), List::Range(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
     /// Returns the index of the first member equal to `wanted`.
     #[inline]
     pub fn index_of(&self, wanted: &Value, limits: &Limits) -> Fallible<Option<u128>> {
         let index = match (self, wanted) {
             (List::Range(range), Value::Int(n)) => range.position(*n),
             (List::Ints(ints), Value::Int(n)) => ints.iter().position(|item| item == n),
+            (List::Pairs(_), _) => self.iter().position(|item| item == *wanted),
             (List::Values(values), _) => values.iter().position(|item| item == wanted),
             (List::Lazy(lazy), _) => return lazy.index_of(wanted, limits),
             _ => None,
@@ -211,9 +228,8 @@ impl List {
 impl Ord for List {
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {
-            (List::Ints(a), List::Ints(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
-            (List::Values(a), List::Values(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
-            (List::Ints(a), List::Ints(b)) => a.cmp(b),
+            _ if self.is_identical(other) => Ordering::Equal,
+            (List::Ints(a), List::Ints(b)) | (List::Pairs(a), List::Pairs(b)) => a.cmp(b),
             (List::Values(a), List::Values(b)) => a.cmp(b),
             (List::Lazy(a), List::Lazy(b)) if let Some(order) = a.compare(b) => order,
             // The first two members and the length determine a range.

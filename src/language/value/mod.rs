@@ -193,6 +193,19 @@ impl Value {
         }
     }
 
+    /// Whether two collections are the very same memory, which takes no time to tell.
+    #[inline]
+    pub fn is_identical(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::List(a), Value::List(b)) | (Value::Set(Set::Sorted(a)), Value::Set(Set::Sorted(b))) => {
+                a.is_identical(b)
+            }
+            (Value::Str(a), Value::Str(b)) => std::ptr::eq(a.as_str(), b.as_str()),
+            (Value::Graph(a), Value::Graph(b)) => a.is_identical(b),
+            _ => false,
+        }
+    }
+
     pub fn field(&self, index: usize) -> Value {
         match self {
             Value::Pair(a, b) => Value::Int(if index == 0 { *a } else { *b }),
@@ -265,6 +278,7 @@ impl Ord for Value {
             (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
             (Value::Pair(a, b), Value::Pair(c, d)) => (a, b).cmp(&(c, d)),
             (Value::Tuple(a), Value::Tuple(b)) => a.cmp(b),
+            (Value::Str(_), _) if self.is_identical(other) => Ordering::Equal,
             (Value::Str(a), Value::Str(b)) => a.as_str().cmp(b.as_str()),
             (Value::List(a), Value::List(b)) => a.cmp(b),
             (Value::Set(a), Value::Set(b)) => a.cmp(b),
@@ -290,6 +304,7 @@ impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Graph(a), Value::Graph(b)) => a == b,
             _ => self.cmp(other).is_eq(),
         }
     }

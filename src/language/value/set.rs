@@ -59,7 +59,7 @@ impl Set {
             (Set::Sorted(List::Ints(ints)), _) => ints.binary_search(&member.int()).is_ok(),
             (Set::Sorted(List::Values(values)), _) => values.binary_search(member).is_ok(),
             (Set::Sorted(List::Range(range)), _) => range.position(member.int()).is_some(),
-            (Set::Sorted(List::Lazy(_)), _) => unreachable!("sorting spells a lazy list out"),
+            (Set::Sorted(List::Pairs(_) | List::Lazy(_)), _) => unreachable!("sorting gives neither form"),
         }
     }
 

@@ -4,17 +4,54 @@
 //! Neither refinement nor the choice of a cell depends on the numbering, so isomorphic graphs have the same leaves, and
 //! the least is canonical. A branch is skipped only where an automorphism maps it to one already taken.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
 use petgraph::unionfind::UnionFind;
 
 use super::{Adjacency, Edge, Frame, Graph, Index};
 use crate::base::{Fallible, Limits, with_stack};
 
+/// The canonical forms of the latest graphs, by their edges with the vertices numbered in order. A game meets the same
+/// pieces again and again.
+#[derive(Default)]
+struct RecentForms {
+    forms: HashMap<(bool, Adjacency), Graph>,
+    /// The number of their vertices and edges.
+    size: usize,
+}
+
+thread_local! {
+    static RECENT: RefCell<RecentForms> = RefCell::default();
+}
+
+impl RecentForms {
+    fn keep(&mut self, structure: (bool, Adjacency), canonical: &Graph) {
+        const MAX_SIZE: usize = 1 << 18;
+        self.size += structure.1.len() + structure.1.targets.len() + 8;
+        if self.size > MAX_SIZE {
+            *self = Self::default();
+        } else {
+            self.forms.insert(structure, canonical.clone());
+        }
+    }
+}
+
 impl Graph {
     /// Renumbers the graph from 0, so that two graphs give equal results exactly when they are isomorphic.
     pub fn canonical(&self, limits: &Limits) -> Fallible<Graph> {
+        let structure = (self.is_directed(), self.adjacency());
+        if let Some(known) = RECENT.with_borrow(|recent| recent.forms.get(&structure).cloned()) {
+            return Ok(known);
+        }
+        let canonical = self.find_canonical(limits)?;
+        RECENT.with_borrow_mut(|recent| recent.keep(structure, &canonical));
+        Ok(canonical)
+    }
+
+    fn find_canonical(&self, limits: &Limits) -> Fallible<Graph> {
         let mut pieces = Vec::new();
         for piece in self.pieces() {
             pieces.push((piece.len(), least_edges(&piece, limits)?));
@@ -30,7 +67,8 @@ impl Graph {
 
     /// Builds a graph whose frame is not meant to be shared; see [`Frame::transient`].
     pub fn transient(directed: bool, vertices: impl Iterator<Item = i64>, edges: &[Edge]) -> Graph {
-        let (mut frame, alive) = Frame::new(directed, vertices, edges).expect("the edges come from a graph");
+        let (mut frame, alive) =
+            Frame::new(directed, vertices, edges.iter().copied()).expect("the edges come from a graph");
         frame.transient = true;
         Graph::within(Arc::new(frame), alive, Vec::new())
     }
@@ -297,7 +335,7 @@ mod tests {
                 .collect_vec();
             let graph = Graph::numbered(random.bool(), len as usize, &edges).without([0, 3].into_iter());
             for piece in graph.pieces() {
-                assert!(piece.indices().all(|index| graph.plain_piece(index) == piece));
+                assert!(piece.indices().all(|index| graph.plain_piece(index, &mut graph.alive()) == piece));
             }
             assert_eq!(graph.pieces().map(|piece| piece.len()).sum::<usize>(), graph.len());
         }

@@ -1,5 +1,8 @@
 //! The vertices and edges that a graph shares with all of its subgraphs.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
+use std::sync::OnceLock;
+
 use itertools::Itertools;
 
 use super::Adjacency;
@@ -9,7 +12,12 @@ use crate::base::{Bits, Fallible, Problem};
 pub type Index = u32;
 pub type Edge = (i64, i64);
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+/// Edges that can be run through more than once.
+pub trait Edges: ExactSizeIterator<Item = Edge> + Clone {}
+
+impl<T: ExactSizeIterator<Item = Edge> + Clone> Edges for T {}
+
+#[derive(Debug)]
 pub struct Frame {
     pub directed: bool,
     /// Whether the frame was built for a single canonical form, and so is not worth keeping for other graphs to share.
@@ -17,13 +25,15 @@ pub struct Frame {
     /// The vertex at each index, ascending; empty where every vertex is its own index.
     names: Vec<i64>,
     successors: Adjacency,
-    /// The predecessors of each vertex. An undirected frame leaves this empty.
-    predecessors: Adjacency,
+    /// The predecessors of each vertex in a directed frame, once they have been needed.
+    predecessors: OnceLock<Adjacency>,
+    /// A hash of all that tells frames apart, once it has been needed.
+    fingerprint: OnceLock<u64>,
     /// The neighbours of each vertex as bit masks. A frame of more than 128 indexes leaves this empty.
     pub(super) masks: Vec<Neighborhood>,
 }
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug)]
 pub(super) struct Neighborhood {
     pub out: u128,
     either_way: u128,
@@ -31,54 +41,53 @@ pub(super) struct Neighborhood {
 
 impl Frame {
     /// Returns the frame, and the set of its indexes that stand for vertices.
-    pub(super) fn new(directed: bool, vertices: impl Iterator<Item = i64>, edges: &[Edge]) -> Fallible<(Frame, Bits)> {
-        if let Some((u, v)) = edges.iter().find(|&&(u, v)| u.min(v) < 0) {
+    pub(super) fn new(
+        directed: bool,
+        vertices: impl Iterator<Item = i64>,
+        edges: impl Edges,
+    ) -> Fallible<(Frame, Bits)> {
+        let (least, largest) =
+            edges.clone().fold((0, -1), |(least, largest), (u, v)| (u.min(v).min(least), u.max(v).max(largest)));
+        if let Some((u, v)) = (least < 0).then(|| edges.clone().find(|&(u, v)| u.min(v) < 0)).flatten() {
             return Err(
                 Problem::mistake(format!("{} cannot be a vertex", u.min(v))).help("vertices are natural numbers")
             );
         }
-        let mut names: Vec<i64> = vertices.collect();
-        let largest = names.iter().copied().chain(edges.iter().map(|&(u, v)| u.max(v))).max().unwrap_or(-1);
-        let ends = edges.iter().flat_map(|&(u, v)| [u, v]);
-        // A vertex is its own index, unless the unused indexes would waste memory or take a small graph past 128.
-        let cheap = (largest as usize) < 128.max(2 * (names.len() + edges.len()));
-        let alive = cheap
-            .then(|| Bits::of(largest as usize + 1, names.iter().copied().chain(ends.clone()).map(|v| v as usize)));
-        let (len, alive) = match alive.filter(|alive| largest < 128 || alive.count() > 128) {
-            Some(alive) => {
-                names.clear();
-                (largest as usize + 1, alive)
-            }
-            None => {
-                names = names.into_iter().chain(ends).sorted_unstable().dedup().collect();
-                (names.len(), Bits::full(names.len()))
-            }
-        };
-        let (successors, predecessors) = Default::default();
-        let mut frame = Frame { directed, transient: false, names, successors, predecessors, masks: Vec::new() };
+        let (names, len, alive) = indexed(vertices.collect(), edges.clone(), largest);
         let index = |vertex: i64| {
-            if frame.is_dense() { vertex as Index } else { frame.names.partition_point(|&name| name < vertex) as Index }
+            if names.is_empty() { vertex as Index } else { names.partition_point(|&name| name < vertex) as Index }
         };
-        let backwards = Adjacency::from_pairs(len, edges.iter().map(|&(u, v)| (index(v), index(u))));
-        let forwards = backwards.reversed(len).without_repeats();
-        let backwards = forwards.reversed(len);
-        let either_way = |from: Index| forwards.of(from).iter().merge(backwards.of(from)).dedup().copied();
-        if len <= 128 {
-            let mask = |indices: &mut dyn Iterator<Item = Index>| indices.fold(0, |mask, index| mask | 1 << index);
-            frame.masks.extend((0..len as Index).map(|from| {
-                let either_way = mask(&mut either_way(from));
-                Neighborhood {
-                    out: if directed { mask(&mut forwards.of(from).iter().copied()) } else { either_way },
-                    either_way,
-                }
-            }));
-        }
-        if directed {
-            (frame.successors, frame.predecessors) = (forwards, backwards);
-        } else {
-            (0..len as Index).for_each(|from| frame.successors.push(either_way(from)));
+        let arrows = edges.map(|(u, v)| (index(u), index(v)));
+        let successors = match directed {
+            true => Adjacency::from_pairs(len, arrows),
+            false => Adjacency::from_pairs(len, arrows.clone().map(|(u, v)| (v, u)).chain(arrows)),
+        };
+        let (predecessors, fingerprint, masks) = Default::default();
+        let mut frame = Frame {
+            directed,
+            transient: false,
+            names,
+            successors: successors.into_sets(),
+            predecessors,
+            fingerprint,
+            masks,
+        };
+        if frame.is_small() {
+            let mask = |indices: &[Index]| indices.iter().fold(0, |mask, index| mask | 1 << index);
+            let around = |from: Index| {
+                let out = mask(frame.successors(from));
+                Neighborhood { out, either_way: out | mask(frame.predecessors(from)) }
+            };
+            frame.masks = (0..len as Index).map(around).collect();
         }
         Ok((frame, alive))
+    }
+
+    /// A hash that is the same for frames with the same vertices and edges.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let hash =
+            || BuildHasherDefault::<DefaultHasher>::new().hash_one((self.directed, &self.names, &self.successors));
+        *self.fingerprint.get_or_init(hash)
     }
 
     #[inline]
@@ -122,7 +131,11 @@ impl Frame {
     }
 
     pub(super) fn predecessors(&self, index: Index) -> &[Index] {
-        if self.directed { self.predecessors.of(index) } else { &[] }
+        if self.directed {
+            self.predecessors.get_or_init(|| self.successors.reversed(self.len())).of(index)
+        } else {
+            &[]
+        }
     }
 
     /// Puts an edge in its standard form, in which an undirected edge has its lower end first.
@@ -138,6 +151,42 @@ impl Frame {
         }
         flood(alive, start, |index| self.masks[index].either_way)
     }
+}
+
+impl PartialEq for Frame {
+    fn eq(&self, other: &Self) -> bool {
+        (self.fingerprint(), self.directed, self.transient) == (other.fingerprint(), other.directed, other.transient)
+            && (&self.names, &self.successors) == (&other.names, &other.successors)
+    }
+}
+
+impl Eq for Frame {}
+
+impl Hash for Frame {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.fingerprint().hash(state);
+    }
+}
+
+/// The names of a frame, its number of indexes, and those that stand for vertices. A vertex is its own index, unless the
+/// unused indexes would waste memory or take a small graph past 128.
+fn indexed(vertices: Vec<i64>, edges: impl Edges, largest_end: i64) -> (Vec<i64>, usize, Bits) {
+    let largest = vertices.iter().copied().fold(largest_end, i64::max);
+    let is_cheap = (largest as usize) < 128.max(2 * (vertices.len() + edges.len()));
+    let ends = edges.flat_map(|(u, v)| [u, v]);
+    if is_cheap {
+        let len = largest as usize + 1;
+        let mut alive = Bits::of(len, vertices.iter().map(|&vertex| vertex as usize));
+        if alive.count() < len {
+            ends.clone().for_each(|end| alive.set(end as usize, true));
+        }
+        if largest < 128 || alive.count() > 128 {
+            return (Vec::new(), len, alive);
+        }
+    }
+    let names: Vec<i64> = vertices.into_iter().chain(ends).sorted_unstable().dedup().collect();
+    let len = names.len();
+    (names, len, Bits::full(len))
 }
 
 /// Searches breadth first, a whole frontier at a time, so that the memory loads do not wait for each other.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use itertools::{Either, Itertools};
 
 use crate::base::{Bits, Fallible, Mask, Problem};
-pub use frame::{Edge, Frame, Index};
+pub use frame::{Edge, Edges, Frame, Index};
 
 #[derive(Clone, Debug)]
 pub enum Graph {
@@ -35,6 +35,10 @@ pub struct Subgraph {
 impl Graph {
     /// Vertices and edges may repeat, and `vertices` need not name the ends of the edges.
     pub fn new(directed: bool, vertices: impl Iterator<Item = i64>, edges: &[Edge]) -> Fallible<Graph> {
+        Graph::of_edges(directed, vertices, edges.iter().copied())
+    }
+
+    pub fn of_edges(directed: bool, vertices: impl Iterator<Item = i64>, edges: impl Edges) -> Fallible<Graph> {
         let (frame, alive) = Frame::new(directed, vertices, edges)?;
         Ok(Graph::within(Arc::new(frame), alive, Vec::new()))
     }
@@ -212,21 +216,35 @@ impl Graph {
             Graph::Small { frame, alive } => {
                 Graph::Small { frame: frame.clone(), alive: frame.flood(alive.get(), start).into() }
             }
-            Graph::General(_) => self.plain_piece(start),
+            Graph::General(_) => self.plain_piece(start, &mut self.alive()),
         })
     }
 
-    fn plain_piece(&self, start: Index) -> Graph {
-        let (mut found, mut pending) = (Bits::of(self.frame().len(), [start as usize]), vec![start]);
-        while let Some(index) = pending.pop() {
+    /// The piece that holds `start`, which it takes out of `rest`.
+    fn plain_piece(&self, start: Index, rest: &mut Bits) -> Graph {
+        // A bit for each index of a frame this large is worth saving.
+        const LARGE_FRAME: usize = 1 << 12;
+        let (mut found, mut next, frame) = (vec![start], 0, self.frame());
+        rest.set(start as usize, false);
+        while let Some(&index) = found.get(next) {
+            next += 1;
             for near in self.successors(index).chain(self.predecessors(index)) {
-                if !found.get(near as usize) {
-                    found.set(near as usize, true);
-                    pending.push(near);
+                if rest.get(near as usize) {
+                    rest.set(near as usize, false);
+                    found.push(near);
                 }
             }
         }
-        Graph::within(self.frame().clone(), found, self.cut().to_vec())
+        if frame.len() < LARGE_FRAME.max(256 * found.len()) {
+            return Graph::within(
+                frame.clone(),
+                Bits::of(frame.len(), found.iter().map(|&index| index as usize)),
+                self.cut().to_vec(),
+            );
+        }
+        let edges =
+            found.iter().flat_map(|&from| self.successors(from).map(move |to| (frame.name(from), frame.name(to))));
+        Graph::transient(frame.directed, found.iter().map(|&index| frame.name(index)), &edges.collect_vec())
     }
 
     /// The connected components, ignoring the directions of edges, in order of their least vertices.
@@ -239,15 +257,15 @@ impl Graph {
                 Some(Graph::Small { frame: frame.clone(), alive: piece.into() })
             }));
         }
-        let (graph, mut rest) = (self.clone(), self.alive());
+        let (graph, mut rest, mut start) = (self.clone(), self.alive(), 0);
         Either::Right(std::iter::from_fn(move || {
-            let piece = graph.plain_piece(rest.next_one(0)? as Index);
-            piece.indices().for_each(|index| rest.set(index as usize, false));
-            Some(piece)
+            start = rest.next_one(start)?;
+            Some(graph.plain_piece(start as Index, &mut rest))
         }))
     }
 
-    fn is_identical(&self, other: &Graph) -> bool {
+    /// Whether both graphs are the very same memory.
+    pub fn is_identical(&self, other: &Graph) -> bool {
         match (self, other) {
             (Graph::Small { frame: a, alive: x }, Graph::Small { frame: b, alive: y }) => Arc::ptr_eq(a, b) && x == y,
             (Graph::General(a), Graph::General(b)) => Arc::ptr_eq(a, b),
@@ -257,11 +275,12 @@ impl Graph {
 }
 
 /// Returns a note for the user if `edges`, from which `graph` was built, has the same ordered pair twice.
-pub fn note_on_repeats(graph: &Graph, edges: &[Edge]) -> Option<String> {
-    if graph.edges().count() == edges.len() {
+pub fn note_on_repeats(graph: &Graph, edges: impl Edges) -> Option<String> {
+    let distinct = if graph.is_directed() { graph.frame().adjacency().targets.len() } else { graph.edges().count() };
+    if distinct == edges.len() {
         return None;
     }
-    let sorted = edges.iter().sorted_unstable();
+    let sorted = edges.sorted_unstable();
     let mut repeated = sorted.dedup_with_count().filter(|(count, _)| *count > 1).map(|(_, edge)| edge);
     let (u, v) = repeated.next()?;
     Some(match repeated.count() {
@@ -296,14 +315,27 @@ impl Adjacency {
         Adjacency { ends, targets }
     }
 
-    /// Removes the duplicates from each list. The lists must be sorted.
-    fn without_repeats(self) -> Adjacency {
-        if self.pairs().tuple_windows().all(|(a, b)| a != b) {
-            return self;
+    /// Sorts each list, and removes its duplicates.
+    fn into_sets(mut self) -> Adjacency {
+        let (mut start, mut kept) = (0, 0);
+        for end in &mut self.ends {
+            let row = std::mem::replace(&mut start, *end)..*end;
+            if kept == row.start && self.targets[row.clone()].is_sorted_by(|a, b| a < b) {
+                kept = row.end;
+                continue;
+            }
+            self.targets[row.clone()].sort_unstable();
+            let first = kept;
+            for at in row {
+                if kept == first || self.targets[kept - 1] != self.targets[at] {
+                    self.targets[kept] = self.targets[at];
+                    kept += 1;
+                }
+            }
+            *end = kept;
         }
-        let mut distinct = Adjacency::default();
-        (0..self.len() as Index).for_each(|from| distinct.push(self.of(from).iter().copied().dedup()));
-        distinct
+        self.targets.truncate(kept);
+        self
     }
 
     pub fn len(&self) -> usize {
@@ -342,7 +374,25 @@ impl Ord for Graph {
     }
 }
 
-crate::base::equal_by_order!(Graph);
+impl PartialOrd for Graph {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        let is_large_and_whole = |graph: &Graph| matches!(graph, Graph::General(_)) && graph.is_whole_frame();
+        let differs = || {
+            is_large_and_whole(self)
+                && is_large_and_whole(other)
+                && self.frame().fingerprint() != other.frame().fingerprint()
+        };
+        self.is_identical(other) || (!differs() && self.cmp(other).is_eq())
+    }
+}
+
+impl Eq for Graph {}
 
 impl Hash for Graph {
     fn hash<H: Hasher>(&self, state: &mut H) {

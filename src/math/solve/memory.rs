@@ -68,8 +68,16 @@ impl Default for SharedWords {
 impl SharedWords {
     /// Allocates at least `count` zeroed words.
     pub fn new(count: usize) -> Self {
+        Self::of(Memory::dense(8 * count))
+    }
+
+    /// The same in pages that take room only once they are written.
+    pub fn sparse(count: usize) -> Self {
+        Self::of(Memory::sparse(8 * count))
+    }
+
+    fn of(mut owner: Memory) -> Self {
         const { assert!(align_of::<AtomicU64>() == align_of::<u64>()) };
-        let mut owner = Memory::dense(8 * count);
         Self { words: std::ptr::from_mut(owner.items_mut::<u64>()) as *const [AtomicU64], _owner: owner }
     }
 

@@ -10,6 +10,8 @@ use crate::base::{Fallible, Limits, Problem};
 
 pub type NodeId = u32;
 
+pub const PLACES: usize = 1 << 24;
+
 const UNSEEN: u32 = 0;
 const FINISHED: u32 = 1 << 31;
 /// This flag on an edge says that the move is in a game that is not loopy, so it must not lie on a cycle.
@@ -38,6 +40,8 @@ struct Node {
 #[derive(Default)]
 pub struct MoveGraph {
     ids: Store,
+    /// The nodes whose keys have a `place`, each as its id plus 1. Untouched pages take no room.
+    placed: Vec<NodeId>,
     keys: Vec<u8>,
     nodes: Vec<Node>,
     kinds: Vec<NodeKind>,
@@ -64,16 +68,28 @@ impl MoveGraph {
         self.nodes.len()
     }
 
+    /// `place` is a number below `PLACES` that stands for this key alone. A key must always come with it, or never.
     #[inline]
-    pub fn node(&mut self, key: &[u8]) -> NodeId {
-        let next = self.nodes.len() as u64;
-        let id = self.ids.word_or_insert(key, next);
+    pub fn node(&mut self, key: &[u8], place: Option<usize>) -> NodeId {
+        let next = self.nodes.len() as NodeId;
+        let id = match place {
+            None => self.ids.word_or_insert(key, next.into()) as NodeId,
+            Some(place) => {
+                if self.placed.is_empty() {
+                    self.placed = vec![0; PLACES];
+                }
+                if self.placed[place] == 0 {
+                    self.placed[place] = next + 1;
+                }
+                self.placed[place] - 1
+            }
+        };
         if id == next {
             self.nodes.push(Node { key: self.keys.len() as u32, edges: 0, edge_count: 0, mark: UNSEEN });
             self.kinds.push(NodeKind::Position);
             self.keys.extend_from_slice(key);
         }
-        id as NodeId
+        id
     }
 
     pub fn key(&self, node: NodeId) -> &[u8] {
@@ -89,14 +105,16 @@ impl MoveGraph {
         limits.grow(&mut self.kinds, count)?;
         limits.grow(&mut self.edges, count)?;
         self.ids.make_room_for(count, limits)?;
-        self.ids.prefetch(keys);
+        if self.placed.is_empty() {
+            self.ids.prefetch(keys);
+        }
         Ok(())
     }
 
     /// Adds an edge from the node that is being expanded to the node with this key.
     #[inline]
-    pub fn link(&mut self, key: &[u8], is_acyclic: bool) {
-        let target = self.node(key);
+    pub fn link(&mut self, key: &[u8], place: Option<usize>, is_acyclic: bool) {
+        let target = self.node(key, place);
         self.edges.push(target | if is_acyclic { ACYCLIC_EDGE } else { 0 });
     }
 

@@ -4,8 +4,10 @@
 //! running fastest. A hashed one packs the limbs above the cell into a slot of a few words, and probes linearly. A cell of
 //! 0 means that nothing is known, so fresh memory needs no filling.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
 
+use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::memory::SharedWords;
@@ -14,14 +16,15 @@ use crate::base::{Fallible, Limits};
 pub const MAX_LIMBS: usize = 12;
 pub const HASH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
 /// A dense table may have this many bytes before it has shown any use.
-const FREE_BYTES: u128 = 1 << 24;
+const FREE_BYTES: u128 = 1 << 25;
 /// It may have this many more for each entry, which is about what a general hash table would take.
 const BYTES_PER_ENTRY: u128 = 64;
-const FIRST_CAPACITY: usize = 1 << 10;
+/// It may have this many if its entries lie close together, since the pages between them take no room.
+const CLUSTERED_BYTES: u128 = 1 << 30;
+const PAGE: usize = 4096;
+const FIRST_CAPACITY: usize = 1 << 12;
 /// A probe runs on into these slots after the last home, and so need not wrap round. The very last stays empty.
 const SPARE_SLOTS: usize = 256;
-/// A fuller table has longer probes, which cause branch misses, so only a large one is filled beyond half.
-const ROOMY_CAPACITY: usize = 1 << 19;
 
 pub type Limbs = SmallVec<[u64; 4]>;
 
@@ -41,7 +44,11 @@ impl Geometry {
         u64::try_from(bytes.div_ceil(BYTES_PER_ENTRY)).unwrap_or(u64::MAX)
     }
 
-    fn dense_bytes(&self) -> u128 {
+    pub fn may_be_clustered(&self) -> bool {
+        self.dense_bytes() <= CLUSTERED_BYTES
+    }
+
+    pub fn dense_bytes(&self) -> u128 {
         self.tops
             .iter()
             .fold((self.cell_bits / 8).into(), |bytes: u128, &top| bytes.saturating_mul(u128::from(top) + 1))
@@ -67,6 +74,8 @@ pub struct Extent {
     pub address: usize,
     /// The number of slots that can be a key's home.
     pub capacity: usize,
+    /// The number of keys that may be added before the table grows.
+    pub room: Cell<u64>,
 }
 
 #[repr(C)]
@@ -78,8 +87,16 @@ pub struct WordTable {
     /// A dense table has no slots.
     places: Option<Vec<(usize, u32)>>,
     slot_words: usize,
-    /// The number of slots in use.
-    len: AtomicU64,
+}
+
+/// A fuller table has longer probes, which cause branch misses, so only a large one is filled far.
+fn most_entries(slots: usize) -> u64 {
+    let eighths = match slots {
+        ..0x8_0000 => 2,
+        0x8_0000..0x10_0000 => 4,
+        _ => 6,
+    };
+    (slots / 8 * eighths) as u64
 }
 
 /// Generated code works out the same function.
@@ -93,33 +110,44 @@ pub fn hash(key: &[u64]) -> u64 {
 }
 
 impl WordTable {
-    pub fn dense(geometry: Geometry, limits: &Limits) -> Fallible<Self> {
+    /// Only a table that will be `well_used` gets huge pages, each of which takes its room as a whole.
+    pub fn dense(geometry: Geometry, is_well_used: bool, limits: &Limits) -> Fallible<Self> {
         // Code that does not know the cells' width loads four bytes at any cell.
         let count = geometry.dense_bytes().div_ceil(8) + 1;
         limits.reserve(count, 8)?;
-        Ok(Self::new(geometry, None, 0, 0, count as usize))
+        let words = if is_well_used { SharedWords::new(count as usize) } else { SharedWords::sparse(count as usize) };
+        Ok(Self::new(geometry, None, 0, 0, words))
     }
 
     pub fn hashed(geometry: Geometry, entries: u64, limits: &Limits) -> Fallible<Self> {
-        Self::with_capacity(geometry, FIRST_CAPACITY.max(entries as usize * 2), limits)
+        let capacities = std::iter::successors(Some(FIRST_CAPACITY), |capacity| capacity.checked_mul(2));
+        Self::with_capacity(
+            geometry,
+            capacities.into_iter().find(|&capacity| most_entries(capacity) > entries).unwrap_or(usize::MAX),
+            limits,
+        )
     }
 
     fn with_capacity(geometry: Geometry, capacity: usize, limits: &Limits) -> Fallible<Self> {
         let (places, slot_words) = geometry.slot();
-        limits.reserve(capacity + SPARE_SLOTS, 8 * slot_words)?;
-        Ok(Self::new(geometry, Some(places), slot_words, capacity, (capacity + SPARE_SLOTS) * slot_words))
+        limits.reserve(capacity, 8 * slot_words)?;
+        Ok(Self::new(geometry, Some(places), slot_words, capacity, SharedWords::new(capacity * slot_words)))
     }
 
     fn new(
         geometry: Geometry,
         places: Option<Vec<(usize, u32)>>,
         slot_words: usize,
-        capacity: usize,
-        count: usize,
+        slots: usize,
+        words: SharedWords,
     ) -> Self {
-        let words = SharedWords::new(count);
-        let extent = Extent { address: words.get().as_ptr() as usize, capacity };
-        Self { extent, words, geometry, places, slot_words, len: AtomicU64::new(0) }
+        let (address, capacity, room) =
+            (words.get().as_ptr() as usize, slots.saturating_sub(SPARE_SLOTS), most_entries(slots).into());
+        Self { extent: Extent { address, capacity, room }, words, geometry, places, slot_words }
+    }
+
+    fn slot_count(&self) -> usize {
+        self.extent.capacity + SPARE_SLOTS
     }
 
     pub fn geometry(&self) -> &Geometry {
@@ -140,7 +168,7 @@ impl WordTable {
 
     /// The number of entries of a hashed table.
     pub fn len(&self) -> u64 {
-        self.len.load(Relaxed)
+        most_entries(self.slot_count()) - self.extent.room.get()
     }
 
     #[inline(always)]
@@ -168,6 +196,16 @@ impl WordTable {
     fn dense_cell(&self, index: usize) -> u64 {
         let bit = index * self.geometry.cell_bits as usize;
         self.words.get()[bit / 64].load(Relaxed) >> (bit % 64) & self.cell_mask()
+    }
+
+    /// The cells of a stretch of a dense table that are not 0, each after its distance from the start.
+    fn filled_cells(&self, start: usize, len: usize) -> impl Iterator<Item = (usize, u64)> {
+        let per_word = 64 / self.geometry.cell_bits as usize;
+        let words = (start / per_word..(start + len).div_ceil(per_word))
+            .filter(|&word| self.words.get()[word].load(Relaxed) != 0);
+        let indices =
+            words.flat_map(move |word| (word * per_word).max(start)..((word + 1) * per_word).min(start + len));
+        indices.map(move |index| (index - start, self.dense_cell(index))).filter(|&(_, cell)| cell != 0)
     }
 
     /// The cell must be 0.
@@ -199,10 +237,16 @@ impl WordTable {
         }
     }
 
-    #[inline(always)]
-    pub fn is_crowded(&self) -> bool {
-        let capacity = self.extent.capacity;
-        self.len() as usize > if capacity < ROOMY_CAPACITY { capacity / 2 } else { capacity / 4 * 3 }
+    /// Whether the entries of a hashed table would make good use of the pages that they would touch in a dense one.
+    pub fn is_clustered(&self) -> bool {
+        let (most_pages, cell_bytes) =
+            (self.len() as usize * BYTES_PER_ENTRY as usize / PAGE, self.geometry.cell_bits as usize / 8);
+        let mut pages = HashSet::new();
+        self.geometry.may_be_clustered()
+            && self.entries().all(|(key, _)| {
+                pages.insert(self.index(&self.limbs(&key)) * cell_bytes / PAGE);
+                pages.len() <= most_pages
+            })
     }
 
     /// Sets the cell of a hashed key, which must not be 0.
@@ -210,10 +254,10 @@ impl WordTable {
     pub fn set(&mut self, key: &[u64], cell: u64, limits: &Limits) -> Fallible<()> {
         loop {
             let ((at, old), words) = (self.find(key), self.words.get());
-            if old != 0 || !(self.is_crowded() || self.is_last_slot(at)) {
+            if old != 0 || !(self.extent.room.get() == 0 || self.is_last_slot(at)) {
                 key[1..].iter().zip(&words[at + 1..]).for_each(|(word, own)| own.store(*word, Relaxed));
                 words[at].store(key[0] | cell, Relaxed);
-                *self.len.get_mut() += u64::from(old == 0);
+                *self.extent.room.get_mut() -= u64::from(old == 0);
                 return Ok(());
             }
             self.grow(limits)?;
@@ -222,12 +266,12 @@ impl WordTable {
 
     #[inline(always)]
     fn is_last_slot(&self, at: usize) -> bool {
-        at == (self.extent.capacity + SPARE_SLOTS - 1) * self.slot_words
+        at == (self.slot_count() - 1) * self.slot_words
     }
 
     #[cold]
     pub fn grow(&mut self, limits: &Limits) -> Fallible<()> {
-        let mut grown = Self::with_capacity(self.geometry.clone(), 2 * self.extent.capacity, limits)?;
+        let mut grown = Self::with_capacity(self.geometry.clone(), 2 * self.slot_count(), limits)?;
         let mask = self.cell_mask();
         if self.slot_words == 1 {
             let mut slots = self.words.get().iter().map(|slot| slot.load(Relaxed)).filter(|&slot| slot != 0);
@@ -300,15 +344,12 @@ impl WordTable {
                 let width = old.geometry.cell_bits as usize / 8;
                 self.words.copy_from(target * width, &old.words, start * width..(start + row_len) * width);
             }
-            for (column, cell) in (0..if copies_bytes { 0 } else { row_len }).map(|at| (at, old.dense_cell(start + at)))
-            {
-                match cell {
-                    0 => {}
-                    _ if keeps_rows => self.fill_dense_cell(target + column, recoded(cell)),
-                    _ => {
-                        let point: Limbs = limbs[..outer.len()].iter().copied().chain([column as u64]).collect();
-                        self.put(&translate(&point), recoded(cell), limits)?;
-                    }
+            for (column, cell) in (!copies_bytes).then(|| old.filled_cells(start, row_len)).into_iter().flatten() {
+                if keeps_rows {
+                    self.fill_dense_cell(target + column, recoded(cell));
+                } else {
+                    let point: Limbs = limbs[..outer.len()].iter().copied().chain([column as u64]).collect();
+                    self.put(&translate(&point), recoded(cell), limits)?;
                 }
             }
             let Some(axis) = (0..outer.len()).rfind(|&axis| limbs[axis] < outer[axis]) else { break };

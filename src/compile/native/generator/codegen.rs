@@ -1,6 +1,7 @@
 //! The state of one compilation, and its basic steps: calls, slots, and the ways out.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::mem::offset_of;
 use std::rc::Rc;
 
@@ -8,14 +9,16 @@ use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{
     self, AbiParam, Block, InstBuilder, MemFlagsData, StackSlot, StackSlotData, StackSlotKind,
 };
-use cranelift_codegen::isa::TargetFrontendConfig;
+use cranelift_codegen::isa::{CallConv, TargetFrontendConfig};
 use cranelift_frontend::FunctionBuilder;
 use hashbrown::HashMap;
 
+use super::facts::Facts;
 use super::invariants::OpenLoop;
 use super::loops::ObservedLoop;
 use super::mex::OwnTable;
 use super::operands::Operand;
+use super::quick_loops::QuickLoop;
 use super::routines::Solving;
 use super::{CallFrame, CompileError, Environment, Exit, FrameSize, Requirements};
 use crate::base::Span;
@@ -27,6 +30,20 @@ use crate::language::value::{Type, Value};
 const MAX_SCRATCH_BYTES: usize = 64 << 10;
 /// Unrolling may add this many nodes to one function.
 const UNROLLED_NODES: usize = 1500;
+
+/// No helper has more arguments. One with fewer never sees the others.
+pub(super) const RELAYED_ARGUMENTS: usize = 6;
+
+/// The signature of a function of so many words. In the C convention it returns one. Otherwise it returns none and changes no
+/// register, so that a loop that seldom calls it can keep all it needs in registers.
+pub(super) fn signature(arity: usize, c_convention: Option<CallConv>) -> ir::Signature {
+    let returns = c_convention.iter().map(|_| AbiParam::new(I64)).collect();
+    ir::Signature {
+        params: vec![AbiParam::new(I64); arity],
+        returns,
+        call_conv: c_convention.unwrap_or(CallConv::PreserveAll),
+    }
+}
 
 /// A machine word in generated code. A mask of over 64 bits is a double word.
 pub(super) type Word = ir::Value;
@@ -42,7 +59,7 @@ macro_rules! helper {
 /// Calls a helper that takes the activation first, and leaves if it fails.
 macro_rules! try_helper {
     ($codegen:expr, $name:ident $(, $argument:expr)*) => {{
-        let flag = $crate::compile::native::generator::codegen::helper!($codegen, $name, $codegen.activation $(, $argument)*);
+        let flag = $crate::compile::native::generator::codegen::helper!($codegen, $name, $codegen.activation() $(, $argument)*);
         $codegen.leave_unless(flag, $crate::compile::native::code::Exit::Stopped);
         flag
     }};
@@ -59,6 +76,23 @@ macro_rules! call {
 
 pub(super) use {call, helper, try_helper};
 
+#[derive(Clone, Copy)]
+enum ContextWord {
+    Activation,
+    Frame,
+    Values,
+    Buffers,
+    RareScratch,
+}
+
+/// The function through which rare code calls others, and the memory that it takes the callee and the arguments from.
+/// The result takes the place of the callee.
+#[derive(Clone, Copy)]
+pub(super) struct Relay {
+    pub function: usize,
+    pub words: *const [Cell<u64>; 1 + RELAYED_ARGUMENTS],
+}
+
 #[derive(Clone)]
 pub(super) struct Local {
     pub operand: Operand,
@@ -69,13 +103,15 @@ pub(super) struct Local {
 pub(super) struct Codegen<'a> {
     pub b: FunctionBuilder<'a>,
     pub environment: &'a dyn Environment,
+    c_convention: CallConv,
+    relay: Relay,
     pub locals: Vec<Option<Local>>,
     /// The number of slots of the code in hand.
     pub slots: usize,
-    pub activation: Word,
-    pub frame: Word,
-    values: Word,
-    pub buffers: Word,
+    /// This holds the `ContextWord`s. They are loaded at each use, since a register for each would crowd the loops.
+    context: StackSlot,
+    /// Rare code takes its scratch room from here, by an address that the optimiser cannot work out ahead of a loop.
+    rare_scratch: StackSlot,
     /// The third argument of a unit.
     pub call_args: Option<Word>,
     pub frame_size: FrameSize,
@@ -92,6 +128,12 @@ pub(super) struct Codegen<'a> {
     /// This is set in a function that calls itself last.
     pub last_uses: Option<LastUses>,
     pub loops: Vec<OpenLoop>,
+    /// This is set while the first version of a loop of questions is being generated.
+    pub quick: Option<QuickLoop>,
+    /// The next counted loop is to have such a version.
+    pub wants_quick_loop: bool,
+    /// The address of the `QuerySite` of each part, which both versions share.
+    pub sites: HashMap<*const Expr, usize>,
     /// The most times that the open loops can run the code in hand.
     pub trips: f64,
     /// The most steps of any one loop so far.
@@ -102,15 +144,12 @@ pub(super) struct Codegen<'a> {
     pub open_queries: usize,
     /// The innermost of them.
     pub query: Option<*const Expr>,
-    /// Loop counters, each with a length that it stays below.
-    pub indexes: Vec<(Word, Word)>,
-    /// For an int, those that it is known not to exceed. So `n - k` needs no check inside `for k in 1..n`.
-    pub ceilings: HashMap<Word, Vec<Word>>,
+    pub facts: Facts,
     /// The loop that a mex keeps within a window, or whose progress a command shows.
     pub watched: Option<ObservedLoop>,
     /// The first expression on a usual path that is left to a built-in's general form.
     pub boxed_expression: Option<Span>,
-    is_in_rare_code: bool,
+    pub is_in_rare_code: bool,
     pub calls_helpers: bool,
     /// Pointers to members of a list such as `[]`, which has no type of member because it is always empty.
     pub untyped_members: Vec<Word>,
@@ -122,29 +161,33 @@ pub(super) struct Codegen<'a> {
 }
 
 impl<'a> Codegen<'a> {
-    /// Starts a function of `arity` words, and returns those too.
-    pub fn begin(mut b: FunctionBuilder<'a>, arity: usize, environment: &'a dyn Environment) -> (Self, Vec<Word>) {
-        b.func.signature.params = vec![AbiParam::new(I64); arity];
-        b.func.signature.returns = vec![AbiParam::new(I64)];
+    /// Starts a function whose signature has been set, and returns its arguments too.
+    pub fn begin(
+        mut b: FunctionBuilder<'a>,
+        c_convention: CallConv,
+        relay: Relay,
+        environment: &'a dyn Environment,
+    ) -> (Self, Vec<Word>) {
         let [entry, setup, body] = [(); 3].map(|()| b.create_block());
         b.append_block_params_for_function_params(entry);
         b.switch_to_block(entry);
         b.ins().jump(setup, &[]);
-        let [activation, frame, values, buffers] = [(); 4].map(|()| b.append_block_param(body, I64));
+        let [context, rare_scratch] =
+            [40, 8].map(|bytes| b.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 3)));
         b.switch_to_block(body);
         let arguments = b.block_params(entry).to_vec();
         let this = Codegen {
             b,
             environment,
+            c_convention,
+            relay,
             locals: Vec::new(),
             slots: 0,
-            activation,
-            frame,
-            values,
-            buffers,
+            context,
+            rare_scratch,
             call_args: None,
             frame_size: FrameSize::default(),
-            scratch_bytes: 0,
+            scratch_bytes: 8,
             pinned: Vec::new(),
             budget: UNROLLED_NODES,
             repeats: true,
@@ -152,13 +195,15 @@ impl<'a> Codegen<'a> {
             solver: None,
             last_uses: None,
             loops: Vec::new(),
+            quick: None,
+            wants_quick_loop: false,
+            sites: HashMap::new(),
             trips: 1.0,
             longest_loop: 0,
             slow_steps: 0,
             open_queries: 0,
             query: None,
-            indexes: Vec::new(),
-            ceilings: HashMap::new(),
+            facts: Facts::default(),
             watched: None,
             boxed_expression: None,
             is_in_rare_code: false,
@@ -187,15 +232,23 @@ impl<'a> Codegen<'a> {
         set_up: impl FnOnce(&mut Self) -> Option<[Word; 2]>,
     ) -> Result<Requirements, CompileError> {
         self.b.switch_to_block(self.setup);
-        let words = match set_up(&mut self) {
-            Some([activation, frame]) => {
-                let addresses = [offset_of!(CallFrame, values_address), offset_of!(CallFrame, buffers_address)];
-                let [values, buffers] = addresses.map(|at| self.load(frame, at));
-                [activation, frame, values, buffers]
-            }
-            None => [self.word(0); 4],
-        };
-        self.b.ins().jump(self.body, &words.map(Into::into));
+        let mut words = Vec::new();
+        if let Some([activation, frame]) = set_up(&mut self) {
+            let addresses = [offset_of!(CallFrame, values_address), offset_of!(CallFrame, buffers_address)];
+            let [values, buffers] = addresses.map(|at| self.load(frame, at));
+            words.extend([
+                (ContextWord::Activation, activation),
+                (ContextWord::Frame, frame),
+                (ContextWord::Values, values),
+                (ContextWord::Buffers, buffers),
+            ]);
+        }
+        if self.b.func.sized_stack_slots[self.rare_scratch].size > 8 {
+            words.push((ContextWord::RareScratch, self.b.ins().stack_addr(I64, self.rare_scratch, 0)));
+        }
+        let context = self.b.ins().stack_addr(I64, self.context, 0);
+        words.into_iter().for_each(|(place, word)| self.store(word, context, 8 * place as usize));
+        self.jump(self.body);
         self.fill_exits();
         self.b.seal_all_blocks();
         self.b.finalize(target);
@@ -203,6 +256,24 @@ impl<'a> Codegen<'a> {
         let too_large = (self.scratch_bytes > 2 * MAX_SCRATCH_BYTES).then_some(CompileError::TooLarge);
         let requirements = Requirements { frame_size, calls_helpers, longest_loop, boxed_expression, pinned };
         self.refusal.or(too_large).map_or(Ok(requirements), Err)
+    }
+
+    fn context_word(&mut self, place: ContextWord) -> Word {
+        let context = self.b.ins().stack_addr(I64, self.context, 0);
+        self.load(context, 8 * place as usize)
+    }
+
+    pub fn activation(&mut self) -> Word {
+        self.calls_helpers = true;
+        self.context_word(ContextWord::Activation)
+    }
+
+    pub fn frame(&mut self) -> Word {
+        self.context_word(ContextWord::Frame)
+    }
+
+    pub fn buffers(&mut self) -> Word {
+        self.context_word(ContextWord::Buffers)
     }
 
     pub fn local(&self, slot: Slot) -> Option<&Operand> {
@@ -244,13 +315,34 @@ impl<'a> Codegen<'a> {
     }
 
     pub fn call_word(&mut self, callee: Word, arguments: &[Word]) -> Word {
-        let mut signature = ir::Signature::new(self.b.func.signature.call_conv);
-        signature.params = vec![AbiParam::new(I64); arguments.len()];
-        signature.returns = vec![AbiParam::new(I64)];
-        let signature = self.b.import_signature(signature);
-        let call = self.b.ins().call_indirect(signature, callee, arguments);
         self.slow_steps += 1;
+        if let Some(quick) = &self.quick {
+            self.jump_away(quick.resume);
+            return callee;
+        }
+        if self.is_in_rare_code {
+            let (array, relay) = (self.address(self.relay.words), self.word(self.relay.function as i64));
+            [callee].iter().chain(arguments).enumerate().for_each(|(index, &word)| self.store(word, array, 8 * index));
+            self.call_keeping_registers(relay, &[]);
+            return self.load(array, 0);
+        }
+        let signature = self.b.import_signature(signature(arguments.len(), Some(self.c_convention)));
+        let call = self.b.ins().call_indirect(signature, callee, arguments);
         self.b.inst_results(call)[0]
+    }
+
+    pub fn call_keeping_registers(&mut self, callee: Word, arguments: &[Word]) {
+        let signature = self.b.import_signature(signature(arguments.len(), None));
+        self.b.ins().call_indirect(signature, callee, arguments);
+    }
+
+    /// Generates the function of `Relay`.
+    pub fn relay(&mut self) {
+        let array = self.address(self.relay.words);
+        let words: Vec<Word> = (0..=RELAYED_ARGUMENTS).map(|index| self.load(array, 8 * index)).collect();
+        let result = self.call_word(words[0], &words[1..]);
+        self.store(result, array, 0);
+        self.b.ins().return_(&[]);
     }
 
     pub fn call_helper(&mut self, address: usize, arguments: &[Word]) -> Word {
@@ -281,7 +373,15 @@ impl<'a> Codegen<'a> {
     }
 
     pub fn scratch(&mut self, words: usize) -> Word {
-        self.scratch_slot(8 * words).1
+        if !self.is_in_rare_code {
+            return self.scratch_slot(8 * words).1;
+        }
+        let (room, used) = (
+            self.context_word(ContextWord::RareScratch),
+            self.b.func.sized_stack_slots[self.rare_scratch].size as usize,
+        );
+        self.resize_scratch(self.rare_scratch, used + 8 * words);
+        self.offset(room, used)
     }
 
     pub fn array(&mut self, words: &[Word]) -> Word {
@@ -293,7 +393,8 @@ impl<'a> Codegen<'a> {
     /// A new slot of the frame.
     pub fn value_slot(&mut self) -> Word {
         self.frame_size.values += 1;
-        self.offset(self.values, (self.frame_size.values - 1) * size_of::<Value>())
+        let values = self.context_word(ContextWord::Values);
+        self.offset(values, (self.frame_size.values - 1) * size_of::<Value>())
     }
 
     pub fn leave(&mut self, exit: Exit) {
@@ -368,14 +469,16 @@ impl<'a> Codegen<'a> {
 
     /// Generates `side` in a block that is seldom reached, and then goes on where it was. `side` must end its block.
     pub fn aside(&mut self, block: Block, side: impl FnOnce(&mut Self)) {
-        let (next, first) = (self.b.create_block(), self.b.func.dfg.num_blocks());
+        let next = self.b.create_block();
         self.jump(next);
         self.b.switch_to_block(block);
         let (steps, was_rare) = (self.slow_steps, std::mem::replace(&mut self.is_in_rare_code, true));
         side(self);
         (self.slow_steps, self.is_in_rare_code) = (steps, was_rare);
-        let inner = (first..self.b.func.dfg.num_blocks()).map(|number| Block::from_u32(number as u32));
-        inner.chain([block]).for_each(|block| self.b.set_cold_block(block));
+        // Blocks are laid out in the order in which they are filled.
+        let filled: Vec<Block> =
+            std::iter::successors(Some(block), |&block| self.b.func.layout.next_block(block)).collect();
+        filled.into_iter().for_each(|block| self.b.set_cold_block(block));
         self.b.switch_to_block(next);
     }
 
@@ -384,6 +487,9 @@ impl<'a> Codegen<'a> {
     pub fn fail_if(&mut self, wrong: Word, explain: impl FnOnce(&mut Self)) {
         if self.table.is_some() || self.solver.is_some() {
             return self.leave_if(wrong, Exit::Declined);
+        }
+        if let Some(quick) = &self.quick {
+            return self.jump_if(wrong, quick.resume);
         }
         self.rarely(wrong, |this| {
             explain(this);
@@ -403,7 +509,7 @@ impl<'a> Codegen<'a> {
         let flag = self.stop_flag();
         self.fail_if(flag, |this| {
             let expr = this.address(expr);
-            helper!(this, stopped, this.activation, expr);
+            helper!(this, stopped, this.activation(), expr);
         });
     }
 }

@@ -72,7 +72,7 @@ impl Codegen<'_> {
     }
 
     /// Whether an expression takes only a few instructions, and cannot fail.
-    fn is_harmless(&self, expr: &Expr) -> bool {
+    pub(super) fn is_harmless(&self, expr: &Expr) -> bool {
         expr.size() <= MAX_HARMLESS_NODES
             && match &*expr.kind {
                 Kind::Constant(_) => true,
@@ -114,29 +114,33 @@ impl Codegen<'_> {
     /// The bounds of a member of a list of ints, at an index that is known to be valid.
     fn bounds_at_valid_index(&self, list: &Expr, index: &Expr) -> Option<Bounds> {
         let Kind::Local(list) = &*list.kind else { return None };
-        let (len, len_word, members) = match self.local(*list)? {
-            Operand::Row(row) if let Some(Item::Int(members)) = row.item() => {
-                let len = if let RowStore::Lanes { len, .. } | RowStore::Array { len, .. } = &row.store {
-                    Some(len.word)
-                } else {
-                    None
-                };
-                (row.len_bounds(), len, members)
-            }
-            Operand::Boxed(boxed) => boxed.ints.map(|ints| (ints.len.bounds, Some(ints.len.word), Bounds::ANY))?,
+        let (len, members) = match self.local(*list)? {
+            Operand::Row(row) if let Some(Item::Int(members)) = row.item() => match &row.store {
+                RowStore::Lanes { len, .. } | RowStore::Array { len, .. } | RowStore::Range { len, .. } => {
+                    (Some(*len), members)
+                }
+                RowStore::Members(_) => (None, members),
+            },
+            Operand::Boxed(boxed) => (Some(boxed.ints?.len), Bounds::ANY),
             _ => return None,
         };
-        let is_counter = matches!((&*index.kind, len_word), (Kind::Local(index), Some(len))
-            if matches!(self.local(*index), Some(Operand::Int(index)) if self.indexes.contains(&(index.word, len))));
-        (is_counter || self.harmless_bounds(index).is_some_and(|index| index.low >= 0 && index.high < len.low))
-            .then_some(members)
+        let is_valid = match (&*index.kind, len, self.local(*list)?) {
+            (Kind::Local(index), Some(len), _) if let Some(Operand::Int(index)) = self.local(*index) => {
+                self.is_below(*index, len)
+            }
+            (_, _, Operand::Row(row)) => {
+                self.harmless_bounds(index).is_some_and(|index| index.low >= 0 && index.high < row.len_bounds().low)
+            }
+            _ => false,
+        };
+        is_valid.then_some(members)
     }
 
     /// Generates `body` with the bounds that the locals have where `condition` is known to be `holds`.
     pub(super) fn assuming<T>(&mut self, condition: &Expr, holds: bool, body: impl FnOnce(&mut Self) -> T) -> T {
         let mut links = Vec::new();
         comparisons_in(condition, holds, &mut links);
-        let (mut earlier, facts) = (Vec::new(), self.ceilings.clone());
+        let (mut earlier, facts) = (Vec::new(), self.facts.clone());
         for (low, gap, high) in links {
             let [low_bounds, high_bounds] = [low, high].map(|side| self.harmless_bounds(side).unwrap_or(Bounds::ANY));
             let sides = [
@@ -151,12 +155,12 @@ impl Codegen<'_> {
                 Some(int.word)
             });
             if let [Some(low), Some(high)] = words {
-                self.note_at_most(low, high);
+                self.facts.note_below(low, gap, high);
             }
         }
         let result = body(self);
-        // What has been derived from the assumption must go too, but a fact about a new word is harmless.
-        self.ceilings = facts;
+        // What has been derived from the assumption must go too.
+        self.facts = facts;
         for (slot, int) in earlier.into_iter().rev() {
             self.locals[slot].iter_mut().for_each(|local| local.operand = Operand::Int(int));
         }
@@ -175,6 +179,12 @@ impl Codegen<'_> {
             (Kind::And(a, b), true) | (Kind::Or(a, b), false) => {
                 self.require(a, wanted, otherwise);
                 self.assuming(a, wanted, |this| this.require(b, wanted, otherwise));
+            }
+            (Kind::Compare(first, rest), true) if let Some((inner, allowed)) = interval(first, rest) => {
+                let n = self.int(inner);
+                let distance = self.plus_constant(n.word, allowed.low.wrapping_neg());
+                let is_outside = self.test(IntCC::UnsignedGreaterThan, distance, allowed.reach() as i64);
+                self.jump_if(is_outside, otherwise);
             }
             (Kind::Compare(first, rest), true) if rest.len() > 1 => {
                 let mut left = self.value(first);
@@ -243,4 +253,15 @@ fn comparisons_in<'e>(condition: &'e Expr, holds: bool, links: &mut Vec<(&'e Exp
         }
         _ => {}
     });
+}
+
+/// Reads `low <= n < high` and the like, with constant ends, as `n` and its bounds. One comparison tests both.
+fn interval<'e>(first: &Expr, rest: &'e [(Comparison, Expr)]) -> Option<(&'e Expr, Bounds)> {
+    let [(lower, inner), (upper, last)] = rest else { return None };
+    let (Kind::Constant(Value::Int(low)), Kind::Constant(Value::Int(high))) = (&*first.kind, &*last.kind) else {
+        return None;
+    };
+    let gap = |link: &Comparison| [Comparison::LessOrEqual, Comparison::Less].iter().position(|rising| rising == link);
+    let (low, high) = (low.checked_add(gap(lower)? as i64)?, high.checked_sub(gap(upper)? as i64)?);
+    (low <= high).then_some((inner, Bounds::new(low, high)))
 }

@@ -44,18 +44,18 @@ impl<'a> Codegen<'a> {
         let (node, kind, index) =
             (self.address(expr), self.address(fold), self.word(self.frame_size.accumulators as i64));
         self.frame_size.accumulators += 1;
-        helper!(self, begin_fold, self.frame, kind, index);
+        helper!(self, begin_fold, self.frame(), kind, index);
         let done = self.b.create_block();
         each(self, &mut |this, operand| {
             let operand = this.boxed(&operand);
-            let flag = try_helper!(this, add_to_fold, this.frame, node, index, operand);
+            let flag = try_helper!(this, add_to_fold, this.frame(), node, index, operand);
             let enough = this.test(IntCC::Equal, flag, Flag::Enough as i64);
             this.jump_if(enough, done);
         });
         self.enter(done);
         let default = if let Some(default) = &default { self.boxed(default) } else { self.word(0) };
         let out = self.value_slot();
-        try_helper!(self, finish_fold, self.frame, node, index, default, out);
+        try_helper!(self, finish_fold, self.frame(), node, index, default, out);
         self.unbox_result(out, &expr.ty)
     }
 
@@ -80,7 +80,9 @@ impl<'a> Codegen<'a> {
             return Some(Operand::Mask(WordMask { is_list: true, ..set }));
         }
         let row = self.mapped(opened, item).or_else(|| self.collected_on_stack(opened, item));
-        row.map(Operand::Row).or_else(|| (item.ty == Type::Int).then(|| self.collected_ints(expr, opened, item)))
+        let is_packed =
+            item.ty == Type::Int || matches!(&item.ty, Type::Tuple(fields) if fields[..] == [Type::Int, Type::Int]);
+        row.map(Operand::Row).or_else(|| is_packed.then(|| self.collected_ints(expr, opened, item)))
     }
 
     /// A list with one member for each of a few.
@@ -150,16 +152,19 @@ impl<'a> Codegen<'a> {
         let mut writer = self.begin_list();
         // A list that is mapped gets its room at once, so that the loop needs no checks.
         if let (Some((_, _, MemberSource::Row(row))), []) = (&opened.first, opened.rest)
+            && item.ty == Type::Int
             && row.len_bounds().high as u64 <= MAX_UNPOLLED_STEPS
         {
             let len = self.row_len(row);
             writer = self.reserve(writer, len, expr);
         }
         self.run(opened, item, &mut |this| {
-            let member = this.int(item);
-            this.push(writer, member, expr);
+            let member = this.value(item);
+            for word in this.flat_words(&member, &item.ty) {
+                this.push(writer, word, expr);
+            }
         });
-        self.finish_list(writer)
+        self.finish_list(writer, item.ty != Type::Int)
     }
 
     fn scalar_fold(&mut self, expr: &Expr, fold: Fold, default: Option<&Operand>, each: Each<'_, 'a>) -> Operand {
@@ -201,7 +206,7 @@ impl<'a> Codegen<'a> {
             let empty = self.b.use_var(empty);
             self.fail_if(empty, |this| {
                 let node = this.address(expr);
-                helper!(this, nothing_to_take, this.activation, node);
+                helper!(this, nothing_to_take, this.activation(), node);
             });
         }
         let (word, members) = (self.b.use_var(result), members.unwrap_or(start.bounds));

@@ -71,7 +71,7 @@ impl<'a> Codegen<'a> {
                 return this.leave(Exit::EndlessCalls);
             }
             let node = this.address(call);
-            helper!(this, endless_calls, this.activation, node);
+            helper!(this, endless_calls, this.activation(), node);
             this.leave(Exit::Stopped);
         });
         self.poll(call);

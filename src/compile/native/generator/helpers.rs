@@ -30,6 +30,8 @@ use crate::math::solve::published::Views;
 pub const MISSED: i64 = -1;
 pub const SUDDEN_WIN: i64 = -2;
 const STOPPED: i64 = -3;
+/// A longer list takes the memory of the buffer in which it was written.
+const MAX_COPIED: usize = 1 << 12;
 
 /// A helper's yes or no, as a whole word.
 #[repr(i64)]
@@ -275,27 +277,42 @@ pub extern "C" fn view(list: &Value, out: &mut ListView) -> Flag {
         List::Ints(ints) => (ints.as_ptr(), -1, 0, 0),
         List::Range(range) => (&0, 0, range.start, range.step),
         // A list of ints has this form only when it is empty.
-        List::Values(_) | List::Lazy(_) => (&0, 0, 0, 0),
+        List::Pairs(_) | List::Values(_) | List::Lazy(_) => (&0, 0, 0, 0),
     };
     *out = ListView { data, mask, len: list.len(), start, step };
     Flag::Yes
 }
 
-pub extern "C" fn grow_buffer(active: &mut Activation, expr: &Expr, buffer: &mut IntBuffer) -> Flag {
-    let room = active.runtime.limits().reserve(buffer.capacity, 2 * size_of::<i64>()).map(|()| {
-        buffer.storage.resize((2 * buffer.capacity).max(16), 0);
-        (buffer.data, buffer.capacity) = (buffer.storage.as_mut_ptr() as usize, buffer.storage.len());
+pub extern "C" fn grow_buffer(active: &mut Activation, expr: &Expr, buffer: &mut IntBuffer, len: usize) -> Flag {
+    let more = buffer.capacity.max(16);
+    // SAFETY: generated code has written that many, within the capacity.
+    unsafe { buffer.storage.set_len(len) };
+    let room = active.runtime.limits().grow(&mut buffer.storage, buffer.capacity + more - len).map(|()| {
+        // The far end of a long list may never be written, and so is not zeroed.
+        buffer.storage.resize(len.max(buffer.storage.capacity().min(MAX_COPIED)), 0);
+        (buffer.data, buffer.capacity) = (buffer.storage.as_mut_ptr() as usize, buffer.storage.capacity());
     });
     active.done(room, expr)
 }
 
+/// Takes the first `len` ints of a buffer away from it.
+fn taken(buffer: &mut IntBuffer, len: usize) -> Vec<i64> {
+    let mut ints = std::mem::take(buffer).storage;
+    // SAFETY: generated code has written that many, within the capacity.
+    unsafe { ints.set_len(len) };
+    ints.shrink_to_fit();
+    ints
+}
+
+pub extern "C" fn finish_pairs(buffer: &mut IntBuffer, len: usize, out: &mut Value) -> Flag {
+    let pairs = || buffer.storage[..len].as_chunks().0.iter().map(|&[a, b]| (a, b)).collect();
+    *out = if len > MAX_COPIED { List::Pairs(Arc::new(taken(buffer, len))).into() } else { pairs() };
+    Flag::Yes
+}
+
 pub extern "C" fn finish_buffer(buffer: &mut IntBuffer, len: usize, out: &mut Value) -> Flag {
-    const MAX_COPIED: usize = 1 << 12;
     if len > MAX_COPIED {
-        let mut ints = std::mem::take(buffer).storage;
-        ints.truncate(len);
-        ints.shrink_to_fit();
-        *out = List::from(ints).into();
+        *out = List::from(taken(buffer, len)).into();
     } else if let Value::List(List::Ints(earlier)) = out
         && Arc::strong_count(earlier) == 1
     {

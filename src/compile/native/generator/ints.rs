@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::{F64, I64};
+use cranelift_codegen::ir::types::{F64, I32, I64};
 
 use super::codegen::{Codegen, Word, helper, try_helper};
 use crate::base::{IntOp, SetOp};
@@ -50,15 +50,26 @@ impl Codegen<'_> {
         Int { word: self.word(n), bounds: Bounds::only(n) }
     }
 
-    pub(super) fn is_at_most(&self, a: Word, b: Word) -> bool {
-        a == b || self.ceilings.get(&a).is_some_and(|ceilings| ceilings.contains(&b))
-    }
-
     /// Records that `a <= b`. `a` must be newly defined, so that the fact holds wherever `a` is used.
     pub(super) fn note_at_most(&mut self, a: Word, b: Word) {
-        const MAX_KEPT: usize = 8;
-        let above: Vec<Word> = self.ceilings.get(&b).into_iter().flatten().take(MAX_KEPT).copied().collect();
-        self.ceilings.entry(a).or_default().extend([b].into_iter().chain(above));
+        self.facts.note_below(a, 0, b);
+    }
+
+    /// Whether `index` is known to be in `0..<count`.
+    pub(super) fn is_below(&self, index: Int, count: Int) -> bool {
+        index.bounds.low >= 0
+            && (index.bounds.high < count.bounds.low || self.facts.gap(index.word, count.word) > Some(0))
+    }
+
+    /// Records what follows from a sum or a difference that has not overflowed.
+    fn note_operation(&mut self, result: Word, op: IntOp, a: Int, b: Int) {
+        match (op, a.bounds.constant(), b.bounds.constant()) {
+            (IntOp::Add, _, Some(n)) => self.facts.note_sum(result, a.word, n.into()),
+            (IntOp::Add, Some(n), _) => self.facts.note_sum(result, b.word, n.into()),
+            (IntOp::Subtract, _, Some(n)) => self.facts.note_sum(result, a.word, -i128::from(n)),
+            (IntOp::Subtract, ..) if b.bounds.low >= 0 => self.facts.note_below(result, b.bounds.low, a.word),
+            _ => {}
+        }
     }
 
     /// Generates `a op b`. Errors are reported at `expr`, which is the operation itself or the fold that applies it.
@@ -69,7 +80,7 @@ impl Codegen<'_> {
         let refuse = |this: &mut Self, wrong: Word| {
             this.fail_if(wrong, |this| {
                 let (expr, out) = (this.address(expr), this.scratch(1));
-                helper!(this, arithmetic, this.activation, expr, a.word, b.word, out);
+                helper!(this, arithmetic, this.activation(), expr, a.word, b.word, out);
             });
         };
         let (x, y) = (a.word, b.word);
@@ -79,8 +90,8 @@ impl Codegen<'_> {
                 if op == IntOp::Multiply && x == y {
                     bounds = bounds.narrowed(Bounds::NATURAL);
                 }
-                if op == IntOp::Subtract && self.is_at_most(y, x) {
-                    bounds = bounds.narrowed(Bounds::NATURAL);
+                if let Some(gap) = self.facts.gap(y, x).filter(|_| op == IntOp::Subtract) {
+                    bounds = bounds.narrowed(Bounds::new(gap, i64::MAX));
                 }
                 let (word, overflowed) = match (op, can_overflow) {
                     (IntOp::Add, false) => (self.b.ins().iadd(x, y), None),
@@ -91,9 +102,7 @@ impl Codegen<'_> {
                     (_, true) => some(self.b.ins().smul_overflow(x, y)),
                 };
                 overflowed.into_iter().for_each(|overflowed| refuse(self, overflowed));
-                if op == IntOp::Subtract && b.bounds.low >= 0 {
-                    self.note_at_most(word, x);
-                }
+                self.note_operation(word, op, a, b);
                 (word, bounds)
             }
             IntOp::And | IntOp::Or | IntOp::Xor => {
@@ -150,7 +159,9 @@ impl Codegen<'_> {
                     return quotient;
                 }
                 let whole = self.b.ins().imul(quotient.word, y);
-                (self.b.ins().isub(x, whole), Bounds::new(0, b.bounds.high.max(1) - 1))
+                let remainder = self.sub(x, whole);
+                self.facts.note_below(remainder, 1, y);
+                (remainder, Bounds::below(b.bounds.high))
             }
             IntOp::Divide | IntOp::Remainder => return self.by_any_divisor(expr, op, a, b),
             IntOp::Power if a.bounds.constant() == Some(2) && b.bounds.is_within(Bounds::below(63)) => {
@@ -220,6 +231,12 @@ impl Codegen<'_> {
                 let (factor, shift) = (self.word((1 << shift) / divisor + 1), self.word(shift.into()));
                 let product = self.b.ins().imul(a.word, factor);
                 self.b.ins().ushr(product, shift)
+            }
+            // Many processors divide half words much faster.
+            None if a.bounds.hull(b.bounds).is_within(Bounds::new(0, u32::MAX.into())) => {
+                let [a, b] = [a, b].map(|n| self.b.ins().ireduce(I32, n.word));
+                let quotient = self.b.ins().udiv(a, b);
+                self.resized(quotient, 64)
             }
             _ if a.bounds.low >= 0 => self.b.ins().udiv(a.word, b.word),
             // For a negative a, floor(a / b) is !(!a / b).

@@ -11,6 +11,7 @@ use super::codegen::{Codegen, helper};
 use super::ints::Int;
 use super::operands::Operand;
 use crate::compile::ir::free_slots;
+use crate::compile::words::Bounds;
 use crate::language::check::program::Expr;
 use crate::language::value::Value;
 
@@ -57,17 +58,24 @@ impl Codegen<'_> {
         if let Some(owner) = depth.checked_sub(1) {
             self.loops[owner].flags.push(is_ready);
         }
-        let (ready, join) = (self.b.use_var(is_ready), self.b.create_block());
-        self.jump_if(ready, join);
-        // Inside, nothing is invariant that would not be kept twice.
-        let (inner, steps) = (self.loops.split_off(depth), self.slow_steps);
-        let (int, one) = (generate(self), self.word(1));
-        self.loops.extend(inner);
-        self.slow_steps = steps;
-        self.b.def_var(kept, int.word);
-        self.b.def_var(is_ready, one);
+        let (ready, [missing, join], mut bounds) =
+            (self.b.use_var(is_ready), [(); 2].map(|()| self.b.create_block()), Bounds::ANY);
+        self.jump_unless(ready, missing);
+        let is_rare = self.is_in_rare_code;
+        self.aside(missing, |this| {
+            // It runs once, but may run long.
+            this.is_in_rare_code = is_rare;
+            // The inner loops are set aside, so that no part of it is kept a second time.
+            let inner = this.loops.split_off(depth);
+            let (int, one) = (generate(this), this.word(1));
+            this.loops.extend(inner);
+            this.b.def_var(kept, int.word);
+            this.b.def_var(is_ready, one);
+            bounds = int.bounds;
+            this.jump(join);
+        });
         self.enter(join);
-        Int { word: self.b.use_var(kept), ..int }
+        Int { word: self.b.use_var(kept), bounds }
     }
 
     /// Generates a constant that lowering could not work out.
@@ -77,9 +85,9 @@ impl Codegen<'_> {
         let (ready, value) = (self.load(address, 0), self.offset(address, offset_of!(Hoisted, value)));
         let (missing, join) = (self.is_zero(ready), self.b.create_block());
         self.rarely(missing, |this| {
-            this.repeats = false;
+            (this.repeats, this.is_in_rare_code) = (false, false);
             let operand = this.computed(expr);
-            this.repeats = true;
+            (this.repeats, this.is_in_rare_code) = (true, true);
             let (computed, one) = (this.boxed(&operand), this.word(1));
             helper!(this, copy, computed, value);
             this.store(one, address, 0);

@@ -54,7 +54,8 @@ impl Codegen<'_> {
     }
 
     pub(super) fn begin_list(&mut self) -> Writer {
-        let buffer = self.offset(self.buffers, self.frame_size.buffers * size_of::<IntBuffer>());
+        let buffers = self.buffers();
+        let buffer = self.offset(buffers, self.frame_size.buffers * size_of::<IntBuffer>());
         self.frame_size.buffers += 1;
         let (len, zero) = (self.b.declare_var(I64), self.word(0));
         self.b.def_var(len, zero);
@@ -73,13 +74,13 @@ impl Codegen<'_> {
 
     fn grow_if(&mut self, full: Word, writer: Writer, expr: &Expr, then: Block) {
         self.rarely(full, |this| {
-            let expr = this.address(expr);
-            try_helper!(this, grow_buffer, expr, writer.buffer);
+            let (expr, len) = (this.address(expr), this.b.use_var(writer.len));
+            try_helper!(this, grow_buffer, expr, writer.buffer, len);
             this.jump(then);
         });
     }
 
-    pub(super) fn push(&mut self, writer: Writer, member: Int, expr: &Expr) {
+    pub(super) fn push(&mut self, writer: Writer, member: Word, expr: &Expr) {
         let len = self.b.use_var(writer.len);
         let data = writer.roomy.unwrap_or_else(|| {
             let capacity = self.load(writer.buffer, offset_of!(IntBuffer, capacity));
@@ -89,14 +90,18 @@ impl Codegen<'_> {
             self.load(writer.buffer, offset_of!(IntBuffer, data))
         });
         let address = self.element(data, len, 8);
-        self.store(member.word, address, 0);
+        self.store(member, address, 0);
         let longer = self.offset(len, 1);
         self.b.def_var(writer.len, longer);
     }
 
-    pub(super) fn finish_list(&mut self, writer: Writer) -> Operand {
+    /// The ints make a list of pairs, two by two, if they `are_pairs`.
+    pub(super) fn finish_list(&mut self, writer: Writer, are_pairs: bool) -> Operand {
         let (len, out) = (self.b.use_var(writer.len), self.value_slot());
-        helper!(self, finish_buffer, writer.buffer, len, out);
+        match are_pairs {
+            true => helper!(self, finish_pairs, writer.buffer, len, out),
+            false => helper!(self, finish_buffer, writer.buffer, len, out),
+        };
         Operand::Boxed(Boxed { pointer: out, ints: None, is_owned: true })
     }
 }

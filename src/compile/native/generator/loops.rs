@@ -4,13 +4,16 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder};
+use cranelift_frontend::Variable;
 
 use super::codegen::{Codegen, Word, helper, try_helper};
 use super::forms::{Applied, MAX_MEMBERS, WordMask};
 use super::ints::Int;
 use super::operands::Operand;
+use super::quick_loops::suits_quick_loop;
 use super::sources::MemberSource;
 use super::{CompileError, MexArgs};
+use crate::compile::ir::free_slots;
 use crate::compile::words::Bounds;
 use crate::language::check::program::{Clause, Expr, Kind, Pattern};
 use crate::language::value::{Type, Value};
@@ -116,8 +119,27 @@ impl<'a> Codegen<'a> {
 
     pub(super) fn run(&mut self, Opened { first, rest, order }: &Opened, item: &Expr, body: Generate<'_, 'a>) {
         match (first, rest.split_first()) {
+            // A cheap guard that the loop does not affect is tested before it.
+            (Some((pattern, collection, source)), Some((Clause::If(condition), later)))
+                if !self.is_watched(collection)
+                    && free_slots(condition).iter().all(|slot| !pattern.slots().contains(slot))
+                    && matches!(pattern, Pattern::Bind(_))
+                    && self.is_harmless(condition) =>
+            {
+                let (skip, first) = (self.b.create_block(), Some((*pattern, *collection, source.clone())));
+                self.require(condition, true, skip);
+                self.assuming(condition, true, |this| {
+                    this.run(&Opened { first, rest: later, order: *order }, item, body)
+                });
+                self.enter(skip);
+            }
             (Some((pattern, collection, source)), _) => {
                 let ty = collection.ty.item().unwrap_or(Type::Unknown);
+                let is_plain_code = self.solver.is_none() && self.table.is_none() && *order == Order::Any;
+                let is_range =
+                    matches!(source, MemberSource::Range { .. }) && self.listed(source, MAX_MEMBERS).is_none();
+                self.wants_quick_loop =
+                    is_plain_code && is_range && self.open_queries == 0 && suits_quick_loop(rest, item);
                 self.each_member(source, collection, code_size(rest, item), &mut |this, member| {
                     let skip = this.b.create_block();
                     this.bind(pattern, member, &ty, Some(skip));
@@ -178,9 +200,7 @@ impl<'a> Codegen<'a> {
         let short = if inclusive { 0 } else { step.signum() };
         let bounds = Bounds::new(end.bounds.low.saturating_sub(short), end.bounds.high.saturating_sub(short));
         let last = Int { word: self.plus_constant(end.word, -short), bounds };
-        if step > 0 {
-            self.note_at_most(last.word, end.word);
-        }
+        self.facts.note_sum(last.word, end.word, (-short).into());
         let most = if self.is_in_rules() { MAX_STEPS_IN_RULES } else { i64::MAX as u64 };
         if to.bounds.high > from.bounds.low && to.bounds.high.abs_diff(from.bounds.low) >= most {
             let distance = if step > 0 { self.sub(last.word, start.word) } else { self.sub(start.word, last.word) };
@@ -189,12 +209,7 @@ impl<'a> Codegen<'a> {
             let too_long = self.test(IntCC::UnsignedGreaterThanOrEqual, steps, most as i64);
             self.refuse_call(too_long, call);
         }
-        self.count(start, last, step, call.expr, &mut |this, n| {
-            if (step, inclusive) == (1, false) && start.bounds.low >= 0 {
-                this.indexes.push((n.word, end.word));
-            }
-            body(this, n);
-        });
+        self.count(start, last, step, call.expr, body);
         self.enter(done);
     }
 
@@ -203,10 +218,7 @@ impl<'a> Codegen<'a> {
         let (done, zero) = (self.b.create_block(), self.constant(0));
         self.jump_unless(len.word, done);
         let last = Int { word: self.plus_constant(len.word, -1), bounds: Bounds::below(len.bounds.high) };
-        let body = &mut |this: &mut Self, index: Int| {
-            this.indexes.push((index.word, len.word));
-            body(this, index);
-        };
+        self.facts.note_sum(last.word, len.word, -1);
         match collection {
             Some(collection) => self.count(zero, last, 1, collection, body),
             None => self.count_plainly(zero, last, 1, None, body),
@@ -258,9 +270,28 @@ impl<'a> Codegen<'a> {
         collection: Option<&Expr>,
         body: &mut dyn FnMut(&mut Self, Int),
     ) {
+        let (counter, done) = (self.variable(start.word), self.b.create_block());
+        if std::mem::take(&mut self.wants_quick_loop) {
+            let resume = self.b.create_block();
+            self.quick_loop(resume, |this| this.steps(counter, [start, last], step, collection, done, body));
+            self.b.switch_to_block(resume);
+        }
+        self.steps(counter, [start, last], step, collection, done, body);
+        self.b.switch_to_block(done);
+    }
+
+    /// Runs `body` from the present value of the counter on, and ends in a jump to `done`.
+    fn steps(
+        &mut self,
+        counter: Variable,
+        [start, last]: [Int; 2],
+        step: i64,
+        collection: Option<&Expr>,
+        done: Block,
+        body: &mut dyn FnMut(&mut Self, Int),
+    ) {
         let (from, to) = if step > 0 { (start, last) } else { (last, start) };
-        let bounds = Bounds::new(from.bounds.low, to.bounds.high.max(from.bounds.low));
-        let (counter, head, done) = (self.variable(start.word), self.b.create_block(), self.b.create_block());
+        let (bounds, head) = (Bounds::new(from.bounds.low, to.bounds.high.max(from.bounds.low)), self.b.create_block());
         self.enter(head);
         let (word, steps) = (self.b.use_var(counter), self.slow_steps);
         self.note_at_most(word, to.word);
@@ -269,13 +300,18 @@ impl<'a> Codegen<'a> {
         let most = if is_by_position { MAX_UNPOLLED_MEX_STEPS } else { MAX_UNPOLLED_STEPS };
         if let Some(collection) = collection {
             if self.slow_steps > steps || bounds.reach() > most {
+                // The step is done, so a quick loop must not hand it over to be done again.
+                let quick = self.quick.take();
                 self.poll(collection);
+                self.quick = quick;
             }
             self.slow_steps += 1;
         }
         let next = self.plus_constant(word, step);
         self.b.def_var(counter, next);
-        let more = if bounds.high.checked_add(step).and(bounds.low.checked_add(step)).is_some() {
+        let more = if let (1, (end, -1)) = (step, self.facts.term(last.word)) {
+            self.compared(IntCC::SignedLessThan, next, end)
+        } else if bounds.high.checked_add(step).and(bounds.low.checked_add(step)).is_some() {
             self.compared(
                 if step > 0 { IntCC::SignedLessThanOrEqual } else { IntCC::SignedGreaterThanOrEqual },
                 next,
@@ -286,7 +322,6 @@ impl<'a> Codegen<'a> {
             self.test(IntCC::UnsignedGreaterThanOrEqual, left, step.abs())
         };
         self.b.ins().brif(more, head, &[], done, &[]);
-        self.b.switch_to_block(done);
     }
 
     /// Generates code that binds `pattern` to `operand`, and jumps to `skip` if a game pattern does not match.

@@ -107,7 +107,7 @@ impl Codegen<'_> {
         }
         self.b.switch_to_block(slow);
         let (node, arguments) = (self.address(expr), self.boxed_array(operands));
-        let peeked = helper!(self, peek_part, self.activation, node, arguments);
+        let peeked = helper!(self, peek_part, self.activation(), node, arguments);
         self.take_peeked(peeked, xor);
         self.enter(join);
         UNBOUNDED
@@ -116,7 +116,7 @@ impl Codegen<'_> {
     pub(super) fn peek_position(&mut self, expr: &Expr, xor: Xor) {
         let position = self.value(expr);
         let position = self.boxed(&position);
-        let peeked = helper!(self, peek_position, self.activation, position);
+        let peeked = helper!(self, peek_position, self.activation(), position);
         self.take_peeked(peeked, xor);
     }
 
@@ -152,7 +152,7 @@ impl Codegen<'_> {
             }
         }
         let missed = self.cold_block();
-        let may_leave = |x: &Int, own: Word| x.bounds.low < 0 || !self.is_at_most(x.word, own);
+        let may_leave = |x: &Int, own: Word| x.bounds.low < 0 || !self.facts.is_at_most(x.word, own);
         let extents: Vec<_> =
             table.axes.iter().zip(&point).map(|(&(extent, own), x)| (extent, may_leave(x, own))).collect();
         let point: Vec<Word> = point.iter().map(|x| x.word).collect();

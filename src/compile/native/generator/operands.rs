@@ -163,7 +163,8 @@ impl Codegen<'_> {
             }
             _ => {
                 let (form, words, out) =
-                    (self.address_of_pinned(operand.clone()), self.written(operand), self.value_slot());
+                    (self.address_of_pinned(operand.clone()), self.words_to_write(operand), self.value_slot());
+                let words = self.array(&words);
                 helper!(self, build, form, words, out);
                 return out;
             }
@@ -173,10 +174,9 @@ impl Codegen<'_> {
         pointer
     }
 
-    /// Writes an operand's words to the stack, where `reading` can make a value of them.
-    pub(super) fn written(&mut self, operand: &Operand) -> Word {
-        let words: Vec<Word> = operand.words().into_iter().flat_map(|word| self.halves(word)).collect();
-        self.array(&words)
+    /// The single words of an operand, of which `reading` can make a value.
+    pub(super) fn words_to_write(&mut self, operand: &Operand) -> Vec<Word> {
+        operand.words().into_iter().flat_map(|word| self.halves(word)).collect()
     }
 
     pub(super) fn boxed_array(&mut self, operands: &[Operand]) -> Word {

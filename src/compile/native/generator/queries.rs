@@ -106,7 +106,12 @@ impl Codegen<'_> {
     /// Generates `grundy`, `wins` or `loses`, which is loads and xors if the parts are in tables.
     pub(super) fn query(&mut self, expr: &Expr, role: Role, position: &Expr) -> Operand {
         let (value, join) = (self.variable_at(0), self.b.create_block());
-        let unusual = if self.solver.is_some() { self.exit_block(Exit::Declined) } else { self.cold_block() };
+        let elsewhere = self
+            .quick
+            .as_ref()
+            .map(|quick| quick.resume)
+            .or(self.solver.is_some().then(|| self.exit_block(Exit::Declined)));
+        let unusual = elsewhere.unwrap_or_else(|| self.cold_block());
         // After a part that wins at once, the rest of a sum may still hold a mistake.
         let is_won_at_once =
             role != Role::Grundy && (self.solver.is_some() || matches!(*position.kind, Kind::Part(..)));
@@ -121,7 +126,7 @@ impl Codegen<'_> {
                 this.jump(join);
             });
         }
-        if self.solver.is_none() {
+        if elsewhere.is_none() {
             self.aside(unusual, |this| {
                 let operands = [Some(this.value(position))];
                 let answer = this.general_form(super::forms::Applied { expr, operands: &operands });
@@ -141,13 +146,14 @@ impl Codegen<'_> {
         Operand::Bool(self.flag(holds))
     }
 
-    /// A new `QuerySite`, if every argument is flat or the same each time.
-    fn site(&mut self, operands: &[Operand], types: &[&Type], is_constant: &[bool]) -> Option<Word> {
-        let is_usable = |index: usize| types[index].is_flat() || is_constant[index];
-        (0..operands.len()).all(is_usable).then(|| {
-            let site = self.pin(UnsafeCell::new(QuerySite::new(Rc::default())));
-            self.address(site.get())
-        })
+    /// The address of the `QuerySite` for a part or a call, if every argument is flat or the same each time.
+    fn site(&mut self, expr: &Expr, types: &[&Type], is_constant: &[bool]) -> Option<usize> {
+        types.iter().zip(is_constant).all(|(ty, &is_constant)| ty.is_flat() || is_constant).then_some(())?;
+        // The copies of an unrolled loop may differ in their constants, and so cannot share a site.
+        let shared = self.sites.remove(&std::ptr::from_ref(expr));
+        let site = shared.unwrap_or_else(|| self.pin(UnsafeCell::new(QuerySite::new(Rc::default()))).get() as usize);
+        self.sites.extend(self.quick.is_some().then_some((std::ptr::from_ref(expr), site)));
+        Some(site)
     }
 
     /// Enters the word solver that a site has been led to, and jumps to `slow` if there is none or it has no answer. The
@@ -166,10 +172,13 @@ impl Codegen<'_> {
         let flat = operands.iter().zip(types).filter(|(_, ty)| ty.is_flat());
         let mut words: Vec<Word> = flat.flat_map(|(operand, ty)| self.flat_words(operand, ty)).collect();
         words.resize(words.len().max(result_words), entry);
+        words.insert(0, entry);
         let array = self.array(&words);
-        let has_answer = self.call_word(entry, &[array, self.activation]);
+        let activation = self.activation();
+        self.call_keeping_registers(entry, &[array, activation]);
+        let has_answer = self.load(array, 0);
         self.jump_unless(has_answer, slow);
-        array
+        self.offset(array, 8)
     }
 
     /// The value of a part that the engine is to solve.
@@ -187,11 +196,19 @@ impl Codegen<'_> {
         let is_constant: Vec<bool> = (0..operands.len())
             .map(|index| self.value_if_known(&operands[index]).is_some() || is_closed(index))
             .collect();
-        let site = self.site(operands, &types, &is_constant);
+        let site = self.site(part, &types, &is_constant);
         let has_point = site.is_some()
             && (0..operands.len()).all(|index| if fixed[index] { is_constant[index] } else { types[index].is_flat() });
         let varying = (0..operands.len()).filter(|&index| has_point && !fixed[index]);
         let point: Vec<Word> = varying.flat_map(|index| self.flat_words(&operands[index], types[index])).collect();
+        if let Some(resume) = self.quick.as_ref().map(|quick| quick.resume) {
+            let Some(site) = site.filter(|_| (1..=MAX_AXES).contains(&point.len())) else {
+                self.jump_away(resume);
+                return self.constant(0);
+            };
+            return self.quick_value(site, &point, resume);
+        }
+        let site = site.map(|site| self.word(site as i64));
         let ask = |this: &mut Self| {
             if let (Some(site), true) = (site, xor.only_zero && (1..=MAX_AXES).contains(&point.len())) {
                 let (views, no_bit) = (this.load(site, 0), this.b.create_block());
@@ -210,7 +227,7 @@ impl Codegen<'_> {
             let (node, signature, arguments) =
                 (this.address(this.query.unwrap_or(part)), this.address(&**game), this.boxed_array(operands));
             let (site, only_zero) = (site.unwrap_or_else(|| this.word(0)), this.word(xor.only_zero.into()));
-            let answer = helper!(this, ask, this.activation, node, signature, arguments, site, only_zero);
+            let answer = helper!(this, ask, this.activation(), node, signature, arguments, site, only_zero);
             let [is_missed, is_sudden] = [MISSED, SUDDEN_WIN].map(|code| this.test(IntCC::Equal, answer, code));
             this.jump_if(is_missed, xor.unusual);
             this.jump_if(is_sudden, xor.sudden);
@@ -240,11 +257,11 @@ impl Codegen<'_> {
         let types: Vec<&Type> = function.parameters.iter().collect();
         let is_constant: Vec<bool> = expr.kind.children().iter().map(|argument| argument.closed).collect();
         let may_enter = function.recursive && expr.ty.is_flat() && self.solver.is_none();
-        let Some(site) = may_enter.then(|| self.site(operands, &types, &is_constant)).flatten() else {
+        let Some(site) = may_enter.then(|| self.site(expr, &types, &is_constant)).flatten() else {
             let arguments = self.boxed_array(operands);
             return self.apply(expr, arguments);
         };
-        let slow = self.b.create_block();
+        let (site, slow) = (self.word(site as i64), self.b.create_block());
         let array = self.enter_solver(site, operands, &types, expr.ty.size(), slow);
         self.either(slow, &expr.ty, |this, has_answer| {
             let mut offsets = (0..).step_by(8);

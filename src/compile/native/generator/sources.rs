@@ -15,6 +15,7 @@ use crate::language::value::Type;
 /// A choice of more members than this is left to the built-in, and not made by nested loops.
 const MAX_CHOSEN: i64 = 8;
 
+#[derive(Clone)]
 pub(super) enum MemberSource {
     /// The arguments of a range with a constant step.
     Range {
@@ -47,7 +48,8 @@ impl<'a> Codegen<'a> {
         let operand = match &*collection.kind {
             Kind::Builtin(builtin, arguments)
                 if matches!(builtin.body, Body::Stream(_))
-                    || matches!(builtin.role, Role::Range { .. } | Role::Digits) =>
+                    || (is_sequence(builtin.role) && !self.is_worth_hoisting(collection))
+                    || matches!(builtin.role, Role::Range { .. }) =>
             {
                 let operands = self.optional_values(arguments);
                 let call = Applied { expr: collection, operands: &operands };
@@ -60,7 +62,7 @@ impl<'a> Codegen<'a> {
                         self.note_boxed(collection);
                         let (node, arguments, stream) =
                             (self.address(collection), self.optional_array(&operands), self.stream_slot());
-                        try_helper!(self, open_builtin, self.frame, node, arguments, stream);
+                        try_helper!(self, open_builtin, self.frame(), node, arguments, stream);
                         return MemberSource::Stream(stream);
                     }
                 }
@@ -70,7 +72,7 @@ impl<'a> Codegen<'a> {
         self.members_of(&operand, &collection.ty).unwrap_or_else(|| {
             self.note_boxed(collection);
             let (pointer, stream) = (self.boxed(&operand), self.stream_slot());
-            helper!(self, open_stream, self.frame, pointer, stream);
+            helper!(self, open_stream, self.frame(), pointer, stream);
             MemberSource::Stream(stream)
         })
     }
@@ -246,7 +248,7 @@ impl<'a> Codegen<'a> {
         let (head, done, out) = (self.b.create_block(), self.b.create_block(), self.value_slot());
         self.enter(head);
         self.poll(collection);
-        let more = helper!(self, next, self.frame, stream, out);
+        let more = helper!(self, next, self.frame(), stream, out);
         self.jump_unless(more, done);
         self.repeated_up_to(u64::MAX, |this| {
             let member = this.unbox(out, &collection.ty.item().unwrap_or(Type::Unknown));
@@ -255,4 +257,9 @@ impl<'a> Codegen<'a> {
         self.jump(head);
         self.b.switch_to_block(done);
     }
+}
+
+/// Whether a built-in gives a whole list, but has a word form that makes the members one by one.
+fn is_sequence(role: Role) -> bool {
+    matches!(role, Role::Digits | Role::Edges | Role::Hops)
 }

@@ -70,6 +70,9 @@ impl Codegen<'_> {
     }
 
     pub(super) fn plus_constant(&mut self, word: Word, n: i64) -> Word {
+        if n == 0 {
+            return word;
+        }
         let n = self.bits_like(n as u128, word);
         self.add(word, n)
     }

@@ -14,10 +14,14 @@ use crate::math::solve::table::{MAX_AXES, View};
 use crate::math::solve::word_pruning::is_solved;
 use crate::math::solve::word_table::WordTable;
 
+const WELL_USED_BYTES_PER_ENTRY: u128 = 64;
+
 /// One of the generated functions. The routines come first, in the order of the plan.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SolverFunction {
     Routine(usize),
+    /// It lets the driver call any routine.
+    Caller,
     /// It lets other compiled code ask about the first routine.
     Entry,
     /// It lists the first routine's options for the pruned search.
@@ -25,12 +29,17 @@ pub enum SolverFunction {
 }
 
 impl SolverFunction {
-    pub fn arity(self, plan: &Plan) -> usize {
+    pub fn arity(self) -> usize {
         match self {
-            SolverFunction::Routine(index) => plan.routines[index].layout.limb_tops().len(),
+            SolverFunction::Routine(_) => 0,
+            SolverFunction::Caller | SolverFunction::Lister => 1,
             SolverFunction::Entry => 2,
-            SolverFunction::Lister => 1,
         }
+    }
+
+    /// Whether only generated code calls it, by a convention that changes no register.
+    pub fn keeps_registers(self) -> bool {
+        matches!(self, SolverFunction::Routine(_) | SolverFunction::Entry)
     }
 }
 
@@ -92,16 +101,18 @@ impl Build {
         };
         let functions: Box<[_]> = (0..states.len())
             .map(SolverFunction::Routine)
+            .chain([SolverFunction::Caller])
             .chain(other)
             .map(|function| (function, Frames::default()))
             .collect();
         let view = view_of(plan, &states[0], program).unwrap_or(View::EMPTY);
         Ok(host.compile_solver(&Blueprint { plan, states: &states, control, functions: &functions }).map(|code| {
             functions.iter().zip(&code.requirements).for_each(|((_, frames), needs)| frames.set_size(needs.frame_size));
-            let entry = if other == Some(SolverFunction::Entry) { code.addresses[states.len()] as usize } else { 0 };
+            let entry =
+                if other == Some(SolverFunction::Entry) { code.addresses[states.len() + 1] as usize } else { 0 };
             let (published, arities) = (
                 Published(Rc::new(Views::of_solver(view, entry))),
-                functions.iter().map(|(function, _)| function.arity(plan)).collect(),
+                plan.routines.iter().map(|routine| routine.layout.limb_tops().len()).collect(),
             );
             Build { published, plan: plan.clone(), states, functions, arities, code }
         }))
@@ -129,21 +140,11 @@ impl Build {
     ///
     /// # Safety
     /// `limbs` must be a key of the routine's layout, and the solver's `Control` must be set up for a run.
-    pub unsafe fn call(&self, routine: usize, limbs: &[u64]) -> u64 {
-        macro_rules! by_arity {
-            ($([$($limb:ident)*])*) => {
-                match *limbs {
-                    $([$($limb),*] => {
-                        // SAFETY: the routine has been declared with a word for each limb.
-                        let function: unsafe extern "C" fn($($limb: u64),*) -> u64 = unsafe { std::mem::transmute(self.code.addresses[routine]) };
-                        unsafe { function($($limb),*) }
-                    })*
-                    _ => unreachable!("no key has more limbs"),
-                }
-            };
-        }
-        by_arity!([] [a] [a b] [a b c] [a b c d] [a b c d e] [a b c d e f] [a b c d e f g] [a b c d e f g h]
-            [a b c d e f g h i] [a b c d e f g h i j] [a b c d e f g h i j k] [a b c d e f g h i j k l])
+    pub unsafe fn call(&self, control: &Control, routine: usize, limbs: &[u64]) -> u64 {
+        control.limbs.iter().zip(limbs).for_each(|(place, &limb)| place.set(limb));
+        type CallerFunction = unsafe extern "C" fn(usize) -> u64;
+        // SAFETY: that function follows the routines, and has been declared in this way.
+        unsafe { std::mem::transmute::<*const u8, CallerFunction>(self.code.addresses[self.states.len()])(routine) }
     }
 
     /// The function that lists options. It has the same needs as `call`, and returns 0 in the same way.
@@ -177,15 +178,20 @@ fn states_for(plan: &Plan, old: Option<Build>, limits: &Limits) -> Fallible<Box<
             Some((state.solved.get(), state.into_table()?, translate, recode, before.layout == routine.layout))
         });
         let solved = earlier.as_ref().map_or(0, |earlier| earlier.0);
-        let dense_from = if prunes { u64::MAX } else { geometry.dense_from() };
-        let is_dense = solved >= dense_from;
+        // A table that was dense before its use had earned that has been found to be clustered.
+        let is_clustered =
+            |old: &WordTable| if old.is_dense() { old.geometry().dense_from() > solved } else { old.is_clustered() };
+        let was_clustered =
+            || geometry.may_be_clustered() && earlier.as_ref().is_some_and(|earlier| is_clustered(&earlier.1));
+        let is_dense = !prunes && (solved >= geometry.dense_from() || was_clustered());
+        let is_well_used = u128::from(solved) * WELL_USED_BYTES_PER_ENTRY >= geometry.dense_bytes();
         let table = match earlier {
             _ if !routine.has_table => None,
             Some((_, table, _, None, true)) if *table.geometry() == geometry && table.is_dense() == is_dense => {
                 Some(table)
             }
             _ => {
-                let dense = is_dense.then(|| WordTable::dense(geometry.clone(), limits).ok()).flatten();
+                let dense = is_dense.then(|| WordTable::dense(geometry.clone(), is_well_used, limits).ok()).flatten();
                 let mut table = dense.map_or_else(|| WordTable::hashed(geometry, solved, limits), Ok)?;
                 if let Some((_, old, translate, recode, _)) = earlier {
                     table.take_over(&old, translate, recode, limits)?;
@@ -194,7 +200,8 @@ fn states_for(plan: &Plan, old: Option<Build>, limits: &Limits) -> Fallible<Box<
             }
         };
         limits.reserve(routine.stamp_count(), 16)?;
-        Ok(RoutineState::new(table, solved, dense_from, routine.stamp_count(), limits))
+        // Where memory for a dense table has been refused, it is not asked for again.
+        Ok(RoutineState::new(table, solved, !prunes && !is_dense, routine.stamp_count(), limits))
     };
     plan.routines.iter().enumerate().map(state).collect()
 }

@@ -79,7 +79,7 @@ pub(super) unsafe fn solve(
     loop {
         set_stack_limit(control);
         // SAFETY: a key on the trail is one that the build's own code has been called with.
-        let cell = build.recall(call.0, &call.1).unwrap_or_else(|| unsafe { build.call(call.0, &call.1) });
+        let cell = build.recall(call.0, &call.1).unwrap_or_else(|| unsafe { build.call(control, call.0, &call.1) });
         if cell != 0 && trail.len == 0 {
             return Ok(cell);
         } else if cell != 0 {

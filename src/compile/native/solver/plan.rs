@@ -147,8 +147,9 @@ fn roomy_result(shape: WordShape, has_table: bool) -> Option<WordShape> {
     };
     match shape {
         WordShape::Int(tight) => {
-            let mut widths = [8, 16, 32, 64].into_iter().skip(if has_table { 0 } else { 3 });
-            widths.find_map(|bits| within(bits, i64::from(CELL_BIAS) + 1, tight)).map(WordShape::Int)
+            let signed = tight.hull(Bounds::only(-1));
+            let half_word = within(32, i64::from(CELL_BIAS) + 1, signed).filter(|_| has_table);
+            half_word.or_else(|| within(64, i64::from(CELL_BIAS) + 1, signed)).map(WordShape::Int)
         }
         WordShape::Tuple(fields) if fields.iter().all(|field| matches!(field, WordShape::Int(_) | WordShape::Bool)) => {
             let ints = fields.iter().filter(|field| matches!(field, WordShape::Int(_))).count() as u32;
@@ -232,11 +233,9 @@ impl Plan {
         self.routines.iter().position(|routine| routine.goal == goal)
     }
 
-    /// A dense box of ints is soon filled, and has little that pruning could skip.
+    /// A dense table is soon filled, at a fraction of what pruning spends on a position.
     pub fn may_start_pruning(&self, is_dense: bool) -> bool {
-        self.positions_before_pruning.is_some()
-            && !self.prunes
-            && !(is_dense && self.routines[0].layout.has_only_numbers())
+        self.positions_before_pruning.is_some() && !self.prunes && !is_dense
     }
 
     pub fn geometry(&self, index: usize) -> Geometry {

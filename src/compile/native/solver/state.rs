@@ -9,7 +9,7 @@ use crate::base::{Limits, Problem};
 use crate::compile::native::code::{CallFrame, Exit, FrameSize};
 use crate::language::value::Value;
 use crate::math::solve::word_pruning::MAX_KEY_WORDS;
-use crate::math::solve::word_table::{Limbs, WordTable};
+use crate::math::solve::word_table::{Limbs, MAX_LIMBS, WordTable};
 
 pub const STAMP_BITS: u32 = 32;
 /// The rows of stamps take about this much address space, and limit how deep a search goes before it unwinds.
@@ -20,9 +20,10 @@ const INNERMOST_KEPT: usize = 3;
 pub const TRAIL_GAP: usize = 16;
 
 /// Who has entered the solver. It cannot be entered twice.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(u64)]
 pub enum Caller {
+    #[default]
     Nobody,
     /// Other compiled code, which just asks the engine if the solver stops.
     Site,
@@ -32,11 +33,15 @@ pub enum Caller {
 /// A call of the routine with this index.
 pub type OpenCall = (usize, Limbs);
 
+#[derive(Default)]
 #[repr(C)]
 pub struct Control {
     pub caller: Cell<Caller>,
     pub stack_limit: Cell<usize>,
     pub activation: Cell<usize>,
+    /// The key with which a routine is being called or a slot is being filled, and what the last one has given.
+    pub limbs: [Cell<u64>; MAX_LIMBS + 1],
+    pub returned: Cell<u64>,
     /// Why the code has last stopped, and the routine that had too large a value.
     pub(in crate::compile::native) exit: Cell<Exit>,
     pub stopped_routine: Cell<usize>,
@@ -49,36 +54,6 @@ pub struct Control {
     unwound: RefCell<Vec<OpenCall>>,
     unwound_count: Cell<usize>,
     outgrown: RefCell<Option<(Growth, Vec<Value>)>>,
-}
-
-impl Default for Control {
-    fn default() -> Self {
-        let (
-            stack_limit,
-            activation,
-            stopped_routine,
-            untabled_routine,
-            most_solved,
-            moves,
-            unwound,
-            unwound_count,
-            outgrown,
-        ) = Default::default();
-        let (caller, exit) = (Cell::new(Caller::Nobody), Cell::new(Exit::Done));
-        Self {
-            caller,
-            stack_limit,
-            activation,
-            exit,
-            stopped_routine,
-            untabled_routine,
-            most_solved,
-            moves,
-            unwound,
-            unwound_count,
-            outgrown,
-        }
-    }
 }
 
 fn is_kept(count: usize) -> bool {
@@ -121,8 +96,8 @@ pub struct RoutineState {
     pub next_row: Cell<usize>,
     pub last_stamp: Cell<u64>,
     table: Option<UnsafeCell<WordTable>>,
-    /// With this many entries, the table is to be made dense.
-    dense_from: u64,
+    /// Whether a hashed table is to be made dense once that pays.
+    may_be_dense: bool,
     stamps: Box<[Cell<u32>]>,
     row_bytes: usize,
     limits: Limits,
@@ -130,7 +105,7 @@ pub struct RoutineState {
 }
 
 impl RoutineState {
-    pub fn new(table: Option<WordTable>, solved: u64, dense_from: u64, stamp_count: usize, limits: &Limits) -> Self {
+    pub fn new(table: Option<WordTable>, solved: u64, may_be_dense: bool, stamp_count: usize, limits: &Limits) -> Self {
         // The spare stamps end the scan for a mex, and keep the rows out of each other's cache sets.
         let row_len = if stamp_count == 0 { 0 } else { stamp_count + 16 };
         let rows = STAMP_BYTES.checked_div(4 * row_len).map_or(0, |rows| rows.max(MIN_ROWS));
@@ -142,7 +117,7 @@ impl RoutineState {
             next_row: Cell::new(stamps.as_ptr() as usize),
             last_stamp: Cell::new(0),
             table: table.map(UnsafeCell::new),
-            dense_from,
+            may_be_dense,
             stamps,
             row_bytes: 4 * row_len,
             limits: limits.clone(),
@@ -174,8 +149,9 @@ impl RoutineState {
     pub fn set(&self, key: &[u64], cell: u64) -> bool {
         // SAFETY: no reference that `table` has given is kept across this.
         let Some(table) = self.table.as_ref().map(|table| unsafe { &mut *table.get() }) else { return true };
+        let address = table.address();
         match table.set(key, cell, &self.limits) {
-            Ok(()) => table.len() != self.dense_from,
+            Ok(()) => table.address() == address || !self.may_be_dense || !is_better_dense(table),
             Err(problem) => {
                 self.refusal.replace(Some(problem));
                 false
@@ -198,6 +174,11 @@ impl RoutineState {
     pub fn take_refusal(&self) -> Option<Problem> {
         self.refusal.take()
     }
+}
+
+#[cold]
+pub fn is_better_dense(hashed: &WordTable) -> bool {
+    hashed.len() >= hashed.geometry().dense_from() || hashed.is_clustered()
 }
 
 /// A frame for each open call of one generated function.

@@ -105,7 +105,7 @@ pub fn read(text: &str, directed: bool, limits: &Limits) -> Fallible<(Graph, Vec
     let ParsedGraph { edges, declared, mut notes, .. } = written;
     let edges: Vec<Edge> = edges.iter().map(|&(u, v)| (numbers[u], numbers[v])).collect();
     let graph = Graph::new(directed, numbers.into_iter().chain(declared), &edges)?;
-    notes.extend(note_on_repeats(&graph, &edges));
+    notes.extend(note_on_repeats(&graph, edges.iter().copied()));
     notes.extend((graph.len() == 0).then(|| "the graph's text has no vertex and no edge".to_owned()));
     Ok((graph, notes))
 }

@@ -98,12 +98,6 @@ impl<'a> Codegen<'a> {
         Some([a, b].map(|mask| self.in_domain(&mask, &domain, span)))
     }
 
-    /// The condition that `n` is in `0..<count`, unless it always is.
-    pub(super) fn unless_surely_below(&mut self, n: Int, count: Int) -> Option<Word> {
-        let is_sure = n.bounds.low >= 0 && n.bounds.high < count.bounds.low;
-        (!is_sure).then(|| self.compared(IntCC::UnsignedLessThan, n.word, count.word))
-    }
-
     /// The place of a member in a mask like this one, and the conditions under which it has one.
     fn place_of(&mut self, member: &Operand, like: &WordMask) -> Option<(Word, Vec<Word>)> {
         let (place, limits) = match (like.domain.stride(), member) {
@@ -119,7 +113,10 @@ impl<'a> Codegen<'a> {
             }
             _ => return None,
         };
-        Some((place, limits.into_iter().filter_map(|(n, count)| self.unless_surely_below(n, count)).collect()))
+        let condition = |(n, count): (Int, Int)| {
+            (!self.is_below(n, count)).then(|| self.compared(IntCC::UnsignedLessThan, n.word, count.word))
+        };
+        Some((place, limits.into_iter().filter_map(condition).collect()))
     }
 
     /// The bit of a member in a mask like this one, or 0 if it has no place there.

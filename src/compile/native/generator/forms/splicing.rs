@@ -26,9 +26,7 @@ impl Codegen<'_> {
 
     /// Fails unless `index` is below `count`, and gives it with the bounds that it then has.
     pub(super) fn checked_index(&mut self, call: Applied, index: Int, count: Int) -> Int {
-        let is_sure = (index.bounds.low >= 0 && index.bounds.high < count.bounds.low)
-            || self.indexes.contains(&(index.word, count.word));
-        if !is_sure {
+        if !self.is_below(index, count) {
             let outside = self.compared(IntCC::UnsignedGreaterThanOrEqual, index.word, count.word);
             self.refuse_call(outside, call);
         }

@@ -17,26 +17,31 @@ use crate::language::check::program::{Expr, Kind};
 const STACK_BYTES: i64 = 192 << 10;
 
 impl Codegen<'_> {
-    /// `words` holds the flat arguments, and takes the result. The function returns 0 if the engine must be asked instead.
-    pub(super) fn entry(&mut self, words: Word, activation: Word) {
-        let (control, routine, program) = (self.control(), &self.plan().routines[0], self.environment.program());
-        let caller_address = self.offset(control, offset_of!(Control, caller));
-        let (caller, site, busy) = (self.load(caller_address, 0), self.word(Caller::Site as i64), self.cold_block());
-        self.solving().restored.push((caller, caller_address));
-        self.jump_if(caller, busy);
-        self.aside(busy, |this| {
+    /// Marks the solver as running until the entry returns, and returns at once if it already is.
+    fn note_caller(&mut self, activation: Word) {
+        let control = self.control();
+        let address = self.offset(control, offset_of!(Control, caller));
+        let (caller, site) = (self.load(address, 0), self.word(Caller::Site as i64));
+        self.solving().restored.push((caller, address));
+        self.rarely(caller, |this| {
             let nothing = this.word(0);
             this.finish_with(nothing);
         });
+        self.store(site, address, 0);
+        self.store(activation, control, offset_of!(Control, activation));
+    }
+
+    /// After its first word, `words` holds the flat arguments and takes the result. The first becomes 0 if the engine must be
+    /// asked instead.
+    pub(super) fn entry(&mut self, words: Word, activation: Word) {
+        let (control, routine, program) = (self.control(), &self.plan().routines[0], self.environment.program());
+        let has_reduces = routine.goal.game().is_some_and(|game| !program.game(game).reduces.is_empty());
+        if self.solving().solver.calls_helpers || has_reduces {
+            self.note_caller(activation);
+        }
         let stack = self.b.ins().get_stack_pointer(I64);
         let limit = self.plus_constant(stack, -STACK_BYTES);
-        for (word, at) in [
-            (site, offset_of!(Control, caller)),
-            (limit, offset_of!(Control, stack_limit)),
-            (activation, offset_of!(Control, activation)),
-        ] {
-            self.store(word, control, at);
-        }
+        self.store(limit, control, offset_of!(Control, stack_limit));
         let state = self.state(0);
         if let Some(long) = self.plan().positions_before_pruning
             && self.plan().may_start_pruning(state.table().is_some_and(|table| table.is_dense()))
@@ -46,7 +51,7 @@ impl Codegen<'_> {
             let most = self.plus_constant(solved, long as i64);
             self.store(most, control, offset_of!(Control, most_solved));
         }
-        let mut offsets = (0..).step_by(8);
+        let mut offsets = (8..).step_by(8);
         let argument = |(ty, shape): (&crate::language::value::Type, &WordShape)| match shape {
             WordShape::Constant(value) if !ty.is_flat() => self.known(value),
             _ => self.flat(ty, &mut |this| this.load(words, offsets.next().unwrap_or(0))),
@@ -79,7 +84,7 @@ impl Codegen<'_> {
                 vec![self.b.use_var(value)]
             }
         };
-        results.into_iter().enumerate().for_each(|(index, word)| self.store(word, words, 8 * index));
+        results.into_iter().enumerate().for_each(|(index, word)| self.store(word, words, 8 + 8 * index));
         let has_answer = self.word(1);
         self.finish_with(has_answer);
     }

@@ -27,7 +27,7 @@ pub(super) enum Marks {
     /// Values below 64 are the bits of a register.
     Bits(Variable),
     /// Larger ones are stamped in a row of memory. Each open position has its own row, and a stamp that no other has had.
-    Stamps { row: Word },
+    Stamps { row: Word, stamp: Word },
 }
 
 impl<'a> Codegen<'a> {
@@ -43,49 +43,42 @@ impl<'a> Codegen<'a> {
                 self.increase(next_row, 0, state.row_bytes() as i64);
                 let is_too_deep = self.compared(IntCC::Equal, row, end);
                 self.leave_if(is_too_deep, Exit::TooDeep);
-                Marks::Stamps { row }
+                Marks::Stamps { row, stamp: self.new_stamp(state) }
             }
         }
     }
 
     pub(super) fn game_routine(&mut self, index: usize, game: GameId, limbs: &[Word], marks: Marks, solved: Block) {
-        let (top, state) = (self.plan().routines[index].result.largest_code() as u64, self.state(index));
+        let top = self.plan().routines[index].result.largest_code() as u64;
         let solved_with = |this: &mut Self, cell: u32| {
             let cell = this.word(cell.into());
             this.b.ins().jump(solved, &[cell.into()]);
         };
-        let stamp = matches!(marks, Marks::Stamps { .. }).then(|| {
-            let state = self.address(state);
-            let stamp = self.increase(state, offset_of!(RoutineState, last_stamp), 1);
-            let is_used_up = self.shifted(stamp, -i64::from(STAMP_BITS));
-            self.leave_if(is_used_up, Exit::Declined);
-            stamp
-        });
         let [won, has_lost_option] = [(); 2].map(|()| self.b.create_block());
         self.each_option(index, game, limbs, won, matches!(marks, Marks::None), &mut |this, value, largest, skip| {
             if largest > top && !matches!(marks, Marks::None) {
                 let cannot_matter = this.test(IntCC::UnsignedGreaterThan, value, top as i64);
                 this.jump_if(cannot_matter, skip);
             }
-            match (marks, stamp) {
-                (Marks::Bits(seen), _) => {
+            match marks {
+                Marks::Bits(seen) => {
                     let bit = this.bit(value, 64);
                     this.update(seen, |this, seen| this.or(seen, bit));
                 }
-                (Marks::Stamps { row }, Some(stamp)) => {
+                Marks::Stamps { row, stamp } => {
                     let address = this.element(row, value, STAMP_BITS as usize / 8);
                     this.store_bits(stamp, address, STAMP_BITS);
                 }
-                _ => this.jump_unless(value, has_lost_option),
+                Marks::None => this.jump_unless(value, has_lost_option),
             }
         });
-        let mex = match (marks, stamp) {
-            (Marks::Bits(seen), _) => {
+        let mex = match marks {
+            Marks::Bits(seen) => {
                 let seen = self.b.use_var(seen);
                 let unseen = self.b.ins().bnot(seen);
                 self.lowest_place(unseen)
             }
-            (Marks::Stamps { row }, Some(stamp)) => self.first_unstamped(row, stamp),
+            Marks::Stamps { row, stamp } => self.first_unstamped(row, stamp),
             _ => self.word(0),
         };
         let is_too_large = self.test(IntCC::UnsignedGreaterThan, mex, top as i64);
@@ -100,6 +93,14 @@ impl<'a> Codegen<'a> {
             self.b.switch_to_block(block);
             solved_with(self, cell);
         }
+    }
+
+    fn new_stamp(&mut self, state: &RoutineState) -> Word {
+        let state = self.address(state);
+        let stamp = self.increase(state, offset_of!(RoutineState, last_stamp), 1);
+        let is_used_up = self.shifted(stamp, -i64::from(STAMP_BITS));
+        self.leave_if(is_used_up, Exit::Declined);
+        stamp
     }
 
     /// A row ends in a place that is never stamped.
@@ -126,12 +127,9 @@ impl<'a> Codegen<'a> {
         visit: &mut dyn FnMut(&mut Self, Word, Largest, Block),
     ) {
         let layout = &self.plan().routines[index].layout;
-        let game = self.pin(lower_game(
-            self.environment.program().game(id),
-            &layout.constants(),
-            Inlining::Small,
-            self.environment,
-        ));
+        let game =
+            lower_game(self.environment.program().game(id), &layout.constants(), Inlining::Small, self.environment);
+        let game = self.pin(game.without_mirrored_splits());
         let (operands, done, unusual) =
             (self.unpack_arguments(limbs, layout), self.b.create_block(), self.exit_block(Exit::Declined));
         self.solving().is_in_rules = true;

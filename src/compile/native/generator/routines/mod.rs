@@ -1,14 +1,15 @@
 //! Generates the functions of a word solver.
 //!
-//! A *routine* takes the limbs of a key, and returns its cell after storing that in its table. It looks each option or inner
+//! A *routine* takes the limbs of a key, and gives its cell after storing that in its table. It looks each option or inner
 //! call up, and calls that one's routine on a miss. It reports nothing: at a mistake, a value that has no code, or a stack
-//! that is too deep, it notes why in `Control` and returns 0, and so does each routine above it.
+//! that is too deep, it notes why in `Control` and gives 0, and so does each routine above it.
 
 mod entry;
 mod games;
 mod lister;
 mod tables;
 
+use std::cell::Cell;
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -28,12 +29,15 @@ use crate::compile::words::WordShape;
 use crate::language::check::program::{Expr, FunctionId};
 use crate::language::value::GameId;
 use crate::math::solve::table::CELL_BIAS;
+use crate::math::solve::word_table::WordTable;
 
 pub(in crate::compile::native::generator) struct InSolver<'a> {
     pub plan: &'a Plan,
     pub states: &'a [RoutineState],
     pub control: &'a Control,
     pub routines: Vec<FuncRef>,
+    /// Whether a routine that has been generated so far calls a helper, through which the solver could be entered again.
+    pub calls_helpers: bool,
 }
 
 /// What a function of a word solver is in the middle of.
@@ -45,13 +49,21 @@ pub(in crate::compile::native::generator) struct Solving<'a> {
     epilogue: Block,
     /// Words that the epilogue stores, each with its address.
     restored: Vec<(Word, Word)>,
+    /// The optimiser makes a constant anew at each use, which in a tight loop costs more than a register does. So these are
+    /// loaded: the bias of a cell, and the address of each routine's table.
+    bias: Word,
+    tables: Vec<Word>,
+    /// The routine's own key.
+    limbs: Vec<Word>,
+    /// The entry leaves polling to its caller.
+    polls: bool,
     is_in_rules: bool,
     /// The games whose `reduce` is being applied.
     reducing: Vec<GameId>,
     listing: Option<lister::ListingCursor>,
 }
 
-/// A value that had no code, and how it is to be read from the stack.
+/// A value that had no code, and how it is to be read.
 struct Outgrowth {
     growth: Growth,
     operands: Vec<Operand>,
@@ -76,26 +88,39 @@ impl<'a> Codegen<'a> {
     ) -> Result<Requirements, CompileError> {
         let (unwind, epilogue, control) = (self.cold_block(), self.b.create_block(), solver.control);
         let result = self.b.append_block_param(epilogue, I64);
+        let constants = [CELL_BIAS as usize]
+            .into_iter()
+            .chain(solver.states.iter().map(|state| state.table().map_or(0, WordTable::address)));
+        let (count, constants) = (1 + solver.states.len(), self.constant_table(constants.collect()));
+        let mut words: Vec<Word> = (0..count).map(|index| self.load(constants, 8 * index)).collect();
         self.solver = Some(Solving {
+            tables: words.split_off(1),
+            bias: words[0],
+            limbs: Vec::new(),
             solver,
             unwind,
             epilogue,
             restored: Vec::new(),
+            polls: function != SolverFunction::Entry,
             is_in_rules: false,
             reducing: Vec::new(),
             listing: None,
         });
+        let limbs = if let SolverFunction::Routine(index) = function { self.own_limbs(index) } else { Vec::new() };
+        self.solving().limbs = limbs.clone();
         match function {
-            SolverFunction::Routine(index) => self.routine(index, arguments),
+            SolverFunction::Routine(index) => self.routine(index, &limbs),
+            SolverFunction::Caller => self.caller(arguments[0]),
             SolverFunction::Entry => self.entry(arguments[0], arguments[1]),
             SolverFunction::Lister => self.lister(arguments[0]),
         }
         self.fill_exits();
         self.b.switch_to_block(unwind);
+        self.is_in_rare_code = true;
         if let SolverFunction::Routine(index) = function {
             let has_table = self.plan().routines[index].has_table;
-            let (control, index, limbs) = (self.address(control), self.word(index as i64), self.array(arguments));
-            let count = self.word(arguments.len() as i64);
+            let count = self.word(limbs.len() as i64);
+            let (control, index, limbs) = (self.address(control), self.word(index as i64), self.pass_limbs(&limbs));
             match has_table {
                 true => _ = call!(self, Control::note_open, control, index, limbs, count),
                 false => self.store(index, control, offset_of!(Control, untabled_routine)),
@@ -111,14 +136,25 @@ impl<'a> Codegen<'a> {
             let frames = self.address(frames);
             self.increase(frames, Frames::DEPTH_OFFSET, -1);
         }
-        self.b.ins().return_(&[result]);
+        self.is_in_rare_code = false;
+        match function {
+            SolverFunction::Routine(_) => {
+                let control = self.address(control);
+                self.store(result, control, offset_of!(Control, returned));
+            }
+            SolverFunction::Entry => self.store(result, arguments[0], 0),
+            SolverFunction::Caller | SolverFunction::Lister => {}
+        }
+        self.b.ins().return_(if function.keeps_registers() { &[] } else { std::slice::from_ref(&result) });
         self.finish(target, |this| {
-            let (control, frames) = (this.address(control), this.address(frames));
-            let activation = match function {
-                SolverFunction::Entry => arguments[1],
-                _ => this.load(control, offset_of!(Control, activation)),
-            };
-            this.calls_helpers.then(|| [activation, call!(this, Frames::enter, frames)])
+            this.calls_helpers.then(|| {
+                let (control, frames) = (this.address(control), this.address(frames));
+                let activation = match function {
+                    SolverFunction::Entry => arguments[1],
+                    _ => this.load(control, offset_of!(Control, activation)),
+                };
+                [activation, call!(this, Frames::enter, frames)]
+            })
         })
     }
 
@@ -159,20 +195,57 @@ impl<'a> Codegen<'a> {
     pub(super) fn when_outgrown(&mut self, misfit: Misfit, growth: Growth, operands: &[Operand]) {
         let Misfit(Some(block)) = misfit else { return };
         self.aside(block, |this| {
-            let (control, words) = (this.control(), this.written(&Operand::Tuple(operands.to_vec())));
+            let words = this.words_to_write(&Operand::Tuple(operands.to_vec()));
+            let (control, buffer) = (this.control(), this.constant_table(vec![Cell::new(0u64); words.len()]));
+            words.iter().enumerate().for_each(|(index, &word)| this.store(word, buffer, 8 * index));
             let what = this.address_of_pinned(Outgrowth { growth, operands: operands.to_vec() });
-            call!(this, capture, control, what, words);
+            call!(this, capture, control, what, buffer);
             this.leave(Exit::Outgrown);
         });
     }
 
-    fn routine(&mut self, index: usize, limbs: &[Word]) {
+    /// A key is passed in memory, since tying its words to registers makes the register allocator move them about in loops.
+    fn own_limbs(&mut self, index: usize) -> Vec<Word> {
+        let (control, count) = (self.control(), self.plan().routines[index].layout.limb_tops().len());
+        (0..count).map(|place| self.load(control, offset_of!(Control, limbs) + 8 * place)).collect()
+    }
+
+    fn check_stack(&mut self) {
         let (control, stack) = (self.control(), self.b.ins().get_stack_pointer(I64));
-        let marks = self.marks_for(index);
         let limit = self.load(control, offset_of!(Control, stack_limit));
-        let (is_too_deep, flag) = (self.compared(IntCC::UnsignedLessThan, stack, limit), self.stop_flag());
+        let is_too_deep = self.compared(IntCC::UnsignedLessThan, stack, limit);
         self.leave_if(is_too_deep, Exit::TooDeep);
-        self.leave_if(flag, Exit::Stopped);
+    }
+
+    fn pass_limbs(&mut self, limbs: &[Word]) -> Word {
+        let control = self.control();
+        let address = self.offset(control, offset_of!(Control, limbs));
+        limbs.iter().enumerate().for_each(|(place, &limb)| self.store(limb, address, 8 * place));
+        address
+    }
+
+    fn call_routine(&mut self, index: usize, limbs: &[Word]) -> Word {
+        let (routine, control) = (self.solving().solver.routines[index], self.control());
+        self.pass_limbs(limbs);
+        self.b.ins().call(routine, &[]);
+        self.load(control, offset_of!(Control, returned))
+    }
+
+    /// Calls the routine with this index, on the limbs in `Control`.
+    fn caller(&mut self, routine: Word) {
+        for index in 0..self.plan().routines.len() {
+            let (is_wanted, other) = (self.test(IntCC::Equal, routine, index as i64), self.b.create_block());
+            self.jump_unless(is_wanted, other);
+            let cell = self.call_routine(index, &[]);
+            self.finish_with(cell);
+            self.b.switch_to_block(other);
+        }
+        self.leave(Exit::BadArgument);
+    }
+
+    fn routine(&mut self, index: usize, limbs: &[Word]) {
+        let marks = self.marks_for(index);
+        self.check_stack();
         let solved = self.b.create_block();
         let cell = self.b.append_block_param(solved, I64);
         match self.plan().routines[index].goal {

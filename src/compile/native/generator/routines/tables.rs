@@ -17,17 +17,16 @@ impl<'a> Codegen<'a> {
         &self.solving().solver.states[index]
     }
 
-    fn cell_address(&mut self, table: &WordTable, limbs: &[Word]) -> Word {
-        let (mut address, mut stride) = (self.word(table.address() as i64), table.geometry().cell_bits as usize / 8);
-        let mut terms = Vec::new();
+    fn cell_address(&mut self, index: usize, table: &WordTable, limbs: &[Word]) -> Word {
+        let (mut terms, mut stride) = (Vec::new(), table.geometry().cell_bits as usize / 8);
         for (&limb, top) in limbs.iter().zip(&table.geometry().tops).rev() {
             terms.push((limb, stride));
             stride *= *top as usize + 1;
         }
-        for (limb, stride) in terms.into_iter().rev() {
-            address = self.element(address, limb, stride);
-        }
-        address
+        // The limbs that a move leaves as they are come first, so that their sum can be taken out of its loop.
+        terms.sort_by_key(|(limb, _)| !self.solving().limbs.contains(limb));
+        let start = self.solving().tables[index];
+        terms.into_iter().fold(start, |address, (limb, stride)| self.element(address, limb, stride))
     }
 
     /// The words of a hashed key.
@@ -44,10 +43,11 @@ impl<'a> Codegen<'a> {
     /// Goes on with the code of a result that is on record, and otherwise jumps to `missed` with the cell.
     pub(super) fn look_up(&mut self, index: usize, table: &WordTable, limbs: &[Word], missed: Block) -> Word {
         let (top, found) = (self.plan().routines[index].result.largest_code() as i64, self.b.create_block());
+        let bias = self.solving().bias;
         if table.is_dense() {
-            let address = self.cell_address(table, limbs);
+            let address = self.cell_address(index, table, limbs);
             let cell = self.load_bits(address, table.geometry().cell_bits);
-            let code = self.plus_constant(cell, -i64::from(CELL_BIAS));
+            let code = self.sub(cell, bias);
             let is_known = self.test(IntCC::UnsignedLessThanOrEqual, code, top);
             self.b.ins().brif(is_known, found, &[], missed, &[cell.into()]);
             self.b.switch_to_block(found);
@@ -71,9 +71,10 @@ impl<'a> Codegen<'a> {
             cell = self.select(differs, no_cell, cell);
         }
         // The slot of another key differs above the cell, so one comparison checks both the key and the cell.
-        let code = self.plus_constant(cell, -i64::from(CELL_BIAS));
+        let code = self.sub(cell, bias);
         let is_known = self.test(IntCC::UnsignedLessThanOrEqual, code, top);
         self.b.ins().brif(is_known, found, &[], other, &[]);
+        [other, taken, next].into_iter().for_each(|block| self.b.set_cold_block(block));
         self.b.switch_to_block(other);
         self.b.ins().brif(first, taken, &[], missed, &[first.into()]);
         self.b.switch_to_block(taken);
@@ -116,9 +117,11 @@ impl<'a> Codegen<'a> {
             }
         };
         let call = |this: &mut Self| {
-            let (routine, unwind) = (this.solving().solver.routines[index], this.solving().unwind);
-            let call = this.b.ins().call(routine, limbs);
-            let cell = this.b.inst_results(call)[0];
+            if this.solving().polls {
+                let flag = this.stop_flag();
+                this.leave_if(flag, Exit::Stopped);
+            }
+            let (cell, unwind) = (this.call_routine(index, limbs), this.solving().unwind);
             this.jump_unless(cell, unwind);
             unless_sudden(this, cell);
             this.update(code, |this, _| this.plus_constant(cell, -i64::from(CELL_BIAS)));
@@ -139,19 +142,36 @@ impl<'a> Codegen<'a> {
         self.b.use_var(code)
     }
 
+    /// A new key whose home is free goes there at once, and any other is left to the table's own code.
+    fn insert(&mut self, table: &WordTable, key: &[Word], cell: Word, state: Word) {
+        let (home, extent, [slow, done]) =
+            (self.home(table, key), self.address(table), [(); 2].map(|()| self.b.create_block()));
+        let (first, room) = (self.load(home, 0), self.load(extent, offset_of!(Extent, room)));
+        self.jump_if(first, slow);
+        self.jump_unless(room, slow);
+        let with_cell = self.or(key[0], cell);
+        [with_cell].iter().chain(&key[1..]).enumerate().for_each(|(index, &word)| self.store(word, home, 8 * index));
+        self.increase(extent, offset_of!(Extent, room), -1);
+        self.aside(slow, |this| {
+            let key = this.pass_limbs(key);
+            let has_room = call!(this, RoutineState::insert, state, key, cell);
+            this.leave_unless(has_room, Exit::Crowded);
+            this.jump(done);
+        });
+        self.enter(done);
+    }
+
     pub(super) fn record(&mut self, index: usize, limbs: &[Word], cell: Word) {
         let Some(table) = self.state(index).table() else { return };
         let state = self.state(index);
         let state = self.address(state);
         let solved = self.increase(state, offset_of!(RoutineState, solved), 1);
         if table.is_dense() {
-            let address = self.cell_address(table, limbs);
+            let address = self.cell_address(index, table, limbs);
             self.store_bits(cell, address, table.geometry().cell_bits);
         } else {
             let key = self.key_words(table, limbs);
-            let key = self.array(&key);
-            let has_room = call!(self, RoutineState::insert, state, key, cell);
-            self.leave_unless(has_room, Exit::Crowded);
+            self.insert(table, &key, cell, state);
         }
         if index == 0 && self.plan().may_start_pruning(table.is_dense()) {
             let control = self.control();
