@@ -2,12 +2,14 @@
 
 mod endings;
 mod expressions;
+mod families;
 mod generate;
 mod heaps;
 mod huge;
 mod kernels;
 mod laws;
 mod shapes;
+mod words;
 
 use crate::engine::results::Technique;
 use crate::engine::{Strategy, WarmUp};
