@@ -1,5 +1,9 @@
 //! Number theory on 64-bit naturals.
 
+use std::sync::LazyLock;
+
+use smallvec::{SmallVec, smallvec};
+
 const SMALL_PRIMES: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
 
 pub fn gcd(mut a: u64, mut b: u64) -> u64 {
@@ -41,17 +45,35 @@ pub fn is_prime(n: u64) -> bool {
     })
 }
 
+/// An odd prime, with the numbers by which one multiplication tests whether it divides.
+#[derive(Clone, Copy)]
+struct TrialPrime {
+    prime: u64,
+    /// Its inverse modulo 2^64 maps each multiple to its quotient, and every other number to something larger.
+    inverse: u64,
+    largest_quotient: u64,
+}
+
+static TRIAL_PRIMES: LazyLock<Vec<TrialPrime>> = LazyLock::new(|| {
+    let trial = |prime: u64| {
+        // Each step of Newton's method doubles the number of correct bits.
+        let step = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(prime.wrapping_mul(x)));
+        TrialPrime { prime, inverse: (0..5).fold(prime, step), largest_quotient: u64::MAX / prime }
+    };
+    (3..1 << 12).filter(|&n| is_prime(n)).map(trial).collect()
+});
+
 /// The prime factors of `n > 0`, with repeats, ascending.
-pub fn factors(mut n: u64) -> Vec<u64> {
-    let mut primes = Vec::new();
-    for trial in [2].into_iter().chain((3..1000).step_by(2)) {
-        if trial * trial > n {
+pub fn factors(n: u64) -> SmallVec<[u64; 32]> {
+    let (mut primes, mut n) = (SmallVec::from_elem(2, n.trailing_zeros() as usize), n >> n.trailing_zeros());
+    for &TrialPrime { prime, inverse, largest_quotient } in TRIAL_PRIMES.iter() {
+        if prime * prime > n {
             primes.extend((n > 1).then_some(n));
             return primes;
         }
-        while n.is_multiple_of(trial) {
-            primes.push(trial);
-            n /= trial;
+        while n.wrapping_mul(inverse) <= largest_quotient {
+            primes.push(prime);
+            n = n.wrapping_mul(inverse);
         }
     }
     let mut pending = vec![n];
@@ -78,8 +100,8 @@ fn proper_divisor(n: u64) -> u64 {
 }
 
 /// The divisors of `n > 0`, ascending.
-pub fn divisors(n: u64) -> Vec<u64> {
-    let mut divisors = vec![1];
+pub fn divisors(n: u64) -> SmallVec<[u64; 64]> {
+    let mut divisors: SmallVec<_> = smallvec![1];
     for equal in factors(n).chunk_by(|a, b| a == b) {
         for index in 0..divisors.len() * equal.len() {
             divisors.push(divisors[index] * equal[0]);

@@ -12,7 +12,7 @@ use crate::base::{Cause, Fallible, Halt, Haltable, Span};
 use crate::language::builtins::folds::Accumulator;
 use crate::language::check::program::FunctionId;
 use crate::language::eval::{Flow, Return};
-use crate::language::value::{Part, Stream, Value};
+use crate::language::value::{GameId, Part, Stream, Value};
 use crate::math::solve::published::FrozenTable;
 use crate::math::solve::stamps::StampRow;
 use crate::math::solve::table::{Coordinates, MAX_AXES, View};
@@ -163,6 +163,14 @@ pub(super) struct FrameSize {
     pub buffers: usize,
 }
 
+/// How far the questions at one place in the code can reach.
+#[derive(Clone)]
+pub struct AskedRange {
+    pub game: GameId,
+    /// For each argument, or each field of one that is a tuple, its largest value if it is an int.
+    pub highs: Vec<Option<i64>>,
+}
+
 /// What the code generator knows about the function that it has made.
 pub(super) struct Requirements {
     pub frame_size: FrameSize,
@@ -171,6 +179,7 @@ pub(super) struct Requirements {
     pub longest_loop: u64,
     /// The first expression on a usual path that has no word form.
     pub boxed_expression: Option<Span>,
+    pub asked: Vec<AskedRange>,
     /// This keeps alive all that the code has the address of.
     pub pinned: Vec<Box<dyn Any>>,
 }
@@ -306,6 +315,10 @@ impl Code {
         let mut activation = Activation { visit_case: Some(&mut visit), ..Activation::new(runtime) };
         // SAFETY: the cases do not use the pointer.
         unsafe { self.enter(&mut activation, &[], null_mut()) }.map(drop)
+    }
+
+    pub fn asked(&self) -> &[AskedRange] {
+        &self.requirements.asked
     }
 
     pub fn longest_loop(&self) -> u64 {

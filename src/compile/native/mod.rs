@@ -15,7 +15,7 @@ use std::any::Any;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use code::{Code, MexInput, MexOutcome, MexRun, PureCode, WHOLE_LOOP};
+pub use code::{AskedRange, Code, MexInput, MexOutcome, MexRun, PureCode, WHOLE_LOOP};
 #[cfg(feature = "native")]
 pub use generator::Compiler;
 

@@ -68,6 +68,22 @@ impl MaskDomain {
         (span <= 128 && domain.mask_of(value).is_some()).then_some((domain, span as u32))
     }
 
+    /// A domain and a span that hold the masks of two others, which are of one type.
+    pub fn common([(a, a_span), (b, b_span)]: [(&MaskDomain, u32); 2]) -> Option<(MaskDomain, u32)> {
+        let (domain, span) = match (a.stride(), b.stride()) {
+            (Some(a_stride), Some(b_stride)) => {
+                let rows = a_span.div_ceil(a_stride).max(b_span.div_ceil(b_stride));
+                (if a_stride > b_stride { a } else { b }, rows * a_stride.max(b_stride))
+            }
+            _ if a == b => (a, a_span.max(b_span)),
+            // The empty set of any type counts as one of naturals.
+            (None, Some(_)) if a_span == 0 => (b, b_span),
+            (Some(_), None) if b_span == 0 => (a, a_span),
+            _ => return None,
+        };
+        (span <= 128).then(|| (domain.clone(), span))
+    }
+
     pub fn stride(&self) -> Option<u32> {
         if let MaskDomain::Cells { stride } | MaskDomain::Board { stride } = self { Some(*stride) } else { None }
     }

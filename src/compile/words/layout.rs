@@ -11,6 +11,8 @@ use crate::math::solve::word_table::{Limbs, MAX_LIMBS};
 
 /// An int that varies starts with at least this many values.
 const FIRST_EXTENT: i64 = 15;
+/// An axis grows this many times further than it would, if that takes it to the end of the questions.
+const MAX_LEAP: i64 = 8;
 /// Below this many cells, room costs less than compiling the rules again.
 const SMALL_TABLE: f64 = (1 << 20) as f64;
 /// A table with more cells than this will never be dense, so spare room costs only bits of the key.
@@ -96,8 +98,8 @@ impl KeyLayout {
         self.parameters.iter().map(|shape| next(shape, &mut limbs)).collect()
     }
 
-    /// A layout that holds these arguments too, with room to spare. A constant that is not flat gives way only if `frees_constants`. The error
-    /// is the place of an argument that no shape holds together with the earlier ones.
+    /// A layout that holds these arguments too, with room to spare. A constant that is not flat gives way only if
+    /// `frees_constants`. The error is the place of an argument that no shape holds together with the earlier ones.
     pub fn widened(&self, arguments: &[&Value], types: &[Type], frees_constants: bool) -> Result<KeyLayout, usize> {
         let shape = |place: usize| match &self.parameters[place] {
             WordShape::Constant(own) if (frees_constants || types[place].is_flat()) && own != arguments[place] => {
@@ -133,6 +135,24 @@ impl KeyLayout {
             }
         }
         self
+    }
+
+    /// Ends each int that has grown since `old` where the questions about it end, if that is not far off. An int that
+    /// goes beyond them just grows once more.
+    pub fn fit_to_questions(&mut self, old: &KeyLayout, asked_highs: &[Option<i64>]) {
+        let (old_axes, axes) = (old.axes(), axes_mut(&mut self.parameters));
+        if old_axes.len() != axes.len() || asked_highs.len() != axes.len() {
+            return;
+        }
+        for ((axis, old), asked) in axes.into_iter().zip(old_axes).zip(asked_highs) {
+            if let (WordShape::Int(grown), WordShape::Int(old), &Some(asked)) = (axis, old, asked)
+                && grown.high > old.high
+                && asked > old.high
+                && asked / MAX_LEAP <= grown.high
+            {
+                *grown = with_odd_extent(Bounds::new(grown.low, asked));
+            }
+        }
     }
 
     /// Whether a key has few enough limbs to be passed to a routine.

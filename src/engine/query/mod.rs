@@ -184,6 +184,10 @@ impl SolverHost for Engine {
         self.compile_word_solver(blueprint)
     }
 
+    fn asked_highs(&self, game: GameId) -> Vec<Option<i64>> {
+        self.code.asked_highs(game)
+    }
+
     fn has_better_way(&mut self, game: GameId, arguments: &[&Value]) -> bool {
         by_words::has_better_way(self, game, arguments)
     }

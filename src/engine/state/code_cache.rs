@@ -158,6 +158,15 @@ impl CodeCache {
         *counted = counted.saturating_add(steps);
     }
 
+    /// The largest value of each int that the latest code to ask about a game can ask with.
+    pub fn asked_highs(&self, game: GameId) -> Vec<Option<i64>> {
+        let highs = |code: &Rc<Code>| {
+            let own = code.asked().iter().filter(|asked| asked.game == game).map(|asked| asked.highs.clone());
+            own.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a.max(b)).collect())
+        };
+        self.all_code.iter().rev().find_map(highs).unwrap_or_default()
+    }
+
     /// Frees the lists that compiled code has kept for its next call.
     pub fn release_frames(&self) {
         self.all_code.iter().for_each(|code| code.release_frames());

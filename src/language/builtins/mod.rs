@@ -111,6 +111,7 @@ pub enum Role {
     IndexOf,
     Repeat,
     Join,
+    Split,
     Enumerate,
     Zip,
     /// `subsets`, or `multisets` if members may repeat.

@@ -28,7 +28,8 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("split(text: str, separator: str) -> [str]", "the pieces between separators", |c| match c.str(1) {
         "" => Err(Problem::mistake("the separator is empty").help("`list(text)` gives the characters")),
         separator => c.collect(c.str(0).split(separator).map(Value::from)),
-    }),
+    })
+    .role(Role::Split),
     builtin("lines(text: str) -> [str]", "the lines, without their ends", |c| {
         c.collect(c.str(0).lines().map(Value::from))
     }),

@@ -11,7 +11,7 @@ use itertools::{Either, Itertools};
 
 use crate::base::{Bits, Mask, SetOp};
 pub use placements::{orientations, placements};
-pub use small::{Small, canonical_mask};
+pub use small::{Small, canonical_bytes, canonical_mask};
 
 /// A row and a column, from the top left.
 pub type Cell = (i64, i64);

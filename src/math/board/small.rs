@@ -1,6 +1,8 @@
 //! Boards of up to 128 cells, as bit masks. A narrow board has a byte for each row, so that a reflection takes only a
 //! few instructions.
 
+use std::hint::select_unpredictable;
+
 use arrayvec::ArrayVec;
 use itertools::Itertools;
 
@@ -98,24 +100,37 @@ impl Small {
             return Small { rows, cols, cells };
         }
         let cells = self.cells >> (self.cells.trailing_zeros() & !7);
-        let used =
-            [32, 16, 8].into_iter().fold(cells as u64 | (cells >> 64) as u64, |used, shift| used | used >> shift) as u8;
-        let cells = cells >> used.trailing_zeros();
-        // The binary cannot assume `lzcnt`, without which counting leading zeros is slow on AMD, so this avoids it.
-        let (rows, cols) =
-            (16 - cells.swap_bytes().trailing_zeros() / 8, WIDTHS[usize::from(used >> used.trailing_zeros())].into());
-        let cells = match u64::try_from(cells) {
-            Ok(cells) if rows > cols => least_flip(cells, rows, cols).into(),
-            Ok(cells) if rows < cols => least_flip(transpose(cells), cols, rows).into(),
-            Ok(cells) => least_flip(cells, rows, cols).min(least_flip(transpose(cells), cols, rows)).into(),
-            Err(_) => {
-                let turned = cells.reverse_bits() >> (8 * (16 - rows) + 8 - cols);
-                let upended = |cells: u128| cells.swap_bytes() >> (8 * (16 - rows));
-                cells.min(turned).min(upended(cells)).min(upended(turned))
-            }
-        };
-        Small { rows: rows.max(cols) as u8, cols: rows.min(cols) as u8, cells }
+        if let Ok(cells) = u64::try_from(cells) {
+            let ([rows, cols], cells) = canonical_bytes(cells);
+            return Small { rows, cols, cells: cells.into() };
+        }
+        // With over eight rows, the board is taller than it is wide.
+        let (left, cols) = used_columns(cells as u64 | (cells >> 64) as u64);
+        let (cells, rows) = (cells >> left, 16 - cells.swap_bytes().trailing_zeros() / 8);
+        let turned = cells.reverse_bits() >> (8 * (16 - rows) + 8 - cols);
+        let upended = |cells: u128| cells.swap_bytes() >> (8 * (16 - rows));
+        Small { rows: rows as u8, cols: cols as u8, cells: cells.min(turned).min(upended(cells)).min(upended(turned)) }
     }
+}
+
+/// The first column that has a cell, and the width from there, of a board with a byte for each row.
+#[inline(always)]
+fn used_columns(cells: u64) -> (u32, u32) {
+    let used = [32, 16, 8].into_iter().fold(cells, |used, shift| used | used >> shift) as u8;
+    // The binary cannot assume `lzcnt`, without which counting leading zeros is slow on AMD, so this avoids it.
+    (used.trailing_zeros(), u32::from(WIDTHS[usize::from(used)]) - used.trailing_zeros())
+}
+
+/// The rectangle and the cells of the canonical form of a board of up to 8 by 8 that is not empty.
+#[inline(always)]
+pub fn canonical_bytes(cells: u64) -> ([u8; 2], u64) {
+    let (left, cols) = used_columns(cells);
+    let cells = cells >> ((cells.trailing_zeros() & !7) + left);
+    let rows = 8 - cells.swap_bytes().trailing_zeros() / 8;
+    // The pieces of a board come in every shape, so a branch on it would be guessed wrong.
+    let upright = select_unpredictable(rows >= cols, least_flip(cells, rows, cols), u64::MAX);
+    let turned = select_unpredictable(rows <= cols, least_flip(transpose(cells), cols, rows), u64::MAX);
+    ([rows.max(cols) as u8, rows.min(cols) as u8], upright.min(turned))
 }
 
 /// The rectangle and the cells of the canonical form, with the stride that `new_stride` gives for that rectangle.

@@ -92,8 +92,8 @@ pub struct WordTable {
 /// A fuller table has longer probes, which cause branch misses, so only a large one is filled far.
 fn most_entries(slots: usize) -> u64 {
     let eighths = match slots {
-        ..0x8_0000 => 2,
-        0x8_0000..0x10_0000 => 4,
+        ..0x4_0000 => 2,
+        0x4_0000..0x8_0000 => 4,
         _ => 6,
     };
     (slots / 8 * eighths) as u64

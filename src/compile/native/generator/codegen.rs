@@ -23,6 +23,7 @@ use super::routines::Solving;
 use super::{CallFrame, CompileError, Environment, Exit, FrameSize, Requirements};
 use crate::base::Span;
 use crate::compile::ir::LastUses;
+use crate::compile::native::AskedRange;
 use crate::language::check::program::{Expr, Slot};
 use crate::language::value::{Type, Value};
 
@@ -149,6 +150,7 @@ pub(super) struct Codegen<'a> {
     pub watched: Option<ObservedLoop>,
     /// The first expression on a usual path that is left to a built-in's general form.
     pub boxed_expression: Option<Span>,
+    pub asked: Vec<AskedRange>,
     pub is_in_rare_code: bool,
     pub calls_helpers: bool,
     /// Pointers to members of a list such as `[]`, which has no type of member because it is always empty.
@@ -206,6 +208,7 @@ impl<'a> Codegen<'a> {
             facts: Facts::default(),
             watched: None,
             boxed_expression: None,
+            asked: Vec::new(),
             is_in_rare_code: false,
             calls_helpers: false,
             untyped_members: Vec::new(),
@@ -252,9 +255,9 @@ impl<'a> Codegen<'a> {
         self.fill_exits();
         self.b.seal_all_blocks();
         self.b.finalize(target);
-        let Codegen { frame_size, calls_helpers, pinned, longest_loop, boxed_expression, .. } = self;
+        let Codegen { frame_size, calls_helpers, pinned, longest_loop, boxed_expression, asked, .. } = self;
         let too_large = (self.scratch_bytes > 2 * MAX_SCRATCH_BYTES).then_some(CompileError::TooLarge);
-        let requirements = Requirements { frame_size, calls_helpers, longest_loop, boxed_expression, pinned };
+        let requirements = Requirements { frame_size, calls_helpers, longest_loop, boxed_expression, asked, pinned };
         self.refusal.or(too_large).map_or(Ok(requirements), Err)
     }
 

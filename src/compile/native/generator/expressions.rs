@@ -19,13 +19,7 @@ impl Codegen<'_> {
     pub(super) fn value(&mut self, expr: &Expr) -> Operand {
         with_stack(|| match &*expr.kind {
             _ if self.is_worth_hoisting(expr) => self.hoisted(expr),
-            kind if expr.ty.is_scalar() && is_costly(kind) => {
-                let number = self.kept_in_loop(std::slice::from_ref(expr), |this| {
-                    let operand = this.computed(expr);
-                    this.scalar(&operand)
-                });
-                if expr.ty == Type::Int { Operand::Int(number) } else { Operand::Bool(number.word) }
-            }
+            _ if is_costly(expr) => self.kept_in_loop(std::slice::from_ref(expr), |this| this.computed(expr)),
             _ => self.computed(expr),
         })
     }
@@ -229,12 +223,14 @@ impl Codegen<'_> {
 }
 
 /// Whether an expression takes long enough to be worth keeping from one step of a loop to the next.
-fn is_costly(kind: &Kind) -> bool {
-    match kind {
+fn is_costly(expr: &Expr) -> bool {
+    match &*expr.kind {
+        _ if expr.ty.holds_position() => false,
         Kind::Builtin(builtin, _) => match builtin.role {
             Role::OfInts(function) => function != IntFunction::TrailingZeros,
+            Role::Divisors | Role::Factors | Role::Sort | Role::Canonical | Role::Split => true,
             role => matches!(role, Role::Opaque | Role::Query | Role::Mex | Role::IndexOf | Role::Isqrt),
         },
-        _ => matches!(kind, Kind::Loop { .. } | Kind::Call(..)),
+        kind => matches!(kind, Kind::Loop { .. } | Kind::Call(..)),
     }
 }

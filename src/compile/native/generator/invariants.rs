@@ -5,13 +5,12 @@
 use std::cell::UnsafeCell;
 use std::mem::offset_of;
 
+use cranelift_codegen::ir::types::I64;
 use cranelift_frontend::Variable;
 
 use super::codegen::{Codegen, helper};
-use super::ints::Int;
 use super::operands::Operand;
 use crate::compile::ir::free_slots;
-use crate::compile::words::Bounds;
 use crate::language::check::program::Expr;
 use crate::language::value::Value;
 
@@ -46,20 +45,20 @@ impl Codegen<'_> {
         self.b.switch_to_block(end);
     }
 
-    /// Generates an int that depends only on `exprs`, and keeps it for as long as the locals in them stay the same.
-    pub(super) fn kept_in_loop(&mut self, exprs: &[Expr], generate: impl FnOnce(&mut Self) -> Int) -> Int {
+    /// Generates a value that depends only on `exprs`, and keeps it for as long as the locals in them stay the same.
+    pub(super) fn kept_in_loop(&mut self, exprs: &[Expr], generate: impl FnOnce(&mut Self) -> Operand) -> Operand {
         let depth_of = |slot: usize| self.locals[slot].as_ref().map_or(0, |local| local.depth);
         let depth = exprs.iter().flat_map(free_slots).map(depth_of).max().unwrap_or(0);
         if depth >= self.loops.len() {
             return generate(self);
         }
         // A variable that has not been set reads as 0, which serves outside every loop.
-        let [is_ready, kept] = [(); 2].map(|()| self.b.declare_var(cranelift_codegen::ir::types::I64));
+        let is_ready = self.b.declare_var(I64);
         if let Some(owner) = depth.checked_sub(1) {
             self.loops[owner].flags.push(is_ready);
         }
-        let (ready, [missing, join], mut bounds) =
-            (self.b.use_var(is_ready), [(); 2].map(|()| self.b.create_block()), Bounds::ANY);
+        let (ready, [missing, join], mut kept) =
+            (self.b.use_var(is_ready), [(); 2].map(|()| self.b.create_block()), None);
         self.jump_unless(ready, missing);
         let is_rare = self.is_in_rare_code;
         self.aside(missing, |this| {
@@ -67,15 +66,17 @@ impl Codegen<'_> {
             this.is_in_rare_code = is_rare;
             // The inner loops are set aside, so that no part of it is kept a second time.
             let inner = this.loops.split_off(depth);
-            let (int, one) = (generate(this), this.word(1));
+            let (operand, one) = (generate(this).borrowed(), this.word(1));
             this.loops.extend(inner);
-            this.b.def_var(kept, int.word);
+            let variables: Vec<Variable> = operand.words().into_iter().map(|word| this.variable(word)).collect();
             this.b.def_var(is_ready, one);
-            bounds = int.bounds;
+            kept = Some((operand, variables));
             this.jump(join);
         });
         self.enter(join);
-        Int { word: self.b.use_var(kept), bounds }
+        let (mut operand, variables) = kept.expect("the value has been generated");
+        operand.words_mut().into_iter().zip(variables).for_each(|(word, variable)| *word = self.b.use_var(variable));
+        operand
     }
 
     /// Generates a constant that lowering could not work out.

@@ -37,8 +37,11 @@ impl Operand {
     /// The words that the value depends on at run time, in the order in which `reading` takes them.
     pub fn words_mut(&mut self) -> Vec<&mut Word> {
         match self {
-            Operand::Int(Int { word, .. }) | Operand::Bool(word) | Operand::Boxed(Boxed { pointer: word, .. }) => {
-                vec![word]
+            Operand::Int(Int { word, .. }) | Operand::Bool(word) => vec![word],
+            Operand::Boxed(Boxed { pointer, ints, .. }) => {
+                // The caller may put another pointer here, to which the layout would not belong.
+                *ints = None;
+                vec![pointer]
             }
             Operand::Known(_) => Vec::new(),
             Operand::Tuple(members) | Operand::Row(Row { store: RowStore::Members(members), .. }) => {

@@ -16,6 +16,7 @@ use super::ints::Int;
 use super::operands::Operand;
 use super::results::{PartSink, Xor};
 use crate::base::with_stack;
+use crate::compile::native::AskedRange;
 use crate::compile::words::Bounds;
 use crate::language::builtins::folds::Fold;
 use crate::language::builtins::{Role, games};
@@ -187,6 +188,7 @@ impl Codegen<'_> {
             let heap = self.with_naturals_checked(game, operands, xor.unusual);
             return self.scalar(&heap[0]);
         }
+        self.asked.push(AskedRange { game: game.id, highs: operands.iter().flat_map(highs).collect() });
         let (value, [missed, slow, join]) = (self.variable_at(0), [(); 3].map(|()| self.b.create_block()));
         let (fixed, types): (_, Vec<&Type>) = (
             &self.environment.program().game(game.id).fixed,
@@ -272,5 +274,13 @@ impl Codegen<'_> {
             try_helper!(this, call_function, node, arguments, site, out);
             this.unbox(out, &expr.ty)
         })
+    }
+}
+
+fn highs(operand: &Operand) -> Vec<Option<i64>> {
+    match operand {
+        Operand::Int(int) => vec![Some(int.bounds.high)],
+        Operand::Tuple(fields) => fields.iter().flat_map(highs).collect(),
+        _ => vec![None],
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::forms::{Item, Row, RowKind, RowStore};
 use super::operands::Operand;
-use crate::compile::words::{MaskDomain, ones};
+use crate::compile::words::ones;
 use crate::language::value::{List, Range, Set, Value};
 
 /// The words that are still to be read.
@@ -94,7 +94,7 @@ impl Reader {
             Item::Int(_) | Item::Vertex(_) => Value::Int(self.word() as i64),
             Item::Bool => Value::Bool(self.word() != 0),
             Item::Letter(_) => collection(RowKind::Text, [Value::Int(self.word() as i64)].into_iter()),
-            Item::Naturals { .. } => MaskDomain::NATURALS.value_of(self.word().into(), [0; 2]),
+            Item::Set { domain, .. } => domain.value_of(self.word().into(), [0; 2]),
             Item::Tuple(fields) => Value::tuple(fields.iter().map(|field| self.item(field)).collect()),
             Item::Row { kind, item, .. } => self.array(*kind, item),
         }

@@ -147,8 +147,9 @@ impl Codegen<'_> {
         if let (PartSink::Xor(xor), None, None) = (sink, &self.table, &self.solver) {
             let value = self.kept_in_loop(arguments, |this| {
                 let operands = this.values(arguments);
-                this.asked_part(expr, game, &operands, xor)
+                Operand::Int(this.asked_part(expr, game, &operands, xor))
             });
+            let value = self.scalar(&value);
             self.take(value.word, xor);
             return UNBOUNDED;
         }

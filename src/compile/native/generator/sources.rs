@@ -32,6 +32,8 @@ pub(super) enum MemberSource {
     Pieces(WordMask),
     Edges(WordMask),
     Hops(WordMask),
+    /// A string in lanes, and a bit at each lane that holds the separator.
+    Split(Row, Word),
     /// Each choice of `count` members. Their places rise by `gap` at the least.
     Choices {
         row: Row,
@@ -105,6 +107,10 @@ impl<'a> Codegen<'a> {
                 .filter(|graph| matches!(graph.domain, MaskDomain::Vertices(_)))
                 .map(MemberSource::Edges),
             Role::Hops => self.mask(first).map(MemberSource::Hops),
+            Role::Split => {
+                let text = self.row(first)?;
+                self.lanes_with(&text, call.operand(1)?).map(|separators| MemberSource::Split(text, separators))
+            }
             Role::Zip => call
                 .operands
                 .iter()
@@ -224,6 +230,7 @@ impl<'a> Codegen<'a> {
             MemberSource::Placements(cells, ways) => self.each_placement(cells, ways, body),
             MemberSource::Pieces(whole) => self.each_piece(whole, body),
             MemberSource::Edges(graph) => self.each_edge(graph, body),
+            MemberSource::Split(text, separators) => self.each_between(text, *separators, body),
             MemberSource::Hops(pebbles) => self.each_hop(pebbles, body),
             _ => unreachable!("the other sources may be long"),
         }
@@ -261,5 +268,5 @@ impl<'a> Codegen<'a> {
 
 /// Whether a built-in gives a whole list, but has a word form that makes the members one by one.
 fn is_sequence(role: Role) -> bool {
-    matches!(role, Role::Digits | Role::Edges | Role::Hops)
+    matches!(role, Role::Digits | Role::Edges | Role::Hops | Role::Split)
 }

@@ -8,8 +8,7 @@ use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use smallvec::SmallVec;
 
-use crate::math::board::{Small, canonical_mask};
-use crate::math::numbers;
+use crate::math::{board, numbers};
 
 pub extern "C" fn is_prime(n: i64) -> i64 {
     u64::try_from(n).is_ok_and(numbers::is_prime).into()
@@ -70,15 +69,15 @@ pub unsafe extern "C" fn sort(members: *mut i64, len: usize, words: usize) -> us
 
 /// The canonical form of a board of up to 8 by 8 cells, with a byte for each row.
 pub extern "C" fn canonical_bytes(cells: u64, rectangle: &mut [u64; 2]) -> u64 {
-    let canonical = Small { rows: 8, cols: 8, cells: cells.into() }.canonical();
-    *rectangle = [canonical.rows.into(), canonical.cols.into()];
-    canonical.cells as u64
+    let (sides, cells) = if cells == 0 { ([0; 2], 0) } else { board::canonical_bytes(cells) };
+    *rectangle = sides.map(u64::from);
+    cells
 }
 
 /// The same for any small board. `out` takes the rows, the columns and the two halves of the mask.
 pub extern "C" fn canonical_cells(low: u64, high: u64, stride: u64, new_stride: u64, out: &mut [u64; 4]) -> u64 {
     let ([rows, cols], cells) =
-        canonical_mask(u128::from(low) | u128::from(high) << 64, stride as u32, |_| new_stride as u32);
+        board::canonical_mask(u128::from(low) | u128::from(high) << 64, stride as u32, |_| new_stride as u32);
     *out = [rows.into(), cols.into(), cells as u64, (cells >> 64) as u64];
     0
 }

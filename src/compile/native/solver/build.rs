@@ -192,7 +192,10 @@ fn states_for(plan: &Plan, old: Option<Build>, limits: &Limits) -> Fallible<Box<
             }
             _ => {
                 let dense = is_dense.then(|| WordTable::dense(geometry.clone(), is_well_used, limits).ok()).flatten();
-                let mut table = dense.map_or_else(|| WordTable::hashed(geometry, solved, limits), Ok)?;
+                // Keys arrive in the order of their hashes, and would pile up at the start of a table that is too small.
+                let hashed = earlier.as_ref().map(|earlier| &earlier.1).filter(|old| !old.is_dense());
+                let entries = hashed.map_or(solved, WordTable::len);
+                let mut table = dense.map_or_else(|| WordTable::hashed(geometry, entries, limits), Ok)?;
                 if let Some((_, old, translate, recode, _)) = earlier {
                     table.take_over(&old, translate, recode, limits)?;
                 }

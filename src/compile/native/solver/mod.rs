@@ -39,6 +39,8 @@ const MAX_DEPTH: usize = 1 << 27;
 pub trait SolverHost: Runtime {
     fn program(&self) -> &Program;
     fn compile_solver(&mut self, blueprint: &Blueprint) -> Result<SolverCode, CompileError>;
+    /// How far each axis of a game is likely to be asked about. It is only a guide to the size of a table.
+    fn asked_highs(&self, game: GameId) -> Vec<Option<i64>>;
     /// Whether the engine has a better way for such parts of a game: a theorem, a kernel or a law.
     fn has_better_way(&mut self, game: GameId, arguments: &[&Value]) -> bool;
 }
@@ -226,7 +228,11 @@ impl WordSolver {
             };
             is_stale = true;
             match next {
-                Ok(plan) => *self.plan.borrow_mut() = plan,
+                Ok(mut plan) => {
+                    let asked = self.goal.game().map(|game| host.asked_highs(game)).unwrap_or_default();
+                    plan.routines[0].layout.fit_to_questions(&self.plan.borrow().routines[0].layout, &asked);
+                    *self.plan.borrow_mut() = plan;
+                }
                 Err(obstacle) => {
                     self.build.borrow().iter().for_each(|build| build.views().withdraw());
                     self.obstacle.set(Some(obstacle));

@@ -19,8 +19,9 @@ pub enum Item {
     Tuple(Vec<Item>),
     /// Half a word, as in the rows of a graph.
     Vertex(Bounds),
-    /// A set of naturals below 64. Only constants have these.
-    Naturals {
+    /// A set that fits one word. Only constants have these.
+    Set {
+        domain: MaskDomain,
         span: u32,
     },
     /// An address and a length. Only constants have these.
@@ -105,7 +106,7 @@ impl Item {
             Value::Tuple(fields) => Item::Tuple(fields.iter().map(Item::of_value).collect::<Option<_>>()?),
             Value::Str(text) if text.len() == 1 => Item::Letter(Bounds::only(text.as_str().chars().next()? as i64)),
             Value::Set(_) => match MaskDomain::of(value)? {
-                (MaskDomain::NATURALS, span @ ..=64) => Item::Naturals { span },
+                (domain, span @ ..=64) => Item::Set { domain, span },
                 _ => return None,
             },
             Value::Str(_) | Value::List(_) => {
@@ -128,7 +129,11 @@ impl Item {
             (Item::Int(a), Item::Int(b)) => Item::Int(a.hull(*b)),
             (Item::Letter(a), Item::Letter(b)) => Item::Letter(a.hull(*b)),
             (Item::Bool, Item::Bool) => Item::Bool,
-            (Item::Naturals { span: a }, Item::Naturals { span: b }) => Item::Naturals { span: *a.max(b) },
+            (Item::Set { domain: a, span: a_span }, Item::Set { domain: b, span: b_span }) => {
+                let (domain, span) =
+                    MaskDomain::common([(a, *a_span), (b, *b_span)]).filter(|(_, span)| *span <= 64)?;
+                Item::Set { domain, span }
+            }
             (Item::Tuple(a), Item::Tuple(b)) => {
                 Item::Tuple(a.iter().zip(b).map(|(a, b)| a.joined(b)).collect::<Option<_>>()?)
             }
@@ -175,7 +180,7 @@ impl Codegen<'_> {
         match item {
             Item::Int(_) | Item::Vertex(_) | Item::Bool => words.push(value.scalar() as u64),
             Item::Letter(_) => words.extend(stored_members(value).map(|code| code.int() as u64)),
-            Item::Naturals { .. } => words.push(MaskDomain::NATURALS.mask_of(value).unwrap_or(0) as u64),
+            Item::Set { domain, .. } => words.push(domain.mask_of(value).unwrap_or(0) as u64),
             Item::Row { item, .. } => words.extend([self.laid_out(value, item) as u64, value.len() as u64]),
             Item::Tuple(fields) => {
                 fields.iter().enumerate().for_each(|(index, field)| self.lay_out(&value.field(index), field, words));
@@ -189,7 +194,7 @@ impl Codegen<'_> {
             Item::Int(bounds) | Item::Vertex(bounds) => Operand::Int(Int { word, bounds: *bounds }),
             Item::Bool => Operand::Bool(word),
             Item::Letter(bounds) => Row::letter(Int { word, bounds: *bounds }),
-            Item::Naturals { span } => Operand::Mask(WordMask::set(word, *span, MaskDomain::NATURALS)),
+            Item::Set { domain, span } => Operand::Mask(WordMask::set(word, *span, domain.clone())),
             Item::Row { kind, item, len } => {
                 let len = Int { word: self.load(address, 8), bounds: *len };
                 Operand::Row(Row {

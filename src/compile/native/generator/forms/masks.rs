@@ -42,19 +42,7 @@ impl WordMask {
 
     /// A domain and a span that hold two masks of one type.
     pub(super) fn common_domain(a: &WordMask, b: &WordMask) -> Option<(MaskDomain, u32)> {
-        let common = match (a.domain.stride(), b.domain.stride()) {
-            _ if a.is_list != b.is_list => return None,
-            (Some(a_stride), Some(b_stride)) => {
-                let rows = a.span.div_ceil(a_stride).max(b.span.div_ceil(b_stride));
-                (if a_stride > b_stride { &a.domain } else { &b.domain }, rows * a_stride.max(b_stride))
-            }
-            _ if a.domain == b.domain => (&a.domain, a.span.max(b.span)),
-            // The empty set of any type counts as one of naturals.
-            (None, Some(_)) if a.span == 0 => (&b.domain, b.span),
-            (Some(_), None) if b.span == 0 => (&a.domain, a.span),
-            _ => return None,
-        };
-        (common.1 <= 128).then(|| (common.0.clone(), common.1))
+        MaskDomain::common([a, b].map(|mask| (&mask.domain, mask.span))).filter(|_| a.is_list == b.is_list)
     }
 }
 
@@ -193,6 +181,13 @@ impl<'a> Codegen<'a> {
         let row = self.list(collection).filter(|row| row.len_bounds().high <= 1 << 10)?;
         let like = match row.item()? {
             Item::Int(bounds) if bounds.is_within(Bounds::below(128)) => (MaskDomain::NATURALS, bounds.high as u32 + 1),
+            Item::Tuple(cell)
+                if let [Item::Int(rows), Item::Int(cols)] = cell[..]
+                    && rows.hull(cols).is_within(Bounds::below(128))
+                    && let span @ ..=128 = (rows.high + 1) * (cols.high + 1) =>
+            {
+                (MaskDomain::Cells { stride: cols.high as u32 + 1 }, span as u32)
+            }
             _ => self.bet_on_set(&call.expr.ty)?,
         };
         Some(self.gathered_set(like, &mut |this, add| this.each_stored(&row, &mut |this, _, member| add(this, member))))

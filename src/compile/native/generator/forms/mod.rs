@@ -9,6 +9,7 @@ mod dispatch;
 mod graphs;
 mod items;
 mod joins;
+mod letters;
 mod masks;
 mod numbers;
 mod packing;

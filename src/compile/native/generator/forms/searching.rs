@@ -205,7 +205,12 @@ impl Codegen<'_> {
 
     /// Generates `part in text`, for a part of a constant, short length.
     pub(super) fn has_substring(&mut self, part: &Operand, text: &Operand) -> Option<Word> {
-        let (part, text) = (self.row(part)?, self.row(text)?);
+        let text = self.row(text)?;
+        if let Some(places) = self.lanes_with(&text, part) {
+            let is_missing = self.is_zero(places);
+            return Some(self.is_zero(is_missing));
+        }
+        let part = self.row(part)?;
         let (letters, text) = (self.short_members(&part)?, self.indexable(&text)?);
         let (len, zero) = (Some(self.row_len(&text)).filter(|len| len.bounds.high <= MAX_SCANNED)?, self.constant(0));
         let beyond = self.constant(1 - letters.len() as i64);

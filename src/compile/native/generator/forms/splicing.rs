@@ -49,7 +49,7 @@ impl Codegen<'_> {
     }
 
     /// The `count` members from `start` on, all of which must be there.
-    fn piece(&mut self, row: &Row, start: Int, count: Int) -> Option<Row> {
+    pub(super) fn piece(&mut self, row: &Row, start: Int, count: Int) -> Option<Row> {
         let len = Int { bounds: count.bounds.narrowed(Bounds::new(0, row.len_bounds().high)), ..count };
         let store = match (&row.store, start.bounds.constant().zip(len.bounds.constant())) {
             (_, Some((_, 0))) => RowStore::Members(Vec::new()),
