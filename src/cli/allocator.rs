@@ -1,5 +1,5 @@
-//! The last line of defence for memory. `Limits` refuses large allocations beforehand. If the system refuses any
-//! other, the command ends with the exit status of a limit instead of aborting.
+//! The command's allocator, and its last line of defence for memory. `Limits` refuses large allocations beforehand. If the
+//! system refuses any other, the command ends with the exit status of a limit instead of aborting.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -31,6 +31,19 @@ fn or_exit(memory: *mut u8) -> *mut u8 {
     if memory.is_null() && !is_refusal_expected() { exit() } else { memory }
 }
 
+/// A long list is filled several times as fast in huge pages. Zeroed memory is left alone, since it may stay sparse.
+#[inline]
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn in_huge_pages(memory: *mut u8, size: usize) -> *mut u8 {
+    #[cfg(target_os = "linux")]
+    if size >= 4 << 20 && !memory.is_null() {
+        let lead = memory.addr() % 4096;
+        // SAFETY: the advice changes no contents, and is only refused if it does not apply.
+        unsafe { libc::madvise(memory.wrapping_sub(lead).cast(), lead + size, libc::MADV_HUGEPAGE) };
+    }
+    memory
+}
+
 /// Reports that memory has run out and ends the process, without allocating.
 #[cold]
 fn exit() -> ! {
@@ -45,7 +58,7 @@ fn exit() -> ! {
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        or_exit(unsafe { System.alloc(layout) })
+        in_huge_pages(or_exit(unsafe { System.alloc(layout) }), layout.size())
     }
 
     #[inline]
@@ -55,7 +68,7 @@ unsafe impl GlobalAlloc for Allocator {
 
     #[inline]
     unsafe fn realloc(&self, memory: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        or_exit(unsafe { System.realloc(memory, layout, size) })
+        in_huge_pages(or_exit(unsafe { System.realloc(memory, layout, size) }), size)
     }
 
     #[inline]

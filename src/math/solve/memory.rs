@@ -50,7 +50,7 @@ impl Memory {
 /// Dense memory that threads share.
 pub struct SharedWords {
     words: *const [AtomicU64],
-    _owner: Memory,
+    owner: Memory,
 }
 
 // SAFETY: the words are atomic, and nothing else reaches the memory that holds them.
@@ -78,7 +78,36 @@ impl SharedWords {
 
     fn of(mut owner: Memory) -> Self {
         const { assert!(align_of::<AtomicU64>() == align_of::<u64>()) };
-        Self { words: std::ptr::from_mut(owner.items_mut::<u64>()) as *const [AtomicU64], _owner: owner }
+        Self { words: std::ptr::from_mut(owner.items_mut::<u64>()) as *const [AtomicU64], owner }
+    }
+
+    /// Gives the system back the huge pages that lie before a word. They then read as 0 or as before.
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub fn release_before(&mut self, word: usize) {
+        #[cfg(target_os = "linux")]
+        if let Some(mapped) = &self.owner.mapped {
+            // SAFETY: `&mut self` shows that no reference to the words is alive.
+            #[allow(unsafe_code)]
+            let _ = unsafe {
+                mapped.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, 0, 8 * word / HUGE_PAGE * HUGE_PAGE)
+            };
+        }
+    }
+
+    /// The number of these cells, of so many bits each, that are not 0. No thread may be writing them.
+    #[allow(unsafe_code)]
+    pub fn count_filled(&self, cell_bits: u32, cells: std::ops::Range<usize>) -> u64 {
+        fn count<T: Pod + Default + PartialEq>(words: &[u64], cells: std::ops::Range<usize>) -> u64 {
+            bytemuck::cast_slice::<u64, T>(words)[cells].iter().filter(|&&cell| cell != T::default()).count() as u64
+        }
+        // SAFETY: it is a live allocation of that many words.
+        let words = unsafe { &*(self.words as *const [u64]) };
+        match cell_bits {
+            8 => count::<u8>(words, cells),
+            16 => count::<u16>(words, cells),
+            32 => count::<u32>(words, cells),
+            _ => count::<u64>(words, cells),
+        }
     }
 
     /// Copies bytes that no thread is writing. Pages that hold nothing are left untouched, and so take no room.

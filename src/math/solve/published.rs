@@ -18,29 +18,46 @@ pub struct Views {
     losses: Cell<BitView>,
     /// The address of the function by which a word solver is entered, or 0.
     entry: Cell<usize>,
+    cell_solver: Cell<CellSolver>,
     /// The number of live `PinnedTable`s.
     pins: Cell<u32>,
+}
+
+/// A quicker way into a word solver than its entry, for an empty cell of its table. Both addresses are 0 if there is none.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct CellSolver {
+    pub routine: usize,
+    pub control: usize,
 }
 
 impl Views {
     pub const VALUES_OFFSET: usize = offset_of!(Views, values);
     pub const LOSSES_OFFSET: usize = offset_of!(Views, losses);
     pub const ENTRY_OFFSET: usize = offset_of!(Views, entry);
+    pub const CELL_SOLVER_OFFSET: usize = offset_of!(Views, cell_solver);
 
     /// Shows a word solver's table and entry. The solver must withdraw them before either is freed.
-    pub fn of_solver(values: View, entry: usize) -> Self {
-        Self { values: Cell::new(values), entry: Cell::new(entry), ..Self::default() }
+    pub fn of_solver(values: View, entry: usize, cell_solver: CellSolver) -> Self {
+        Self {
+            values: Cell::new(values),
+            entry: Cell::new(entry),
+            cell_solver: Cell::new(cell_solver),
+            ..Self::default()
+        }
     }
 
     pub fn withdraw(&self) {
         self.values.set(View::EMPTY);
         self.entry.set(0);
+        self.cell_solver.take();
     }
 }
 
 impl Default for Views {
     fn default() -> Self {
-        Self { values: Cell::new(View::EMPTY), losses: Cell::default(), entry: Cell::new(0), pins: Cell::new(0) }
+        let (losses, entry, cell_solver, pins) = Default::default();
+        Self { values: Cell::new(View::EMPTY), losses, entry, cell_solver, pins }
     }
 }
 

@@ -22,6 +22,7 @@ const BYTES_PER_ENTRY: u128 = 64;
 /// It may have this many if its entries lie close together, since the pages between them take no room.
 const CLUSTERED_BYTES: u128 = 1 << 30;
 const PAGE: usize = 4096;
+const MOVED_AT_ONCE: usize = 1 << 18;
 const FIRST_CAPACITY: usize = 1 << 12;
 /// A probe runs on into these slots after the last home, and so need not wrap round. The very last stays empty.
 const SPARE_SLOTS: usize = 256;
@@ -92,8 +93,8 @@ pub struct WordTable {
 /// A fuller table has longer probes, which cause branch misses, so only a large one is filled far.
 fn most_entries(slots: usize) -> u64 {
     let eighths = match slots {
-        ..0x4_0000 => 2,
-        0x4_0000..0x8_0000 => 4,
+        ..0x8_0000 => 2,
+        0x8_0000..0x100_0000 => 4,
         _ => 6,
     };
     (slots / 8 * eighths) as u64
@@ -272,12 +273,22 @@ impl WordTable {
     #[cold]
     pub fn grow(&mut self, limits: &Limits) -> Fallible<()> {
         let mut grown = Self::with_capacity(self.geometry.clone(), 2 * self.slot_count(), limits)?;
-        let mask = self.cell_mask();
-        if self.slot_words == 1 {
-            let mut slots = self.words.get().iter().map(|slot| slot.load(Relaxed)).filter(|&slot| slot != 0);
-            slots.try_for_each(|slot| grown.set(&[slot & !mask], slot & mask, limits))?;
-        } else {
-            self.entries().try_for_each(|(key, cell)| grown.set(&key, cell, limits))?;
+        let (mask, slot_words, mut key) = (self.cell_mask(), self.slot_words, Limbs::from_elem(0, self.slot_words));
+        // The new table fills from its start as the old one is given back, so the two never take their whole room at once.
+        for start in (0..self.slot_count()).step_by(MOVED_AT_ONCE) {
+            let end = (start + MOVED_AT_ONCE).min(self.slot_count()) * slot_words;
+            for slot in self.words.get()[start * slot_words..end].chunks_exact(slot_words) {
+                match slot[0].load(Relaxed) {
+                    0 => {}
+                    only if slot_words == 1 => grown.set(&[only & !mask], only & mask, limits)?,
+                    first => {
+                        key.iter_mut().zip(slot).for_each(|(word, own)| *word = own.load(Relaxed));
+                        key[0] &= !mask;
+                        grown.set(&key, first & mask, limits)?;
+                    }
+                }
+            }
+            self.words.release_before(end);
         }
         *self = grown;
         Ok(())
@@ -317,11 +328,12 @@ impl WordTable {
         Ok(())
     }
 
-    /// Copies the entries of `old` into this empty table. `translate` must only shift limbs and add new ones. `recode`
+    /// Copies the `entries` of `old` into this empty table. `translate` must only shift limbs and add new ones. `recode`
     /// changes the cells, and gives 0 for one that is to be dropped.
     pub fn take_over(
         &mut self,
         old: &WordTable,
+        mut entries: u64,
         translate: impl Fn(&[u64]) -> Limbs,
         recode: Option<impl Fn(u64) -> u64>,
         limits: &Limits,
@@ -338,6 +350,11 @@ impl WordTable {
         let keeps_rows = self.is_dense() && self.geometry.tops.len() == tops.len();
         let copies_bytes = keeps_rows && recode.is_none() && self.geometry.cell_bits == old.geometry.cell_bits;
         for start in (0..).step_by(row_len) {
+            // Even reading a page that was never written takes a fault.
+            if entries == 0 {
+                break;
+            }
+            entries = entries.saturating_sub(old.words.count_filled(old.geometry.cell_bits, start..start + row_len));
             limits.poll()?;
             let target = if keeps_rows { self.index(&translate(&limbs)) } else { 0 };
             if copies_bytes {

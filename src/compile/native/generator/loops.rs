@@ -273,7 +273,8 @@ impl<'a> Codegen<'a> {
         let (counter, done) = (self.variable(start.word), self.b.create_block());
         if std::mem::take(&mut self.wants_quick_loop) {
             let resume = self.b.create_block();
-            self.quick_loop(resume, |this| this.steps(counter, [start, last], step, collection, done, body));
+            let top = if step > 0 { last.word } else { start.word };
+            self.quick_loop(resume, top, |this| this.steps(counter, [start, last], step, collection, done, body));
             self.b.switch_to_block(resume);
         }
         self.steps(counter, [start, last], step, collection, done, body);
@@ -295,6 +296,9 @@ impl<'a> Codegen<'a> {
         self.enter(head);
         let (word, steps) = (self.b.use_var(counter), self.slow_steps);
         self.note_at_most(word, to.word);
+        if let Some(quick) = &mut self.quick {
+            quick.counter = Some(word).filter(|_| bounds.low >= 0);
+        }
         self.repeated_up_to(bounds.reach().saturating_add(1), |this| body(this, Int { word, bounds }));
         let is_by_position = self.table.is_some() && start.bounds.constant().zip(last.bounds.constant()).is_none();
         let most = if is_by_position { MAX_UNPOLLED_MEX_STEPS } else { MAX_UNPOLLED_STEPS };

@@ -136,7 +136,7 @@ impl Codegen<'_> {
         let shared = self.pin(self.environment.shared_views(game.id)?);
         let views = self.address(Rc::as_ptr(&*shared));
         let point: Vec<Word> = operands.iter().map(|operand| self.scalar(operand).word).collect();
-        Some(self.value_in(views, &point, slow))
+        Some(self.value_in(views, &point, slow, slow))
     }
 
     /// Looks a part up in the mex's own table, if that is where it belongs.

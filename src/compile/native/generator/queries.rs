@@ -49,9 +49,9 @@ impl Codegen<'_> {
         self.table_index(point, &extents, outside)
     }
 
-    pub(super) fn value_in(&mut self, views: Word, point: &[Word], unknown: Block) -> Word {
+    pub(super) fn value_in(&mut self, views: Word, point: &[Word], outside: Block, unknown: Block) -> Word {
         let view = Views::VALUES_OFFSET;
-        let index = self.index_in(views, view + offset_of!(View, extents), point, unknown);
+        let index = self.index_in(views, view + offset_of!(View, extents), point, outside);
         let fields = [offset_of!(View, cells), offset_of!(View, shift), offset_of!(View, mask)];
         let [cells, shift, mask] = fields.map(|at| self.load(views, view + at));
         let bytes = self.shl(index, shift);
@@ -137,13 +137,19 @@ impl Codegen<'_> {
             });
         }
         (self.query, self.open_queries) = (outer_query, self.open_queries - 1);
-        self.enter(join);
+        if elsewhere.is_none() || is_won_at_once {
+            self.enter(join);
+        }
         let word = self.b.use_var(value);
         if role == Role::Grundy {
             let high = if self.solver.is_some() { largest.min(i64::MAX as u64) as i64 } else { i64::MAX };
             return Operand::Int(Int { word, bounds: Bounds::new(0, high) });
         }
-        let holds = self.test(if role == Role::Wins { IntCC::NotEqual } else { IntCC::Equal }, word, 0);
+        let code = if role == Role::Wins { IntCC::NotEqual } else { IntCC::Equal };
+        let holds = match self.xor_operands(word) {
+            Some([a, b]) => self.compared(code, a, b),
+            None => self.test(code, word, 0),
+        };
         Operand::Bool(self.flag(holds))
     }
 
@@ -208,7 +214,7 @@ impl Codegen<'_> {
                 self.jump_away(resume);
                 return self.constant(0);
             };
-            return self.quick_value(site, &point, resume);
+            return self.quick_value(part, site, &point, resume);
         }
         let site = site.map(|site| self.word(site as i64));
         let ask = |this: &mut Self| {
@@ -240,8 +246,16 @@ impl Codegen<'_> {
         };
         if let (Some(site), 1..=MAX_AXES) = (site, point.len()) {
             let views = self.load(site, 0);
-            let found = self.value_in(views, &point, missed);
+            let unsolved = if self.solver.is_none() { self.b.create_block() } else { missed };
+            let found = self.value_in(views, &point, missed, unsolved);
             self.b.def_var(value, found);
+            if unsolved != missed {
+                self.aside(unsolved, |this| {
+                    let solved = this.solve_cell(views, &point, missed);
+                    this.b.def_var(value, solved);
+                    this.jump(join);
+                });
+            }
             self.aside(missed, ask);
         } else {
             ask(self);

@@ -145,10 +145,11 @@ impl Codegen<'_> {
 
     fn written_part(&mut self, expr: &Expr, game: &Arc<GameSignature>, arguments: &[Expr], sink: PartSink) -> Largest {
         if let (PartSink::Xor(xor), None, None) = (sink, &self.table, &self.solver) {
-            let value = self.kept_in_loop(arguments, |this| {
+            let ask = |this: &mut Self| {
                 let operands = this.values(arguments);
                 Operand::Int(this.asked_part(expr, game, &operands, xor))
-            });
+            };
+            let value = if self.is_steady_part(expr) { ask(self) } else { self.kept_in_loop(arguments, ask) };
             let value = self.scalar(&value);
             self.take(value.word, xor);
             return UNBOUNDED;

@@ -3,6 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I64, I128};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData};
+use cranelift_codegen::ir::{InstructionData, Opcode};
 use cranelift_frontend::Variable;
 
 use super::codegen::{Codegen, Word};
@@ -143,6 +144,15 @@ impl Codegen<'_> {
     pub(super) fn test(&mut self, condition: IntCC, a: Word, n: i64) -> Word {
         let n = self.bits_like(n as u128, a);
         self.compared(condition, a, n)
+    }
+
+    /// The two words of which this is the xor, if it has been made as one.
+    pub(super) fn xor_operands(&self, word: Word) -> Option<[Word; 2]> {
+        let graph = &self.b.func.dfg;
+        match graph.insts[graph.value_def(word).inst()?] {
+            InstructionData::Binary { opcode: Opcode::Bxor, args } => Some(args),
+            _ => None,
+        }
     }
 
     pub(super) fn is_zero(&mut self, word: Word) -> Word {

@@ -9,7 +9,7 @@ use crate::compile::native::CompileError;
 use crate::compile::native::code::Requirements;
 use crate::compile::words::WordShape;
 use crate::language::check::program::Program;
-use crate::math::solve::published::Views;
+use crate::math::solve::published::{CellSolver, Views};
 use crate::math::solve::table::{MAX_AXES, View};
 use crate::math::solve::word_pruning::is_solved;
 use crate::math::solve::word_table::WordTable;
@@ -106,12 +106,21 @@ impl Build {
             .map(|function| (function, Frames::default()))
             .collect();
         let view = view_of(plan, &states[0], program).unwrap_or(View::EMPTY);
+        let is_plain_mex =
+            !program.has_sudden_wins && first.goal.game().is_some_and(|game| program.game(game).reduces.is_empty());
         Ok(host.compile_solver(&Blueprint { plan, states: &states, control, functions: &functions }).map(|code| {
             functions.iter().zip(&code.requirements).for_each(|((_, frames), needs)| frames.set_size(needs.frame_size));
             let entry =
                 if other == Some(SolverFunction::Entry) { code.addresses[states.len() + 1] as usize } else { 0 };
+            // With no helper, nothing can enter the solver while it runs.
+            let cell_solver = match is_plain_mex && code.requirements.iter().all(|needs| !needs.calls_helpers) {
+                true => {
+                    CellSolver { routine: code.addresses[0] as usize, control: std::ptr::from_ref(control) as usize }
+                }
+                false => CellSolver::default(),
+            };
             let (published, arities) = (
-                Published(Rc::new(Views::of_solver(view, entry))),
+                Published(Rc::new(Views::of_solver(view, entry, cell_solver))),
                 plan.routines.iter().map(|routine| routine.layout.limb_tops().len()).collect(),
             );
             Build { published, plan: plan.clone(), states, functions, arities, code }
@@ -197,7 +206,7 @@ fn states_for(plan: &Plan, old: Option<Build>, limits: &Limits) -> Fallible<Box<
                 let entries = hashed.map_or(solved, WordTable::len);
                 let mut table = dense.map_or_else(|| WordTable::hashed(geometry, entries, limits), Ok)?;
                 if let Some((_, old, translate, recode, _)) = earlier {
-                    table.take_over(&old, translate, recode, limits)?;
+                    table.take_over(&old, solved, translate, recode, limits)?;
                 }
                 Some(table)
             }

@@ -1,9 +1,9 @@
-//! Generates the function by which other compiled code enters a word solver, with no engine in between.
+//! Generates the ways by which other compiled code enters a word solver, with no engine in between.
 
 use std::mem::offset_of;
 
-use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder};
 
 use crate::compile::native::code::Exit;
 use crate::compile::native::generator::codegen::{Codegen, Word};
@@ -12,6 +12,9 @@ use crate::compile::native::generator::results::Xor;
 use crate::compile::native::solver::{Caller, Control, RoutineState, SolverGoal};
 use crate::compile::words::WordShape;
 use crate::language::check::program::{Expr, Kind};
+use crate::language::value::Type;
+use crate::math::solve::published::{CellSolver, Views};
+use crate::math::solve::table::CELL_BIAS;
 
 /// The caller has more stack than this to spare.
 const STACK_BYTES: i64 = 192 << 10;
@@ -31,6 +34,31 @@ impl Codegen<'_> {
         self.store(activation, control, offset_of!(Control, activation));
     }
 
+    fn limit_stack(&mut self, control: Word) {
+        let stack = self.b.ins().get_stack_pointer(I64);
+        let limit = self.plus_constant(stack, -STACK_BYTES);
+        self.store(limit, control, offset_of!(Control, stack_limit));
+    }
+
+    /// Has the empty cell at a point of `views` solved by their `CellSolver`, and gives its value. It jumps to `slow` if
+    /// they have none, or if it stops.
+    pub(in crate::compile::native::generator) fn solve_cell(
+        &mut self,
+        views: Word,
+        point: &[Word],
+        slow: Block,
+    ) -> Word {
+        let [routine, control] = [offset_of!(CellSolver, routine), offset_of!(CellSolver, control)]
+            .map(|at| self.load(views, Views::CELL_SOLVER_OFFSET + at));
+        self.jump_unless(routine, slow);
+        self.limit_stack(control);
+        point.iter().enumerate().for_each(|(axis, &x)| self.store(x, control, offset_of!(Control, limbs) + 8 * axis));
+        self.call_keeping_registers(routine, &[]);
+        let cell = self.load(control, offset_of!(Control, returned));
+        self.jump_unless(cell, slow);
+        self.plus_constant(cell, -i64::from(CELL_BIAS))
+    }
+
     /// After its first word, `words` holds the flat arguments and takes the result. The first becomes 0 if the engine must be
     /// asked instead.
     pub(super) fn entry(&mut self, words: Word, activation: Word) {
@@ -39,9 +67,7 @@ impl Codegen<'_> {
         if self.solving().solver.calls_helpers || has_reduces {
             self.note_caller(activation);
         }
-        let stack = self.b.ins().get_stack_pointer(I64);
-        let limit = self.plus_constant(stack, -STACK_BYTES);
-        self.store(limit, control, offset_of!(Control, stack_limit));
+        self.limit_stack(control);
         let state = self.state(0);
         if let Some(long) = self.plan().positions_before_pruning
             && self.plan().may_start_pruning(state.table().is_some_and(|table| table.is_dense()))
@@ -52,7 +78,7 @@ impl Codegen<'_> {
             self.store(most, control, offset_of!(Control, most_solved));
         }
         let mut offsets = (8..).step_by(8);
-        let argument = |(ty, shape): (&crate::language::value::Type, &WordShape)| match shape {
+        let argument = |(ty, shape): (&Type, &WordShape)| match shape {
             WordShape::Constant(value) if !ty.is_flat() => self.known(value),
             _ => self.flat(ty, &mut |this| this.load(words, offsets.next().unwrap_or(0))),
         };
@@ -67,13 +93,8 @@ impl Codegen<'_> {
             SolverGoal::Value(id) | SolverGoal::Outcome(id) => {
                 let (game, value, unusual) = (program.game(id), self.variable_at(0), self.exit_block(Exit::Declined));
                 let kind = Box::new(Kind::Tuple(Vec::new()));
-                let place = self.pin(Expr {
-                    kind,
-                    ty: crate::language::value::Type::Position,
-                    span: game.name_span,
-                    lowest_slot: 0,
-                    closed: false,
-                });
+                let place =
+                    self.pin(Expr { kind, ty: Type::Position, span: game.name_span, lowest_slot: 0, closed: false });
                 let only_zero = matches!(routine.goal, SolverGoal::Outcome(_));
                 self.solved_part(
                     &place,
