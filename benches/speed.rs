@@ -100,20 +100,43 @@ fn shown(Measure { seconds, megabytes, .. }: &Measure) -> String {
     format!("{seconds:7.3} s {megabytes:4} MB")
 }
 
-fn beside_cpp(name: &str, larger: u32) {
-    let Some(baseline) = baseline(name) else { return println!("{name:14} needs g++") };
+/// The C++ program's time over ours, with all threads and with one.
+struct Ratios {
+    name: String,
+    threads: [f64; 2],
+}
+
+/// With `larger`, the program is also run once at that size.
+fn beside_cpp(name: &str, larger: Option<u32>) -> Option<Ratios> {
+    let Some(baseline) = baseline(name) else {
+        println!("{name:20} needs g++");
+        return None;
+    };
     let [theirs, all, one] = race([baseline, ours(name, ""), ours(name, "--threads 1")]);
     assert!(theirs.output == all.output && all.output == one.output, "{name} gives different answers");
-    let grown = run(&mut ours(name, &format!("--set size={larger}")));
+    let threads = [&all, &one].map(|own| theirs.seconds / own.seconds);
+    let growth = larger.map(|larger| {
+        let grown = run(&mut ours(name, &format!("--set size={larger}")));
+        format!("   size {larger}: {:5.1} times as long, {} MB", grown.seconds / all.seconds, grown.megabytes)
+    });
     println!(
-        "{name:14} C++ {}   gamelang {}   ratio {:5.1}   on one thread {:5.1}   size {larger}: {:5.1} times as long, {} MB",
+        "{name:20} C++ {}   gamelang {}   ratio {:5.2}   on one thread {:5.2}{}",
         shown(&theirs),
         shown(&all),
-        theirs.seconds / all.seconds,
-        theirs.seconds / one.seconds,
-        grown.seconds / all.seconds,
-        grown.megabytes
+        threads[0],
+        threads[1],
+        growth.unwrap_or_default()
     );
+    Some(Ratios { name: name.to_owned(), threads })
+}
+
+fn summarise(ratios: &[Ratios]) {
+    for (column, threads) in ["all threads", "one thread"].into_iter().enumerate() {
+        let ratio = |own: &Ratios| own.threads[column];
+        let Some(worst) = ratios.iter().min_by(|a, b| ratio(a).total_cmp(&ratio(b))) else { return };
+        let mean = (ratios.iter().map(|own| ratio(own).ln()).sum::<f64>() / ratios.len() as f64).exp();
+        println!("on {threads}: geometric mean {mean:.2}, worst {:.2} ({})", ratio(worst), worst.name);
+    }
 }
 
 /// The names of the programs in a folder under `benches/programs`, in order.
@@ -127,18 +150,8 @@ fn programs_in(subfolder: &str) -> Vec<String> {
 
 /// Rules as users first write them, with no thought for what is fast.
 fn ordinary_rules(is_wanted: impl Fn(&str) -> bool) {
-    let mut logarithms = Vec::new();
-    for name in programs_in("ordinary").iter().map(|name| format!("ordinary/{name}")).filter(|name| is_wanted(name)) {
-        let Some(baseline) = baseline(&name) else { return println!("{name:18} needs g++") };
-        let [theirs, all] = race([baseline, ours(&name, "")]);
-        assert!(theirs.output == all.output, "{name} gives different answers");
-        let ratio = theirs.seconds / all.seconds;
-        println!("{name:18} C++ {}   gamelang {}   ratio {ratio:5.3}", shown(&theirs), shown(&all));
-        logarithms.push(ratio.ln());
-    }
-    if !logarithms.is_empty() {
-        println!("geometric mean {:.3}", (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp());
-    }
+    let names = programs_in("ordinary").into_iter().map(|name| format!("ordinary/{name}"));
+    summarise(&names.filter(|name| is_wanted(name)).filter_map(|name| beside_cpp(&name, None)).collect::<Vec<_>>());
 }
 
 fn beside_peers(arguments: &Arguments, is_wanted: impl Fn(&str) -> bool) {
@@ -173,7 +186,8 @@ fn huge_lights() {
 fn main() {
     let arguments = Arguments::parse();
     let is_wanted = |name: &str| arguments.names.is_empty() || arguments.names.iter().any(|part| name.contains(part));
-    TEN_TIMES.iter().filter(|(name, _)| is_wanted(name)).for_each(|&(name, larger)| beside_cpp(name, larger));
+    let structured = TEN_TIMES.iter().filter(|(name, _)| is_wanted(name));
+    summarise(&structured.filter_map(|&(name, larger)| beside_cpp(name, Some(larger))).collect::<Vec<_>>());
     ordinary_rules(is_wanted);
     beside_peers(&arguments, is_wanted);
     let has_baseline = |name: &str| folder().join(format!("{name}.cpp")).exists();

@@ -166,9 +166,10 @@ mod tests {
             let plain: Vec<u64> = (1..=u64::isqrt(n)).filter(|d| n % d == 0).flat_map(|d| [d, n / d]).collect();
             let plain: Vec<u64> = plain.into_iter().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
             assert_eq!(is_prime(n), plain.len() == 2, "{n}");
-            assert_eq!(divisors(n), plain);
+            assert_eq!(divisors(n)[..], plain);
         }
-        assert_eq!(factors(2_147_483_647 * 2_147_483_647), [2_147_483_647; 2]);
+        assert_eq!(factors(2_147_483_647 * 2_147_483_647)[..], [2_147_483_647; 2]);
+        assert_eq!(factors(12 * 4093 * 4099 * 4099)[..], [2, 2, 3, 4093, 4099, 4099]);
         assert!(!is_prime(3_215_031_751) && !is_prime(3_825_123_056_546_413_051));
     }
 

@@ -59,6 +59,7 @@ pub const INT: Family = Family {
         "len(digits(abs($T), 2 + $I % 9))",
         "sum(d * j for (j, d) in enumerate(digits(abs($T), 3)))",
         "len(divisors(abs($T) % 5000 + 1))",
+        "(let n = abs($T) % 99 + 1; sum(a xor b for a in divisors(n) for b in divisors(n) for c in factors(a)))",
         "max(factors(abs($T) % 5000 + 2))",
         "gcd($T, $I + 1)",
         "pow_mod($T, $I, 97)",
@@ -120,6 +121,7 @@ pub const LIST: Family = Family {
     ints: &[
         "len($T)",
         "(sum($T) % 100)",
+        "(let y = $T[..5]; count(a < b + j for j in 0..2 for a in sort(y[j..]) for b in [h / 2 for h in y][1..]))",
         "(nim_sum($T) & 63)",
         "mex($T)",
         "(max($T, default = 0) % 70)",
@@ -182,7 +184,13 @@ pub const TEXT: Family = Family {
         r#"(let y = $T; insert_at(y, $I % (len(y) + 1), "ab"))"#,
         "min($T, $T)",
     ],
-    ints: &["len($T)", r#"count(c == "a" for c in $T)"#, r#"sum(j for (j, c) in enumerate($T) if c < "b")"#],
+    ints: &[
+        "len($T)",
+        r#"count(c == "a" for c in $T)"#,
+        r#"(sum(len(piece) ** 2 + 1 for piece in split($T, "b")) % 70)"#,
+        r#"count(piece < "b" for piece in split($T, "."))"#,
+        r#"sum(j for (j, c) in enumerate($T) if c < "b")"#,
+    ],
     bools: &[r#"("ab" in $T)"#, r#"("." in $T)"#, r#"($T[..1] == "ab")"#, "($T < $T)", "($T[..0] in $T)"],
     moves: &[
         (r#"for i in 0..<len(x) - 1 if x[i..i + 1] == "ab""#, r#"x[..<i] ++ "ba" ++ x[i + 2..]"#),
@@ -224,7 +232,11 @@ pub const CELLS: Family = Family {
     ],
     values: &["($T | {($I % 9, $I % 9)})", "($T - {($I, $I)})", "{(c, r) for (r, c) in $T}", "($T xor $T)"],
     ints: &["len($T)", "(sum(r * 5 + c for (r, c) in $T) % 70)"],
-    bools: &["(($I, $I - 1) in $T)", "subset($T, $T)"],
+    bools: &[
+        "(($I, $I - 1) in $T)",
+        "subset($T, $T)",
+        "any(subset(line, $T) for line in [{(r, r % 3), (2, r)} for r in 0..4] ++ repeat({(1, 2)}, 20))",
+    ],
     moves: &[("for (i, c) in x if (i, c - 1) not in x", "x - {(i, c)} | {(i, c - 1)}")],
 };
 

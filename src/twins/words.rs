@@ -101,6 +101,28 @@ fn splits_are_only_halved_where_the_other_half_repeats_them() {
 }
 
 #[test]
+fn loops_of_questions_read_the_same_values_as_single_ones() {
+    let mut random = super::seeded(42);
+    for _ in 0..20 {
+        let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
+        let range = pick(&["0..<a", "0..a + 9", "a..0 by -3", "a / 2..2 * a", "-1..a"]);
+        let question = pick(&[
+            "count(loses(G(a) + G(b) + Nim(a * b % 4))",
+            "sum(grundy(G(b) + G(a + 70))",
+            "count(wins(H(a, b % 5) + G(b))",
+            "sum(grundy(H(b, a))",
+        ]);
+        let taken = pick(&["digits(n)", "[2, 5, 7]", "divisors(n + 1)"]);
+        agreed(&format!(
+            "game G(n) {{ move for k in {taken} if 0 < k <= n -> G(n - k) }}
+             game H(a, b) {{ move for k in digits(a + b) if 0 < k <= a -> H(a - k, (b + k) / 2) }}
+             print {question} for a in 0..top for b in {range} if b % 10 != 3) for top in [9, 40]"
+        ))
+        .ok();
+    }
+}
+
+#[test]
 fn values_outgrow_their_marks_and_cells() {
     agreed_output(
         "game G(h: (int, int)) {

@@ -25,6 +25,12 @@ fn limits_end_a_run_with_status_3_and_keep_its_results() {
 }
 
 #[test]
+fn calls_that_never_stop_end_at_their_limit() {
+    let run = gamelang(&["eval", "fn spin(n) -> int = if n < 0 then 0 else spin(n xor 1) print spin(0)"], "");
+    assert!(run.status == 3 && run.err.contains("more than 1000000000 in a row"), "{}", run.err);
+}
+
+#[test]
 fn the_timeout_holds_in_kernels_in_threads_and_while_waiting_for_input() {
     let long = [
         "game G(n) { move for k in 1..isqrt(n) -> G(n - k * k) } print sum(grundy(G(n)) for n in 0..10 ** 9)",

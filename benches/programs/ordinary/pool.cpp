@@ -11,7 +11,7 @@ bool wins(int unused, int need) {
 }
 int main() {
     int total = 0;
-    for (int target = 100; target <= 220; target += 6) {
+    for (int target : {160, 166, 172}) {
         memo.assign(1 << N, -1);
         total += wins((1 << N) - 1, target);
     }

@@ -21,14 +21,16 @@ impl Session {
                 let Some((name, parameters)) = self.names(goal) else { continue };
                 let parameters = parameters.into_iter().zip(layout.parameters.iter().map(word_form)).collect();
                 let table = table.map(|is_dense| if is_dense { Technique::DenseTable } else { Technique::HashTable });
-                stats.representations.push(Representation { name, parameters, table });
+                let representation = Representation { name, parameters, table };
+                if !stats.representations.contains(&representation) {
+                    stats.representations.push(representation);
+                }
             }
         }
         stats.hindrances.extend(solvers.obstacles().filter_map(|(goal, obstacle)| self.hindrance(goal, obstacle)));
         stats.hindrances =
             stats.hindrances.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).dedup_by(|a, b| a.0 == b.0).collect();
         stats.representations.sort_by(|a, b| a.name.cmp(&b.name));
-        stats.representations.dedup();
         stats
     }
 

@@ -153,14 +153,14 @@ impl Codegen<'_> {
         Operand::Bool(self.flag(holds))
     }
 
-    /// The address of the `QuerySite` for a part or a call, if every argument is flat or the same each time.
-    fn site(&mut self, expr: &Expr, types: &[&Type], is_constant: &[bool]) -> Option<usize> {
-        types.iter().zip(is_constant).all(|(ty, &is_constant)| ty.is_flat() || is_constant).then_some(())?;
+    /// The address of the `QuerySite` for a part or a call. A solver does not check an argument that is fixed and not flat,
+    /// so each of those must be the same every time.
+    fn site(&mut self, expr: &Expr) -> usize {
         // The copies of an unrolled loop may differ in their constants, and so cannot share a site.
         let shared = self.sites.remove(&std::ptr::from_ref(expr));
         let site = shared.unwrap_or_else(|| self.pin(UnsafeCell::new(QuerySite::new(Rc::default()))).get() as usize);
         self.sites.extend(self.quick.is_some().then_some((std::ptr::from_ref(expr), site)));
-        Some(site)
+        site
     }
 
     /// Enters the word solver that a site has been led to, and jumps to `slow` if there is none or it has no answer. The
@@ -176,8 +176,11 @@ impl Codegen<'_> {
         let views = self.load(site, 0);
         let entry = self.load(views, Views::ENTRY_OFFSET);
         self.jump_unless(entry, slow);
-        let flat = operands.iter().zip(types).filter(|(_, ty)| ty.is_flat());
-        let mut words: Vec<Word> = flat.flat_map(|(operand, ty)| self.flat_words(operand, ty)).collect();
+        let passed = |(operand, ty): (&Operand, &&Type)| match ty.is_flat() {
+            true => self.flat_words(operand, ty),
+            false => vec![self.boxed(operand)],
+        };
+        let mut words: Vec<Word> = operands.iter().zip(types).flat_map(passed).collect();
         words.resize(words.len().max(result_words), entry);
         words.insert(0, entry);
         let array = self.array(&words);
@@ -204,7 +207,8 @@ impl Codegen<'_> {
         let is_constant: Vec<bool> = (0..operands.len())
             .map(|index| self.value_if_known(&operands[index]).is_some() || is_closed(index))
             .collect();
-        let site = self.site(part, &types, &is_constant);
+        let has_site = (0..operands.len()).all(|index| types[index].is_flat() || is_constant[index] || !fixed[index]);
+        let site = has_site.then(|| self.site(part));
         let has_point = site.is_some()
             && (0..operands.len()).all(|index| if fixed[index] { is_constant[index] } else { types[index].is_flat() });
         let varying = (0..operands.len()).filter(|&index| has_point && !fixed[index]);
@@ -271,9 +275,9 @@ impl Codegen<'_> {
         }
         let function = self.environment.program().function(id);
         let types: Vec<&Type> = function.parameters.iter().collect();
-        let is_constant: Vec<bool> = expr.kind.children().iter().map(|argument| argument.closed).collect();
-        let may_enter = function.recursive && expr.ty.is_flat() && self.solver.is_none();
-        let Some(site) = may_enter.then(|| self.site(expr, &types, &is_constant)).flatten() else {
+        let has_site = expr.kind.children().iter().all(|argument| argument.ty.is_flat() || argument.closed);
+        let may_enter = has_site && function.recursive && expr.ty.is_flat() && self.solver.is_none();
+        let Some(site) = may_enter.then(|| self.site(expr)) else {
             let arguments = self.boxed_array(operands);
             return self.apply(expr, arguments);
         };

@@ -206,9 +206,11 @@ impl Codegen<'_> {
         self.resized(place, 64)
     }
 
+    /// A test of the usual `word & (word - 1)` would keep `word` alive, and so cost each step of a loop a jump.
     pub(super) fn without_lowest(&mut self, word: Word) -> Word {
-        let below = self.plus_constant(word, -1);
-        self.and(word, below)
+        let negated = self.b.ins().ineg(word);
+        let lowest = self.and(word, negated);
+        self.sub(word, lowest)
     }
 
     pub(super) fn combined(&mut self, op: SetOp, a: Word, b: Word) -> Word {

@@ -15,6 +15,8 @@ use crate::math::solve::word_pruning::is_solved;
 use crate::math::solve::word_table::WordTable;
 
 const WELL_USED_BYTES_PER_ENTRY: u128 = 64;
+/// So small a table can waste little memory, and filling it page by page takes longer than solving it.
+const ALWAYS_WELL_USED_BYTES: u128 = 1 << 24;
 
 /// One of the generated functions. The routines come first, in the order of the plan.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,16 +91,8 @@ impl Build {
             super::SolverGoal::Function(id) => program.function(id).body.ty.is_flat(),
             _ => true,
         };
-        let types = first.goal.parameter_types(program);
-        let has_flat_key = types
-            .iter()
-            .zip(&first.layout.parameters)
-            .all(|(ty, shape)| ty.is_flat() || matches!(shape, WordShape::Constant(_)));
-        let other = if plan.prunes {
-            Some(SolverFunction::Lister)
-        } else {
-            (has_flat_key && has_flat_result).then_some(SolverFunction::Entry)
-        };
+        let other =
+            if plan.prunes { Some(SolverFunction::Lister) } else { has_flat_result.then_some(SolverFunction::Entry) };
         let functions: Box<[_]> = (0..states.len())
             .map(SolverFunction::Routine)
             .chain([SolverFunction::Caller])
@@ -113,7 +107,9 @@ impl Build {
             let entry =
                 if other == Some(SolverFunction::Entry) { code.addresses[states.len() + 1] as usize } else { 0 };
             // With no helper, nothing can enter the solver while it runs.
-            let cell_solver = match is_plain_mex && code.requirements.iter().all(|needs| !needs.calls_helpers) {
+            let cell_solver = match is_plain_mex
+                && code.requirements[..states.len()].iter().all(|needs| !needs.calls_helpers)
+            {
                 true => {
                     CellSolver { routine: code.addresses[0] as usize, control: std::ptr::from_ref(control) as usize }
                 }
@@ -193,7 +189,8 @@ fn states_for(plan: &Plan, old: Option<Build>, limits: &Limits) -> Fallible<Box<
         let was_clustered =
             || geometry.may_be_clustered() && earlier.as_ref().is_some_and(|earlier| is_clustered(&earlier.1));
         let is_dense = !prunes && (solved >= geometry.dense_from() || was_clustered());
-        let is_well_used = u128::from(solved) * WELL_USED_BYTES_PER_ENTRY >= geometry.dense_bytes();
+        let is_well_used =
+            ALWAYS_WELL_USED_BYTES.max(u128::from(solved) * WELL_USED_BYTES_PER_ENTRY) >= geometry.dense_bytes();
         let table = match earlier {
             _ if !routine.has_table => None,
             Some((_, table, _, None, true)) if *table.geometry() == geometry && table.is_dense() == is_dense => {

@@ -7,10 +7,11 @@ use cranelift_codegen::ir::{Block, InstBuilder};
 
 use crate::compile::native::code::Exit;
 use crate::compile::native::generator::codegen::{Codegen, Word};
+use crate::compile::native::generator::forms::Misfit;
 use crate::compile::native::generator::operands::Operand;
 use crate::compile::native::generator::results::Xor;
 use crate::compile::native::solver::{Caller, Control, RoutineState, SolverGoal};
-use crate::compile::words::WordShape;
+use crate::compile::words::{KeyLayout, WordShape};
 use crate::language::check::program::{Expr, Kind};
 use crate::language::value::Type;
 use crate::math::solve::published::{CellSolver, Views};
@@ -59,8 +60,17 @@ impl Codegen<'_> {
         self.plus_constant(cell, -i64::from(CELL_BIAS))
     }
 
-    /// After its first word, `words` holds the flat arguments and takes the result. The first becomes 0 if the engine must be
-    /// asked instead.
+    /// Reads a value in the form of its shape. One that does not fit is left to the engine.
+    fn on_words(&mut self, pointer: Word, ty: &Type, shape: &WordShape) -> Operand {
+        let (boxed, mut misfit) = (self.unbox(pointer, ty), Misfit::default());
+        let layout = KeyLayout { parameters: vec![shape.clone()] };
+        let limbs = self.pack_arguments(&[boxed], &layout, &mut misfit);
+        misfit.0.into_iter().for_each(|block| self.aside(block, |this| this.leave(Exit::Declined)));
+        self.unpack_arguments(&limbs, &layout).remove(0)
+    }
+
+    /// After its first word, `words` holds the flat arguments and pointers to the others, and takes the result. The first
+    /// becomes 0 if the engine must be asked instead.
     pub(super) fn entry(&mut self, words: Word, activation: Word) {
         let (control, routine, program) = (self.control(), &self.plan().routines[0], self.environment.program());
         let has_reduces = routine.goal.game().is_some_and(|game| !program.game(game).reduces.is_empty());
@@ -78,9 +88,13 @@ impl Codegen<'_> {
             self.store(most, control, offset_of!(Control, most_solved));
         }
         let mut offsets = (8..).step_by(8);
-        let argument = |(ty, shape): (&Type, &WordShape)| match shape {
-            WordShape::Constant(value) if !ty.is_flat() => self.known(value),
-            _ => self.flat(ty, &mut |this| this.load(words, offsets.next().unwrap_or(0))),
+        let argument = |(ty, shape): (&Type, &WordShape)| {
+            let mut next = |this: &mut Self| this.load(words, offsets.next().unwrap_or(0));
+            if ty.is_flat() {
+                return self.flat(ty, &mut next);
+            }
+            let pointer = next(self);
+            if let WordShape::Constant(value) = shape { self.known(value) } else { self.on_words(pointer, ty, shape) }
         };
         let operands: Vec<Operand> =
             routine.goal.parameter_types(program).iter().zip(&routine.layout.parameters).map(argument).collect();
