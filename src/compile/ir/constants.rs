@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use crate::base::{Fallible, Halt, Haltable, Limits, Problem, Span, Unwind};
+use crate::base::{Cause, Fallible, Halt, Haltable, Limits, Problem, Span, Unwind};
 use crate::language::builtins::{Body, Call, Context, Outcome, Role, Solver};
 use crate::language::check::program::{Expr, FunctionId, GlobalId, Kind, Program};
 use crate::language::eval::{Host, Interpreter};
@@ -38,7 +38,7 @@ pub fn evaluate(
         match result {
             _ if sandbox.has_effects => Err(given_up()),
             Ok(value) => Ok(Some(value)),
-            Err(Halt::Problem(problem)) if problem.cause == crate::base::Cause::Mistake => Ok(None),
+            Err(Halt::Problem(problem)) if problem.cause == Cause::Mistake => Ok(None),
             Err(_) => Err(given_up()),
         }
     };

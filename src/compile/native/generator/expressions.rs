@@ -1,7 +1,7 @@
 //! Generates expressions.
 
 use super::codegen::{Codegen, Word, helper, try_helper};
-use super::forms::{Applied, Row, RowKind, set_of_members};
+use super::forms::{Applied, Row, RowKind, WordMask, set_of_members};
 use super::loops::Order;
 use super::operands::{Boxed, Operand};
 use crate::base::with_stack;
@@ -175,7 +175,7 @@ impl Codegen<'_> {
     }
 
     /// The bits of a list that is written out or is a comprehension, in a mask like this one.
-    fn bits_of_written(&mut self, list: &Expr, like: &super::forms::WordMask) -> Option<Word> {
+    fn bits_of_written(&mut self, list: &Expr, like: &WordMask) -> Option<Word> {
         let is_of_cells = list.ty.item()?.is_flat() && list.ty.item()?.is_scalar() == like.domain.stride().is_none();
         match &*list.kind {
             _ if !is_of_cells || list.closed => None,

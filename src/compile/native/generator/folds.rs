@@ -6,7 +6,7 @@ use super::Exit;
 use super::codegen::{Codegen, helper, try_helper};
 use super::forms::{Applied, Item, MAX_MEMBERS, Row, RowKind, RowStore, WordMask, set_of_members};
 use super::helpers::Flag;
-use super::ints::Int;
+use super::ints::{Int, bitwise_bounds};
 use super::loops::{Each, MAX_UNPOLLED_STEPS, Opened, Order, code_size};
 use super::operands::Operand;
 use super::sources::MemberSource;
@@ -216,7 +216,7 @@ impl<'a> Codegen<'a> {
             Fold::Count | Fold::Combine(IntOp::Add) => {
                 Bounds::new(total(members.low.min(0)), total(members.high.max(0)))
             }
-            Fold::Combine(IntOp::Xor) => super::ints::bitwise_bounds(members, start.bounds),
+            Fold::Combine(IntOp::Xor) => bitwise_bounds(members, start.bounds),
             Fold::Combine(_) => Bounds::ANY,
             _ => members.hull(start.bounds),
         };

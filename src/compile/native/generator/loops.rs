@@ -13,6 +13,7 @@ use super::operands::Operand;
 use super::quick_loops::suits_quick_loop;
 use super::sources::MemberSource;
 use super::{CompileError, MexArgs};
+use crate::base::with_stack;
 use crate::compile::ir::free_slots;
 use crate::compile::words::Bounds;
 use crate::language::check::program::{Clause, Expr, Kind, Pattern};
@@ -101,7 +102,7 @@ impl<'a> Codegen<'a> {
     /// Generates `body`, which works out `item`, to run once for each way through the clauses.
     pub(super) fn for_each(&mut self, clauses: &[Clause], item: &Expr, order: Order, body: Generate<'_, 'a>) {
         let opened = self.open(clauses, order);
-        crate::base::with_stack(|| self.run(&opened, item, body));
+        with_stack(|| self.run(&opened, item, body));
     }
 
     pub(super) fn open<'e>(&mut self, clauses: &'e [Clause], order: Order) -> Opened<'e> {

@@ -11,6 +11,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 
 use super::Exit;
 use super::codegen::{Codegen, Word, helper, try_helper};
+use super::forms::Applied;
 use super::helpers::{MISSED, QuerySite, SUDDEN_WIN};
 use super::ints::Int;
 use super::operands::Operand;
@@ -117,7 +118,7 @@ impl Codegen<'_> {
         let is_won_at_once =
             role != Role::Grundy && (self.solver.is_some() || matches!(*position.kind, Kind::Part(..)));
         let sudden = if is_won_at_once { self.cold_block() } else { unusual };
-        let outer_query = std::mem::replace(&mut self.query, Some(expr));
+        let outer_query = self.query.replace(expr);
         self.open_queries += 1;
         let xor = Xor { value, counts: None, sudden, won: unusual, unusual, only_zero: role != Role::Grundy };
         let largest = self.result(position, PartSink::Xor(xor));
@@ -130,7 +131,7 @@ impl Codegen<'_> {
         if elsewhere.is_none() {
             self.aside(unusual, |this| {
                 let operands = [Some(this.value(position))];
-                let answer = this.general_form(super::forms::Applied { expr, operands: &operands });
+                let answer = this.general_form(Applied { expr, operands: &operands });
                 let (answer, is_turned) = (this.scalar(&answer).word, this.word((role == Role::Loses).into()));
                 this.update(value, |this, _| this.xor(answer, is_turned));
                 this.jump(join);

@@ -12,10 +12,11 @@ use super::ints::Int;
 use super::loops::Order;
 use super::operands::Operand;
 use crate::base::with_stack;
+use crate::compile::words::Bounds;
 use crate::language::builtins::Role;
 use crate::language::builtins::folds::Fold;
 use crate::language::check::program::{Expr, Kind};
-use crate::language::value::{Ending, GameSignature, Value};
+use crate::language::value::{Ending, GameSignature, Parameter, Value};
 
 /// Where the parts of a position go.
 #[derive(Clone, Copy)]
@@ -175,11 +176,11 @@ impl Codegen<'_> {
         operands: &[Operand],
         refused: Block,
     ) -> Vec<Operand> {
-        let checked = |(parameter, operand): (&crate::language::value::Parameter, &Operand)| match operand {
+        let checked = |(parameter, operand): (&Parameter, &Operand)| match operand {
             Operand::Int(n) if parameter.natural && n.bounds.low < 0 => {
                 let is_negative = self.test(IntCC::SignedLessThan, n.word, 0);
                 self.jump_if(is_negative, refused);
-                Operand::Int(Int { bounds: n.bounds.narrowed(crate::compile::words::Bounds::NATURAL), ..*n })
+                Operand::Int(Int { bounds: n.bounds.narrowed(Bounds::NATURAL), ..*n })
             }
             _ => operand.clone(),
         };

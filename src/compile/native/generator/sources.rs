@@ -10,7 +10,7 @@ use crate::base::IntOp;
 use crate::compile::words::{Bounds, MaskDomain};
 use crate::language::builtins::{Body, Role};
 use crate::language::check::program::{Expr, Kind};
-use crate::language::value::Type;
+use crate::language::value::{Range, Type};
 
 /// A choice of more members than this is left to the built-in, and not made by nested loops.
 const MAX_CHOSEN: i64 = 8;
@@ -153,7 +153,7 @@ impl<'a> Codegen<'a> {
         let rows = match source {
             MemberSource::Range { operands, inclusive, step } => {
                 let [start, end] = [0, 1].map(|end| self.value_if_known(operands[end].as_ref()?));
-                let range = crate::language::value::Range::new(start?.int(), end?.int(), *step, *inclusive).ok()?;
+                let range = Range::new(start?.int(), end?.int(), *step, *inclusive).ok()?;
                 let member = |index| Operand::Int(self.constant(range.get(index)));
                 return (range.len as i64 <= most).then(|| (0..range.len).map(member).collect());
             }

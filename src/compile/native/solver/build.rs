@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::state::{Control, Frames, ListingArgs, RoutineState};
-use super::{Plan, SolverHost};
-use crate::base::{Fallible, Limits};
+use super::{Plan, SolverGoal, SolverHost, SolverRoutine};
+use crate::base::{Fallible, Limits, Span};
 use crate::compile::native::CompileError;
 use crate::compile::native::code::Requirements;
 use crate::compile::words::WordShape;
@@ -88,7 +88,7 @@ impl Build {
         let states = states_for(plan, old, host.limits())?;
         let (first, program) = (&plan.routines[0], host.program());
         let has_flat_result = match first.goal {
-            super::SolverGoal::Function(id) => program.function(id).body.ty.is_flat(),
+            SolverGoal::Function(id) => program.function(id).body.ty.is_flat(),
             _ => true,
         };
         let other =
@@ -131,7 +131,7 @@ impl Build {
         &self.published.0
     }
 
-    pub fn boxed_expression(&self) -> Option<crate::base::Span> {
+    pub fn boxed_expression(&self) -> Option<Span> {
         self.code.requirements[..self.states.len()].iter().find_map(|needs| needs.boxed_expression)
     }
 
@@ -170,7 +170,7 @@ fn states_for(plan: &Plan, old: Option<Build>, limits: &Limits) -> Fallible<Box<
         }
         None => (None, Vec::new()),
     };
-    let state = |(index, routine): (usize, &super::SolverRoutine)| {
+    let state = |(index, routine): (usize, &SolverRoutine)| {
         let (geometry, prunes) = (plan.geometry(index), plan.prunes && index == 0);
         let earlier = old_plan.as_ref().and_then(|old_plan| {
             let old_index = old_plan.index_of(routine.goal)?;

@@ -5,7 +5,7 @@
 
 use super::build::Build;
 use super::state::{Control, ListingArgs, OpenCall, RoutineState, TRAIL_GAP};
-use crate::base::{Limits, Problem, spare_stack};
+use crate::base::{Limits, Problem, spare_stack, with_grown_stack};
 use crate::compile::native::code::Exit;
 use crate::math::solve::ValueMask;
 use crate::math::solve::search::Answer;
@@ -169,7 +169,7 @@ pub(super) unsafe fn search(
     let mut rules = CompiledRules { state, control, lister, limits };
     let key = rules.table().key(limbs);
     // The search stays on this segment of the stack, so that the routines that the rules call can go by one limit.
-    let answer = crate::base::with_grown_stack(|| {
+    let answer = with_grown_stack(|| {
         set_stack_limit(control);
         word_pruning::ask(&mut rules, &key, wanted)
     });

@@ -21,13 +21,14 @@ pub use state::{Caller, Control, Frames, ListingArgs, RoutineState, STAMP_BITS};
 use super::code::{Activation, Exit};
 use super::{CompileError, Runtime};
 use crate::base::{Cause, Fallible, Halt, Problem, Span, with_stack};
-use crate::compile::words::{KeyLayout, WordShape};
+use crate::compile::words::KeyLayout;
 use crate::language::check::program::Program;
 use crate::language::eval::too_many_tail_calls;
-use crate::language::value::{GameId, Value};
+use crate::language::value::{GameId, Part, Value, with_line_of_play};
 use crate::math::solve::published::Views;
 use crate::math::solve::search::Answer;
 use crate::math::solve::table::{CELL_BIAS, SUDDEN_WIN_CELL};
+use crate::math::solve::word_table::Limbs;
 use crate::math::solve::{PartValue, ValueMask};
 
 /// A plan that has grown this often is not settling down.
@@ -249,7 +250,10 @@ impl WordSolver {
             _ => Ok(Err(CompileError::TooLarge)),
         };
         let outcome = built.map(|built| match built {
-            Ok(build) => Ok(*self.build.borrow_mut() = Some(build)),
+            Ok(build) => {
+                self.build.replace(Some(build));
+                Ok(())
+            }
             Err(CompileError::BuiltPosition(place)) => Err(Obstacle::BuiltPosition(place)),
             Err(_) => Err(Obstacle::NoCode),
         });
@@ -257,12 +261,7 @@ impl WordSolver {
         outcome
     }
 
-    fn run(
-        &self,
-        host: &mut dyn SolverHost,
-        limbs: crate::math::solve::word_table::Limbs,
-        request: Request,
-    ) -> Fallible<Result<SolverReply, Setback>> {
+    fn run(&self, host: &mut dyn SolverHost, limbs: Limbs, request: Request) -> Fallible<Result<SolverReply, Setback>> {
         let (build, limits) = (self.build.borrow(), host.limits().clone());
         let build = build.as_ref().expect("the plan has been built");
         let is_in_full = request.wanted == ValueMask::ALL && self.has_large_values.get();
@@ -289,7 +288,7 @@ impl WordSolver {
             (_, Setback::Exit(Exit::EndlessCalls)) => too_many_tail_calls(),
             (_, setback) => return Ok(Err(setback)),
         };
-        Err(with_line_of_play(problem, &trail, build, host.program()))
+        Err(with_open_calls(problem, &trail, build, host.program()))
     }
 
     /// The plan with one routine changed. Any but the first can be left out instead.
@@ -352,11 +351,10 @@ impl WordSolver {
                 }
             }
             Growth::Lane(lane) => {
-                let (old, wider) = (plan.routines.clone(), |shape: &mut WordShape| {
-                    Some(*shape = shape.with_wider_lanes(&lane, values[0])?)
-                });
-                let shapes = plan.routines.iter_mut().flat_map(|routine| &mut routine.layout.parameters);
-                let is_possible = shapes.map(wider).all(|widened| widened.is_some());
+                let old = plan.routines.clone();
+                let mut shapes = plan.routines.iter_mut().flat_map(|routine| &mut routine.layout.parameters);
+                let is_possible =
+                    shapes.all(|shape| shape.with_wider_lanes(&lane, values[0]).map(|wider| *shape = wider).is_some());
                 if !is_possible || plan.routines.iter().zip(&old).all(|(new, old)| new.layout == old.layout) {
                     (plan.routines, plan.bets.lanes) = (old, false);
                 }
@@ -387,13 +385,10 @@ impl WordSolver {
 }
 
 /// A limit that is met deep in a game suggests that it grows without end.
-fn with_line_of_play(problem: Problem, trail: &CallTrail, build: &Build, program: &Program) -> Problem {
+fn with_open_calls(problem: Problem, trail: &CallTrail, build: &Build, program: &Program) -> Problem {
     let part = |(routine, limbs): (usize, &[u64])| {
         let SolverRoutine { goal, layout, .. } = &build.plan.routines[routine];
-        Some(crate::language::value::Part {
-            game: program.game(goal.game()?).signature.clone(),
-            arguments: layout.decode(limbs).into(),
-        })
+        Some(Part { game: program.game(goal.game()?).signature.clone(), arguments: layout.decode(limbs).into() })
     };
-    crate::language::value::with_line_of_play(problem, trail.depth(), trail.innermost_first(build).map_while(part))
+    with_line_of_play(problem, trail.depth(), trail.innermost_first(build).map_while(part))
 }

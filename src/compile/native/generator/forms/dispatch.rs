@@ -2,6 +2,7 @@
 
 use cranelift_codegen::ir::InstBuilder;
 
+use super::masks::set_of_members;
 use super::{Applied, Row, RowKind, RowStore, WordMask};
 use crate::base::{Comparison, IntOp};
 use crate::compile::native::generator::codegen::{Codegen, Word, helper};
@@ -59,7 +60,7 @@ impl Codegen<'_> {
             Role::Last => self.last(call),
             Role::IndexOf => self.index_of(call).map(int),
             Role::ListOf | Role::Vertices | Role::Sort if let Some(set) = self.mask(first) => {
-                super::masks::set_of_members(&set).map(|set| mask(WordMask { is_list: true, ..set }))
+                set_of_members(&set).map(|set| mask(WordMask { is_list: true, ..set }))
             }
             Role::ListOf => self.list(first).map(row),
             Role::Join if call.operand(1).is_none() => {

@@ -3,6 +3,7 @@
 use cranelift_codegen::ir::{Block, InstBuilder};
 
 use super::{Item, Row, RowKind, RowStore, WordMask};
+use crate::compile::native::CompileError;
 use crate::compile::native::generator::codegen::{Codegen, Word};
 use crate::compile::native::generator::operands::{Boxed, Operand};
 use crate::compile::words::{Bounds, MaskDomain};
@@ -176,7 +177,7 @@ impl Codegen<'_> {
             return Row { kind, store: RowStore::Array { data: *data, item: item.clone(), len, known: None } };
         }
         self.gathered_as(kind, std::slice::from_ref(row), item.clone(), len).unwrap_or_else(|| {
-            self.refusal = Some(crate::compile::native::CompileError::TooLarge);
+            self.refusal = Some(CompileError::TooLarge);
             Row { kind, store: RowStore::Array { data: len.word, item: item.clone(), len, known: None } }
         })
     }

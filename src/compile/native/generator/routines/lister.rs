@@ -8,6 +8,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder};
 use cranelift_frontend::Variable;
 
+use crate::base::SetOp;
 use crate::compile::native::code::Exit;
 use crate::compile::native::generator::codegen::{Codegen, Word};
 use crate::compile::native::generator::operands::Operand;
@@ -65,7 +66,7 @@ impl Codegen<'_> {
             let bit = this.bit(value, 64);
             this.update(seen, |this, seen| this.or(seen, bit));
             let seen = this.b.use_var(seen);
-            let in_doubt = this.combined(crate::base::SetOp::Difference, wanted, seen);
+            let in_doubt = this.combined(SetOp::Difference, wanted, seen);
             this.jump_unless(in_doubt, refuted);
         });
         self.jump(complete);
