@@ -1,4 +1,5 @@
-//! Times each program in `benches/programs` as a whole process, beside its hand-written C++ and the peers that are given.
+//! Times each program in `benches/programs` as a whole process, beside its hand-written C++ and the peers that are
+//! given.
 //!
 //! `cargo bench -- [NAME…] [--igs PATH] [--octal-games PATH]` runs those with a NAME in their names, or all.
 

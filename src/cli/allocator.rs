@@ -1,5 +1,5 @@
-//! The command's allocator, and its last line of defence for memory. `Limits` refuses large allocations beforehand. If the
-//! system refuses any other, the command ends with the exit status of a limit instead of aborting.
+//! The command's allocator, and its last line of defence for memory. `Limits` refuses large allocations beforehand. If
+//! the system refuses any other, the command ends with the exit status of a limit instead of aborting.
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};

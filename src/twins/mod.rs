@@ -46,7 +46,8 @@ fn agreed(program: &str) -> Result<String, Error> {
     switching.settings.warm_up = WarmUp::of_steps(25);
     for runner in [eager(), eager_without_words(), switching] {
         match (runner.run(program), &plain) {
-            // An outcome may be found without the move that has the mistake, so a later line may be the first to meet it.
+            // An outcome may be found without the move that has the mistake, so a later line may be the first to meet
+            // it.
             (Err(later), Err(first)) if program.contains("wins(") || program.contains("loses(") => {
                 assert_eq!(later.to_string(), first.to_string(), "\n{program}");
                 assert!(later.output().starts_with(first.output()), "\n{program}");

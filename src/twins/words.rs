@@ -160,6 +160,39 @@ fn a_list_that_is_changed_in_place_is_not_seen_by_its_other_holders() {
 }
 
 #[test]
+fn a_list_that_another_holds_is_neither_changed_nor_taken_away() {
+    let holders = [
+        "[xs]",
+        "repeat(xs, 2)",
+        "[xs for _ in 0..1]",
+        "[ys][1..] ++ [xs]",
+        "replace_at([ys], 0, xs)",
+        "[min(xs, xs)]",
+    ];
+    for (holder, next) in holders.into_iter().cartesian_product(["replace_at(xs, 0, n), ys", "ys, xs", "xs ++ [n], ys"])
+    {
+        for call in [format!("f({holder}, {next}, n - 1)"), format!("let held = {holder}; f(held, {next}, n - 1)")] {
+            agreed_output(&format!(
+                "fn f(old: [[int]], xs: [int], ys: [int], n) -> [[int]] = if n == 0 then old else {call}
+                 print f([], [1, 2, 3], [4, 5], 40)"
+            ));
+        }
+    }
+}
+
+#[test]
+fn a_solver_outlives_the_others_that_are_made_while_it_runs() {
+    agreed_output(
+        "fn f(xs: [int], n) -> int = if n <= 0 then 0
+           else (f(xs, n - 1) + f(xs, n / 2) + xs[n % 40] + (if xs[0] == 0 and n == 90 then len(g(n, 1)) else 0)) % 1009
+         fn g(n, d) -> {[int]} = if d > 0 then g(n, d - 1) | g(n, -1) else if d < 0 then {[1]}
+           else {[sum(f([i * 1000003 + j for i in 0..<50], m) for j in 1..12 for m in 1..900)]}
+         let a = [i * 1000003 for i in 0..<50]
+         print sum(f(a, n) for n in 0..100)",
+    );
+}
+
+#[test]
 fn stats_name_the_expression_that_has_no_word_form() {
     let stats = stats_of(
         eager(),

@@ -1,10 +1,10 @@
 //! Reads lowered rules and claims as formulas, by running them on unknowns.
 //!
-//! Whatever depends on no unknown is left to the interpreter. Wherever running could be a mistake, or a formula would not
-//! mean what the program does, a *hazard* is noted; no proof counts until every hazard is shown to be impossible.
+//! Whatever depends on no unknown is left to the interpreter. Wherever running could be a mistake, or a formula would
+//! not mean what the program does, a *hazard* is noted; no proof counts until every hazard is shown to be impossible.
 //!
-//! The prover and the kernels share this reading. Kernels only evaluate the formulas, so for them it is *lenient*: what no
-//! automaton could read is kept as an opaque function.
+//! The prover and the kernels share this reading. Kernels only evaluate the formulas, so for them it is *lenient*: what
+//! no automaton could read is kept as an opaque function.
 
 mod bounded_take;
 mod draws;
@@ -32,7 +32,8 @@ const MAX_STEPS: usize = 200_000;
 const MAX_UNROLLED: usize = 2000;
 /// A constant range is unrolled up to this length. A longer one becomes a single unknown.
 const MAX_UNROLLED_RANGE: usize = 64;
-/// Bound variables are numbered from here, above every parameter, so that a formula's own variables are never taken for arguments.
+/// Bound variables are numbered from here, above every parameter, so that a formula's own variables are never taken for
+/// arguments.
 const FIRST_BOUND_VAR: Var = 1 << 10;
 
 pub trait Evaluator: Definitions {

@@ -25,7 +25,8 @@ pub(super) struct SameGameMove {
 struct RuleForms {
     fixed: Option<Vec<FixedMove>>,
     runs: Option<Vec<RunMove>>,
-    /// The bound on the rule's first loop if parameter 0, or parameter 1, is taken as the bound (see `bounded_take.rs`).
+    /// The bound on the rule's first loop if parameter 0, or parameter 1, is taken as the bound (see
+    /// `bounded_take.rs`).
     bounds: [Option<TakeBound>; 2],
 }
 
@@ -126,7 +127,8 @@ impl Structure {
         Calculator { evaluator, functions: &self.functions, values: Default::default() }
     }
 
-    /// Plans the table up to `top`. A ray that crosses rows is kept as single steps if shorter than `min_cross_row_ray`.
+    /// Plans the table up to `top`. A ray that crosses rows is kept as single steps if shorter than
+    /// `min_cross_row_ray`.
     pub fn plan(&self, evaluator: &mut dyn Evaluator, top: Point, min_cross_row_ray: usize) -> KernelPlan {
         let corner: Vec<i64> = top[top.len() - self.axes..].iter().map(|&x| x as i64).collect();
         let (mut plan, mut calculator) = (KernelPlan::default(), self.calculator(evaluator));

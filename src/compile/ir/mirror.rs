@@ -1,4 +1,5 @@
-//! Halves the loops of moves that split a position, where the second half only gives the same two parts the other way round.
+//! Halves the loops of moves that split a position, where the second half only gives the same two parts the other way
+//! round.
 
 use std::collections::BTreeMap;
 

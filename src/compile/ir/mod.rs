@@ -1,7 +1,7 @@
 //! The lowered program, which native code, the kernels' analysis and the prover all read.
 //!
-//! It is a typed tree with the node kinds of the checked program, so the interpreter can run any part of it. Lowering adds
-//! these guarantees:
+//! It is a typed tree with the node kinds of the checked program, so the interpreter can run any part of it. Lowering
+//! adds these guarantees:
 //!
 //! - Each slot is bound in one place only.
 //! - Helper functions are inlined.

@@ -36,10 +36,11 @@ pub fn fixed_parameters(id: FunctionId, function: &Function) -> Vec<bool> {
     fixed.into_iter().map(|is_fixed| is_fixed && calls_itself).collect()
 }
 
-/// The reads of locals through which a value can flow into a function's result or into its tail call. A last read may take
-/// the value away, so that a list can be changed in place. The others must copy it, since it may be taken later.
+/// The reads of locals through which a value can flow into a function's result or into its tail call. A last read may
+/// take the value away, so that a list can be changed in place. The others must copy it, since it may be taken later.
 ///
-/// Any other read is part of a computation that ends before the next of these reads, and leaves no pointer behind.
+/// Any other read is part of a computation that ends before the next of these reads. It too must copy the value if its
+/// result could still point to it, as `[xs]` does.
 #[derive(Default)]
 pub struct LastUses {
     last: HashSet<*const Expr>,
@@ -61,8 +62,8 @@ impl LastUses {
         self.earlier.contains(&std::ptr::from_ref(read))
     }
 
-    /// The places of a call's arguments in the order in which they are worked out. Numbers come first, so that a list is
-    /// read before it is changed.
+    /// The places of a call's arguments in the order in which they are worked out. Numbers come first, so that a list
+    /// is read before it is changed.
     pub fn order(arguments: &[Expr]) -> Vec<usize> {
         (0..arguments.len()).sorted_by_key(|&place| !arguments[place].ty.is_scalar()).collect()
     }
@@ -91,7 +92,26 @@ impl LastUses {
                 self.follow(operands[0], live);
                 operands[1..].iter().rev().for_each(|operand| self.follow(operand, live));
             }
-            _ => live.extend(free_slots(expr)),
+            _ => {
+                self.copy_what_is_kept(expr, live);
+                live.extend(free_slots(expr));
+            }
         });
+    }
+
+    fn copy_what_is_kept(&mut self, expr: &Expr, live: &HashSet<Slot>) {
+        let children = expr.kind.children();
+        let kept = match (&*expr.kind, expr.role()) {
+            _ if expr.ty.is_flat() => return,
+            (Kind::Local(slot), _) => {
+                return self.earlier.extend(live.contains(slot).then_some(std::ptr::from_ref(expr)));
+            }
+            (_, Some((Role::Repeat | Role::Min | Role::Max, _))) | (_, None) => &children[..],
+            // Any other built-in makes its result anew from its first operand, so a slice does not cost a copy of the
+            // whole.
+            _ if children.first().is_some_and(|first| matches!(*first.kind, Kind::Local(_))) => &children[1..],
+            _ => &children[..],
+        };
+        with_stack(|| kept.iter().for_each(|child| self.copy_what_is_kept(child, live)));
     }
 }

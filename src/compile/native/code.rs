@@ -32,7 +32,8 @@ pub(super) enum Exit {
     /// The part in `Activation::missing` is not on record.
     MissedPart,
     SuddenWin,
-    /// An argument has the wrong tag, is out of range, or has members where its type has none. That is a bug in the caller.
+    /// An argument has the wrong tag, is out of range, or has members where its type has none. That is a bug in the
+    /// caller.
     BadArgument,
     /// A word solver has used up its stack. Only it ends in this way and those below.
     TooDeep,
@@ -44,7 +45,7 @@ pub(super) enum Exit {
     LongArray,
     WideSet,
     /// A hashed table has no more room, or would be better off dense.
-    Crowded,
+    TableMustChange,
     /// One question has taken so many positions that pruning may pay.
     LongSearch,
     /// The pruned search needs more room for the options of a position.

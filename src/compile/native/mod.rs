@@ -1,9 +1,10 @@
 //! The lowered program as machine code, by Cranelift.
 //!
 //! Ints, tuples, masks and short lists live in registers or on the stack. Any other value lives in a slot of the call's
-//! frame, and generated code holds only a pointer to it; so that code never counts references, and leaving it early leaks
-//! nothing. It has no error messages of its own: where an inline check fails, a `Unit` runs the interpreter's version of
-//! that one operation and passes its error on, and a word solver leaves the whole question to the general path.
+//! frame, and generated code holds only a pointer to it; so that code never counts references, and leaving it early
+//! leaks nothing. It has no error messages of its own: where an inline check fails, a `Unit` runs the interpreter's
+//! version of that one operation and passes its error on, and a word solver leaves the whole question to the general
+//! path.
 #![allow(unsafe_code)]
 
 mod code;

@@ -1,7 +1,7 @@
 //! The arguments of a game or a function as the key of a table.
 //!
-//! Each argument, or each field of a tuple, is an *axis* with a shape. An axis is one *limb* of the key, two if its code has
-//! over 64 bits, and none if it has only one value.
+//! Each argument, or each field of a tuple, is an *axis* with a shape. An axis is one *limb* of the key, two if its
+//! code has over 64 bits, and none if it has only one value.
 
 use smallvec::SmallVec;
 

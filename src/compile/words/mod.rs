@@ -1,5 +1,5 @@
-//! Values as machine words. A [`WordShape`] says which values a word can stand for, and a [`KeyLayout`] makes the arguments of a
-//! game or a function into the key of a table. Both grow when a value turns up that they cannot hold.
+//! Values as machine words. A [`WordShape`] says which values a word can stand for, and a [`KeyLayout`] makes the
+//! arguments of a game or a function into the key of a table. Both grow when a value turns up that they cannot hold.
 
 mod bounds;
 mod domain;

@@ -245,7 +245,8 @@ impl WordShape {
         }
     }
 
-    /// How much the code of every value rises from this shape to a wider one. It is `None` if codes change in another way.
+    /// How much the code of every value rises from this shape to a wider one. It is `None` if codes change in another
+    /// way.
     pub fn shift_to(&self, wider: &WordShape) -> Option<u128> {
         match (self, wider) {
             _ if self == wider => Some(0),

@@ -1,4 +1,5 @@
-//! Maps whose keys are the arguments of a call. A large argument is mostly passed on as it is, so its hash is remembered.
+//! Maps whose keys are the arguments of a call. A large argument is mostly passed on as it is, so its hash is
+//! remembered.
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash, Hasher};

@@ -1,7 +1,7 @@
 //! The word solvers of each game and function.
 //!
-//! One solver serves all positions that one layout can hold. Those on another graph, or with another constant list, need
-//! another.
+//! One solver serves all positions that one layout can hold. Those on another graph, or with another constant list,
+//! need another.
 
 use std::rc::Rc;
 
@@ -11,9 +11,10 @@ use crate::compile::native::solver::{Obstacle, SolverGoal, WordSolver};
 use crate::language::check::program::Program;
 use crate::language::value::Value;
 
-/// With more solvers than this for one goal, the one that was asked longest ago is dropped.
+/// With more solvers than this for one goal, the idle one that was asked longest ago is dropped.
 const MAX_SOLVERS: usize = 6;
-/// A further solver is made once the general path has been asked this often, which takes about as long as compiling does.
+/// A further solver is made once the general path has been asked this often, which takes about as long as compiling
+/// does.
 const FIRST_PATIENCE: u64 = 400;
 /// After this many solvers, constants become parts of the key where they can.
 const MAX_SPECIALISED: u32 = 4;
@@ -81,7 +82,12 @@ impl Solvers {
                 own.wait = FIRST_PATIENCE << if has_failed { 3 * own.tries } else { own.tries / 8 }.min(40);
                 (own.tries, own.obstacle) = (own.tries + 1, made.as_ref().err().copied());
                 own.solvers.insert(0, Rc::new(made.ok()?));
-                own.solvers.truncate(MAX_SOLVERS);
+                // Compiled code that has entered a solver holds only its address.
+                if own.solvers.len() > MAX_SOLVERS
+                    && let Some(idle @ 1..) = own.solvers.iter().rposition(|solver| !solver.is_running())
+                {
+                    own.solvers.remove(idle);
+                }
                 true
             }
         };

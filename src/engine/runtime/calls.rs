@@ -38,7 +38,8 @@ fn only_passes_on(engine: &Engine, function: &Function) -> bool {
 
 #[inline(never)]
 fn by_word_solver(engine: &mut Engine, id: FunctionId, arguments: &[&Value]) -> Haltable<Option<Value>> {
-    // The outermost call starts again, since each of the others would otherwise do so too, and repeat all the work below it.
+    // The outermost call starts again, since each of the others would otherwise do so too, and repeat all the work
+    // below it.
     if engine.calls.is_interpreting(id) && !engine.world.program().function(id).calls_solver {
         return Err(Unwind::OutOfFuel.into());
     }

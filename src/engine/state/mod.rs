@@ -131,7 +131,8 @@ impl Engine {
         result
     }
 
-    /// Lends out the engine whose games have no `reduce`, with the program as it is now. `keep_unreduced` takes it back.
+    /// Lends out the engine whose games have no `reduce`, with the program as it is now. `keep_unreduced` takes it
+    /// back.
     pub fn take_unreduced(&mut self) -> Box<Engine> {
         let mut unreduced = self.unreduced.take().unwrap_or_else(|| Box::new(self.sibling(self.world.emptied())));
         unreduced.world.follow_without_reduces(&self.world);

@@ -1,7 +1,8 @@
 //! Decides whether the structure of a game's rules is worth a kernel, and which.
 //!
-//! A kernel fills a whole box, with positions that no one has asked about. So it never reports a mistake: at the first case
-//! that it cannot handle, the family goes back to the general path for good, which meets the mistake if it matters.
+//! A kernel fills a whole box, with positions that no one has asked about. So it never reports a mistake: at the first
+//! case that it cannot handle, the family goes back to the general path for good, which meets the mistake if it
+//! matters.
 
 use std::any::Any;
 

@@ -72,8 +72,8 @@ impl GraphBuilder<'_> {
         Ok(())
     }
 
-    /// Numbers the single parts of the family of the graph's first node, if that has a table and they are small. Neighbouring
-    /// positions then lie side by side, as they would not in a hash table.
+    /// Numbers the single parts of the family of the graph's first node, if that has a table and they are small.
+    /// Neighbouring positions then lie side by side, as they would not in a hash table.
     #[inline]
     fn place(&self, graph: &MoveGraph, key: &[u8]) -> Option<usize> {
         fn only_part(key: &[u8]) -> Option<&[u8]> {

@@ -43,8 +43,8 @@ pub struct Function {
 }
 
 impl Function {
-    /// Whether a call of `next` that gives this function's result is made in its place, and so takes no stack. A remembered
-    /// function has to stay, to keep its result.
+    /// Whether a call of `next` that gives this function's result is made in its place, and so takes no stack. A
+    /// remembered function has to stay, to keep its result.
     pub fn passes_on_to(&self, next: &Function) -> bool {
         [self, next].iter().all(|function| function.recursive && !function.is_memoised)
     }

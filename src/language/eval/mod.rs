@@ -146,7 +146,8 @@ impl<'h, H: Host> Interpreter<'h, H> {
         })
     }
 
-    /// This is kept apart, like `fold` and `with_call`, so that deep recursion does not pay for its large frame at each level.
+    /// This is kept apart, like `fold` and `with_call`, so that deep recursion does not pay for its large frame at each
+    /// level.
     #[inline(never)]
     fn apply(&mut self, expr: &Expr, items: &[Expr]) -> Haltable<Value> {
         let values = items.iter().map(|item| self.eval(item)).collect::<Haltable<Vec<Value>>>()?;

@@ -168,8 +168,8 @@ impl Hash for Frame {
     }
 }
 
-/// The names of a frame, its number of indexes, and those that stand for vertices. A vertex is its own index, unless the
-/// unused indexes would waste memory or take a small graph past 128.
+/// The names of a frame, its number of indexes, and those that stand for vertices. A vertex is its own index, unless
+/// the unused indexes would waste memory or take a small graph past 128.
 fn indexed(vertices: Vec<i64>, edges: impl Edges, largest_end: i64) -> (Vec<i64>, usize, Bits) {
     let largest = vertices.iter().copied().fold(largest_end, i64::max);
     let is_cheap = (largest as usize) < 128.max(2 * (vertices.len() + edges.len()));

@@ -23,7 +23,8 @@ pub struct Views {
     pins: Cell<u32>,
 }
 
-/// A quicker way into a word solver than its entry, for an empty cell of its table. Both addresses are 0 if there is none.
+/// A quicker way into a word solver than its entry, for an empty cell of its table. Both addresses are 0 if there is
+/// none.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct CellSolver {

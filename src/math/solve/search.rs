@@ -38,8 +38,8 @@ pub enum Approach {
     RuledOut,
     /// Value every option.
     Full,
-    /// Skip the options that cannot matter. That finds a value by ruling out the smaller ones in turn; so in a game with
-    /// `large_values`, an exact value is cheaper by the values of all options.
+    /// Skip the options that cannot matter. That finds a value by ruling out the smaller ones in turn; so in a game
+    /// with `large_values`, an exact value is cheaper by the values of all options.
     Pruned {
         large_values: bool,
     },

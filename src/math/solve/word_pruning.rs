@@ -1,7 +1,8 @@
 //! The pruned search of `pruning.rs`, for positions that are a few words.
 //!
-//! Generated code lists the options and looks their parts up. It hands over only the parts that are not on record, each as
-//! its key and a [`PartNote`]. A cell holds a value as any table's does, or else the values that have been ruled out.
+//! Generated code lists the options and looks their parts up. It hands over only the parts that are not on record, each
+//! as its key and a [`PartNote`]. A cell holds a value as any table's does, or else the values that have been ruled
+//! out.
 
 use super::table::{CELL_BIAS, SUDDEN_WIN_CELL};
 use super::word_table::WordTable;

@@ -1,8 +1,8 @@
 //! Tables from keys of a few words to one small *cell*, which generated code reads and writes in place.
 //!
-//! A key is a row of *limbs*, each a natural up to a known top. A dense table has a cell for every key, with the last limb
-//! running fastest. A hashed one packs the limbs above the cell into a slot of a few words, and probes linearly. A cell of
-//! 0 means that nothing is known, so fresh memory needs no filling.
+//! A key is a row of *limbs*, each a natural up to a known top. A dense table has a cell for every key, with the last
+//! limb running fastest. A hashed one packs the limbs above the cell into a slot of a few words, and probes linearly. A
+//! cell of 0 means that nothing is known, so fresh memory needs no filling.
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
@@ -21,6 +21,9 @@ const FREE_BYTES: u128 = 1 << 25;
 const BYTES_PER_ENTRY: u128 = 64;
 /// It may have this many if its entries lie close together, since the pages between them take no room.
 const CLUSTERED_BYTES: u128 = 1 << 30;
+/// Up to this size it gets huge pages at once: little can be wasted, and small pages would take longer than the
+/// solving.
+const SMALL_BYTES: u128 = 1 << 24;
 const PAGE: usize = 4096;
 const MOVED_AT_ONCE: usize = 1 << 18;
 const FIRST_CAPACITY: usize = 1 << 12;
@@ -40,16 +43,24 @@ pub struct Geometry {
 
 impl Geometry {
     /// The number of entries from which a dense table is worth its memory.
-    pub fn dense_from(&self) -> u64 {
+    fn dense_from(&self) -> u64 {
         let bytes = self.dense_bytes().saturating_sub(FREE_BYTES);
         u64::try_from(bytes.div_ceil(BYTES_PER_ENTRY)).unwrap_or(u64::MAX)
     }
 
-    pub fn may_be_clustered(&self) -> bool {
+    /// Whether a table should be dense that is to take over so many entries, perhaps from an `old` one.
+    pub fn suits_dense(&self, entries: u64, old: Option<&WordTable>) -> bool {
+        // A table that was dense before its use had earned that has been found to be clustered.
+        let is_clustered =
+            |old: &WordTable| if old.is_dense() { old.geometry.dense_from() > entries } else { old.is_clustered() };
+        entries >= self.dense_from() || (self.may_be_clustered() && old.is_some_and(is_clustered))
+    }
+
+    fn may_be_clustered(&self) -> bool {
         self.dense_bytes() <= CLUSTERED_BYTES
     }
 
-    pub fn dense_bytes(&self) -> u128 {
+    fn dense_bytes(&self) -> u128 {
         self.tops
             .iter()
             .fold((self.cell_bits / 8).into(), |bytes: u128, &top| bytes.saturating_mul(u128::from(top) + 1))
@@ -111,11 +122,12 @@ pub fn hash(key: &[u64]) -> u64 {
 }
 
 impl WordTable {
-    /// Only a table that will be `well_used` gets huge pages, each of which takes its room as a whole.
-    pub fn dense(geometry: Geometry, is_well_used: bool, limits: &Limits) -> Fallible<Self> {
+    /// Only a table that its `entries` will use well gets huge pages, each of which takes its room as a whole.
+    pub fn dense(geometry: Geometry, entries: u64, limits: &Limits) -> Fallible<Self> {
         // Code that does not know the cells' width loads four bytes at any cell.
         let count = geometry.dense_bytes().div_ceil(8) + 1;
         limits.reserve(count, 8)?;
+        let is_well_used = SMALL_BYTES.max(u128::from(entries) * BYTES_PER_ENTRY) >= geometry.dense_bytes();
         let words = if is_well_used { SharedWords::new(count as usize) } else { SharedWords::sparse(count as usize) };
         Ok(Self::new(geometry, None, 0, 0, words))
     }
@@ -238,8 +250,13 @@ impl WordTable {
         }
     }
 
+    #[cold]
+    pub fn is_better_dense(&self) -> bool {
+        self.geometry.suits_dense(self.len(), Some(self))
+    }
+
     /// Whether the entries of a hashed table would make good use of the pages that they would touch in a dense one.
-    pub fn is_clustered(&self) -> bool {
+    fn is_clustered(&self) -> bool {
         let (most_pages, cell_bytes) =
             (self.len() as usize * BYTES_PER_ENTRY as usize / PAGE, self.geometry.cell_bits as usize / 8);
         let mut pages = HashSet::new();
@@ -274,7 +291,8 @@ impl WordTable {
     pub fn grow(&mut self, limits: &Limits) -> Fallible<()> {
         let mut grown = Self::with_capacity(self.geometry.clone(), 2 * self.slot_count(), limits)?;
         let (mask, slot_words, mut key) = (self.cell_mask(), self.slot_words, Limbs::from_elem(0, self.slot_words));
-        // The new table fills from its start as the old one is given back, so the two never take their whole room at once.
+        // The new table fills from its start as the old one is given back, so the two never take their whole room at
+        // once.
         for start in (0..self.slot_count()).step_by(MOVED_AT_ONCE) {
             let end = (start + MOVED_AT_ONCE).min(self.slot_count()) * slot_words;
             for slot in self.words.get()[start * slot_words..end].chunks_exact(slot_words) {
@@ -328,8 +346,8 @@ impl WordTable {
         Ok(())
     }
 
-    /// Copies the `entries` of `old` into this empty table. `translate` must only shift limbs and add new ones. `recode`
-    /// changes the cells, and gives 0 for one that is to be dropped.
+    /// Copies the `entries` of `old` into this empty table. `translate` must only shift limbs and add new ones.
+    /// `recode` changes the cells, and gives 0 for one that is to be dropped.
     pub fn take_over(
         &mut self,
         old: &WordTable,

@@ -35,8 +35,8 @@ const UNROLLED_NODES: usize = 1500;
 /// No helper has more arguments. One with fewer never sees the others.
 pub(super) const RELAYED_ARGUMENTS: usize = 6;
 
-/// The signature of a function of so many words. In the C convention it returns one. Otherwise it returns none and changes no
-/// register, so that a loop that seldom calls it can keep all it needs in registers.
+/// The signature of a function of so many words. In the C convention it returns one. Otherwise it returns none and
+/// changes no register, so that a loop that seldom calls it can keep all it needs in registers.
 pub(super) fn signature(arity: usize, c_convention: Option<CallConv>) -> ir::Signature {
     let returns = c_convention.iter().map(|_| AbiParam::new(I64)).collect();
     ir::Signature {
@@ -228,7 +228,8 @@ impl<'a> Codegen<'a> {
         }
     }
 
-    /// Ends the function. `set_up` generates its first steps, and gives the activation and the frame if helpers need them.
+    /// Ends the function. `set_up` generates its first steps, and gives the activation and the frame if helpers need
+    /// them.
     pub fn finish(
         mut self,
         target: TargetFrontendConfig,
@@ -485,8 +486,8 @@ impl<'a> Codegen<'a> {
         self.b.switch_to_block(next);
     }
 
-    /// Where `wrong` holds, the operation is a mistake; `explain` calls a helper that stores the problem. A mex and a word
-    /// solver report no mistake, but leave it to the general path.
+    /// Where `wrong` holds, the operation is a mistake; `explain` calls a helper that stores the problem. A mex and a
+    /// word solver report no mistake, but leave it to the general path.
     pub fn fail_if(&mut self, wrong: Word, explain: impl FnOnce(&mut Self)) {
         if self.table.is_some() || self.solver.is_some() {
             return self.leave_if(wrong, Exit::Declined);

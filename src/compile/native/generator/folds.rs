@@ -59,7 +59,8 @@ impl<'a> Codegen<'a> {
         self.unbox_result(out, &expr.ty)
     }
 
-    /// Generates a call such as `sum(xs)`. The least and greatest of a long range are left to the built-in, which knows them.
+    /// Generates a call such as `sum(xs)`. The least and greatest of a long range are left to the built-in, which knows
+    /// them.
     pub(super) fn fold_of_members(&mut self, call: Applied, fold: Fold, collection: &Operand) -> Option<Operand> {
         let may_be_long_range = match collection {
             Operand::Row(row) => matches!(row.store, RowStore::Range { .. }),

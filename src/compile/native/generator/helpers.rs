@@ -157,7 +157,8 @@ pub extern "C" fn encode(shape: &WordShape, value: &Value, out: &mut [u64; 2]) -
     shape.encode(value).map(|code| *out = [code as u64, (code >> 64) as u64]).map_or(Flag::No, |()| Flag::Yes)
 }
 
-/// Does `replace_at` or `++` to a list that nothing will read again. Its members are copied only if another value holds them.
+/// Does `replace_at` or `++` to a list that nothing will read again. Its members are copied only if another value holds
+/// them.
 pub unsafe extern "C" fn change_in_place(
     active: &mut Activation,
     expr: &Expr,

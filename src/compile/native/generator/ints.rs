@@ -164,8 +164,12 @@ impl Codegen<'_> {
                 (remainder, Bounds::below(b.bounds.high))
             }
             IntOp::Divide | IntOp::Remainder => return self.by_any_divisor(expr, op, a, b),
-            IntOp::Power if a.bounds.constant() == Some(2) && b.bounds.is_within(Bounds::below(63)) => {
-                (self.bit(y, 64), Bounds::new(1 << b.bounds.low, 1 << b.bounds.high))
+            IntOp::Power if a.bounds.constant() == Some(2) => {
+                if !b.bounds.is_within(Bounds::below(63)) {
+                    let is_outside = self.test(IntCC::UnsignedGreaterThanOrEqual, y, 63);
+                    refuse(self, is_outside);
+                }
+                (self.bit(y, 64), Bounds::new(1 << b.bounds.low.clamp(0, 62), 1 << b.bounds.high.clamp(0, 62)))
             }
             IntOp::Power if b.bounds.constant() == Some(2) => {
                 let (square, overflowed) = self.b.ins().smul_overflow(x, x);
@@ -254,9 +258,9 @@ impl Codegen<'_> {
         Int { word, bounds }
     }
 
-    /// The fractional part of `n / divisor` in 64 bits, and that of `1 / divisor`, for a constant divisor and a natural that is
-    /// not too large. The remainder follows by one more product, and is 0 if the first is below the second (Lemire, Kaser and
-    /// Kurz, "Faster remainder by direct computation").
+    /// The fractional part of `n / divisor` in 64 bits, and that of `1 / divisor`, for a constant divisor and a natural
+    /// that is not too large. The remainder follows by one more product, and is 0 if the first is below the second
+    /// (Lemire, Kaser and Kurz, "Faster remainder by direct computation").
     pub(super) fn fraction(&mut self, n: Int, divisor: Int) -> Option<(Word, Word)> {
         let divisor = divisor.bounds.constant().filter(|&divisor| divisor > 0 && divisor.count_ones() > 1)?;
         let is_exact = n.bounds.low >= 0 && n.bounds.high.leading_zeros() + divisor.leading_zeros() >= 64;

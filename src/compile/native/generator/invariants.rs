@@ -86,9 +86,9 @@ impl Codegen<'_> {
         let (ready, value) = (self.load(address, 0), self.offset(address, offset_of!(Hoisted, value)));
         let (missing, join) = (self.is_zero(ready), self.b.create_block());
         self.rarely(missing, |this| {
-            (this.repeats, this.is_in_rare_code) = (false, false);
+            let outer = (std::mem::take(&mut this.repeats), std::mem::take(&mut this.is_in_rare_code));
             let operand = this.computed(expr);
-            (this.repeats, this.is_in_rare_code) = (true, true);
+            (this.repeats, this.is_in_rare_code) = outer;
             let (computed, one) = (this.boxed(&operand), this.word(1));
             helper!(this, copy, computed, value);
             this.store(one, address, 0);

@@ -125,6 +125,7 @@ impl<'a> Codegen<'a> {
                 if !self.is_watched(collection)
                     && free_slots(condition).iter().all(|slot| !pattern.slots().contains(slot))
                     && matches!(pattern, Pattern::Bind(_))
+                    && !source.may_overflow()
                     && self.is_harmless(condition) =>
             {
                 let (skip, first) = (self.b.create_block(), Some((*pattern, *collection, source.clone())));

@@ -93,14 +93,14 @@ impl Codegen<'_> {
 
     pub(super) fn tabled_part(&mut self, expr: &Expr, game: &GameSignature, operands: &[Operand], xor: Xor) -> Largest {
         if let Some(value) = self.own_lookup(game, operands, xor.sudden) {
-            self.take(value, xor);
+            self.xor_in(value, xor);
             return 0;
         }
         let (slow, join) = (self.b.create_block(), self.b.create_block());
         match self.quick_lookup(game, operands, slow) {
             Some(value) => {
                 self.b.set_cold_block(slow);
-                self.take(value, xor);
+                self.xor_in(value, xor);
                 self.jump(join);
             }
             None => self.jump(slow),
@@ -124,7 +124,7 @@ impl Codegen<'_> {
         let [missed, sudden] = [MISSED, SUDDEN_WIN].map(|code| self.test(IntCC::Equal, peeked, code));
         self.leave_if(missed, Exit::MissedPart);
         self.jump_if(sudden, xor.sudden);
-        self.take(peeked, xor);
+        self.xor_in(peeked, xor);
     }
 
     /// The Grundy value of a Nim heap, or of a part in a game's one table; jumps to `slow` if it is not there.

@@ -1,5 +1,5 @@
-//! Generates questions to the solver, and calls of functions. Each place in the code remembers the table that has held its
-//! answers, and looks there first. That table may move between one lookup and the next.
+//! Generates questions to the solver, and calls of functions. Each place in the code remembers the table that has held
+//! its answers, and looks there first. That table may move between one lookup and the next.
 
 use std::cell::UnsafeCell;
 use std::mem::offset_of;
@@ -80,8 +80,8 @@ impl Codegen<'_> {
         self.xor(is_lost, one)
     }
 
-    /// Whether a question can be answered from the values of the parts, as they are written. An outcome needs less than the
-    /// value of every part, so a sum of parts that may be costly is left whole.
+    /// Whether a question can be answered from the values of the parts, as they are written. An outcome needs less than
+    /// the value of every part, so a sum of parts that may be costly is left whole.
     pub(super) fn can_ask_by_parts(&self, role: Role, position: &Expr) -> bool {
         self.table.is_none()
             && self.open_queries < MAX_NESTED_QUERIES
@@ -154,18 +154,19 @@ impl Codegen<'_> {
         Operand::Bool(self.flag(holds))
     }
 
-    /// The address of the `QuerySite` for a part or a call. A solver does not check an argument that is fixed and not flat,
-    /// so each of those must be the same every time.
-    fn site(&mut self, expr: &Expr) -> usize {
+    /// The address of the `QuerySite` for a part or a call, if `may_be_constant` holds for no argument that varies. A
+    /// solver takes such an argument on trust, since comparing a large constant would cost more than the answer.
+    fn site(&mut self, expr: &Expr, is_constant: &[bool], may_be_constant: impl Fn(usize) -> bool) -> Option<usize> {
+        (0..is_constant.len()).all(|place| is_constant[place] || !may_be_constant(place)).then_some(())?;
         // The copies of an unrolled loop may differ in their constants, and so cannot share a site.
         let shared = self.sites.remove(&std::ptr::from_ref(expr));
         let site = shared.unwrap_or_else(|| self.pin(UnsafeCell::new(QuerySite::new(Rc::default()))).get() as usize);
         self.sites.extend(self.quick.is_some().then_some((std::ptr::from_ref(expr), site)));
-        site
+        Some(site)
     }
 
-    /// Enters the word solver that a site has been led to, and jumps to `slow` if there is none or it has no answer. The
-    /// answer takes the place of the arguments in the returned array.
+    /// Enters the word solver that a site has been led to, and jumps to `slow` if there is none or it has no answer.
+    /// The answer takes the place of the arguments in the returned array.
     fn enter_solver(
         &mut self,
         site: Word,
@@ -208,8 +209,7 @@ impl Codegen<'_> {
         let is_constant: Vec<bool> = (0..operands.len())
             .map(|index| self.value_if_known(&operands[index]).is_some() || is_closed(index))
             .collect();
-        let has_site = (0..operands.len()).all(|index| types[index].is_flat() || is_constant[index] || !fixed[index]);
-        let site = has_site.then(|| self.site(part));
+        let site = self.site(part, &is_constant, |place| fixed[place] && !types[place].is_flat());
         let has_point = site.is_some()
             && (0..operands.len()).all(|index| if fixed[index] { is_constant[index] } else { types[index].is_flat() });
         let varying = (0..operands.len()).filter(|&index| has_point && !fixed[index]);
@@ -276,9 +276,10 @@ impl Codegen<'_> {
         }
         let function = self.environment.program().function(id);
         let types: Vec<&Type> = function.parameters.iter().collect();
-        let has_site = expr.kind.children().iter().all(|argument| argument.ty.is_flat() || argument.closed);
-        let may_enter = has_site && function.recursive && expr.ty.is_flat() && self.solver.is_none();
-        let Some(site) = may_enter.then(|| self.site(expr)) else {
+        let is_constant: Vec<bool> = expr.kind.children().iter().map(|argument| argument.closed).collect();
+        let may_enter = function.recursive && expr.ty.is_flat() && self.solver.is_none();
+        let Some(site) = may_enter.then(|| self.site(expr, &is_constant, |place| !types[place].is_flat())).flatten()
+        else {
             let arguments = self.boxed_array(operands);
             return self.apply(expr, arguments);
         };

@@ -1,7 +1,7 @@
 //! Gives a short loop of questions a first version that only reads tables.
 //!
-//! Nothing in that version can move a table, so it reads each layout once and keeps all it needs in registers. At the first
-//! answer that is not on record, the usual version takes over at the same step.
+//! Nothing in that version can move a table, so it reads each layout once and keeps all it needs in registers. At the
+//! first answer that is not on record, the usual version takes over at the same step.
 
 use std::mem::offset_of;
 
@@ -99,7 +99,8 @@ impl Codegen<'_> {
         self.jump(start);
     }
 
-    /// Whether the arguments of a part are locals from outside the quick loop, so that it can be read before that begins.
+    /// Whether the arguments of a part are locals from outside the quick loop, so that it can be read before that
+    /// begins.
     pub(super) fn is_steady_part(&self, part: &Expr) -> bool {
         let (Some(quick), Kind::Part(_, arguments)) = (&self.quick, &*part.kind) else { return false };
         arguments.iter().all(|argument| match *argument.kind {

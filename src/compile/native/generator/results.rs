@@ -152,7 +152,7 @@ impl Codegen<'_> {
             };
             let value = if self.is_steady_part(expr) { ask(self) } else { self.kept_in_loop(arguments, ask) };
             let value = self.scalar(&value);
-            self.take(value.word, xor);
+            self.xor_in(value.word, xor);
             return UNBOUNDED;
         }
         let operands = self.values(arguments);
@@ -187,7 +187,7 @@ impl Codegen<'_> {
         game.parameters.iter().zip(operands).map(checked).collect()
     }
 
-    pub(super) fn take(&mut self, part: Word, Xor { value, counts, .. }: Xor) {
+    pub(super) fn xor_in(&mut self, part: Word, Xor { value, counts, .. }: Xor) {
         let part = counts.map_or(part, |counts| self.and(part, counts));
         self.update(value, |this, so_far| this.xor(so_far, part));
     }

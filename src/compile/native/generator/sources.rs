@@ -45,6 +45,15 @@ pub(super) enum MemberSource {
     Stream(Word),
 }
 
+impl MemberSource {
+    /// Whether this may be a range with more members than an int can count, which is a mistake.
+    pub fn may_overflow(&self) -> bool {
+        let MemberSource::Range { operands, .. } = self else { return false };
+        let [Some(Operand::Int(start)), Some(Operand::Int(end)), ..] = operands[..] else { return true };
+        start.bounds.hull(end.bounds).reach() >= i64::MAX as u64
+    }
+}
+
 impl<'a> Codegen<'a> {
     pub(super) fn source(&mut self, collection: &Expr, order: Order) -> MemberSource {
         let operand = match &*collection.kind {

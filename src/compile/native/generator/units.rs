@@ -1,4 +1,5 @@
-//! Generates the units that the engine enters with `Value`s: functions, the rules of a game, and the cases of a command.
+//! Generates the units that the engine enters with `Value`s: functions, the rules of a game, and the cases of a
+//! command.
 
 use cranelift_codegen::ir::Block;
 

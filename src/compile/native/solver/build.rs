@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use super::migration::states_for;
 use super::state::{Control, Frames, ListingArgs, RoutineState};
-use super::{Plan, SolverGoal, SolverHost, SolverRoutine};
-use crate::base::{Fallible, Limits, Span};
+use super::{Plan, SolverGoal, SolverHost};
+use crate::base::{Fallible, Span};
 use crate::compile::native::CompileError;
 use crate::compile::native::code::Requirements;
 use crate::compile::words::WordShape;
@@ -12,18 +13,13 @@ use crate::language::check::program::Program;
 use crate::math::solve::published::{CellSolver, Views};
 use crate::math::solve::table::{MAX_AXES, View};
 use crate::math::solve::word_pruning::is_solved;
-use crate::math::solve::word_table::WordTable;
-
-const WELL_USED_BYTES_PER_ENTRY: u128 = 64;
-/// So small a table can waste little memory, and filling it page by page takes longer than solving it.
-const ALWAYS_WELL_USED_BYTES: u128 = 1 << 24;
 
 /// One of the generated functions. The routines come first, in the order of the plan.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SolverFunction {
     Routine(usize),
     /// It lets the driver call any routine.
-    Caller,
+    Dispatcher,
     /// It lets other compiled code ask about the first routine.
     Entry,
     /// It lists the first routine's options for the pruned search.
@@ -34,7 +30,7 @@ impl SolverFunction {
     pub fn arity(self) -> usize {
         match self {
             SolverFunction::Routine(_) => 0,
-            SolverFunction::Caller | SolverFunction::Lister => 1,
+            SolverFunction::Dispatcher | SolverFunction::Lister => 1,
             SolverFunction::Entry => 2,
         }
     }
@@ -85,6 +81,8 @@ impl Build {
         control: &Control,
         host: &mut dyn SolverHost,
     ) -> Fallible<Result<Build, CompileError>> {
+        // The old views are withdrawn here, before the tables move.
+        let old = old.map(|Build { plan, states, .. }| (plan, states));
         let states = states_for(plan, old, host.limits())?;
         let (first, program) = (&plan.routines[0], host.program());
         let has_flat_result = match first.goal {
@@ -95,7 +93,7 @@ impl Build {
             if plan.prunes { Some(SolverFunction::Lister) } else { has_flat_result.then_some(SolverFunction::Entry) };
         let functions: Box<[_]> = (0..states.len())
             .map(SolverFunction::Routine)
-            .chain([SolverFunction::Caller])
+            .chain([SolverFunction::Dispatcher])
             .chain(other)
             .map(|function| (function, Frames::default()))
             .collect();
@@ -147,9 +145,9 @@ impl Build {
     /// `limbs` must be a key of the routine's layout, and the solver's `Control` must be set up for a run.
     pub unsafe fn call(&self, control: &Control, routine: usize, limbs: &[u64]) -> u64 {
         control.limbs.iter().zip(limbs).for_each(|(place, &limb)| place.set(limb));
-        type CallerFunction = unsafe extern "C" fn(usize) -> u64;
+        type Dispatcher = unsafe extern "C" fn(usize) -> u64;
         // SAFETY: that function follows the routines, and has been declared in this way.
-        unsafe { std::mem::transmute::<*const u8, CallerFunction>(self.code.addresses[self.states.len()])(routine) }
+        unsafe { std::mem::transmute::<*const u8, Dispatcher>(self.code.addresses[self.states.len()])(routine) }
     }
 
     /// The function that lists options. It has the same needs as `call`, and returns 0 in the same way.
@@ -160,59 +158,6 @@ impl Build {
             std::mem::transmute::<*const u8, unsafe extern "C" fn(&mut ListingArgs) -> u64>(self.code.addresses[index])
         })
     }
-}
-
-fn states_for(plan: &Plan, old: Option<Build>, limits: &Limits) -> Fallible<Box<[RoutineState]>> {
-    let (old_plan, mut old_states) = match old {
-        Some(Build { published, plan, states, .. }) => {
-            drop(published);
-            (Some(plan), states.into_iter().map(Some).collect())
-        }
-        None => (None, Vec::new()),
-    };
-    let state = |(index, routine): (usize, &SolverRoutine)| {
-        let (geometry, prunes) = (plan.geometry(index), plan.prunes && index == 0);
-        let earlier = old_plan.as_ref().and_then(|old_plan| {
-            let old_index = old_plan.index_of(routine.goal)?;
-            let (before, state) = (&old_plan.routines[old_index], old_states[old_index].take()?);
-            let (translate, shift) =
-                (before.layout.translation(&routine.layout)?, before.result.shift_to(&routine.result)? as u64);
-            let drops_unsolved = old_plan.prunes && old_index == 0 && !prunes;
-            let recode = (shift > 0 || drops_unsolved)
-                .then_some(move |cell: u64| if drops_unsolved && !is_solved(cell) { 0 } else { cell + shift });
-            Some((state.solved.get(), state.into_table()?, translate, recode, before.layout == routine.layout))
-        });
-        let solved = earlier.as_ref().map_or(0, |earlier| earlier.0);
-        // A table that was dense before its use had earned that has been found to be clustered.
-        let is_clustered =
-            |old: &WordTable| if old.is_dense() { old.geometry().dense_from() > solved } else { old.is_clustered() };
-        let was_clustered =
-            || geometry.may_be_clustered() && earlier.as_ref().is_some_and(|earlier| is_clustered(&earlier.1));
-        let is_dense = !prunes && (solved >= geometry.dense_from() || was_clustered());
-        let is_well_used =
-            ALWAYS_WELL_USED_BYTES.max(u128::from(solved) * WELL_USED_BYTES_PER_ENTRY) >= geometry.dense_bytes();
-        let table = match earlier {
-            _ if !routine.has_table => None,
-            Some((_, table, _, None, true)) if *table.geometry() == geometry && table.is_dense() == is_dense => {
-                Some(table)
-            }
-            _ => {
-                let dense = is_dense.then(|| WordTable::dense(geometry.clone(), is_well_used, limits).ok()).flatten();
-                // Keys arrive in the order of their hashes, and would pile up at the start of a table that is too small.
-                let hashed = earlier.as_ref().map(|earlier| &earlier.1).filter(|old| !old.is_dense());
-                let entries = hashed.map_or(solved, WordTable::len);
-                let mut table = dense.map_or_else(|| WordTable::hashed(geometry, entries, limits), Ok)?;
-                if let Some((_, old, translate, recode, _)) = earlier {
-                    table.take_over(&old, solved, translate, recode, limits)?;
-                }
-                Some(table)
-            }
-        };
-        limits.reserve(routine.stamp_count(), 16)?;
-        // Where memory for a dense table has been refused, it is not asked for again.
-        Ok(RoutineState::new(table, solved, !prunes && !is_dense, routine.stamp_count(), limits))
-    };
-    plan.routines.iter().enumerate().map(state).collect()
 }
 
 /// A game's dense table, if its axes are just the naturals that moves change.

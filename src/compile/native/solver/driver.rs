@@ -1,7 +1,7 @@
 //! Runs a build on one question, however deep play goes.
 //!
-//! The routines recurse, since that is fastest, but only so far. Then they unwind, and leave some of the open calls on a
-//! trail in the heap. The driver makes those calls again from the innermost out, each with the whole stack to itself.
+//! The routines recurse, since that is fastest, but only so far. Then they unwind, and leave some of the open calls on
+//! a trail in the heap. The driver makes those calls again from the innermost out, each with the whole stack to itself.
 
 use super::build::Build;
 use super::state::{Control, ListingArgs, OpenCall, RoutineState, TRAIL_GAP};
@@ -133,7 +133,8 @@ impl Rules for CompiledRules<'_> {
         let (start, room) = (parts.as_mut_ptr() as usize, parts.len().saturating_sub(MAX_KEY_WORDS));
         let key = std::array::from_fn(|word| key.get(word).copied().unwrap_or(0));
         let mut args = ListingArgs { key, wanted, seen: 0, next: start, end: start + 8 * room };
-        // SAFETY: the search only asks about keys that the lister has written, and a part that starts before `end` fits.
+        // SAFETY: the search only asks about keys that the lister has written, and a part that starts before `end`
+        // fits.
         let listed = match unsafe { (self.lister)(&mut args) } {
             0 if self.control.exit.get() == Exit::ManyOptions => return Err(PruningStop::NeedsRoom),
             0 => return Err(PruningStop::ByRules),
@@ -148,7 +149,7 @@ impl Rules for CompiledRules<'_> {
     fn record(&mut self, key: &[u64], cell: u64) -> Result<(), PruningStop> {
         self.state.solved.set(self.state.solved.get() + u64::from(word_pruning::is_solved(cell)));
         self.state.set(key, cell).then_some(()).ok_or_else(|| {
-            self.control.exit.set(Exit::Crowded);
+            self.control.exit.set(Exit::TableMustChange);
             PruningStop::ByRules
         })
     }

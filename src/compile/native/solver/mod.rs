@@ -1,12 +1,15 @@
 //! The word solver: a game or a remembered function, compiled together with its tables and all that it calls.
 //!
-//! Its arguments are machine words, by the layouts of its [`Plan`]. When a value turns up that a layout cannot hold, the plan
-//! grows, the code is compiled again and the question starts over, with the tables kept. At a mistake, a cycle or a value
-//! that no layout holds, the solver declines for good, and the general path meets whatever there is to report.
+//! Its arguments are machine words, by the layouts of its [`Plan`]. When a value turns up that a layout cannot hold,
+//! the plan grows, the code is compiled again and the question starts over, with the tables kept. At a mistake, a cycle
+//! or a value that no layout holds, the solver declines for good, and the general path meets whatever there is to
+//! report.
 
 mod build;
 mod driver;
+mod migration;
 mod plan;
+mod replanning;
 mod state;
 
 use std::cell::{Cell, RefCell};
@@ -16,7 +19,7 @@ use build::Build;
 pub use build::{Blueprint, SolverCode, SolverFunction};
 use driver::{CallTrail, Setback};
 pub use plan::{Bets, Growth, Plan, SolverGoal, SolverRoutine};
-pub use state::{Caller, Control, Frames, ListingArgs, RoutineState, STAMP_BITS};
+pub use state::{Control, EnteredBy, Frames, ListingArgs, RoutineState, STAMP_BITS};
 
 use super::code::{Activation, Exit};
 use super::{CompileError, Runtime};
@@ -94,7 +97,8 @@ pub struct WordSolver {
     obstacle: Cell<Option<Obstacle>>,
     /// Most values are too large for pruning to find one sooner than a full search does.
     has_large_values: Cell<bool>,
-    /// The positions that have been counted, less those of tables that were dropped.
+    /// What `positions` would give if there were no new work. It wraps below 0 if a table is dropped with work
+    /// uncounted.
     reported: Cell<u64>,
 }
 
@@ -123,6 +127,10 @@ impl WordSolver {
     /// Whether the layout could grow to hold the arguments.
     pub fn could_hold(&self, arguments: &[&Value], program: &Program, frees_constants: bool) -> bool {
         self.plan.borrow().routines[0].widened(arguments, program, frees_constants).is_ok()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.control.entered_by.get() != EnteredBy::Nobody
     }
 
     pub fn obstacle(&self) -> Option<Obstacle> {
@@ -197,17 +205,17 @@ impl WordSolver {
     }
 
     fn reply(&self, host: &mut dyn SolverHost, request: Request) -> Fallible<Option<SolverReply>> {
-        if self.control.caller.get() != Caller::Nobody {
+        if self.is_running() {
             return Ok(None);
         }
-        self.control.caller.set(Caller::Driver);
-        let reply = with_stack(|| self.persevere(host, request));
-        self.control.caller.set(Caller::Nobody);
+        self.control.entered_by.set(EnteredBy::Driver);
+        let reply = with_stack(|| self.run_until_answered(host, request));
+        self.control.entered_by.set(EnteredBy::Nobody);
         reply
     }
 
     /// Runs the code, and changes the plan after each setback, until there is an answer or an obstacle.
-    fn persevere(&self, host: &mut dyn SolverHost, request: Request) -> Fallible<Option<SolverReply>> {
+    fn run_until_answered(&self, host: &mut dyn SolverHost, request: Request) -> Fallible<Option<SolverReply>> {
         let mut is_stale = self.build.borrow().is_none();
         loop {
             let limbs = self.plan.borrow().routines[0].layout.encode(request.arguments);
@@ -216,15 +224,16 @@ impl WordSolver {
                     let recall = |build: &Build| build.recall(0, &limbs?).map(SolverReply::Cell);
                     return Ok(self.build.borrow().as_ref().and_then(recall));
                 }
-                None => self
-                    .changed(0, |routine| routine.widened(request.arguments, host.program(), request.frees_constants)),
+                None => self.plan_with_routine(0, |routine| {
+                    routine.widened(request.arguments, host.program(), request.frees_constants)
+                }),
                 Some(_) if std::mem::take(&mut is_stale) => {
                     self.obstacle.set(self.rebuild(host)?.err());
                     continue;
                 }
                 Some(limbs) => match self.run(host, limbs, request)? {
                     Ok(reply) => return Ok(Some(reply)),
-                    Err(setback) => self.after(setback, host, request)?,
+                    Err(setback) => self.plan_after(setback, host, request)?,
                 },
             };
             is_stale = true;
@@ -244,14 +253,14 @@ impl WordSolver {
 
     fn rebuild(&self, host: &mut dyn SolverHost) -> Fallible<Result<(), Obstacle>> {
         let (before, old) = (self.positions(), self.build.take());
-        self.builds.set(self.builds.get() + 1);
         let built = match self.builds.get() {
-            ..=MAX_BUILDS => Build::new(&self.plan.borrow(), old, &self.control, host),
+            ..MAX_BUILDS => Build::new(&self.plan.borrow(), old, &self.control, host),
             _ => Ok(Err(CompileError::TooLarge)),
         };
         let outcome = built.map(|built| match built {
             Ok(build) => {
                 self.build.replace(Some(build));
+                self.builds.set(self.builds.get() + 1);
                 Ok(())
             }
             Err(CompileError::BuiltPosition(place)) => Err(Obstacle::BuiltPosition(place)),
@@ -264,6 +273,8 @@ impl WordSolver {
     fn run(&self, host: &mut dyn SolverHost, limbs: Limbs, request: Request) -> Fallible<Result<SolverReply, Setback>> {
         let (build, limits) = (self.build.borrow(), host.limits().clone());
         let build = build.as_ref().expect("the plan has been built");
+        // Compiled code that met a refusal has asked the engine instead, and this run must not report it.
+        build.states.iter().for_each(|state| _ = state.take_refusal());
         let is_in_full = request.wanted == ValueMask::ALL && self.has_large_values.get();
         let long = build.plan.positions_before_pruning.filter(|_| !is_in_full).unwrap_or(u64::MAX);
         self.control.most_solved.set(build.states[0].solved.get().saturating_add(long));
@@ -289,98 +300,6 @@ impl WordSolver {
             (_, setback) => return Ok(Err(setback)),
         };
         Err(with_open_calls(problem, &trail, build, host.program()))
-    }
-
-    /// The plan with one routine changed. Any but the first can be left out instead.
-    fn changed(
-        &self,
-        index: usize,
-        change: impl FnOnce(&SolverRoutine) -> Result<SolverRoutine, Obstacle>,
-    ) -> Result<Plan, Obstacle> {
-        let mut plan = self.plan.borrow().clone();
-        match change(&plan.routines[index]) {
-            Ok(routine) => plan.routines[index] = routine,
-            Err(obstacle) if index == 0 => return Err(obstacle),
-            Err(_) => {
-                let goal = plan.routines.remove(index).goal;
-                plan.left_out.push(goal);
-            }
-        }
-        Ok(plan)
-    }
-
-    /// The plan with which to try again.
-    fn after(&self, setback: Setback, host: &mut dyn SolverHost, request: Request) -> Fallible<Result<Plan, Obstacle>> {
-        let (mut plan, stopped) = (self.plan.borrow().clone(), self.control.stopped_routine.get());
-        match setback {
-            Setback::Exit(Exit::Outgrown) if let Some((growth, values)) = self.control.take_outgrown() => {
-                return Ok(self.grown(growth, &values.iter().collect::<Vec<_>>(), host));
-            }
-            Setback::CannotPrune => self.stop_pruning(&mut plan),
-            Setback::Exit(Exit::LargeValue) if plan.prunes && stopped == 0 => self.stop_pruning(&mut plan),
-            Setback::Exit(Exit::LargeValue) => return Ok(self.changed(stopped, SolverRoutine::with_larger_values)),
-            Setback::DeepRecursion(index) => return Ok(self.changed(index, |_| Err(Obstacle::RareCase))),
-            Setback::Exit(Exit::LongSearch) => self.consider_pruning(&mut plan, request.wanted),
-            Setback::Exit(Exit::LongArray) if plan.bets.array_len > 0 => plan.bets.lose_on_arrays(),
-            Setback::Exit(Exit::WideSet) if plan.bets.set_span > 0 => plan.bets.lose_on_sets(),
-            Setback::Exit(Exit::Crowded) => {}
-            _ => return Ok(Err(Obstacle::RareCase)),
-        }
-        Ok(Ok(plan))
-    }
-
-    fn grown(&self, growth: Growth, values: &[&Value], host: &mut dyn SolverHost) -> Result<Plan, Obstacle> {
-        let mut plan = self.plan.borrow().clone();
-        match growth {
-            Growth::Result(index) => return self.changed(index, |routine| routine.with_result(values[0])),
-            Growth::Arguments(goal) => {
-                if goal.game().is_some_and(|game| host.program().game(game).signature.admit(values).is_err()) {
-                    return Err(Obstacle::RareCase);
-                }
-                let index = plan.index_of(goal);
-                let is_for_engine =
-                    index != Some(0) && goal.game().is_some_and(|game| host.has_better_way(game, values));
-                let grow = |old: Option<&SolverRoutine>| match old {
-                    _ if is_for_engine => Err(Obstacle::RareCase),
-                    Some(routine) => routine.widened(values, host.program(), true),
-                    None => SolverRoutine::new(goal, values, host.program()),
-                };
-                match index {
-                    Some(index) => return self.changed(index, |routine| grow(Some(routine))),
-                    None => grow(None).map_or_else(|_| plan.left_out.push(goal), |routine| plan.routines.push(routine)),
-                }
-            }
-            Growth::Lane(lane) => {
-                let old = plan.routines.clone();
-                let mut shapes = plan.routines.iter_mut().flat_map(|routine| &mut routine.layout.parameters);
-                let is_possible =
-                    shapes.all(|shape| shape.with_wider_lanes(&lane, values[0]).map(|wider| *shape = wider).is_some());
-                if !is_possible || plan.routines.iter().zip(&old).all(|(new, old)| new.layout == old.layout) {
-                    (plan.routines, plan.bets.lanes) = (old, false);
-                }
-            }
-        }
-        Ok(plan)
-    }
-
-    /// Pruning finds a value by ruling out the smaller ones in turn. Those of Cram are nearly all below 8, and it gains most;
-    /// those of Chomp soon are not, and it loses. An outcome always gains.
-    fn consider_pruning(&self, plan: &mut Plan, wanted: ValueMask) {
-        const LARGE: u64 = 10 + CELL_BIAS as u64;
-        let build = self.build.borrow();
-        let Some((game, state)) = self.goal.game().zip(build.as_ref().map(|build| &build.states[0])) else { return };
-        let large = state.table().map_or(0, |table| table.cells().filter(|&cell| cell >= LARGE).count()) as u64;
-        self.has_large_values.set(large > 16 + state.solved.get() / 32);
-        if plan.routines[0].stamp_count() > 0 || plan.index_of(SolverGoal::Value(game)).is_some_and(|index| index > 0) {
-            plan.positions_before_pruning = None;
-        } else if wanted != ValueMask::ALL || !self.has_large_values.get() {
-            (plan.routines[0], plan.prunes) = (plan.routines[0].for_goal(SolverGoal::Value(game)), true);
-        }
-    }
-
-    fn stop_pruning(&self, plan: &mut Plan) {
-        (plan.prunes, plan.positions_before_pruning) = (false, None);
-        plan.routines[0] = plan.routines[0].for_goal(self.goal);
     }
 }
 

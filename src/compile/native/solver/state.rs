@@ -15,14 +15,15 @@ pub const STAMP_BITS: u32 = 32;
 /// The rows of stamps take about this much address space, and limit how deep a search goes before it unwinds.
 const STAMP_BYTES: usize = 8 << 20;
 const MIN_ROWS: usize = 4;
-/// Of the positions that are unwound, these first few are all kept for messages. After them, one in `TRAIL_GAP` will do.
+/// Of the positions that are unwound, these first few are all kept for messages. After them, one in `TRAIL_GAP` will
+/// do.
 const INNERMOST_KEPT: usize = 3;
 pub const TRAIL_GAP: usize = 16;
 
 /// Who has entered the solver. It cannot be entered twice.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[repr(u64)]
-pub enum Caller {
+pub enum EnteredBy {
     #[default]
     Nobody,
     /// Other compiled code, which just asks the engine if the solver stops.
@@ -36,7 +37,7 @@ pub type OpenCall = (usize, Limbs);
 #[derive(Default)]
 #[repr(C)]
 pub struct Control {
-    pub caller: Cell<Caller>,
+    pub entered_by: Cell<EnteredBy>,
     pub stack_limit: Cell<usize>,
     pub activation: Cell<usize>,
     /// The key with which a routine is being called or a slot is being filled, and what the last one has given.
@@ -64,7 +65,9 @@ impl Control {
     /// # Safety
     /// `limbs` must point to `count` words.
     pub unsafe extern "C" fn note_open(&self, routine: usize, limbs: *const u64, count: usize) -> u64 {
-        if self.caller.get() == Caller::Driver && is_kept(self.unwound_count.replace(self.unwound_count.get() + 1)) {
+        if self.entered_by.get() == EnteredBy::Driver
+            && is_kept(self.unwound_count.replace(self.unwound_count.get() + 1))
+        {
             // SAFETY: the caller has promised that.
             self.unwound.borrow_mut().push((routine, unsafe { from_raw_parts(limbs, count) }.into()));
         }
@@ -79,7 +82,8 @@ impl Control {
         self.outgrown.take()
     }
 
-    /// The calls that have been unwound, innermost first. `omits_outermost` leaves out the one that the driver has made.
+    /// The calls that have been unwound, innermost first. `omits_outermost` leaves out the one that the driver has
+    /// made.
     pub fn take_unwound(&self, omits_outermost: bool) -> Vec<OpenCall> {
         let (mut calls, count) = (self.unwound.take(), self.unwound_count.take());
         if omits_outermost && count > 0 && is_kept(count - 1) {
@@ -151,7 +155,7 @@ impl RoutineState {
         let Some(table) = self.table.as_ref().map(|table| unsafe { &mut *table.get() }) else { return true };
         let address = table.address();
         match table.set(key, cell, &self.limits) {
-            Ok(()) => table.address() == address || !self.may_be_dense || !is_better_dense(table),
+            Ok(()) => table.address() == address || !self.may_be_dense || !table.is_better_dense(),
             Err(problem) => {
                 self.refusal.replace(Some(problem));
                 false
@@ -174,11 +178,6 @@ impl RoutineState {
     pub fn take_refusal(&self) -> Option<Problem> {
         self.refusal.take()
     }
-}
-
-#[cold]
-pub fn is_better_dense(hashed: &WordTable) -> bool {
-    hashed.len() >= hashed.geometry().dense_from() || hashed.is_clustered()
 }
 
 /// A frame for each open call of one generated function.

@@ -1,4 +1,5 @@
-//! Turns operands into the codes of their shapes, and back. It is the twin of `WordShape::encode` and `WordShape::decode`.
+//! Turns operands into the codes of their shapes, and back. It is the twin of `WordShape::encode` and
+//! `WordShape::decode`.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder};

@@ -10,7 +10,7 @@ use crate::compile::native::generator::codegen::{Codegen, Word};
 use crate::compile::native::generator::forms::Misfit;
 use crate::compile::native::generator::operands::Operand;
 use crate::compile::native::generator::results::Xor;
-use crate::compile::native::solver::{Caller, Control, RoutineState, SolverGoal};
+use crate::compile::native::solver::{Control, EnteredBy, RoutineState, SolverGoal};
 use crate::compile::words::{KeyLayout, WordShape};
 use crate::language::check::program::{Expr, Kind};
 use crate::language::value::Type;
@@ -24,8 +24,8 @@ impl Codegen<'_> {
     /// Marks the solver as running until the entry returns, and returns at once if it already is.
     fn note_caller(&mut self, activation: Word) {
         let control = self.control();
-        let address = self.offset(control, offset_of!(Control, caller));
-        let (caller, site) = (self.load(address, 0), self.word(Caller::Site as i64));
+        let address = self.offset(control, offset_of!(Control, entered_by));
+        let (caller, site) = (self.load(address, 0), self.word(EnteredBy::Site as i64));
         self.solving().restored.push((caller, address));
         self.rarely(caller, |this| {
             let nothing = this.word(0);
@@ -41,8 +41,8 @@ impl Codegen<'_> {
         self.store(limit, control, offset_of!(Control, stack_limit));
     }
 
-    /// Has the empty cell at a point of `views` solved by their `CellSolver`, and gives its value. It jumps to `slow` if
-    /// they have none, or if it stops.
+    /// Has the empty cell at a point of `views` solved by their `CellSolver`, and gives its value. It jumps to `slow`
+    /// if they have none, or if it stops.
     pub(in crate::compile::native::generator) fn solve_cell(
         &mut self,
         views: Word,
@@ -69,8 +69,8 @@ impl Codegen<'_> {
         self.unpack_arguments(&limbs, &layout).remove(0)
     }
 
-    /// After its first word, `words` holds the flat arguments and pointers to the others, and takes the result. The first
-    /// becomes 0 if the engine must be asked instead.
+    /// After its first word, `words` holds the flat arguments and pointers to the others, and takes the result. The
+    /// first becomes 0 if the engine must be asked instead.
     pub(super) fn entry(&mut self, words: Word, activation: Word) {
         let (control, routine, program) = (self.control(), &self.plan().routines[0], self.environment.program());
         let has_reduces = routine.goal.game().is_some_and(|game| !program.game(game).reduces.is_empty());
@@ -94,6 +94,7 @@ impl Codegen<'_> {
                 return self.flat(ty, &mut next);
             }
             let pointer = next(self);
+            // `Codegen::site` has made sure that a constant is the same on every call.
             if let WordShape::Constant(value) = shape { self.known(value) } else { self.on_words(pointer, ty, shape) }
         };
         let operands: Vec<Operand> =

@@ -26,7 +26,8 @@ pub(super) enum Marks {
     None,
     /// Values below 64 are the bits of a register.
     Bits(Variable),
-    /// Larger ones are stamped in a row of memory. Each open position has its own row, and a stamp that no other has had.
+    /// Larger ones are stamped in a row of memory. Each open position has its own row, and a stamp that no other has
+    /// had.
     Stamps { row: Word, stamp: Word },
 }
 
@@ -195,7 +196,7 @@ impl<'a> Codegen<'a> {
         let Some(index) = index else {
             if game.id == games::NIM || plan.left_out.contains(&goal) {
                 let value = self.asked_part(expr, game, operands, xor);
-                self.take(value.word, xor);
+                self.xor_in(value.word, xor);
                 return u64::MAX.checked_shr(value.bounds.high.leading_zeros()).unwrap_or(0);
             }
             self.first_call(goal, operands);
@@ -204,7 +205,7 @@ impl<'a> Codegen<'a> {
         let limbs = self.key_for(index, operands);
         if index != 0 || !self.list_part(&limbs, operands, xor) {
             let value = self.recall(index, &limbs, Some(xor.sudden));
-            self.take(value, xor);
+            self.xor_in(value, xor);
         }
         plan.routines[index].result.largest_code() as u64
     }

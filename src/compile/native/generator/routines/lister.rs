@@ -104,7 +104,7 @@ impl Codegen<'_> {
         let [missed, join] = [(); 2].map(|()| self.b.create_block());
         let cell = self.b.append_block_param(missed, I64);
         let value = self.look_up(0, table, limbs, missed);
-        self.take(value, xor);
+        self.xor_in(value, xor);
         self.jump(join);
         self.b.switch_to_block(missed);
         if self.environment.program().has_sudden_wins {

@@ -1,8 +1,8 @@
 //! Generates the functions of a word solver.
 //!
-//! A *routine* takes the limbs of a key, and gives its cell after storing that in its table. It looks each option or inner
-//! call up, and calls that one's routine on a miss. It reports nothing: at a mistake, a value that has no code, or a stack
-//! that is too deep, it notes why in `Control` and gives 0, and so does each routine above it.
+//! A *routine* takes the limbs of a key, and gives its cell after storing that in its table. It looks each option or
+//! inner call up, and calls that one's routine on a miss. It reports nothing: at a mistake, a value that has no code,
+//! or a stack that is too deep, it notes why in `Control` and gives 0, and so does each routine above it.
 
 mod entry;
 mod games;
@@ -36,7 +36,8 @@ pub(in crate::compile::native::generator) struct InSolver<'a> {
     pub states: &'a [RoutineState],
     pub control: &'a Control,
     pub routines: Vec<FuncRef>,
-    /// Whether a routine that has been generated so far calls a helper, through which the solver could be entered again.
+    /// Whether a routine that has been generated so far calls a helper, through which the solver could be entered
+    /// again.
     pub calls_helpers: bool,
 }
 
@@ -49,8 +50,8 @@ pub(in crate::compile::native::generator) struct Solving<'a> {
     epilogue: Block,
     /// Words that the epilogue stores, each with its address.
     restored: Vec<(Word, Word)>,
-    /// The optimiser makes a constant anew at each use, which in a tight loop costs more than a register does. So these are
-    /// loaded: the bias of a cell, and the address of each routine's table.
+    /// The optimiser makes a constant anew at each use, which in a tight loop costs more than a register does. So these
+    /// are loaded: the bias of a cell, and the address of each routine's table.
     bias: Word,
     tables: Vec<Word>,
     /// The routine's own key.
@@ -110,7 +111,7 @@ impl<'a> Codegen<'a> {
         self.solving().limbs = limbs.clone();
         match function {
             SolverFunction::Routine(index) => self.routine(index, &limbs),
-            SolverFunction::Caller => self.caller(arguments[0]),
+            SolverFunction::Dispatcher => self.dispatcher(arguments[0]),
             SolverFunction::Entry => self.entry(arguments[0], arguments[1]),
             SolverFunction::Lister => self.lister(arguments[0]),
         }
@@ -143,7 +144,7 @@ impl<'a> Codegen<'a> {
                 self.store(result, control, offset_of!(Control, returned));
             }
             SolverFunction::Entry => self.store(result, arguments[0], 0),
-            SolverFunction::Caller | SolverFunction::Lister => {}
+            SolverFunction::Dispatcher | SolverFunction::Lister => {}
         }
         self.b.ins().return_(if function.keeps_registers() { &[] } else { std::slice::from_ref(&result) });
         self.finish(target, |this| {
@@ -204,7 +205,8 @@ impl<'a> Codegen<'a> {
         });
     }
 
-    /// A key is passed in memory, since tying its words to registers makes the register allocator move them about in loops.
+    /// A key is passed in memory, since tying its words to registers makes the register allocator move them about in
+    /// loops.
     fn own_limbs(&mut self, index: usize) -> Vec<Word> {
         let (control, count) = (self.control(), self.plan().routines[index].layout.limb_tops().len());
         (0..count).map(|place| self.load(control, offset_of!(Control, limbs) + 8 * place)).collect()
@@ -232,7 +234,7 @@ impl<'a> Codegen<'a> {
     }
 
     /// Calls the routine with this index, on the limbs in `Control`.
-    fn caller(&mut self, routine: Word) {
+    fn dispatcher(&mut self, routine: Word) {
         for index in 0..self.plan().routines.len() {
             let (is_wanted, other) = (self.test(IntCC::Equal, routine, index as i64), self.b.create_block());
             self.jump_unless(is_wanted, other);

@@ -155,7 +155,7 @@ impl<'a> Codegen<'a> {
         self.aside(slow, |this| {
             let key = this.pass_limbs(key);
             let has_room = call!(this, RoutineState::insert, state, key, cell);
-            this.leave_unless(has_room, Exit::Crowded);
+            this.leave_unless(has_room, Exit::TableMustChange);
             this.jump(done);
         });
         self.enter(done);
