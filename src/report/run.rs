@@ -94,10 +94,10 @@ impl Display for Quoted {
 impl Display for Hindrance {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
-            Hindrance::Parameter(name) => write!(f, "the values of `{name}` have no word form of up to 128 bits"),
+            Hindrance::Parameter(name) => write!(f, "`{name}` has had a value that no word form holds"),
             Hindrance::ManyParameters => f.write_str("it has too many parameters for a key"),
             Hindrance::Result => f.write_str("its results do not fit one word"),
-            Hindrance::Boxed(expression) => write!(f, "{expression} has no word form"),
+            Hindrance::Boxed(expression) => write!(f, "{expression} has no word form for the values that it meets"),
             Hindrance::BuiltPosition(position) => write!(f, "{position} is not written as games with their arguments"),
             Hindrance::RareCase => {
                 f.write_str("the word solver met a mistake, a cycle, a very long loop or a very deep recursion")

@@ -181,6 +181,27 @@ fn a_list_that_another_holds_is_neither_changed_nor_taken_away() {
 }
 
 #[test]
+fn tables_keep_their_entries_while_every_axis_grows_both_ways() {
+    agreed_output(
+        "game G(a: int, b: int, c: int, flag: bool) {
+           move for k in 1..3 if a - k >= -7 -> G(b, c, a - k, not flag)
+           move if flag and b > 0 -> G(a, b / 2 - 1, c, flag)
+         }
+         print [grundy(G(a, b, 5, true)) for b in -2..17 by 4] for a in -2..17 by 3",
+    );
+}
+
+#[test]
+fn one_member_joins_and_leaves_a_large_set_as_it_does_a_list() {
+    agreed_output(
+        "let xs = [j * j - 40 for j in 0..15]
+         assert list(set(xs) | {n}) == sort([x for x in xs if x != n] ++ [n]) for n in -50..200
+         assert list(set(xs) - {n}) == [x for x in xs if x != n] for n in -50..200
+         assert set(xs) xor {n} == (if n in xs then set(xs) - {n} else set(xs) | {n}) for n in -50..200",
+    );
+}
+
+#[test]
 fn a_solver_outlives_the_others_that_are_made_while_it_runs() {
     agreed_output(
         "fn f(xs: [int], n) -> int = if n <= 0 then 0

@@ -81,22 +81,30 @@ impl LastUses {
                 self.follow(otherwise, &mut other);
                 live.extend(other.into_iter().chain(free_slots(condition)));
             }
-            (Kind::Let(_, value, body), _) => [body, value].into_iter().for_each(|part| self.follow(part, live)),
-            (Kind::Tuple(fields), _) => fields.iter().rev().for_each(|field| self.follow(field, live)),
+            (Kind::Let(_, value, body), _) => {
+                self.follow(body, live);
+                self.follow_operand(value, live);
+            }
+            (Kind::Tuple(fields), _) => fields.iter().rev().for_each(|field| self.follow_operand(field, live)),
             (Kind::Field(tuple, _), _) => self.follow(tuple, live),
             (Kind::Call(_, arguments), _) => {
-                Self::order(arguments).into_iter().rev().for_each(|place| self.follow(&arguments[place], live));
+                Self::order(arguments).into_iter().rev().for_each(|place| self.follow_operand(&arguments[place], live));
             }
             // The list is worked out after the other operands.
             (_, Some((Role::ReplaceAt | Role::Concat, operands))) => {
                 self.follow(operands[0], live);
-                operands[1..].iter().rev().for_each(|operand| self.follow(operand, live));
+                operands[1..].iter().rev().for_each(|operand| self.follow_operand(operand, live));
             }
             _ => {
                 self.copy_what_is_kept(expr, live);
                 live.extend(free_slots(expr));
             }
         });
+    }
+
+    /// A number cannot point to a list, so a call such as `find(parents, x)` needs no copy of it.
+    fn follow_operand(&mut self, expr: &Expr, live: &mut HashSet<Slot>) {
+        if expr.ty.is_flat() { live.extend(free_slots(expr)) } else { self.follow(expr, live) }
     }
 
     fn copy_what_is_kept(&mut self, expr: &Expr, live: &HashSet<Slot>) {

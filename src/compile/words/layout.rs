@@ -216,7 +216,7 @@ fn with_room(tight: &WordShape, old: &WordShape, factor: f64) -> WordShape {
             // Naturals stay naturals, and an int that has just gone below 0 often goes no further than -1.
             let low = match tight.low {
                 0.. => 0,
-                low if low < old.low && old.low < 0 => low.min(old.low.saturating_mul(factor.max(8.0) as i64)),
+                low if low < old.low && old.low < 0 => low.min(old.low.saturating_sub(more.max(16))),
                 low if low < old.low => low.min(-2),
                 low => low,
             };

@@ -6,7 +6,7 @@ use crate::compile::native::solver::{SolverGoal, WordSolver};
 use crate::engine::memo::ChosenSolver;
 use crate::engine::settings::Strategy;
 use crate::engine::state::{Engine, Routine, UnitKey};
-use crate::language::check::program::{Function, FunctionId, Kind};
+use crate::language::check::program::FunctionId;
 use crate::language::eval::{Host, MAX_TAIL_CALLS, Return, too_many_tail_calls};
 use crate::language::value::Value;
 use crate::math::solve::search::without_unwinding;
@@ -28,14 +28,6 @@ pub(super) fn call(engine: &mut Engine, id: FunctionId, arguments: &[&Value]) ->
     Ok(result)
 }
 
-/// Whether every call that a function makes to a recursive one gives its result. Such a function is already a loop.
-fn only_passes_on(engine: &Engine, function: &Function) -> bool {
-    let is_recursive = |id: FunctionId| engine.world.program().function(id).recursive;
-    let mut calls = 0;
-    function.body.visit(&mut |expr| calls += usize::from(matches!(*expr.kind, Kind::Call(id, _) if is_recursive(id))));
-    !function.is_memoised && function.body.last_calls().into_iter().filter(|&id| is_recursive(id)).count() == calls
-}
-
 #[inline(never)]
 fn by_word_solver(engine: &mut Engine, id: FunctionId, arguments: &[&Value]) -> Haltable<Option<Value>> {
     // The outermost call starts again, since each of the others would otherwise do so too, and repeat all the work
@@ -47,7 +39,7 @@ fn by_word_solver(engine: &mut Engine, id: FunctionId, arguments: &[&Value]) -> 
         return Ok(None);
     }
     let (goal, allowance) = (SolverGoal::Function(id), engine.solver_allowance());
-    if engine.memo.solvers().latest(goal).is_none() && only_passes_on(engine, engine.world.program().function(id)) {
+    if engine.code.is_loop(id, engine.world.program()) {
         return Ok(None);
     }
     let program = engine.world.program();

@@ -9,10 +9,11 @@ use crate::base::{Fallible, Haltable, Limits, STACK_SEGMENT, Span, is_stack_low,
 use crate::language::builtins::Context;
 use crate::language::check::program::{FunctionId, GlobalId};
 use crate::language::eval::{Host, Interpreter};
-use crate::language::value::Value;
+use crate::language::value::{List, Value};
 
 /// A call costs about as much as this many steps of a loop.
 const STEPS_PER_CALL: u64 = 4;
+const MEMBERS_PER_STEP: usize = 256;
 
 impl Host for Engine {
     fn global(&self, id: GlobalId) -> Haltable<&Value> {
@@ -60,7 +61,12 @@ fn interpret<T>(
     work: impl FnOnce(&mut Interpreter<Engine>) -> Haltable<T>,
 ) -> Haltable<T> {
     let fuel = engine.code.fuel(routine);
-    engine.code.count_steps(routine, STEPS_PER_CALL);
+    // The interpreter copies a list that compiled code would change in place.
+    let members: usize = arguments
+        .iter()
+        .map(|argument| if let Value::List(List::Ints(_) | List::Values(_)) = argument { argument.len() } else { 0 })
+        .sum();
+    engine.code.count_steps(routine, STEPS_PER_CALL + (members / MEMBERS_PER_STEP) as u64);
     let mut interpreter = Interpreter::new(engine, arguments, slots);
     interpreter.fuel = fuel;
     let result = work(&mut interpreter);

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::base::with_grown_stack;
 use crate::compile::native::{Code, CompileError, Compiler, Environment, MexRules, Unit};
 use crate::engine::settings::Settings;
-use crate::language::check::program::{FunctionId, Program};
+use crate::language::check::program::{FunctionId, Kind, Program};
 use crate::language::value::GameId;
 
 /// A cell of a table has one of this many widths.
@@ -67,6 +67,7 @@ enum Jit {
 #[derive(Default)]
 struct RoutineCode {
     interpreted_steps: u64,
+    is_loop: Option<bool>,
     /// A unit that could not be compiled has `Some(None)`.
     units: Vec<Option<Option<Rc<Code>>>>,
 }
@@ -143,6 +144,20 @@ impl CodeCache {
             Routine::Game(id) => &self.games[id.index()],
         };
         code.interpreted_steps >= self.steps_before_compiling && !matches!(self.jit, Jit::Unavailable)
+    }
+
+    /// Whether every call that a function makes to a recursive one gives its result. Its own code is then a loop, and a word
+    /// solver would gain nothing.
+    pub fn is_loop(&mut self, id: FunctionId, program: &Program) -> bool {
+        *self.functions[id.0].is_loop.get_or_insert_with(|| {
+            let (function, mut calls) = (program.function(id), 0);
+            let is_recursive = |id: FunctionId| program.function(id).recursive;
+            function
+                .body
+                .visit(&mut |expr| calls += usize::from(matches!(*expr.kind, Kind::Call(id, _) if is_recursive(id))));
+            !function.is_memoised
+                && function.body.last_calls().into_iter().filter(|&id| is_recursive(id)).count() == calls
+        })
     }
 
     /// The steps that the interpreter may take in a routine before it is started again compiled.

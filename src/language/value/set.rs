@@ -81,6 +81,17 @@ impl Set {
         }
         let (fewer, more) = if self.len() <= other.len() { (self, other) } else { (other, self) };
         let members = match op {
+            // Copying the ints on both sides of one place is far quicker than merging them one by one.
+            SetOp::Union | SetOp::Difference | SetOp::Symmetric
+                if let (Set::Sorted(list @ List::Ints(ints)), Ok(Value::Int(n))) =
+                    (self, other.iter().exactly_one()) =>
+            {
+                match (ints.binary_search(&n), op) {
+                    (Ok(_), SetOp::Union) | (Err(_), SetOp::Difference) => list.clone(),
+                    (Ok(place), _) => list.splice(place, place + 1, &[], limits)?,
+                    (Err(place), _) => list.splice(place, place, &[Value::Int(n)], limits)?,
+                }
+            }
             SetOp::Intersection => List::collect(fewer.iter().filter(|member| more.contains(member)), limits)?,
             SetOp::Difference => List::collect(self.iter().filter(|member| !other.contains(member)), limits)?,
             SetOp::Union | SetOp::Symmetric => {

@@ -211,6 +211,21 @@ impl WordTable {
         self.words.get()[bit / 64].load(Relaxed) >> (bit % 64) & self.cell_mask()
     }
 
+    fn limbs_at(&self, mut index: usize) -> Limbs {
+        let mut limbs = Limbs::from_slice(&self.geometry.tops);
+        for limb in limbs.iter_mut().rev() {
+            let extent = *limb as usize + 1;
+            (*limb, index) = ((index % extent) as u64, index / extent);
+        }
+        limbs
+    }
+
+    /// The first cell of a dense table from `start` on that is not 0.
+    fn first_filled_from(&self, start: usize) -> Option<usize> {
+        let count = self.geometry.dense_bytes() as usize / (self.geometry.cell_bits as usize / 8);
+        self.filled_cells(start, count - start).next().map(|(distance, _)| start + distance)
+    }
+
     /// The cells of a stretch of a dense table that are not 0, each after its distance from the start.
     fn filled_cells(&self, start: usize, len: usize) -> impl Iterator<Item = (usize, u64)> {
         let per_word = 64 / self.geometry.cell_bits as usize;
@@ -363,17 +378,19 @@ impl WordTable {
                 self.put(&translate(&old.limbs(&key)), recoded(cell), limits)
             });
         }
-        let (mut limbs, tops) = (Limbs::from_elem(0, old.geometry.tops.len()), &old.geometry.tops);
+        let (tops, mut next) = (&old.geometry.tops, 0);
         let (outer, row_len) = tops.split_last().map_or((&[][..], 1), |(last, outer)| (outer, *last as usize + 1));
         let keeps_rows = self.is_dense() && self.geometry.tops.len() == tops.len();
         let copies_bytes = keeps_rows && recode.is_none() && self.geometry.cell_bits == old.geometry.cell_bits;
-        for start in (0..).step_by(row_len) {
-            // Even reading a page that was never written takes a fault.
-            if entries == 0 {
-                break;
-            }
-            entries = entries.saturating_sub(old.words.count_filled(old.geometry.cell_bits, start..start + row_len));
+        // Even reading a page that was never written takes a fault, so the walk ends with the last entry.
+        while entries > 0
+            && let Some(filled) = old.first_filled_from(next)
+        {
             limits.poll()?;
+            let start = filled - filled % row_len;
+            next = start + row_len;
+            entries = entries.saturating_sub(old.words.count_filled(old.geometry.cell_bits, start..next));
+            let limbs = old.limbs_at(start);
             let target = if keeps_rows { self.index(&translate(&limbs)) } else { 0 };
             if copies_bytes {
                 let width = old.geometry.cell_bits as usize / 8;
@@ -387,9 +404,6 @@ impl WordTable {
                     self.put(&translate(&point), recoded(cell), limits)?;
                 }
             }
-            let Some(axis) = (0..outer.len()).rfind(|&axis| limbs[axis] < outer[axis]) else { break };
-            limbs[axis] += 1;
-            limbs[axis + 1..].fill(0);
         }
         Ok(())
     }
