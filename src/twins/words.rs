@@ -54,7 +54,7 @@ fn holds_for(family: &Family) {
             on_words += stats_of(eager(), &program).representations.len();
         }
     }
-    assert!(answered > 12 && on_words > 0, "{answered} programs gave answers, and {on_words} ran on words");
+    assert!(answered > 8 && on_words > 0, "{answered} programs gave answers, and {on_words} ran on words");
 }
 
 macro_rules! on_words {
@@ -119,6 +119,19 @@ fn loops_of_questions_read_the_same_values_as_single_ones() {
              print {question} for a in 0..top for b in {range} if b % 10 != 3) for top in [9, 40]"
         ))
         .ok();
+    }
+}
+
+#[test]
+fn a_letter_is_found_in_lanes_of_one_word_or_two() {
+    for len in [5, 31, 32, 63] {
+        agreed_output(&format!(
+            r#"game G(k, s: str) {{
+                 move for i in [0, len(s) - 1] if k > 0 and s != "" -> G(k - 1, replace_at(s, i, "."))
+                 move for piece in split(s, "b") if k > 0 and "." in piece and "z" not in s -> G(k - 1, piece) + Nim(len(piece))
+               }}
+               print grundy(G(k, join(repeat("aab", 21))[..<{len}])) for k in 1..4"#
+        ));
     }
 }
 

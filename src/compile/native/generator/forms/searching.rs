@@ -207,8 +207,7 @@ impl Codegen<'_> {
     pub(super) fn has_substring(&mut self, part: &Operand, text: &Operand) -> Option<Word> {
         let text = self.row(text)?;
         if let Some(places) = self.lanes_with(&text, part) {
-            let is_missing = self.is_zero(places);
-            return Some(self.is_zero(is_missing));
+            return Some(self.test(IntCC::NotEqual, places, 0));
         }
         let part = self.row(part)?;
         let (letters, text) = (self.short_members(&part)?, self.indexable(&text)?);
