@@ -54,7 +54,7 @@ fn holds_for(family: &Family) {
             on_words += stats_of(eager(), &program).representations.len();
         }
     }
-    assert!(answered > 8 && on_words > 0, "{answered} programs gave answers, and {on_words} ran on words");
+    assert!(answered > 12 && on_words > 0, "{answered} programs gave answers, and {on_words} ran on words");
 }
 
 macro_rules! on_words {
