@@ -319,8 +319,11 @@ fn copies(count: Option<u64>) -> Fallible<u64> {
 
 /// Adds the innermost of the open positions to a limit that was met so deep in play that the game may never end.
 pub fn with_line_of_play(problem: Problem, depth: usize, innermost_first: impl Iterator<Item = Part>) -> Problem {
+    if problem.cause != Cause::Limit || depth < LONG_LINE {
+        return problem;
+    }
     let last: Vec<String> = innermost_first.take(3).map(|part| brief(&part)).collect();
-    if problem.cause != Cause::Limit || depth < LONG_LINE || last.is_empty() {
+    if last.is_empty() {
         return problem;
     }
     problem.with_context(format!(

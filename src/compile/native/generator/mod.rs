@@ -1,5 +1,6 @@
 //! Generates machine code for a unit, and owns the memory that holds it.
 
+mod branches;
 mod codegen;
 mod conditions;
 mod expressions;
