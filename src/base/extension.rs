@@ -1,4 +1,4 @@
-//! The kinds of file that `to` can write. No other is ever written, so a slip cannot overwrite a program.
+//! The kinds of file that `to` can write. No other is ever written, so a slip cannot overwrite a game.
 
 use std::path::Path;
 
@@ -10,13 +10,16 @@ pub enum Extension {
     Svg,
     Png,
     Dot,
+    Cpp,
+    Py,
 }
 
 impl Extension {
-    const ALL: [Extension; 6] = [Self::Txt, Self::Csv, Self::Json, Self::Svg, Self::Png, Self::Dot];
+    const ALL: [Extension; 8] =
+        [Self::Txt, Self::Csv, Self::Json, Self::Svg, Self::Png, Self::Dot, Self::Cpp, Self::Py];
 
     pub fn name(self) -> &'static str {
-        ["txt", "csv", "json", "svg", "png", "dot"][self as usize]
+        ["txt", "csv", "json", "svg", "png", "dot", "cpp", "py"][self as usize]
     }
 
     pub fn of(path: &Path) -> Option<Extension> {

@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::base::{Cause, Place, Problem, Sources};
 use crate::engine::results::*;
 use crate::language::value::Value;
+use crate::math::laws::code::LawFunction;
 use crate::math::lights::{Digits, Layout, Solvability};
 
 /// An object that is written field by field, so that a huge list is never held twice.
@@ -195,10 +196,11 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             object.fields(head)?.field("cut", table.is_cut)?.field("rows", Streamed(table.rows()))
         }
         Report::Proof(proof) => object.fields(json!({ "claim": proof.claim, "proved": true, "checked": texts(&proof.steps), "assumes": proof.assumes })),
+        Report::Walnut(_) => Ok(object),
         Report::Pattern(pattern) => {
             let law = |finding: &Finding| {
                 let (of, proved) = (if finding.of == LawOf::Losses { "lost" } else { "values" }, finding.evidence.is_proof());
-                json!({ "of": of, "description": finding.shape.to_string(), "code": finding.code, "proved": proved, "evidence": finding.evidence.to_string(), "assumes": pattern.assumes })
+                json!({ "of": of, "description": finding.shape.to_string(), "code": finding.code.as_ref().map(LawFunction::pasted), "proved": proved, "evidence": finding.evidence.to_string(), "assumes": pattern.assumes })
             };
             let (laws, largest) = (pattern.findings.iter().map(law).collect::<Vec<_>>(), pattern.largest.as_ref().map(|(_, value)| value));
             object.fields(json!({ "subject": pattern.subject, "range": pattern.range, "laws": laws, "largest": largest, "assumes": pattern.assumes }))?.field("marked", &pattern.marked)

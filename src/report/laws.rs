@@ -8,9 +8,11 @@ use itertools::Itertools;
 use super::Style;
 use crate::base::Place;
 use crate::engine::results::{
-    Evidence, LawOf, LawUsed, PatternReport, Proof, ProofMethod, ProofStep, ProvedLaw, SearchedCases,
+    Evidence, Finding, LawOf, LawUsed, PatternReport, Proof, ProofMethod, ProofStep, SearchedCases,
 };
-use crate::math::laws::patterns::{Feature, LawShape, PeriodTrend};
+use crate::math::laws::code::{self, LawFunction};
+use crate::math::laws::guessing::{Feature, LawShape, PeriodTrend};
+use crate::math::laws::numeration::Numeration;
 
 const MAX_SHOWN_FORMULA: usize = 4000;
 /// In the middle of a sentence, a longer formula gives way to a description.
@@ -69,17 +71,27 @@ impl Display for LawShape {
                 write!(f, "Beatty sequences, of slopes {low:.6}… and {high:.6}…")
             }
             LawShape::NearRays { slope } => write!(f, "within 3 of the rays of slope {slope:.3}"),
+            LawShape::Automaton { numeration, states } => {
+                write!(f, "an automaton of {states} states on {numeration} digits")
+            }
+            LawShape::RestrictedNim => f.write_str("the recurrence of restricted Nim"),
         }
     }
+}
+
+fn automata(most_states: usize, numeration: Numeration) -> String {
+    let digits = if numeration == Numeration::BINARY { String::new() } else { format!(" on {numeration} digits") };
+    format!("automata of up to {most_states} states{digits}")
 }
 
 impl Display for ProofMethod {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
-            ProofMethod::Induction { most_states } => {
-                write!(f, "induction, with automata of up to {most_states} states")
+            ProofMethod::Induction { most_states, numeration } => {
+                write!(f, "induction, with {}", automata(*most_states, *numeration))
             }
             ProofMethod::Periodicity(_) => f.write_str("the periodicity theorem of Guy and Smith"),
+            ProofMethod::Levine(_) => f.write_str("Levine's theorem"),
             ProofMethod::Automata { domain: None } => f.write_str("automata, for all naturals"),
             ProofMethod::Automata { domain: Some(domain) } => write!(f, "automata, wherever {domain}"),
         }
@@ -87,24 +99,30 @@ impl Display for ProofMethod {
 }
 
 /// This follows the name of a game, as in "`G(n)` is …".
-impl Display for ProvedLaw {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let law = match (&self.formula, &self.shape) {
-            (Some(formula), _) if formula.len() < MAX_INLINE_FORMULA && self.period().is_none() => formula.clone(),
-            (_, LawShape::Periodic { trend, period, from, .. }) => describe_period(*trend, *period, *from),
-            (_, shape) => shape.to_string(),
-        };
-        let subject = if self.of() == LawOf::Losses { "lost where" } else { "valued by the law" };
-        match &self.assumes[..] {
-            [] => write!(f, "{subject} {law}, proved by {}", self.method),
-            reduces => write!(f, "{subject} {law}, which {}, by {}", holds_if(reduces), self.method),
+pub(super) fn describe_law(LawUsed { names, law, .. }: &LawUsed) -> String {
+    let is_described = law.period().is_some() || law.recurrence().is_some() || code::has_automaton(&law.formula);
+    let formula = (!is_described).then(|| match law.of() {
+        LawOf::Values => code::written(&law.formula, names),
+        LawOf::Losses => code::written_claim(&law.formula.truth(), names),
+    });
+    let statement = match (formula.filter(|formula| formula.len() < MAX_INLINE_FORMULA), &law.shape, law.of()) {
+        (Some(formula), _, LawOf::Values) => format!("valued by the law {formula}"),
+        (Some(formula), _, LawOf::Losses) => format!("lost where {formula}"),
+        (_, LawShape::Periodic { trend, period, from, .. }, LawOf::Values) => {
+            format!("valued by the law {}", describe_period(*trend, *period, *from))
         }
+        (_, shape, LawOf::Values) => format!("valued by {shape}"),
+        (_, shape, LawOf::Losses) => format!("lost or won by a law ({shape})"),
+    };
+    match &law.assumes[..] {
+        [] => format!("{statement}, proved by {}", law.method),
+        reduces => format!("{statement}, which {}, by {}", holds_if(reduces), law.method),
     }
 }
 
 impl Display for LawUsed {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, "{}: {}", self.game, self.law)
+        write!(f, "{}: {}", self.game, describe_law(self))
     }
 }
 
@@ -120,9 +138,9 @@ impl Display for ProofStep {
             }
             ProofStep::PlayEnds => f.write_str("play ends, and no move goes below 0 or out of the cases"),
             ProofStep::By(method) => write!(f, "by {method}"),
-            ProofStep::Law(LawUsed { game, law }) => write!(f, "{game} is {law}"),
-            ProofStep::NoCounterExample { most_states } => {
-                write!(f, "automata of up to {most_states} states accept no counter-example of any size")
+            ProofStep::Law(used) => write!(f, "{} is {}", used.game, describe_law(used)),
+            ProofStep::NoCounterExample { most_states, numeration } => {
+                write!(f, "{} accept no counter-example of any size", automata(*most_states, *numeration))
             }
             ProofStep::Searched(cases) => cases.fmt(f),
         }
@@ -154,6 +172,20 @@ pub(super) fn write_proof(proof: &Proof, style: Style, out: &mut dyn Write) -> i
     proof.steps.iter().try_for_each(|step| writeln!(out, "  {step}"))
 }
 
+pub(super) fn heading(finding: &Finding) -> String {
+    format!("{}: {}", if finding.of == LawOf::Losses { "Lost positions" } else { "Law" }, finding.shape)
+}
+
+pub(super) fn verdict(pattern: &PatternReport, finding: &Finding, style: Style) -> String {
+    match &finding.evidence {
+        Evidence::Proved(method) if !pattern.assumes.is_empty() => {
+            format!("This {}, by {method}.", style.bold(&holds_if(&pattern.assumes)))
+        }
+        Evidence::Proved(method) => format!("This is {} by {method}.", style.good("proved")),
+        why => format!("This is only {}, for {}: {why}.", style.bad("observed"), pattern.range),
+    }
+}
+
 pub(super) fn write_pattern(pattern: &PatternReport, style: Style, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", style.bold(&pattern.subject))?;
     let place =
@@ -171,20 +203,14 @@ pub(super) fn write_pattern(pattern: &PatternReport, style: Style, out: &mut dyn
         }
     }
     for finding in &pattern.findings {
-        writeln!(out, "  {}: {}", if finding.of == LawOf::Losses { "Lost positions" } else { "Law" }, finding.shape)?;
-        match &finding.code {
+        writeln!(out, "  {}", heading(finding))?;
+        match finding.code.as_ref().map(LawFunction::pasted) {
             Some(long) if long.len() > MAX_SHOWN_FORMULA => {
                 writeln!(out, "    (`--format json` gives its long formula)")?
             }
-            short => short.iter().try_for_each(|definition| writeln!(out, "    {definition}"))?,
+            short => short.iter().flat_map(|code| code.lines()).try_for_each(|line| writeln!(out, "    {line}"))?,
         }
-        match &finding.evidence {
-            Evidence::Proved(method) if !pattern.assumes.is_empty() => {
-                writeln!(out, "  This {}, by {method}.", style.bold(&holds_if(&pattern.assumes)))?
-            }
-            Evidence::Proved(method) => writeln!(out, "  This is {} by {method}.", style.good("proved"))?,
-            why => writeln!(out, "  This is only {}, for {}: {why}.", style.bad("observed"), pattern.range)?,
-        }
+        writeln!(out, "  {}", verdict(pattern, finding, style))?;
     }
     if !pattern.assumes.is_empty() && !pattern.findings.iter().any(|finding| finding.evidence.is_proof()) {
         writeln!(out, "  The table {}.", holds_if(&pattern.assumes))?;

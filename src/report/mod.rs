@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 pub mod json;
+mod law_files;
 mod laws;
 mod layout;
 pub mod lights;
@@ -19,6 +20,7 @@ use std::io::{self, Write};
 use crate::base::{Extension, Fallible, Limits};
 use crate::engine::results::{Explanation, PartExplanation, Reason, Report};
 use crate::language::value::{Value, drawn, written};
+use crate::math::laws::code::Language;
 pub use layout::Style;
 use pictures::plot::Plot;
 pub use run::{describe_verified, write_stats};
@@ -97,6 +99,9 @@ impl Printer {
             (Extension::Png, Report::Plot(table)) => return Plot::new(table).scene().write_png(out),
             (Extension::Svg, Report::Dag(dag)) => return pictures::dag::write_svg(dag, out),
             (Extension::Dot, Report::Dag(dag)) => return pictures::dag::write_dot(dag, out),
+            (Extension::Cpp, Report::Pattern(pattern)) => return law_files::write_code(pattern, Language::Cpp, out),
+            (Extension::Py, Report::Pattern(pattern)) => return law_files::write_code(pattern, Language::Python, out),
+            (_, Report::Walnut(export)) => return law_files::write_walnut(export, out),
             (Extension::Csv, _) => Format::Csv,
             (Extension::Json, _) => Format::Json,
             _ if self.format == Format::Bfile && self.admit(report).is_ok() => Format::Bfile,
@@ -141,7 +146,7 @@ fn write_text(report: &Report, style: Style, limits: &Limits, out: &mut dyn Writ
         Report::Pattern(pattern) => laws::write_pattern(pattern, style, out),
         Report::Proof(proof) => laws::write_proof(proof, style, out),
         Report::Dag(dag) => pictures::dag::write_text(dag, style, out),
-        Report::Asserted { .. } => Ok(()),
+        Report::Asserted { .. } | Report::Walnut(_) => Ok(()),
     }
 }
 

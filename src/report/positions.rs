@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::Style;
+use super::laws::describe_law;
 use super::layout::{pad_left, write_columns};
 use crate::base::counted;
 use crate::engine::results::*;
@@ -46,21 +47,24 @@ pub(super) fn write_solution(solution: &Solution, style: Style, out: &mut dyn Wr
     writeln!(out, "  {} ({}).", verdict(solution.outcome, style), solution.convention)?;
     let terms = solution.parts.iter().flat_map(|(run, value)| std::iter::repeat_n(value, run.copies as usize));
     match &solution.valuation {
-        Valuation::SuddenWin => writeln!(out, "  It has no Grundy value: a move wins at once.")?,
-        value @ Valuation::Infinite(_) => {
+        None => {
+            writeln!(out, "  Its value is unknown: it is too large to search, and only the lost positions have a law.")?
+        }
+        Some(Valuation::SuddenWin) => writeln!(out, "  It has no Grundy value: a move wins at once.")?,
+        Some(value @ Valuation::Infinite(_)) => {
             writeln!(out, "  Value {value}: infinite, with the finite values of its options.")?
         }
-        value if solution.convention.misere => {
+        Some(value) if solution.convention.misere => {
             writeln!(
                 out,
                 "  Misère value {value}{}",
                 solution.genus.as_ref().map_or_else(String::new, |genus| format!(", genus {genus}"))
             )?;
         }
-        value if (2..=MAX_TERMS).contains(&solution.position.part_count()) => {
+        Some(value) if (2..=MAX_TERMS).contains(&solution.position.part_count()) => {
             writeln!(out, "  Grundy value {value} = {}", terms.format(" xor "))?;
         }
-        value => writeln!(out, "  Grundy value {value}")?,
+        Some(value) => writeln!(out, "  Grundy value {value}")?,
     }
     solution.laws.iter().try_for_each(|law| writeln!(out, "  {law}"))?;
     write_winning_moves(solution, out)
@@ -114,6 +118,7 @@ pub(super) fn marked_board(part: &Part, result: &Position) -> Option<String> {
 
 pub(super) fn write_explanation(explanation: &Explanation, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let Explanation { solution, parts } = explanation;
+    let Some(valuation) = &solution.valuation else { return write_solution(solution, style, out) };
     let is_sum = solution.position.only_part().is_none() && !solution.convention.misere;
     if solution.convention.misere {
         writeln!(out, "In misère play the values of parts do not add, so a position is valued as a whole.")?;
@@ -131,11 +136,11 @@ pub(super) fn write_explanation(explanation: &Explanation, style: Style, out: &m
         write_part(part, style, out)?;
         writeln!(out)?;
     }
-    if let (true, Valuation::Grundy(total)) = (is_sum && !parts.is_empty(), &solution.valuation) {
+    if let (true, Valuation::Grundy(total)) = (is_sum && !parts.is_empty(), valuation) {
         write_xor(&solution.parts, *total, style, out)?;
         writeln!(out)?;
     }
-    let why = match solution.valuation {
+    let why = match valuation {
         Valuation::Grundy(0) => "the value is 0, so no move leads to 0, and the opponent can always move back to it",
         Valuation::Grundy(_) => "the value is not 0, so some move leads to 0, and from there the opponent loses",
         Valuation::SuddenWin => "a move wins at once",
@@ -174,8 +179,8 @@ fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) ->
                 "{name} can move to every smaller heap, and so to every smaller value: its value is {value}."
             );
         }
-        Reason::Law(LawUsed { law, .. }) => {
-            return writeln!(out, "{name} has too many options to list. It is {law}: {value}.");
+        Reason::Law(used) => {
+            return writeln!(out, "{name} has too many options to list. It is {}: {value}.", describe_law(used));
         }
         Reason::Board(parts) => {
             writeln!(out, "{name} has the value {value}. A hole is room for a pebble.")?;

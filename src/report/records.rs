@@ -8,6 +8,7 @@ use itertools::{Either, Itertools};
 use crate::base::{Fallible, Limits, Place, Problem};
 use crate::engine::results::{Finding, Report, TableCell};
 use crate::language::value::{Value, written};
+use crate::math::laws::code::LawFunction;
 use crate::math::lights::Solvability;
 
 /// A spreadsheet would run a field that starts like a formula; an apostrophe keeps it text.
@@ -39,7 +40,7 @@ pub(super) fn write_csv(
 ) -> io::Result<()> {
     let strings = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>();
     let (header, rows): (Vec<String>, Rows) = match report {
-        Report::Asserted { .. } => return Ok(()),
+        Report::Asserted { .. } | Report::Walnut(_) => return Ok(()),
         Report::Print(values) => {
             (Vec::new(), Box::new([values.iter().map(|value| field(value, limits)).collect()].into_iter()))
         }
@@ -53,7 +54,12 @@ pub(super) fn write_csv(
         Report::Solve(solution) | Report::Explain(crate::engine::results::Explanation { solution, .. }) => {
             let first = solution.winning_moves.first().map_or_else(String::new, |played| played.after.to_string());
             let outcome = format!("{:?}", solution.outcome).to_lowercase();
-            let row = vec![solution.position.to_string(), solution.valuation.to_string(), outcome, first];
+            let row = vec![
+                solution.position.to_string(),
+                solution.valuation.iter().map(ToString::to_string).collect(),
+                outcome,
+                first,
+            ];
             (strings(&["position", "value", "outcome", "winning_move"]), Box::new([Ok(row)].into_iter()))
         }
         Report::SolveLights(solution)
@@ -76,7 +82,7 @@ pub(super) fn write_csv(
         Report::Pattern(pattern) => {
             let row = |Finding { shape, code, evidence, .. }: &Finding| {
                 let (subject, proved) = (escape_formula(&pattern.subject).into_owned(), evidence.is_proof());
-                vec![subject, shape.to_string(), code.clone().unwrap_or_default(), proved.to_string()]
+                vec![subject, shape.to_string(), code.iter().map(LawFunction::pasted).collect(), proved.to_string()]
             };
             let header = strings(&["subject", "law", "code", "proved"]);
             assuming(&pattern.assumes, header, pattern.findings.iter().map(row).collect())

@@ -8,8 +8,11 @@ use crate::base::{Cause, Comparison, Fallible, IntOp, Span, with_stack};
 use crate::language::builtins::folds::Fold;
 use crate::language::builtins::{Role, games};
 use crate::language::check::program::{Clause, Expr, Kind};
-use crate::language::value::{List, Type, Value};
-use crate::math::laws::term::{Claim, Term, all, any, choose, exists, number};
+use crate::language::value::{Type, Value};
+use crate::math::laws::evaluation::apply;
+use crate::math::laws::functions::NumberFunction;
+use crate::math::laws::numeration::Numeration;
+use crate::math::laws::term::{Claim, LawOf, Term, all, any, choose, exists, number};
 
 /// A term is a tree, so a `let` that is used twice doubles it.
 const MAX_TERM_SIZE: usize = 20_000;
@@ -22,11 +25,11 @@ fn truth(holds: bool) -> Claim {
 }
 
 fn extreme(least: bool, a: &Term, b: &Term) -> Term {
-    choose(if least { a.at_most(b) } else { b.at_most(a) }, a.clone(), b.clone())
+    if least { a.min(b) } else { a.max(b) }
 }
 
 impl Symbolic {
-    pub(super) fn claim(&self) -> Option<Claim> {
+    pub fn claim(&self) -> Option<Claim> {
         match self {
             Symbolic::Known(Value::Bool(holds)) => Some(truth(*holds)),
             Symbolic::Bool(claim) => Some(claim.clone()),
@@ -39,6 +42,9 @@ impl Symbolic {
             (Symbolic::Known(a), Symbolic::Known(b)) => Some(truth(a == b)),
             _ if let Some((a, b)) = self.term().zip(other.term()) => Some(a.equals(&b)),
             _ if let Some((a, b)) = self.claim().zip(other.claim()) => Some(a.same_as(&b)),
+            (Symbolic::FibonacciTerms(n), other) | (other, Symbolic::FibonacciTerms(n)) => {
+                other.members()?.is_empty().then(|| n.equals(&number(0)))
+            }
             _ => match (self.members()?, other.members()?) {
                 (a, b) if a.len() != b.len() => Some(truth(false)),
                 (a, b) => a.iter().zip(&b).map(|(a, b)| a.equals(b)).collect::<Option<Vec<_>>>().map(all),
@@ -48,18 +54,14 @@ impl Symbolic {
 
     /// Returns the number of variables in the formula, counting repeats.
     fn size(&self) -> usize {
-        let mut size = 0;
-        let mut count = |_: &Term| {
-            size += 1;
-            None
-        };
         match self {
-            Symbolic::Int(term) => drop(term.replaced(&mut count)),
-            Symbolic::Bool(claim) => drop(claim.replaced(&mut count)),
-            Symbolic::Several(members) => return members.iter().map(Symbolic::size).sum(),
-            _ => {}
+            Symbolic::Int(term) | Symbolic::FibonacciTerms(term) | Symbolic::Digits(term, _) => {
+                term.parts().vars().count()
+            }
+            Symbolic::Bool(claim) => claim.parts().vars().count(),
+            Symbolic::Several(members) => members.iter().map(Symbolic::size).sum(),
+            _ => 0,
         }
-        size
     }
 }
 
@@ -166,11 +168,7 @@ impl FormulaReader<'_> {
                 }
                 let a = self.scoped(Some(condition.clone()), |this| this.symbolic(then))?;
                 let b = self.scoped(Some(condition.negated()), |this| this.symbolic(otherwise))?;
-                match (a.term().zip(b.term()), a.claim().zip(b.claim())) {
-                    (Some((a, b)), _) => Symbolic::Int(choose(condition, a, b)),
-                    (_, Some((a, b))) => Symbolic::Bool(any([condition.and(&a), condition.negated().and(&b)])),
-                    _ => return Err(unreadable()),
-                }
+                a.or_else(&condition, &b).ok_or_else(unreadable)?
             }
             Kind::Let(..) | Kind::Call(..) => self.inside(expr, Self::symbolic)?,
             Kind::Tuple(members) | Kind::List(members) => {
@@ -185,7 +183,23 @@ impl FormulaReader<'_> {
 
     fn arithmetic(&mut self, op: IntOp, a: &Term, b: &Term, place: Span) -> Fallible<Term> {
         let is_linear = match (op, a.eval(&[]), b.eval(&[])) {
-            _ if self.is_lenient() => true,
+            _ if self.is_lenient() || self.reads_products => true,
+            (IntOp::And, ..)
+                if let Some(n) =
+                    [(a, b), (b, a)].into_iter().find_map(|(n, other)| (*other == number(0).minus(n)).then_some(n)) =>
+            {
+                self.hazard(n.below(&number(0)), "an operand of this bit operation can be below 0", place);
+                return Ok(NumberFunction::LowestTerm(Numeration::BINARY).of(n));
+            }
+            (IntOp::Remainder, _, None) => {
+                self.hazard(b.below(&number(1)), "this modulus can be below 1", place);
+                true
+            }
+            (IntOp::Power, Some(2), None) | (IntOp::ShiftLeft, Some(_), None) => {
+                self.hazard(b.below(&number(0)), "this exponent can be below 0", place);
+                true
+            }
+            (_, Some(a), Some(b)) if apply(op, a, b).is_some() => true,
             (IntOp::Add | IntOp::Subtract, ..) | (IntOp::Multiply, Some(_), _) | (IntOp::Multiply, _, Some(_)) => true,
             (IntOp::Divide | IntOp::Remainder, _, Some(1..)) | (IntOp::ShiftLeft | IntOp::ShiftRight, _, Some(0..)) => {
                 true
@@ -207,12 +221,20 @@ impl FormulaReader<'_> {
         }
     }
 
-    fn fold(&mut self, fold: Fold, clauses: &[Clause], item: &Expr, place: Span) -> Fallible<Symbolic> {
+    pub(super) fn ways(&mut self, clauses: &[Clause], item: &Expr) -> Fallible<Vec<Way>> {
         let (outer_path, outer_loops, mut ways) = (self.path.len(), self.loops.len(), Vec::new());
         self.each_way(clauses, &mut |this| {
             let (loops, reached) = (this.loops[outer_loops..].to_vec(), all(this.path[outer_path..].iter().cloned()));
             this.symbolic(item).map(|item| ways.push(Way { loops, reached, item }))
         })?;
+        Ok(ways)
+    }
+
+    pub(super) fn fold(&mut self, fold: Fold, clauses: &[Clause], item: &Expr, place: Span) -> Fallible<Symbolic> {
+        if let Some(tally) = self.fold_of_digits(fold, clauses, item)? {
+            return Ok(tally);
+        }
+        let ways = self.ways(clauses, item)?;
         let has_loops = ways.iter().any(|way| !way.loops.is_empty());
         match fold {
             Fold::Collect if self.is_lenient() && ways.iter().any(|way| way.reached.eval(&[]) != Some(true)) => {
@@ -236,9 +258,7 @@ impl FormulaReader<'_> {
     fn combine(&mut self, fold: Fold, items: Vec<(Claim, Symbolic)>, place: Span) -> Fallible<Symbolic> {
         let (is_certain, unreadable) =
             (items.iter().all(|(there, _)| there.eval(&[]) == Some(true)), || unsupported("this", place));
-        let as_term = |item: &Symbolic| {
-            item.term().or_else(|| Some(choose(item.claim()?, number(1), number(0)))).ok_or_else(unreadable)
-        };
+        let as_term = |item: &Symbolic| item.term().or_else(|| Some(item.claim()?.indicator())).ok_or_else(unreadable);
         match fold {
             Fold::Collect if is_certain => Ok(Symbolic::Several(items.into_iter().map(|(_, item)| item).collect())),
             Fold::Min | Fold::Max if is_certain => {
@@ -292,32 +312,21 @@ impl FormulaReader<'_> {
         Ok(claims.into_iter().flatten().collect())
     }
 
-    pub(super) fn value(&mut self, position: &Expr) -> Fallible<Term> {
-        let value = |parts: Vec<super::PartShape>| {
-            let of = |part: super::PartShape| {
-                if part.game.id == games::NIM {
-                    part.unknowns[0].clone()
-                } else {
-                    Term::Grundy(part.theory, part.unknowns.into())
-                }
-            };
-            parts.into_iter().map(of).fold(number(0), |sum, value| sum.op(IntOp::Xor, &value))
-        };
-        let cases = self.parts(position)?.into_iter().map(|(condition, parts)| (condition, value(parts))).rev();
-        Ok(cases
-            .reduce(|(_, rest), (condition, value)| (condition.clone(), choose(condition, value, rest)))
-            .map_or(number(0), |(_, value)| value))
-    }
-
     fn builtin(&mut self, expr: &Expr) -> Fallible<Symbolic> {
-        let Kind::Builtin(builtin, _) = &*expr.kind else { unreachable!("only a built-in has a role") };
+        let Kind::Builtin(builtin, given) = &*expr.kind else { unreachable!("only a built-in has a role") };
         let name = builtin.signature.split('(').next().unwrap_or("");
         let (written, unreadable) =
             (expr.kind.children(), || unsupported(&format!("`{name}` of an unknown"), expr.span));
         match builtin.role {
-            Role::Grundy => return self.value(written[0]).map(Symbolic::Int),
-            Role::Loses => return Ok(Symbolic::Bool(self.value(written[0])?.equals(&number(0)))),
-            Role::Wins => return Ok(Symbolic::Bool(self.value(written[0])?.equals(&number(0)).negated())),
+            Role::Grundy => return self.value(written[0], LawOf::Values).map(Symbolic::Int),
+            Role::Loses => return Ok(Symbolic::Bool(self.value(written[0], LawOf::Losses)?.equals(&number(0)))),
+            Role::Wins => {
+                return Ok(Symbolic::Bool(self.value(written[0], LawOf::Losses)?.equals(&number(0)).negated()));
+            }
+            Role::Isqrt if self.is_lenient() || self.reads_products => {
+                return Ok(Symbolic::Int(NumberFunction::Isqrt.of(&self.term(written[0])?)));
+            }
+            Role::Isqrt => return self.square_root(written[0], expr.span).map(Symbolic::Int),
             _ if written.iter().any(|argument| argument.ty == Type::Position) => return Err(unreadable()),
             _ => {}
         }
@@ -327,7 +336,7 @@ impl FormulaReader<'_> {
             (Role::Min | Role::Max, _, [Some(a), Some(b)]) => {
                 Some(Symbolic::Int(extreme(builtin.role == Role::Min, a, b)))
             }
-            (Role::Abs, _, [Some(n)]) => Some(Symbolic::Int(extreme(false, n, &number(0).op(IntOp::Subtract, n)))),
+            (Role::Abs, _, [Some(n)]) => Some(Symbolic::Int(n.abs())),
             (Role::BoolXor, [a, b], _) => a.equals(b).map(|equal| Symbolic::Bool(equal.negated())),
             (Role::Len, [Symbolic::Several(members)], _) => Some(Symbolic::Known(members.len().into())),
             (Role::Range { inclusive }, _, [Some(start), Some(end), step @ ..]) => {
@@ -364,7 +373,12 @@ impl FormulaReader<'_> {
             }
             _ => None,
         };
-        read.ok_or_else(unreadable)
+        let (mut read_so_far, is_strict) = (arguments.iter().cloned(), !self.is_lenient());
+        let by_place: Vec<Option<Symbolic>> =
+            given.iter().map(|own| own.as_ref().and_then(|_| read_so_far.next())).collect();
+        read.or_else(|| is_strict.then(|| self.of_digits(builtin, &arguments, expr.span))?)
+            .or_else(|| is_strict.then(|| self.of_lists(builtin.role, &by_place, expr.span))?)
+            .ok_or_else(unreadable)
     }
 
     fn octal_amounts(&mut self, games::Amounts { once, repeating, period }: games::Amounts, heap: &Term) -> Symbolic {
@@ -377,41 +391,5 @@ impl FormulaReader<'_> {
         let round = self.fresh_var();
         let repeating = repeating.into_iter().map(|first| self.way_of(round, number(first), heap.clone(), period));
         Symbolic::VariableList(once.chain(repeating).collect())
-    }
-
-    fn index(&mut self, list: &Symbolic, index: &Term, place: Span) -> Option<Symbolic> {
-        let read = match list {
-            Symbolic::Known(Value::List(List::Ints(ints))) => {
-                (ints.len(), Symbolic::Int(Term::Lookup(ints[..].into(), index.clone().into())))
-            }
-            _ if let Some(fixed) = index.eval(&[]) => {
-                return list.members()?.get(usize::try_from(fixed).ok()?).cloned();
-            }
-            _ if self.is_lenient() => return None,
-            _ => {
-                let members = list.members()?;
-                let at = |place: usize| index.equals(&number(place as u64));
-                let read = match members.iter().map(Symbolic::term).collect::<Option<Vec<_>>>() {
-                    Some(terms) => Symbolic::Int(
-                        terms
-                            .into_iter()
-                            .enumerate()
-                            .rfold(number(0), |rest, (place, term)| choose(at(place), term, rest)),
-                    ),
-                    None => Symbolic::Bool(any(members
-                        .iter()
-                        .enumerate()
-                        .map(|(place, member)| Some(at(place).and(&member.claim()?)))
-                        .collect::<Option<Vec<_>>>()?)),
-                };
-                (members.len(), read)
-            }
-        };
-        self.hazard(
-            any([index.below(&number(0)), number(read.0 as u64).at_most(index)]),
-            "this index can be out of range",
-            place,
-        );
-        Some(read.1)
     }
 }

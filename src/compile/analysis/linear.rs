@@ -1,7 +1,7 @@
 //! Terms as sums of multiples, in which `n - (n - k)` is `k`; and which way a formula goes as the parameters grow.
 
-use super::opaque::ISQRT;
 use crate::base::{Comparison, IntOp};
+use crate::math::laws::functions::NumberFunction;
 use crate::math::laws::linear::LinearForm;
 use crate::math::laws::term::{Claim, Term, Var, all, any, choose, number};
 
@@ -18,7 +18,7 @@ impl Linear {
         let atom = Linear::atom;
         match term {
             Term::Number(n) if n.abs() < MAX_NUMBER => Linear::number(*n),
-            Term::Number(_) | Term::Var(_) | Term::Grundy(..) => atom(term.clone()),
+            Term::Number(_) | Term::Var(_) | Term::Grundy(..) | Term::Undefined => atom(term.clone()),
             Term::Binary(op, a, b) => {
                 let (a, b) = (Linear::of(a), Linear::of(b));
                 let sum = match op {
@@ -33,6 +33,9 @@ impl Linear {
             }
             Term::If(condition, a, b) => atom(choose(tidy_claim(condition), tidy(a), tidy(b))),
             Term::Lookup(list, index) => atom(Term::Lookup(list.clone(), tidy(index).into())),
+            Term::Apply(function, arguments) => {
+                atom(Term::Apply(function.clone(), arguments.iter().map(tidy).collect()))
+            }
             Term::Opaque(id, arguments) => atom(Term::Opaque(*id, arguments.iter().map(tidy).collect())),
         }
     }
@@ -42,10 +45,10 @@ impl Linear {
     }
 
     pub fn term(&self) -> Term {
-        self.atoms.iter().fold(number(self.constant), |sum, (atom, factor)| {
-            let multiple = number(factor.saturating_abs()).op(IntOp::Multiply, atom);
-            sum.op(if *factor < 0 { IntOp::Subtract } else { IntOp::Add }, &multiple)
-        })
+        let multiples = self.atoms.iter().fold(number(0), |sum, (atom, factor)| {
+            sum.op(if *factor < 0 { IntOp::Subtract } else { IntOp::Add }, &atom.times(factor.saturating_abs()))
+        });
+        multiples.plus(self.constant)
     }
 
     pub fn replacing(&self, atom: &Term, by: &Term) -> Linear {
@@ -74,12 +77,7 @@ pub(super) fn tidy_claim(claim: &Claim) -> Claim {
 }
 
 pub(super) fn mentions(term: &Term, is_wanted: impl Fn(Var) -> bool) -> bool {
-    let mut found = false;
-    term.replaced(&mut |inner| {
-        found |= matches!(inner, Term::Var(var) if is_wanted(*var));
-        None
-    });
-    found
+    term.parts().vars().any(is_wanted)
 }
 
 /// What happens to a formula as any parameter grows. A claim rises if it can only turn true.
@@ -159,7 +157,7 @@ impl Parameters {
                 Term::Binary(IntOp::Divide | IntOp::ShiftRight, a, b) if matches!(**b, Term::Number(1..)) => {
                     self.trend_of(&Linear::of(a), extremes)
                 }
-                Term::Opaque(ISQRT, n) if self.is_natural(&Linear::of(&n[0])) => Trend::RISES,
+                Term::Apply(NumberFunction::Isqrt, n) if self.is_natural(&Linear::of(&n[0])) => Trend::RISES,
                 _ => Trend::ANY,
             };
             trend = trend.or(own.reversed_if(*factor < 0));

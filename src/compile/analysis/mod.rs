@@ -7,12 +7,16 @@
 //! no automaton could read is kept as an opaque function.
 
 mod bounded_take;
+mod digits;
 mod draws;
 mod expressions;
 mod fixed_moves;
 mod linear;
+mod lists;
 mod opaque;
 mod positions;
+mod restricted_take;
+mod ruleset;
 mod runs;
 pub mod structure;
 
@@ -22,11 +26,13 @@ use itertools::Itertools;
 
 use crate::base::{Comparison, Fallible, Fault, IntOp, Problem, Span};
 use crate::compile::ir::{Definitions, Inlining, Lowered, lower_formula, lower_game};
-use crate::language::check::program::{Clause, Expr, Game, Pattern, Rule};
-use crate::language::value::{GameSignature, Value};
-use crate::math::laws::term::{Claim, Term, TheoryId, Var, all, number};
+use crate::language::check::program::{Clause, Expr, Game, Kind, Pattern, Rule};
+use crate::language::value::Value;
+use crate::math::laws::term::{Claim, LawOf, Term, TheoryId, Var, all, number};
 pub use draws::games_that_may_draw;
 use opaque::Opaque;
+pub use restricted_take::RestrictedTake;
+pub use ruleset::{MAX_LIST_MEMBERS, Ruleset};
 
 const MAX_STEPS: usize = 200_000;
 const MAX_UNROLLED: usize = 2000;
@@ -38,8 +44,7 @@ const FIRST_BOUND_VAR: Var = 1 << 10;
 
 pub trait Evaluator: Definitions {
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value>;
-    /// Names a game with these constant arguments, which must be among those that no move changes.
-    fn theory_id(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> TheoryId;
+    fn theory_id(&mut self, ruleset: &Ruleset) -> TheoryId;
     /// Gives a variable that no formula has used.
     fn fresh_var(&mut self) -> Var;
 }
@@ -58,6 +63,10 @@ pub enum Symbolic {
     },
     /// A list of varying length, which can only be looped over.
     VariableList(Vec<Way>),
+    /// What `zeckendorf` gives.
+    FibonacciTerms(Term),
+    /// What `digits` gives in this base.
+    Digits(Term, u8),
 }
 
 /// The unknown of a loop, with its least and greatest values.
@@ -71,9 +80,9 @@ pub struct Loop {
 /// One way through the clauses of a comprehension.
 #[derive(Clone, Debug)]
 pub struct Way {
-    loops: Vec<Loop>,
-    reached: Claim,
-    item: Symbolic,
+    pub loops: Vec<Loop>,
+    pub reached: Claim,
+    pub item: Symbolic,
 }
 
 #[derive(Clone, Debug)]
@@ -85,10 +94,9 @@ pub struct Hazard {
 
 #[derive(Clone, Debug)]
 pub struct PartShape {
-    pub game: Arc<GameSignature>,
-    pub arguments: Vec<Symbolic>,
+    pub ruleset: Arc<Ruleset>,
     pub theory: TheoryId,
-    /// The arguments that are not among the game's constants.
+    /// The term for each variable of the ruleset.
     pub unknowns: Vec<Term>,
 }
 
@@ -111,6 +119,8 @@ pub struct FormulaReader<'a> {
     loops: Vec<Loop>,
     /// The opaque functions so far, if the reading is lenient.
     opaque: Option<Vec<Opaque>>,
+    /// Whether any arithmetic is read, since the caller will look at its form.
+    reads_products: bool,
     pub hazards: Vec<Hazard>,
     /// These constants took too long to work out, and are not tried again.
     slow_constants: Vec<Span>,
@@ -128,12 +138,6 @@ pub fn vars_of(loops: &[Loop]) -> Vec<Var> {
 }
 
 impl Symbolic {
-    /// Builds the arguments from the constants, with a variable from 0 up in each gap between them.
-    pub fn arguments(constants: &[Option<Value>]) -> Vec<Symbolic> {
-        let mut unknowns = (0..).map(|var| Symbolic::Int(Term::Var(var)));
-        constants.iter().filter_map(|known| known.clone().map(Symbolic::Known).or_else(|| unknowns.next())).collect()
-    }
-
     pub fn term(&self) -> Option<Term> {
         match self {
             Symbolic::Known(Value::Int(n)) => Some(number(*n)),
@@ -161,10 +165,8 @@ impl Symbolic {
         match self {
             Symbolic::Known(value) => Some(value.clone()),
             Symbolic::Int(term) => i64::try_from(eval(term)?).ok().map(Value::Int),
-            Symbolic::Bool(claim) => {
-                eval(&crate::math::laws::term::choose(claim.clone(), number(1), number(0))).map(|n| (n == 1).into())
-            }
-            Symbolic::Several(_) | Symbolic::Range { .. } | Symbolic::VariableList(_) => None,
+            Symbolic::Bool(claim) => eval(&claim.indicator()).map(|n| (n == 1).into()),
+            _ => None,
         }
     }
 }
@@ -175,11 +177,11 @@ impl<'a> FormulaReader<'a> {
         let mut locals: Vec<_> = arguments.into_iter().map(Some).collect();
         locals.resize(slots.max(locals.len()), None);
         let (path, loops, hazards, slow_constants) = Default::default();
-        Self { evaluator, locals, path, loops, opaque: None, hazards, slow_constants, steps: 0 }
+        Self { evaluator, locals, path, loops, opaque: None, reads_products: false, hazards, slow_constants, steps: 0 }
     }
 
     /// Lowers an expression of a command, and reads it by `read`.
-    fn lowered<T>(&mut self, expr: &Expr, read: fn(&mut Self, &Expr) -> Fallible<T>) -> Fallible<T> {
+    fn lowered<T>(&mut self, expr: &Expr, read: impl FnOnce(&mut Self, &Expr) -> Fallible<T>) -> Fallible<T> {
         let formula = lower_formula(expr, self.locals.len(), self.evaluator);
         self.scoped(None, |this| {
             this.locals.resize(formula.slots, None);
@@ -195,9 +197,17 @@ impl<'a> FormulaReader<'a> {
         self.lowered(expr, Self::claim)
     }
 
-    /// The Grundy value of a position.
-    pub fn read_value(&mut self, position: &Expr) -> Fallible<Term> {
-        self.lowered(position, Self::value)
+    /// The Grundy value of a position, as far as a law that is `needed` would tell it.
+    pub fn read_value(&mut self, position: &Expr, needed: LawOf) -> Fallible<Term> {
+        self.lowered(position, |this, position| this.value(position, needed))
+    }
+
+    /// The ways through a comprehension.
+    pub fn read_ways(&mut self, comprehension: &Expr) -> Fallible<Vec<Way>> {
+        self.lowered(comprehension, |this, lowered| match &*lowered.kind {
+            Kind::Loop { clauses, item, .. } => this.ways(clauses, item),
+            _ => Err(unsupported("this", lowered.span)),
+        })
     }
 
     fn lower(&mut self, game: &Game, inlining: Inlining) -> Lowered<Game> {
@@ -269,7 +279,15 @@ impl<'a> FormulaReader<'a> {
     fn ways_into(&mut self, collection: Symbolic, place: Span) -> Fallible<Vec<Way>> {
         let is_running = |inner: &Loop| self.loops.iter().any(|outer| outer.var == inner.var);
         Ok(match collection {
+            Symbolic::Range { start: Term::Number(start), last: Term::Number(last), step: 1 }
+                if !self.is_lenient() && last - start < MAX_LIST_MEMBERS as i128 =>
+            {
+                (start..=last)
+                    .map(|n| Way { loops: Vec::new(), reached: all([]), item: Symbolic::Int(number(n)) })
+                    .collect()
+            }
             Symbolic::Range { start, last, step } => vec![self.way_along(start, last, step)],
+            Symbolic::FibonacciTerms(n) => vec![self.way_through_terms(&n)],
             Symbolic::Known(Value::List(crate::language::value::List::Range(range)))
                 if range.len > MAX_UNROLLED_RANGE =>
             {
@@ -327,6 +345,9 @@ impl<'a> FormulaReader<'a> {
         let mut shapes = Vec::new();
         self.each_way(clauses, &mut |this| {
             for (condition, parts) in this.parts(result)? {
+                if parts.iter().any(|part| part.ruleset.is_misere) {
+                    return Err(unsupported("a move to a misère position", result.span));
+                }
                 let shown = variables
                     .iter()
                     .filter_map(|variable| Some((variable.name.clone(), this.locals[variable.slot].clone()?)))

@@ -7,17 +7,16 @@ use crate::base::IntOp;
 use crate::language::check::program::{Expr, Kind, Slot};
 use crate::language::value::{Type, Value};
 use crate::math::laws::evaluation::TermEvaluator;
-use crate::math::laws::term::{Term, Var, choose, number};
+use crate::math::laws::term::{Term, Var, number};
 use crate::math::numbers::is_prime;
 
 /// A longer constant collection is not spelled out member by member.
 pub(super) const MAX_LISTED: usize = 8;
 const MAX_INDEXED: usize = 1 << 22;
 
-/// The ids of the predefined opaque functions. Those made from expressions are numbered from `FIRST_EXPRESSION`.
-pub(super) const ISQRT: usize = 0;
-const IS_PRIME: usize = 1;
-const FIRST_EXPRESSION: usize = 2;
+/// The id of the predefined opaque function. Those made from expressions are numbered from `FIRST_EXPRESSION`.
+const IS_PRIME: usize = 0;
+const FIRST_EXPRESSION: usize = 1;
 
 /// An int or bool expression that is left to the interpreter. Its arguments are stored in `locals`, at `slots`.
 pub(super) struct Opaque {
@@ -36,12 +35,7 @@ impl FormulaReader<'_> {
         if !self.is_lenient() || !expr.ty.is_scalar() {
             return None;
         }
-        let term = match expr.role() {
-            Some((crate::language::builtins::Role::Isqrt, operands)) => {
-                Term::Opaque(ISQRT, [self.term(operands[0]).ok()?].into())
-            }
-            _ => self.of_operands(expr).or_else(|| self.function_of(expr.clone(), self.locals.clone()))?,
-        };
+        let term = self.of_operands(expr).or_else(|| self.function_of(expr.clone(), self.locals.clone()))?;
         Some(if expr.ty == Type::Int { Symbolic::Int(term) } else { Symbolic::Bool(term.equals(&number(1))) })
     }
 
@@ -69,7 +63,7 @@ impl FormulaReader<'_> {
                 None => (Value::Int(0), None),
                 Some(Symbolic::Known(value)) => (value, None),
                 Some(Symbolic::Int(term)) => (Value::Int(0), Some(term)),
-                Some(other) => (false.into(), Some(choose(other.claim()?, number(1), number(0)))),
+                Some(other) => (false.into(), Some(other.claim()?.indicator())),
             };
             locals.push(value);
             slots.extend(argument.is_some().then_some(slot));
@@ -120,7 +114,6 @@ impl TermEvaluator for Calculator<'_> {
 
     fn opaque(&mut self, function: usize, arguments: &[Term]) -> Option<i64> {
         let Opaque { expr, locals, slots } = match function {
-            ISQRT => return self.term(&arguments[0])?.checked_isqrt(),
             IS_PRIME => return Some(is_prime(self.term(&arguments[0])?.try_into().ok()?).into()),
             _ => &self.functions[function - FIRST_EXPRESSION],
         };

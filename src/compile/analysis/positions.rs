@@ -1,13 +1,15 @@
 //! Reads a position as a few cases, each a sum of parts.
 
-use super::{FormulaReader, MAX_UNROLLED, PartShape, Symbolic, unsupported};
-use crate::base::{Fallible, Span};
-use crate::language::builtins::Role;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{FormulaReader, MAX_UNROLLED, PartShape, Ruleset, Symbolic, unsupported};
+use crate::base::{Fallible, IntOp, Span};
+use crate::language::builtins::{Role, games};
 use crate::language::check::program::{Expr, Kind};
 use crate::language::value::{GameSignature, Value};
-use crate::math::laws::term::{Claim, Term, all, number};
-use itertools::Itertools;
-use std::sync::Arc;
+use crate::math::laws::term::{Claim, LawOf, Term, all, choose, number};
 
 impl FormulaReader<'_> {
     /// Splits a position into mutually exclusive cases, each a condition and the parts of the sum when it holds.
@@ -20,16 +22,23 @@ impl FormulaReader<'_> {
             }
             (_, Some((Role::Zero, _))) => Ok(vec![(all([]), Vec::new())]),
             (_, Some((Role::Sum, terms))) => {
-                let sides = itertools::iproduct!(self.parts(terms[0])?, self.parts(terms[1])?);
+                let sides = itertools::iproduct!(self.normal_parts(terms[0])?, self.normal_parts(terms[1])?);
                 Ok(sides
                     .map(|((first, left), (second, right))| (first.and(&second), [left, right].concat()))
                     .take(MAX_UNROLLED + 1)
                     .collect())
             }
+            (_, Some((Role::Misere, operands))) if !self.is_lenient() => {
+                let cases = self.normal_parts(operands[0])?;
+                cases
+                    .into_iter()
+                    .map(|(condition, parts)| Ok((condition, self.in_misere_play(parts, expr.span)?)))
+                    .collect()
+            }
             (_, Some((Role::Copies, operands))) => match self.symbolic(operands[0])? {
                 // `0 * P` drops `P` and any mistake in it. Only a hazard would record that, and kernels keep none.
                 Symbolic::Known(Value::Int(copies @ 0..=8)) if copies > 0 || !self.is_lenient() => Ok(self
-                    .parts(operands[1])?
+                    .normal_parts(operands[1])?
                     .into_iter()
                     .map(|(condition, parts)| (condition, vec![parts; copies as usize].concat()))
                     .collect()),
@@ -48,16 +57,22 @@ impl FormulaReader<'_> {
             (Kind::Let(..) | Kind::Call(..), _) => self.inside(expr, Self::parts),
             _ => match self.constant(expr)? {
                 Some(Value::Position(position))
-                    if !position.is_win() && !position.is_misere() && position.part_count() <= 8 =>
+                    if !position.is_win()
+                        && !(position.is_misere() && self.is_lenient())
+                        && position.part_count() <= 8 =>
                 {
                     let each =
                         position.runs().iter().flat_map(|run| std::iter::repeat_n(&run.part, run.copies as usize));
                     let parts = each.map(|part| {
                         self.part(&part.game, part.arguments.iter().cloned().map(Symbolic::Known).collect(), expr.span)
                     });
-                    Ok(vec![(all([]), parts.collect::<Fallible<_>>()?)])
+                    let parts = parts.collect::<Fallible<_>>()?;
+                    Ok(vec![(
+                        all([]),
+                        if position.is_misere() { self.in_misere_play(parts, expr.span)? } else { parts },
+                    )])
                 }
-                _ => Err(unsupported("this position: it needs a fixed number of parts, in normal play", expr.span)),
+                _ => Err(unsupported("this position: it needs a fixed number of parts, and no `win`", expr.span)),
             },
         }
         .and_then(|cases: Vec<_>| {
@@ -65,34 +80,53 @@ impl FormulaReader<'_> {
         })
     }
 
+    fn normal_parts(&mut self, expr: &Expr) -> Fallible<Vec<(Claim, Vec<PartShape>)>> {
+        let cases = self.parts(expr)?;
+        match cases.iter().flat_map(|(_, parts)| parts).any(|part| part.ruleset.is_misere) {
+            true => Err(unsupported("a misère position here", expr.span)),
+            false => Ok(cases),
+        }
+    }
+
+    fn in_misere_play(&mut self, parts: Vec<PartShape>, place: Span) -> Fallible<Vec<PartShape>> {
+        let [part] = <[PartShape; 1]>::try_from(parts).map_err(|_| unsupported("a sum in misère play", place))?;
+        let ruleset = part.ruleset.in_play(true);
+        Ok(vec![PartShape { theory: self.evaluator.theory_id(&ruleset), ruleset: ruleset.into(), ..part }])
+    }
+
     fn part(&mut self, game: &Arc<GameSignature>, arguments: Vec<Symbolic>, place: Span) -> Fallible<PartShape> {
-        let fixed = self.evaluator.program().game(game.id).fixed.clone();
-        let constant = |(argument, fixed): (&Symbolic, bool)| {
-            if let (Symbolic::Known(value), true) = (argument, fixed) { Some(value.clone()) } else { None }
-        };
-        let constants: Vec<Option<Value>> = arguments.iter().zip(fixed).map(constant).collect();
-        let unknowns = arguments
-            .iter()
-            .zip(&constants)
-            .filter(|(_, constant)| constant.is_none())
-            .map(|(argument, _)| argument.term());
-        let unknowns: Vec<Term> = unknowns
-            .collect::<Option<_>>()
-            .ok_or_else(|| unsupported("a game whose changing parameters are not ints", place))?;
-        let naturals = game
-            .parameters
-            .iter()
-            .zip(&arguments)
-            .filter(|(parameter, _)| parameter.natural)
-            .filter_map(|(_, argument)| argument.term());
-        for argument in naturals.chain(unknowns.iter().cloned()).dedup().collect_vec() {
+        let (ruleset, unknowns) = Ruleset::of(self.evaluator.program().game(game.id), &arguments).ok_or_else(|| {
+            unsupported("a game whose changing parameters are not ints, bools, or a fixed number of them", place)
+        })?;
+        let naturals = game.parameters.iter().zip(&arguments).filter(|(parameter, _)| parameter.natural);
+        for argument in
+            naturals.filter_map(|(_, argument)| argument.term()).chain(unknowns.clone()).dedup().collect_vec()
+        {
             self.hazard(argument.below(&number(0)), "an argument can be below 0", place);
         }
-        let stand_ins: Vec<Value> =
-            constants.iter().map(|constant| constant.clone().unwrap_or(Value::Int(0))).collect();
-        game.validate
-            .map_or(Ok(()), |validate| validate(&stand_ins.iter().collect::<Vec<_>>()))
-            .map_err(|problem| problem.at(place))?;
-        Ok(PartShape { game: game.clone(), arguments, theory: self.evaluator.theory_id(game, constants), unknowns })
+        let stand_in = ruleset.part_at(std::iter::repeat(0));
+        game.validate.map_or(Ok(()), |validate| validate(&stand_in.borrowed())).map_err(|problem| problem.at(place))?;
+        Ok(PartShape { theory: self.evaluator.theory_id(&ruleset), ruleset: ruleset.into(), unknowns })
+    }
+
+    /// The Grundy value. Only a part that stands alone can do with less than a law of its values.
+    pub(super) fn value(&mut self, position: &Expr, needed: LawOf) -> Fallible<Term> {
+        let value = |parts: Vec<PartShape>| {
+            let needed = if parts.len() == 1 { needed } else { LawOf::Values };
+            parts.iter().fold(number(0), |sum, part| sum.op(IntOp::Xor, &part.value(needed)))
+        };
+        let cases = self.parts(position)?.into_iter().map(|(condition, parts)| (condition, value(parts))).rev();
+        Ok(cases
+            .reduce(|(_, rest), (condition, value)| (condition.clone(), choose(condition, value, rest)))
+            .map_or(number(0), |(_, value)| value))
+    }
+}
+
+impl PartShape {
+    pub fn value(&self, needed: LawOf) -> Term {
+        match self.ruleset.game.id == games::NIM && !self.ruleset.is_misere {
+            true => self.unknowns[0].clone(),
+            false => Term::Grundy(self.theory, needed, self.unknowns[..].into()),
+        }
     }
 }

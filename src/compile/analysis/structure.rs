@@ -6,7 +6,7 @@ use super::bounded_take::{TakeBound, counts_up};
 use super::fixed_moves::FixedMove;
 use super::opaque::{Calculator, Opaque};
 use super::runs::RunMove;
-use super::{Evaluator, FormulaReader, Loop, MoveShape, Symbolic};
+use super::{Evaluator, FormulaReader, Loop, MoveShape, Ruleset};
 use crate::compile::ir::Inlining;
 use crate::language::check::program::{Game, Rule};
 use crate::language::value::Value;
@@ -72,7 +72,8 @@ impl Structure {
     /// Returns `None` if no kernel fits any rule. `constants` holds the fixed arguments; the others must be ints.
     pub fn read(evaluator: &mut dyn Evaluator, game: &Game, constants: Vec<Option<Value>>) -> Option<Self> {
         let axes = constants.iter().filter(|constant| constant.is_none()).count();
-        let (arguments, theory) = (Symbolic::arguments(&constants), evaluator.theory_id(&game.signature, constants));
+        let ruleset = Ruleset::of_scalars(&game.signature, constants);
+        let (arguments, theory) = (ruleset.arguments(), evaluator.theory_id(&ruleset));
         let mut reader =
             FormulaReader { opaque: Some(Vec::new()), ..FormulaReader::new(evaluator, arguments, game.slots) };
         let lowered = reader.lower(game, Inlining::ExceptLoops);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::base::{Cause, Fallible, Halt, Haltable, Limits, Problem, Span, Unwind};
 use crate::language::builtins::{Body, Call, Context, Outcome, Role, Solver};
 use crate::language::check::program::{Expr, FunctionId, GlobalId, Kind, Program};
-use crate::language::eval::{Host, Interpreter};
+use crate::language::eval::{Host, Interpreter, LongTotals};
 use crate::language::value::{List, Position, Value};
 use crate::math::solve::measures::Genus;
 
@@ -92,6 +92,12 @@ impl Host for Sandbox<'_> {
         }
         let function = self.definitions.program().function(id);
         Interpreter { fuel: MAX_STEPS, ..Interpreter::new(self, arguments, function.slots) }.eval(&function.body)
+    }
+}
+
+impl LongTotals for Sandbox<'_> {
+    fn long_total(&mut self, _: &Expr, _: &[Value]) -> Fallible<Option<i64>> {
+        Ok(None)
     }
 }
 

@@ -2,13 +2,16 @@
 
 mod assert;
 mod cases;
+mod exports;
 mod pattern;
+mod pattern_subject;
 mod printed_law;
 mod prove;
 mod sink;
 mod table;
 
 use cases::each_case;
+use exports::{pattern, prove};
 pub use sink::Sink;
 
 use super::query::{self, Player};
@@ -32,12 +35,8 @@ pub fn run_command(engine: &mut Engine, command: &Command, scope: &Scope, sink: 
         Verb::Table | Verb::Plot => table::table(engine, command, sink).map_err(Into::into),
         Verb::Play => each_case(engine, command, &mut |run, values| Ok(sink.play(Player::new(run.host), &values[0])?)),
         Verb::Dag => each_case(engine, command, &mut |run, values| dag(run.host, values[0].position(), command, sink)),
-        Verb::Prove => {
-            prove::prove(engine, command).and_then(|proof| sink.report(Report::Proof(proof))).map_err(Into::into)
-        }
-        Verb::Pattern => pattern::pattern(engine, command, scope)
-            .and_then(|found| sink.report(Report::Pattern(found)))
-            .map_err(Into::into),
+        Verb::Prove => prove(engine, command, sink).map_err(Into::into),
+        Verb::Pattern => pattern(engine, command, scope, sink).map_err(Into::into),
         Verb::Assert => assert::assert(engine, command, sink),
         Verb::Print => each_case(engine, command, &mut |_, values| Ok(sink.report(Report::Print(values))?)),
         verb => each_case(engine, command, &mut |run, values| {

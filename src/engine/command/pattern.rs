@@ -5,79 +5,31 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::cases::each_case;
-use super::printed_law::{PrintedLaw, runs_as_printed};
+use super::pattern_subject::{Column, Domain, Subject, has_hypothesis, is_plain_range, read_subject};
+use super::printed_law::runs_as_printed;
 use super::table::cell_for;
-use crate::base::{Fallible, Halt, Problem};
-use crate::compile::analysis::{FormulaReader, Hazard, Symbolic};
+use crate::base::{Comparison, Fallible, Halt, Problem};
 use crate::engine::results::{Evidence, Finding, LawOf, Note, PatternReport, ProofMethod, TableCell};
 use crate::engine::state::Engine;
 use crate::engine::theory::decide::{Decision, decide};
 use crate::engine::theory::unreduced::{drop_unapplied_reduces, verdict_of_moves};
-use crate::engine::theory::{self, require_defined, unless_it_fails, with_laws};
-use crate::language::builtins::Role;
+use crate::engine::theory::{self, Lemmas, require_defined, rule_out, unless_it_fails};
 use crate::language::check::Scope;
-use crate::language::check::program::{self, Clause, Command, Expr, Kind};
+use crate::language::check::program::{self, Clause, Command};
 use crate::language::value::Type;
-use crate::math::laws::decide::Prover;
-use crate::math::laws::induction::Law;
-use crate::math::laws::patterns::{self, Guess, Sample};
-use crate::math::laws::term::{Claim, Term, all, choose, number};
+use crate::math::laws::automata::Prover;
+use crate::math::laws::code;
+use crate::math::laws::functions::NumberFunction;
+use crate::math::laws::guessing::learning::Learned;
+use crate::math::laws::guessing::{self, Guess, LawShape, Sample, shortening};
+use crate::math::laws::term::{Claim, Term, TheoryId, all, variables};
 
 /// The moves alone have at least this long to fill the table of a game with a `reduce`.
 const PATIENCE_WITHOUT_REDUCE: Duration = Duration::from_secs(1);
 /// The code of a proved period is a list of its values. A longer one would take longer to parse than it took to prove.
 const MAX_RUN_PROVED_CODE: usize = 1 << 16;
-
-/// One column of the table, which a law is sought for.
-#[derive(Clone, Copy)]
-struct Column<'a> {
-    command: &'a Command,
-    scope: &'a Scope,
-    names: &'a [String],
-    /// The least and the greatest value of each variable.
-    bounds: &'a [(i128, i128)],
-    points: &'a [Sample],
-    /// For a law of the losses, the values are 1 for a lost position and 0 for any other.
-    of: LawOf,
-}
-
-/// A column as a formula in the variables, where `domain` holds.
-struct Subject {
-    term: Term,
-    domain: Claim,
-    hazards: Vec<Hazard>,
-}
-
-/// Where a law is to be proved.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Domain {
-    Everywhere,
-    /// The law need hold only where the command's `if` clauses, steps and dependent bounds do.
-    Hypothesis,
-}
-
-/// Whether a clause runs over all the ints between two constants, which only say where the table ends.
-fn is_plain_range(clause: &Clause) -> bool {
-    let is_range = |range: &Expr| matches!(range.role(), Some((Role::Range { .. }, bounds)) if bounds.len() == 2);
-    matches!(clause, Clause::For(program::Pattern::Bind(_), range) if range.closed && is_range(range))
-}
-
-fn has_hypothesis(command: &Command) -> bool {
-    !command.cases.iter().all(is_plain_range)
-}
-
-/// What a clause says about the variables.
-fn hypothesis(clause: &Clause, reader: &mut FormulaReader) -> Fallible<Vec<Claim>> {
-    match (clause, &*clause.expr().kind) {
-        (Clause::If(condition), _) => Ok(vec![reader.read_claim(condition)?]),
-        (Clause::For(program::Pattern::Bind(slot), range), Kind::Builtin(builtin, bounds))
-            if let (Role::Range { inclusive }, [Some(start), Some(end), step]) = (builtin.role, &bounds[..]) =>
-        {
-            reader.dependent_bounds(&Term::Var(*slot as u32), [start, end], inclusive, step.as_ref())
-        }
-        _ => Ok(Vec::new()),
-    }
-}
+/// The code of a proved law is run at about this many of the points.
+const RUN_PROVED_POINTS: usize = 4000;
 
 /// The table is that of the moves alone wherever they can fill it.
 pub(super) fn pattern(engine: &mut Engine, command: &Command, scope: &Scope) -> Fallible<PatternReport> {
@@ -121,14 +73,16 @@ fn pattern_trusting(engine: &mut Engine, command: &Command, scope: &Scope) -> Fa
             Problem::mistake("this `pattern` has no case").help("its range is empty, or its `if` lets nothing through")
         );
     }
-    engine.limits.reserve(losses.len(), patterns::BYTES_PER_POINT)?;
+    engine.limits.reserve(losses.len(), guessing::BYTES_PER_POINT)?;
     let bounds = (0..names.len())
         .filter_map(|axis| losses.iter().map(|point| point.0[axis]).minmax().into_option())
         .collect_vec();
     let (is_position, is_bool) = (subject.ty == Type::Position, subject.ty == Type::Bool);
     let mut findings = Vec::new();
     for (points, of) in [(&points, LawOf::Values), (&losses, LawOf::Losses)] {
-        let is_settled = findings.iter().any(|found: &Finding| found.evidence.is_proof());
+        // A law of the lost positions is still worth having beside one that is slow to work out or hard to read.
+        let is_plain = |found: &Finding| !matches!(found.shape, LawShape::RestrictedNim | LawShape::Automaton { .. });
+        let is_settled = findings.iter().any(|found: &Finding| found.evidence.is_proof() && is_plain(found));
         if if of == LawOf::Losses { is_position && !is_settled } else { all_finite } {
             let column = Column { command, scope, names: &names, bounds: &bounds, points, of };
             findings.extend(finding(engine, column)?);
@@ -146,6 +100,7 @@ fn pattern_trusting(engine: &mut Engine, command: &Command, scope: &Scope) -> Fa
     Ok(PatternReport {
         subject: engine.world.sources().heading(subject.span),
         range: range_of(engine, command, &names, &bounds),
+        rules: engine.world.rules_of(command.expressions()),
         of_truths: is_bool,
         findings,
         largest,
@@ -174,101 +129,115 @@ fn range_of(engine: &Engine, command: &Command, names: &[String], bounds: &[(i12
 
 /// A law that fits the points, proved if that can be done.
 fn finding(engine: &mut Engine, column: Column) -> Fallible<Option<Finding>> {
-    let Column { command, scope, names, points, of, .. } = column;
-    let printed = |guess: &Guess| guess.formula.as_ref().map(|formula| PrintedLaw::new(formula, names, of));
-    let found = |guess: Guess, law: Option<PrintedLaw>, evidence| Finding {
-        of,
-        shape: guess.shape,
-        code: law.map(|law| law.code),
-        evidence,
-    };
-    if let Some((guess, method)) = law_of_game(engine, column)? {
-        let mut law = printed(&guess);
-        if let Some(short) = law.as_ref().filter(|law| law.code.len() <= MAX_RUN_PROVED_CODE)
-            && !runs_as_printed(engine, short, points, scope)?
-        {
-            law = None;
-        }
-        return Ok(Some(found(guess, law, Evidence::Proved(method))));
-    }
-    let of_truths = of == LawOf::Losses || command.subjects[0].ty == Type::Bool;
-    let runs = &mut |guess: &Guess| printed(guess).map_or(Ok(true), |law| runs_as_printed(engine, &law, points, scope));
-    let Some(guess) = patterns::guess(points, names, of_truths, &engine.limits, runs)? else {
-        return engine.limits.poll().map(|()| None);
-    };
-    // A law that holds beyond the hypothesis is the better one, and needs no hypothesis that every move keeps true.
-    let mut evidence = try_proving(engine, column, &guess, Domain::Everywhere)?;
-    if !evidence.is_proof() && has_hypothesis(command) {
-        evidence = try_proving(engine, column, &guess, Domain::Hypothesis)?;
-    }
-    let law = printed(&guess);
-    Ok(Some(found(guess, law, evidence)))
-}
-
-/// The proved law of the subject's game, with its method, if the subject is just that game at the variables.
-fn law_of_game(engine: &mut Engine, column: Column) -> Fallible<Option<(Guess, ProofMethod)>> {
-    let Column { names, bounds, points, .. } = column;
-    let read = unless_it_fails(engine, |engine| read_subject(engine, column, Domain::Everywhere))?;
-    if let Some(Subject { term: Term::Grundy(game, arguments), .. }) = read
-        && arguments.iter().cloned().eq((0..names.len() as u32).map(Term::Var))
-        && let Some(proved) = unless_it_fails(engine, |engine| {
-            engine.memo.laws_mut()[game].look_as_far_as(bounds[0].1 as usize);
-            theory::law(engine, game, LawOf::Values)
-        })?
-        && let Law::Values(law) = &proved.law
-        && points.iter().all(|(at, value)| law.eval(at) == Some((*value).into()))
+    let Column { command, scope, points, of, .. } = column;
+    if of == LawOf::Values
+        && let Some(found) = proved_finding(engine, column, law_of_game)?
     {
-        let guess = Guess { shape: proved.shape.clone(), formula: Some(law.written(names, 0)), term: None };
-        return Ok(Some((guess, proved.method.clone())));
+        return Ok(Some(found));
     }
-    Ok(None)
-}
-
-fn read_subject(engine: &mut Engine, column: Column, domain: Domain) -> Fallible<Subject> {
-    let Column { command, names, bounds, of, .. } = column;
-    if bounds.iter().any(|(low, _)| *low < 0) {
-        return Err(Problem::limit("the prover speaks only of naturals"));
+    let function = |guess: &Guess| guess.formula.as_ref().map(|formula| column.function(formula));
+    let runs =
+        &mut |guess: &Guess| function(guess).map_or(Ok(true), |law| runs_as_printed(engine, &law, points, scope));
+    let mut guessed = None;
+    if let Some(guess) = guessing::guess(points, column.has_truths(), &engine.limits, runs)? {
+        // A law that holds beyond the hypothesis is the better one, and needs no hypothesis that every move keeps true.
+        let mut evidence = try_proving(engine, column, &guess, Domain::Everywhere)?;
+        if !evidence.is_proof() && has_hypothesis(command) {
+            evidence = try_proving(engine, column, &guess, Domain::Hypothesis)?;
+        }
+        guessed = Some(Finding { of, code: function(&guess), shape: guess.shape, evidence });
     }
-    let lower_bounds = bounds.iter().zip(0..).filter(|((low, _), _)| *low > 0);
-    let mut claims = lower_bounds.map(|((low, _), var)| number(*low).at_most(&Term::Var(var))).collect_vec();
-    let unknowns = (0..names.len() as u32).map(|var| Symbolic::Int(Term::Var(var))).collect();
-    let mut reader = FormulaReader::new(engine, unknowns, command.slots);
-    claims.iter().for_each(|claim| reader.assume(claim.clone()));
-    for clause in command.cases.iter().filter(|_| domain == Domain::Hypothesis) {
-        for claim in hypothesis(clause, &mut reader)? {
-            reader.assume(claim.clone());
-            claims.push(claim);
+    for source in [law_of_game, law_from_lemmas] {
+        if !guessed.as_ref().is_some_and(|found| found.evidence.is_proof()) {
+            guessed = proved_finding(engine, column, source)?.or(guessed);
         }
     }
-    let (subject, as_number) = (&command.subjects[0], |claim: Claim| choose(claim, number(1), number(0)));
-    let term = match subject.ty {
-        Type::Position if of == LawOf::Losses => as_number(reader.read_value(subject)?.equals(&number(0))),
-        Type::Position => reader.read_value(subject)?,
-        Type::Bool => as_number(reader.read_claim(subject)?),
-        _ => reader.read_term(subject)?,
+    engine.limits.poll().map(|()| guessed)
+}
+
+/// Gives a law of the column that is already proved, if it can.
+type LawSource = fn(&mut Engine, Column, Subject) -> Fallible<Option<(Guess, ProofMethod)>>;
+
+fn proved_finding(engine: &mut Engine, column: Column, source: LawSource) -> Fallible<Option<Finding>> {
+    let found = unless_it_fails(engine, |engine| {
+        read_subject(engine, column, Domain::Everywhere).and_then(|subject| source(engine, column, subject))
+    })?;
+    let Some((Guess { shape, formula: Some(formula) }, method)) = found.flatten() else { return Ok(None) };
+    let some_points = || column.points.iter().step_by(column.points.len() / RUN_PROVED_POINTS + 1);
+    // The table may rest on a wrong `reduce`, and the law is then not its law.
+    if some_points().any(|(at, value)| formula.eval(at).is_some_and(|own| own != (*value).into())) {
+        return Ok(None);
+    }
+    let function = column.function(&formula);
+    let runs = function.pasted().len() > MAX_RUN_PROVED_CODE
+        || runs_as_printed(engine, &function, some_points(), column.scope)?;
+    Ok(Some(Finding { of: column.of, shape, code: runs.then_some(function), evidence: Evidence::Proved(method) }))
+}
+
+/// The game, if the subject is just that game at the variables.
+fn game_at_variables(subject: &Term, column: Column) -> Option<TheoryId> {
+    let value = match subject.truth() {
+        Claim::Compare(value, Comparison::Equal, Term::Number(0)) if column.of == LawOf::Losses => value,
+        _ => subject.clone(),
     };
-    Ok(Subject { term, domain: all(claims), hazards: reader.hazards })
+    let Term::Grundy(game, _, arguments) = value else { return None };
+    (arguments[..] == variables(column.names.len())).then_some(game)
+}
+
+fn law_of_game(engine: &mut Engine, column: Column, subject: Subject) -> Fallible<Option<(Guess, ProofMethod)>> {
+    let Some(game) = game_at_variables(&subject.term, column) else { return Ok(None) };
+    engine.memo.laws_mut()[game].look_as_far_as(column.bounds[0].1 as usize);
+    let proved = theory::law(engine, game, column.of)?;
+    Ok(Some((Guess::new(proved.shape.clone(), proved.formula.clone()), proved.method.clone())))
+}
+
+/// The subject with the laws of its games put in is its own law.
+fn law_from_lemmas(engine: &mut Engine, column: Column, subject: Subject) -> Fallible<Option<(Guess, ProofMethod)>> {
+    let (Subject { term, domain, hazards }, limits) = (subject, engine.limits.clone());
+    let (asked, mut prover) = (domain.and(&term.truth()), Prover::new(&limits));
+    if asked.games().is_empty() {
+        return Ok(None);
+    }
+    rule_out(engine, &hazards, &all([]), &mut prover)?;
+    let term = Lemmas::for_claim(engine, &asked)?.term(&term);
+    let is_code = |term: &Term| {
+        !term.has_quantifier()
+            && !term
+                .parts()
+                .terms()
+                .any(|part| matches!(part, Term::Undefined | Term::Apply(NumberFunction::Itself, _)))
+    };
+    let guess = match column.has_truths() {
+        true => {
+            let machine = prover.machine(&domain.and(&term.truth()), column.names.len())?;
+            shortening::shortened(&Learned { machine, is_relation: false }, true, &domain, &limits)?
+        }
+        false if is_code(&term) => Guess::new(LawShape::Formula, term.folded()),
+        false => return Ok(None),
+    };
+    Ok(Some((guess, by_automata(&domain, column))))
+}
+
+fn by_automata(domain: &Claim, column: Column) -> ProofMethod {
+    ProofMethod::Automata { domain: (*domain != all([])).then(|| code::written_claim(domain, column.names)) }
 }
 
 fn try_proving(engine: &mut Engine, column: Column, guess: &Guess, domain: Domain) -> Fallible<Evidence> {
-    let (Column { command, names, of, .. }, limits) = (column, engine.limits.clone());
+    let limits = engine.limits.clone();
     let decision = read_subject(engine, column, domain).and_then(|Subject { term: subject, domain, hazards }| {
-        let term = guess.term.as_ref().ok_or_else(|| Problem::limit("this kind of law is beyond the prover"))?;
-        require_defined(term, &with_laws(engine, &domain)?, &mut Prover::new(&limits))?;
-        let claim = match of == LawOf::Losses || command.subjects[0].ty == Type::Bool {
-            true => patterns::truth_of(&subject).same_as(&patterns::truth_of(term)),
-            false => subject.equals(term),
-        };
-        Ok((decide(engine, &claim, &domain, &hazards, names.len())?, domain))
+        let formula = guess.formula.as_ref().ok_or_else(|| Problem::limit("this kind of law is beyond the prover"))?;
+        let mut prover = Prover::new(&limits);
+        require_defined(formula, &Lemmas::for_claim(engine, &domain)?.claim(&domain), &mut prover)?;
+        let claim =
+            if column.has_truths() { subject.truth().same_as(&formula.truth()) } else { subject.equals(formula) };
+        Ok((decide(engine, &claim, &domain, &hazards, column.names.len(), &mut prover)?, domain))
     });
     limits.poll()?;
     Ok(match decision {
-        Ok((Decision::Proved(_), domain)) => {
-            Evidence::Proved(ProofMethod::Automata { domain: (domain != all([])).then(|| domain.written(names)) })
-        }
-        Ok((Decision::Refuted(point), _)) => {
-            Evidence::FalseAt(command.variables.iter().map(|variable| variable.name.clone()).zip(point).collect())
-        }
+        Ok((Decision::Proved { .. }, domain)) => Evidence::Proved(by_automata(&domain, column)),
+        Ok((Decision::Refuted(point), _)) => Evidence::FalseAt(
+            column.command.variables.iter().map(|variable| variable.name.clone()).zip(point).collect(),
+        ),
         Err(problem) => Evidence::Undecided(problem),
     })
 }

@@ -1,39 +1,32 @@
 //! Runs the code of a law as a user would who pasted it into the program, before `pattern` shows it.
 
 use crate::base::{Cause, Fallible, Halt, MAX_SOURCE_BYTES, Source};
-use crate::engine::results::LawOf;
 use crate::engine::state::Engine;
 use crate::language::check::{self, Callable, Scope};
 use crate::language::eval::Host;
 use crate::language::syntax;
 use crate::language::value::Value;
-use crate::math::laws::patterns::Sample;
-
-/// A law as a function of the pattern's variables.
-pub(super) struct PrintedLaw {
-    name: &'static str,
-    pub code: String,
-}
-
-impl PrintedLaw {
-    pub fn new(formula: &str, variables: &[String], of: LawOf) -> Self {
-        let name = if of == LawOf::Losses { "lost" } else { "law" };
-        Self { name, code: format!("fn {name}({}) = {formula}", variables.join(", ")) }
-    }
-}
+use crate::math::laws::code::LawFunction;
+use crate::math::laws::guessing::Sample;
 
 /// Whether the code runs at every point, and gives its value there. The program's own names hide built-ins in it too.
-pub(super) fn runs_as_printed(engine: &Engine, law: &PrintedLaw, points: &[Sample], scope: &Scope) -> Fallible<bool> {
-    if law.code.len() > MAX_SOURCE_BYTES {
+pub(super) fn runs_as_printed<'a>(
+    engine: &Engine,
+    law: &LawFunction,
+    points: impl IntoIterator<Item = &'a Sample>,
+    scope: &Scope,
+) -> Fallible<bool> {
+    let code = law.pasted();
+    if code.len() > MAX_SOURCE_BYTES {
         return Ok(false);
     }
-    engine.limits.reserve(syntax::memory_needed(&law.code), 1)?;
+    engine.limits.reserve(syntax::memory_needed(&code), 1)?;
     let (mut trial, mut program, mut scope) =
         (engine.sibling(engine.world.clone()), engine.world.program().clone(), scope.clone());
-    let source = trial.world.add_source(Source::inline("law", &law.code));
-    let checked = syntax::parse_program(source, &law.code)
-        .and_then(|statements| check::check(&mut program, &mut scope, &statements));
-    let (Ok(_), Some(&Callable::Function { id, .. })) = (checked, scope.callables.get(law.name)) else {
+    let source = trial.world.add_source(Source::inline("law", &code));
+    let checked =
+        syntax::parse_program(source, &code).and_then(|statements| check::check(&mut program, &mut scope, &statements));
+    let (Ok(_), Some(&Callable::Function { id, .. })) = (checked, scope.callables.get(law.name())) else {
         return Ok(false);
     };
     trial.extend(program);

@@ -14,11 +14,11 @@ use crate::engine::state::Engine;
 use crate::engine::strategy::by_law::FAR_FACTOR;
 use crate::engine::theory::decide::{Decision, decide};
 use crate::engine::theory::unreduced::{drop_unapplied_reduces, verdict_of_moves};
-use crate::engine::theory::{law, with_laws};
+use crate::engine::theory::{Lemmas, law};
 use crate::language::check::program::{Command, Kind};
 use crate::language::eval::Interpreter;
 use crate::language::value::Value;
-use crate::math::laws::decide::Prover;
+use crate::math::laws::automata::Prover;
 use crate::math::laws::term::{Term, all};
 use crate::math::solve::search::without_unwinding;
 
@@ -91,19 +91,21 @@ pub(super) fn prove(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
 fn prove_trusting(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
     let searched = search_small_cases(engine, command)?;
     let claim = engine.world.sources().heading(command.span).trim_start_matches("prove").trim_start().to_owned();
-    let proof = |steps| Ok(Proof { claim, steps, assumes: Vec::new() });
+    let proof = |steps, obligations| Ok(Proof { claim, steps, assumes: Vec::new(), obligations });
     if command.variables.is_empty() && searched.as_ref().is_some_and(|searched| searched.count > 0) {
-        return proof(vec![ProofStep::WorkedOut]);
+        return proof(vec![ProofStep::WorkedOut], Vec::new());
     }
     let searched_to = searched.as_ref().map(|searched| searched.largest_sum);
     let searched = searched.filter(|_| !command.variables.is_empty());
     match read_and_decide(engine, command) {
-        Ok(Decision::Proved(steps)) => proof(steps.into_iter().chain(searched.map(ProofStep::Searched)).collect()),
+        Ok(Decision::Proved { steps, obligations }) => {
+            proof(steps.into_iter().chain(searched.map(ProofStep::Searched)).collect(), obligations)
+        }
         Ok(Decision::Refuted(point)) => Err(confirm_refutation(engine, command, &point, searched_to)),
         Err(reason) if reason.cause == Cause::Limit && engine.limits.poll().is_ok() => {
             let help = match reason.fault {
                 Some(Fault::Unreadable) => {
-                    "the prover reads sums, comparisons, bit operations, `min`, `max`, `if`, constant lists, and `*`, `/` and `%` by constants"
+                    "the prover reads sums, comparisons, bit operations, digits, `min`, `max`, `if`, constant lists, `*`, `/` and `%` by constants, and `isqrt(5 * n * n)`"
                 }
                 _ => {
                     "a claim is easiest to prove as `grundy(G(a, b)) == formula` or `loses(G(a, b)) == condition`, with an `if` that every move keeps true"
@@ -156,8 +158,8 @@ fn read_and_decide(engine: &mut Engine, command: &Command) -> Fallible<Decision>
         reader.assume(conditions[conditions.len() - 1].clone());
     }
     let (claim, domain, hazards) = (reader.read_claim(&command.subjects[0])?, all(conditions), reader.hazards);
-    let decision = decide(engine, &claim, &domain, &hazards, variables)?;
-    if !Prover::new(&limits).is_possible(&with_laws(engine, &domain)?)? {
+    let decision = decide(engine, &claim, &domain, &hazards, variables, &mut Prover::patient(&limits))?;
+    if !Prover::new(&limits).is_possible(&Lemmas::for_claim(engine, &domain)?.claim(&domain))? {
         return Err(
             Problem::mistake("this `prove` has no case: no naturals meet its `if`").help("loosen the condition")
         );

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::laws::LawCache;
-use super::tuning::{BlockTuner, LawHuntBudget, PruningStats};
+use super::tuning::{BlockTuner, PruningStats};
+use crate::compile::analysis::Ruleset;
 use crate::language::check::program::Game;
 use crate::language::value::{GameId, Parameter, Type, Value};
 use crate::math::laws::term::TheoryId;
@@ -38,7 +39,6 @@ pub struct Family {
     pub kernel: KernelSlot,
     pub tuner: BlockTuner,
     pub pruning: PruningStats,
-    pub hunt: LawHuntBudget,
 }
 
 #[derive(Default)]
@@ -69,7 +69,7 @@ impl Family {
     pub(super) fn new(game: Arc<Game>, fixed: Box<[Value]>, varying: Arc<[usize]>, views: Option<Rc<Views>>) -> Self {
         let (game_id, table) = (game.signature.id, views.map(|views| PublishedTable::new(varying.len(), views)));
         let (visited, swept, has_large_values, theory, uses_law) = Default::default();
-        let (kernel, tuner, pruning, hunt) = Default::default();
+        let (kernel, tuner, pruning) = Default::default();
         Self {
             game_id,
             game,
@@ -84,7 +84,6 @@ impl Family {
             kernel,
             tuner,
             pruning,
-            hunt,
         }
     }
 
@@ -233,7 +232,8 @@ impl Family {
     }
 
     pub(super) fn theory(&mut self, laws: &mut LawCache) -> TheoryId {
-        let theory = self.theory.unwrap_or_else(|| laws.id_of(&self.game.signature, self.constants()));
+        let theory =
+            self.theory.unwrap_or_else(|| laws.id_of(&Ruleset::of_scalars(&self.game.signature, self.constants())));
         *self.theory.insert(theory)
     }
 

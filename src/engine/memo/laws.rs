@@ -2,20 +2,22 @@
 
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use hashbrown::HashMap;
 use itertools::Itertools;
 
+use super::tuning::LawHuntBudget;
 use crate::base::Fallible;
-use crate::compile::analysis::{Hazard, MoveShape};
+use crate::compile::analysis::{Hazard, MoveShape, Ruleset};
 use crate::engine::results::{LawOf, LawUsed, ProvedLaw};
-use crate::language::value::{GameId, GameSignature, Parameter, Value, brief};
 use crate::math::laws::induction::GameFormulas;
 use crate::math::laws::term::{Claim, TheoryId, Var, all};
 
 /// A result or the reason for none, once it has been looked for.
 pub type CachedResult<T> = Option<Fallible<Rc<T>>>;
+
+/// A law, and where it holds. Every move keeps that true.
+pub type LawOnDomain = (Claim, Rc<ProvedLaw>);
 
 /// A game's rules as formulas.
 pub struct Shapes {
@@ -23,29 +25,33 @@ pub struct Shapes {
     pub hazards: Vec<Hazard>,
 }
 
-/// A game with some of its arguments fixed, and what is known about it.
+/// A ruleset, and what is known about it.
 pub struct Theory {
-    game: Arc<GameSignature>,
-    constants: Vec<Option<Value>>,
+    ruleset: Ruleset,
     shapes: CachedResult<Shapes>,
-    /// The same moves, with the laws of other games put in for their values.
-    formulas: CachedResult<GameFormulas>,
+    /// The same moves, with the laws of other games put in for their values. These are indexed by `LawOf`.
+    formulas: [CachedResult<GameFormulas>; 2],
     /// These are indexed by `LawOf`.
     laws: [CachedResult<ProvedLaw>; 2],
-    /// Laws that `prove` has proved where a condition holds, which every move keeps.
-    partial_laws: Vec<(Claim, Rc<ProvedLaw>)>,
+    /// The laws that `prove` has proved only where a condition holds.
+    partial_laws: Vec<LawOnDomain>,
+    /// The laws that have stood in for search.
+    served: Vec<Rc<ProvedLaw>>,
     /// The largest heap that someone wants to know about.
     horizon: usize,
     /// The search for a period has stopped at this heap, and could go on.
     paused_at: Option<usize>,
+    // This is public because it keeps its own fields private, and serves only one strategy.
+    pub hunt: LawHuntBudget,
 }
 
 #[derive(Default)]
 pub struct LawCache {
     theories: Vec<Theory>,
-    ids: HashMap<(GameId, Vec<Option<Value>>), TheoryId>,
+    ids: HashMap<Ruleset, TheoryId>,
     last_var: Var,
-    has_laws: bool,
+    /// Every law so far, for the special cases of its game that are still to come.
+    proved: Vec<(TheoryId, LawOnDomain)>,
 }
 
 impl Index<TheoryId> for LawCache {
@@ -63,12 +69,16 @@ impl IndexMut<TheoryId> for LawCache {
 }
 
 impl LawCache {
-    pub fn id_of(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> TheoryId {
-        *self.ids.entry((game.id, constants.clone())).or_insert_with(|| {
-            let (game, (shapes, formulas, laws, partial_laws, horizon, paused_at)) = (game.clone(), Default::default());
-            self.theories.push(Theory { game, constants, shapes, formulas, laws, partial_laws, horizon, paused_at });
-            TheoryId(self.theories.len() - 1)
-        })
+    pub fn id_of(&mut self, ruleset: &Ruleset) -> TheoryId {
+        if let Some(&id) = self.ids.get(ruleset) {
+            return id;
+        }
+        let (shapes, formulas, laws, partial_laws, served, horizon, paused_at, hunt) = Default::default();
+        let mut theory =
+            Theory { ruleset: ruleset.clone(), shapes, formulas, laws, partial_laws, served, horizon, paused_at, hunt };
+        self.proved.iter().for_each(|(general, law)| theory.inherit(&self[*general].ruleset, law));
+        self.theories.push(theory);
+        *self.ids.entry(ruleset.clone()).or_insert(TheoryId(self.theories.len() - 1))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = TheoryId> + use<> {
@@ -83,81 +93,104 @@ impl LawCache {
     /// Whether any law has been proved. Most runs have none, and skip the lookup for each position.
     #[inline]
     pub fn has_laws(&self) -> bool {
-        self.has_laws
+        !self.proved.is_empty()
     }
 
-    pub fn note_proof(&mut self) {
-        self.has_laws = true;
-    }
-
-    /// Keeps a law that `prove` has proved on a domain, unless one is known that holds everywhere.
-    pub fn adopt(&mut self, id: TheoryId, law: ProvedLaw, domain: Claim) {
-        self.note_proof();
-        match self[id].law_slot(law.of()) {
-            Some(Ok(_)) => {}
-            slot if domain == all([]) => *slot = Some(Ok(law.into())),
-            _ => self[id].partial_laws.push((domain, law.into())),
-        }
+    /// Keeps a law for its game, and for each that fixes some of its variables.
+    pub fn adopt(&mut self, id: TheoryId, law: LawOnDomain) {
+        let general = self[id].ruleset.clone();
+        self.theories.iter_mut().for_each(|theory| theory.inherit(&general, &law));
+        self[id].keep(law.clone());
+        self.proved.push((id, law));
     }
 
     /// Lets each hunt that has failed be made again, since it may only have lacked memory.
     pub(super) fn forget_failures(&mut self) {
         for theory in &mut self.theories {
             theory.shapes.take_if(|shapes| shapes.is_err());
-            theory.formulas.take_if(|formulas| formulas.is_err());
+            theory.formulas.iter_mut().for_each(|formulas| _ = formulas.take_if(|formulas| formulas.is_err()));
             theory.laws.iter_mut().for_each(|law| _ = law.take_if(|law| law.is_err()));
+            theory.hunt = LawHuntBudget::default();
         }
     }
 }
 
 impl Theory {
-    pub fn game(&self) -> &Arc<GameSignature> {
-        &self.game
+    pub fn ruleset(&self) -> &Ruleset {
+        &self.ruleset
     }
 
-    pub fn constants(&self) -> &[Option<Value>] {
-        &self.constants
+    fn inherit(&mut self, general: &Ruleset, (domain, law): &LawOnDomain) {
+        if let Some(arguments) =
+            self.ruleset.within(general).filter(|_| law.period().is_none() && law.recurrence().is_none())
+        {
+            self.keep((domain.at(&arguments), law.at(&arguments).into()));
+        }
     }
 
-    /// The parameters that are not constants.
-    pub fn unknowns(&self) -> impl Iterator<Item = &Parameter> {
-        self.game.parameters.iter().zip(&self.constants).filter(|(_, constant)| constant.is_none()).map(|(own, _)| own)
-    }
-
-    pub fn names(&self) -> Vec<String> {
-        self.unknowns().map(|parameter| parameter.name.to_string()).collect()
-    }
-
-    /// The game as a program would write it, as in `Sub([1, 3], n)`.
-    pub fn title(&self) -> String {
-        let arguments = self.game.parameters.iter().zip(&self.constants);
-        let mut arguments = arguments.map(|(own, constant)| constant.as_ref().map_or(own.name.to_string(), brief));
-        format!("{}({})", self.game.name, arguments.join(", "))
+    /// A law that holds everywhere is not replaced, unless it is a recurrence.
+    fn keep(&mut self, (domain, law): LawOnDomain) {
+        match self.law_slot(law.of()) {
+            Some(Ok(known)) if known.recurrence().is_none() => {}
+            slot if domain.eval(&[]) == Some(true) => *slot = Some(Ok(law)),
+            _ => self.partial_laws.push((domain, law)),
+        }
     }
 
     pub fn used(&self, law: Rc<ProvedLaw>) -> LawUsed {
-        LawUsed { game: self.title(), law }
+        LawUsed { game: self.ruleset.title(), names: self.ruleset.names(), law }
     }
 
     pub fn shapes_slot(&mut self) -> &mut CachedResult<Shapes> {
         &mut self.shapes
     }
 
-    pub fn formulas_slot(&mut self) -> &mut CachedResult<GameFormulas> {
-        &mut self.formulas
+    pub fn formulas_slot(&mut self, of: LawOf) -> &mut CachedResult<GameFormulas> {
+        &mut self.formulas[of as usize]
     }
 
     pub fn law_slot(&mut self, of: LawOf) -> &mut CachedResult<ProvedLaw> {
         &mut self.laws[of as usize]
     }
 
-    /// A proved law that covers this point and says at least what is `needed`. A law of the values says all.
+    /// The proved laws that say at least what is `needed`, each with its domain unless it holds everywhere. A law of
+    /// the values says all, and so comes first.
+    fn laws_for(&self, needed: LawOf) -> impl Iterator<Item = (Option<&Claim>, &Rc<ProvedLaw>)> {
+        [LawOf::Values, needed].into_iter().dedup().flat_map(move |of| {
+            let partial = self.partial_laws.iter().filter(move |(_, law)| law.of() == of);
+            self.laws[of as usize]
+                .iter()
+                .flatten()
+                .map(|law| (None, law))
+                .chain(partial.map(|(domain, law)| (Some(domain), law)))
+        })
+    }
+
+    /// A proved law that covers this point. A recurrence is the last resort.
     pub fn law_at(&self, point: &[i64], needed: LawOf) -> Option<Rc<ProvedLaw>> {
         let covers = |domain: &Claim| domain.eval(&point.iter().map(|&x| x.into()).collect_vec()) == Some(true);
-        [LawOf::Values, needed].into_iter().dedup().find_map(|of| match &self.laws[of as usize] {
-            Some(Ok(law)) => Some(law.clone()),
-            _ => Some(self.partial_laws.iter().find(|(domain, law)| law.of() == of && covers(domain))?.1.clone()),
-        })
+        let covering = self.laws_for(needed).filter(|(domain, _)| domain.is_none_or(covers));
+        covering.map(|(_, law)| law).min_by_key(|law| law.recurrence().is_some()).cloned()
+    }
+
+    /// The laws so far that the prover can use: one that holds everywhere, or else all the partial ones.
+    pub fn lemmas(&self, needed: LawOf) -> Vec<LawOnDomain> {
+        let readable = || self.laws_for(needed).filter(|(_, law)| law.recurrence().is_none());
+        match readable().find(|(domain, _)| domain.is_none()) {
+            Some((_, law)) => vec![(all([]), law.clone())],
+            None => readable().filter_map(|(domain, law)| Some((domain?.clone(), law.clone()))).collect(),
+        }
+    }
+
+    /// Notes that a law has stood in for search, and tells whether that is the first time.
+    pub fn note_service(&mut self, law: &Rc<ProvedLaw>) -> bool {
+        let is_new = !self.has_served(law);
+        self.served.extend(is_new.then(|| law.clone()));
+        is_new
+    }
+
+    pub fn has_served(&self, law: &Rc<ProvedLaw>) -> bool {
+        self.served.iter().any(|served| Rc::ptr_eq(served, law))
     }
 
     /// Whether some law that says what is `needed` has not been hunted for to the end.

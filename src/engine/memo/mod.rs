@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use family::{Arguments, Family, KernelSlot, KernelState};
 pub use graphs::{GraphCache, GraphMode, LabelledGraph};
-pub use laws::{CachedResult, LawCache, Shapes, Theory};
+pub use laws::{CachedResult, LawCache, LawOnDomain, Shapes, Theory};
 use smallvec::SmallVec;
 pub use solvers::{ChosenSolver, Solvers};
 pub use tuning::{HuntTurn, NEAR_CELLS};
@@ -199,6 +199,7 @@ impl Memo {
         &mut self.laws
     }
 
+    /// The family must have a table.
     pub fn theory_of(&mut self, family: FamilyId) -> TheoryId {
         self.families[family.0].theory(&mut self.laws)
     }

@@ -105,14 +105,18 @@ impl BlockTuner {
 
 /// A hunt starts again at each turn, so each is this many times as long as all before it.
 const HUNT_GROWTH: u32 = 3;
+/// No table could stand in for a recurrence beyond this heap.
+const MAX_TABLED_HEAP: u64 = 1 << 28;
 
-/// The time that a family's huge positions have had from the hunt for a law, and from search.
+/// The time that a game's huge positions have had from the hunt for a law, and from search.
 #[derive(Default)]
 pub struct LawHuntBudget {
     hunted: Duration,
     searched: Duration,
     is_searching: bool,
     is_given_up: bool,
+    /// The steps that a recurrence has taken in place of a table.
+    recurrence_steps: u64,
 }
 
 pub enum HuntTurn {
@@ -140,6 +144,15 @@ impl LawHuntBudget {
     /// Charges the time to whichever had the turn.
     pub fn end_turn(&mut self, elapsed: Duration) {
         *if std::mem::take(&mut self.is_searching) { &mut self.searched } else { &mut self.hunted } += elapsed;
+    }
+
+    /// Whether a recurrence is still cheaper than a table with so many cells would have been.
+    pub fn prefers_recurrence(&self, cells: u64) -> bool {
+        self.recurrence_steps < cells || cells > MAX_TABLED_HEAP
+    }
+
+    pub fn count_recurrence_steps(&mut self, steps: u64) {
+        self.recurrence_steps += steps;
     }
 
     /// A hunt has run out of memory, and so would the next.

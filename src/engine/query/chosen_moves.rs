@@ -6,12 +6,11 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::base::{Fallible, IntOp, Limits, overflow};
-use crate::compile::analysis::{Loop, MoveShape, Symbolic};
+use crate::compile::analysis::{Loop, MoveShape, PartShape, Symbolic};
 use crate::language::eval::Move;
-use crate::language::value::{GameSignature, Part, Position, Run, Value};
-use crate::math::laws::decide::Prover;
-use crate::math::laws::induction::Period;
-use crate::math::laws::solutions::{Solutions, Tuple};
+use crate::language::value::{Part, Position, Run};
+use crate::math::laws::automata::{Prover, Solutions, Tuple};
+use crate::math::laws::periodicity::Period;
 use crate::math::laws::term::{Claim, Term, Var, all, any, number};
 
 /// An outer loop of up to this many steps is taken one step at a time, which leaves a simpler question about the rest.
@@ -26,7 +25,7 @@ pub struct Branch {
     guard: Claim,
     /// What a move must meet to be chosen.
     condition: Claim,
-    parts: Vec<(Arc<GameSignature>, Vec<Symbolic>)>,
+    parts: Vec<PartShape>,
 }
 
 /// The branches that share a first loop. A move of theirs has a *key*, and keys are in rule order: the value of each loop's
@@ -79,20 +78,17 @@ impl Branch {
             loops: shape.loops.clone(),
             guard: guard.clone(),
             condition: condition.clone(),
-            parts: shape.parts.iter().map(|part| (part.game.clone(), part.arguments.clone())).collect(),
+            parts: shape.parts.clone(),
         };
         let mut branches = vec![whole.replaced(&|var| own.get(var as usize).cloned())];
-        for (part, slot) in shape
-            .parts
-            .iter()
-            .enumerate()
-            .flat_map(|(part, own)| (0..own.arguments.len()).map(move |slot| (part, slot)))
+        for (part, slot) in
+            shape.parts.iter().enumerate().flat_map(|(part, own)| (0..own.unknowns.len()).map(move |slot| (part, slot)))
         {
-            let split = |branch: Branch| match &branch.parts[part].1[slot] {
-                Symbolic::Int(term) if term.has_quantifier() => {
+            let split = |branch: Branch| match &branch.parts[part].unknowns[slot] {
+                term if term.has_quantifier() => {
                     let case = |(holds, term): (Claim, Term)| {
                         let mut case = Branch { guard: branch.guard.and(&holds), ..branch.clone() };
-                        case.parts[part].1[slot] = Symbolic::Int(term);
+                        case.parts[part].unknowns[slot] = term;
                         case
                     };
                     term.quantifier_free_cases().into_iter().map(case).collect()
@@ -111,6 +107,10 @@ impl Branch {
             Symbolic::Bool(claim) => Symbolic::Bool(claim.replaced(&mut { replace })),
             other => other.clone(),
         };
+        let part = |part: &PartShape| PartShape {
+            unknowns: part.unknowns.iter().map(|term| term.replaced(&mut { replace })).collect(),
+            ..part.clone()
+        };
         let bounded = |Loop { var, low, high }: &Loop| Loop {
             var: *var,
             low: low.replaced(&mut { replace }),
@@ -122,7 +122,7 @@ impl Branch {
             loops: self.loops.iter().map(bounded).collect(),
             guard: self.guard.replaced(&mut { replace }),
             condition: self.condition.replaced(&mut { replace }),
-            parts: self.parts.iter().map(|(game, own)| (game.clone(), own.iter().map(symbolic).collect())).collect(),
+            parts: self.parts.iter().map(part).collect(),
         }
     }
 
@@ -133,7 +133,7 @@ impl Branch {
     }
 
     fn arguments(&self) -> impl Iterator<Item = Term> {
-        self.parts.iter().flat_map(|(_, arguments)| arguments).filter_map(Symbolic::term)
+        self.parts.iter().flat_map(|part| part.unknowns.iter().cloned())
     }
 
     fn loop_var(&self, depth: usize) -> Option<Var> {
@@ -143,23 +143,19 @@ impl Branch {
     /// Builds the claim that the move leaves exactly these parts, or gives `None` if it never can.
     fn leads_to(&self, parts: &[&Part]) -> Option<Claim> {
         let mut equations = Vec::new();
-        for ((game, arguments), part) in self.parts.iter().zip(parts) {
-            (game.id == part.game.id).then_some(())?;
-            for (argument, wanted) in arguments.iter().zip(part.arguments.iter()) {
-                match argument {
-                    Symbolic::Known(known) => (known == wanted).then_some(())?,
-                    unknown => equations.push(unknown.term()?.equals(&number(wanted.int()))),
-                }
-            }
+        for (shape, part) in self.parts.iter().zip(parts) {
+            let wanted = shape.ruleset.coordinates_of(part)?;
+            equations.extend(shape.unknowns.iter().zip(wanted).map(|(term, wanted)| term.equals(&number(wanted))));
         }
         (self.parts.len() == parts.len()).then(|| all(equations))
     }
 
     fn spell(&self, key: &[i128]) -> Move {
         let eval = |term: &Term| term.eval(key);
-        let run = |(game, arguments): &(Arc<GameSignature>, Vec<Symbolic>)| {
-            let arguments = arguments.iter().map(|argument| argument.value(&eval)).collect::<Option<Arc<[Value]>>>()?;
-            Some(Run { part: Part { game: game.clone(), arguments }, copies: 1 })
+        let run = |part: &PartShape| {
+            let coordinates =
+                part.unknowns.iter().map(|term| eval(term)?.try_into().ok()).collect::<Option<Vec<i64>>>()?;
+            Some(Run { part: part.ruleset.part_at(coordinates), copies: 1 })
         };
         let runs: Option<Vec<Run>> = self.parts.iter().map(run).collect();
         let result = runs.and_then(|runs| Position::from_runs(runs).ok());
@@ -316,7 +312,8 @@ impl Segment {
         let (top, vars) = (number(i64::MAX), (0..self.width() as Var).map(Term::Var));
         let is_beyond =
             |branch: &Branch| Some(any(branch.arguments().chain(vars.clone()).map(|term| top.below(&term))));
-        let can_evaluate = self.branches.iter().flat_map(Branch::arguments).all(|term| term.magnitude().is_some());
+        let can_evaluate =
+            self.branches.iter().flat_map(Branch::arguments).all(|term| term.magnitude(i64::MAX.into()).is_some());
         if can_evaluate && !prover.is_possible(&self.such_that(is_beyond))? { Ok(()) } else { Err(overflow("a move")) }
     }
 

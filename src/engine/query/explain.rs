@@ -7,10 +7,10 @@ use itertools::Itertools;
 
 use super::law_moves::moves_by_formula;
 use super::player::played;
-use super::values::{by_bouton, convention, find_genus, valuation};
+use super::values::{by_bouton, convention, find_genus, valuation, valuation_within_reach};
 use super::winning::{Found, each_winning_move};
 use crate::base::Haltable;
-use crate::engine::results::{Explanation, Move, PartExplanation, Reason, Solution, Valuation, ValuedMove};
+use crate::engine::results::{Explanation, LawOf, Move, PartExplanation, Reason, Solution, Valuation, ValuedMove};
 use crate::engine::runtime::options::each_move_of;
 use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
@@ -26,10 +26,10 @@ const MAX_LISTED_NIM_HEAP: i64 = 16;
 const MAX_TERMS: u64 = 8;
 
 pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> {
-    let whole = valuation(engine, position)?;
+    let whole = valuation_within_reach(engine, position)?;
     let mut parts = Vec::new();
     // In misère play, the parts have no values of their own.
-    for run in position.runs().iter().filter(|_| !position.is_misere()) {
+    for run in position.runs().iter().filter(|_| !position.is_misere() && whole.is_some()) {
         parts.push((run.clone(), valuation(engine, &run.part.clone().into())?));
     }
     let (mut winning_moves, mut more_moves, mut some_moves_only) = (Vec::new(), 0u64, false);
@@ -51,13 +51,15 @@ pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> 
         }
         Ok(Continue(()))
     })?;
-    let mut laws = Vec::new();
-    for run in position.runs().iter().filter(|_| !position.is_misere()) {
-        let law = law_used_for(engine, &run.part).filter(|law| !laws.contains(law));
+    let (mut laws, needed) = (Vec::new(), if whole.is_some() { LawOf::Values } else { LawOf::Losses });
+    for run in position.runs().iter().filter(|_| !position.is_misere() || position.only_part().is_some()) {
+        let law = law_used_for(engine, &run.part, position.is_misere(), needed).filter(|law| !laws.contains(law));
         laws.extend(law);
     }
     engine.notes.withdraw(&laws);
-    let genus = if position.is_misere() { find_genus(engine, position)? } else { None };
+    // The genus needs the whole move graph, which a law has stood in for.
+    let is_beyond_graph = !laws.is_empty() && position.runs().iter().any(|run| is_huge_part(engine, &run.part));
+    let genus = if position.is_misere() && !is_beyond_graph { find_genus(engine, position)? } else { None };
     let (convention, outcome) = (convention(engine, position), engine.outcome(position)?);
     Ok(Solution {
         position: position.clone(),
@@ -83,20 +85,16 @@ pub fn explanation(engine: &mut Engine, position: &Position) -> Haltable<Explana
             reason: reason(engine, &run.part.clone().into())?,
         });
     }
-    if position.is_misere() {
-        parts.push(PartExplanation {
-            part: position.clone(),
-            valuation: solution.valuation.clone(),
-            reason: reason(engine, position)?,
-        });
+    if let Some(valuation) = solution.valuation.clone().filter(|_| position.is_misere()) {
+        parts.push(PartExplanation { part: position.clone(), valuation, reason: reason(engine, position)? });
     }
     Ok(Explanation { solution, parts })
 }
 
 /// `position` is one part, or a whole misère position.
 fn reason(engine: &mut Engine, position: &Position) -> Haltable<Reason> {
-    if let Some(part) = position.only_part().filter(|_| !position.is_misere())
-        && let Some(law) = law_used_for(engine, part)
+    if let Some(part) = position.only_part()
+        && let Some(law) = law_used_for(engine, part, position.is_misere(), LawOf::Values)
         && (is_huge_part(engine, part) || moves_by_formula(engine, part)?.is_some())
     {
         return Ok(Reason::Law(law));

@@ -1,19 +1,20 @@
 //! Decides when the moves of a large part are chosen by formulas, and not tried one by one.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use super::chosen_moves::{Branch, Choosing, ChosenMoves};
 use crate::base::{Cause, Fallible, Problem};
-use crate::compile::analysis::MoveShape;
-use crate::engine::results::{LawOf, Technique};
+use crate::compile::analysis::{MoveShape, RestrictedTake};
+use crate::engine::results::{LawOf, ProvedLaw, Technique};
 use crate::engine::state::Engine;
-use crate::engine::strategy::by_law::{is_huge, known_law, law_may_serve, point_for_law};
+use crate::engine::strategy::by_law::{is_huge, known_law, large_point, point_for_law};
 use crate::engine::strategy::law_hunt::hunt;
 use crate::engine::theory::{formulas_of, rule_out, shapes_of, unless_it_fails};
-use crate::language::value::{Part, Value, brief};
-use crate::math::laws::decide::Prover;
+use crate::language::value::{Part, brief};
+use crate::math::laws::automata::Prover;
 use crate::math::laws::induction::Law;
 use crate::math::laws::term::{Term, all, number};
 
@@ -23,11 +24,19 @@ const STONES_PER_TRIED_STEP: i64 = 8;
 const MANY_STEPS_PER_STONE: i128 = 10;
 
 /// The moves of a large part to the value `target`, by a law. `None` leaves them to be tried one by one.
-pub(super) fn moves_by_law(engine: &mut Engine, part: &Part, target: u64) -> Fallible<Option<Arc<ChosenMoves>>> {
-    let Some((family, point)) = point_for_law(engine, part) else { return Ok(None) };
-    let (theory, own, is_huge) = (engine.memo.theory_of(family), terms(&point), is_huge(engine, &point));
+pub(super) fn moves_by_law(
+    engine: &mut Engine,
+    part: &Part,
+    is_misere: bool,
+    target: u64,
+) -> Fallible<Option<Arc<ChosenMoves>>> {
+    let Some(at) = point_for_law(engine, part, is_misere) else { return Ok(None) };
+    let (theory, own, is_huge) = (at.theory, terms(&at.coordinates), is_huge(engine, &at.coordinates));
     let needed = if target == 0 { LawOf::Losses } else { LawOf::Values };
-    let known = known_law(engine, family, &point, needed);
+    let known = known_law(engine, &at, needed);
+    if let Some(game) = known.as_ref().and_then(|proved| proved.recurrence()).filter(|_| is_huge) {
+        return move_by_recurrence(engine, game, at.coordinates[0], target).map(Some);
+    }
     if known.is_none() && !is_huge {
         return Ok(None);
     }
@@ -35,18 +44,18 @@ pub(super) fn moves_by_law(engine: &mut Engine, part: &Part, target: u64) -> Fal
     let has_many_moves = has_many_moves(engine, &shapes.moves, &own);
     // The value may have come from a `reduce`, and yet the moves are too many to try.
     if known.is_none() && has_many_moves && is_huge {
-        hunt(engine, family, &point, needed)?;
+        hunt(engine, &at, needed)?;
     }
-    let Some(proved) = known_law(engine, family, &point, needed).filter(|_| is_huge || has_many_moves) else {
+    let is_of_use = |proved: &Rc<ProvedLaw>| (is_huge || has_many_moves) && proved.recurrence().is_none();
+    let Some(proved) = known_law(engine, &at, needed).filter(is_of_use) else { return Ok(None) };
+    let Some(rules) = unless_it_fails(engine, |engine| formulas_of(engine, theory, proved.of()))? else {
         return Ok(None);
     };
-    let Some(rules) = unless_it_fails(engine, |engine| formulas_of(engine, theory))? else { return Ok(None) };
     let mut branches = Vec::new();
     for (moves, shape) in rules.moves.iter().zip(&shapes.moves) {
-        let wins = match (&proved.law, &moves.parts[..]) {
-            (Law::Values(law), _) => moves.value(law).equals(&number(target)),
-            (Law::Lost(lost), [only]) => lost.at(only),
-            (Law::Lost(_), _) => moves.value(&number(0)).equals(&number(0)),
+        let wins = match &proved.law {
+            Law::Values(law) => moves.value(law).equals(&number(target)),
+            Law::Lost(lost) => moves.reaches_loss(lost)?,
         };
         branches.extend(Branch::of(shape, &moves.guard, &wins, &own));
     }
@@ -67,15 +76,18 @@ pub(super) fn moves_by_law(engine: &mut Engine, part: &Part, target: u64) -> Fal
     }
 }
 
+fn move_by_recurrence(engine: &Engine, game: &RestrictedTake, heap: i64, target: u64) -> Fallible<Arc<ChosenMoves>> {
+    let leaves = |left: i128| game.shape.parts[0].unknowns[0].equals(&number(left));
+    let left = game.nim.option_with_value(heap.into(), target.into(), &engine.limits)?;
+    let branches = left.map_or_else(Vec::new, |left| Branch::of(&game.shape, &leaves(left), &all([]), &[number(heap)]));
+    ChosenMoves::new(&branches, &Choosing { max_tried: max_tried(engine), period: None, limits: &engine.limits })
+        .map(Arc::new)
+}
+
 /// All the moves of a part that has too many to list, if its rules can be read as formulas.
 pub(super) fn moves_by_formula(engine: &mut Engine, part: &Part) -> Fallible<Option<Arc<ChosenMoves>>> {
-    let family = engine.memo.family_of(part.game.id, &part.borrowed());
-    let changing = engine.memo[family].varying().iter().map(|&slot| &part.arguments[slot]);
-    let point: Option<Vec<i64>> = changing.map(|own| if let Value::Int(n) = own { Some(*n) } else { None }).collect();
-    let Some(point) = point.filter(|point| law_may_serve(engine, point)) else {
-        return Ok(None);
-    };
-    let (theory, own, limits) = (engine.memo.theory_of(family), terms(&point), engine.limits.clone());
+    let Some(at) = large_point(engine, part, false) else { return Ok(None) };
+    let (theory, own, limits) = (at.theory, terms(&at.coordinates), engine.limits.clone());
     let Some(shapes) = unless_it_fails(engine, |engine| shapes_of(engine, theory))? else { return Ok(None) };
     let asks_solver = |shape: &MoveShape| !shape.guard.games().is_empty();
     if !has_many_moves(engine, &shapes.moves, &own) || shapes.moves.iter().any(asks_solver) {

@@ -6,6 +6,7 @@ mod explain;
 mod law_moves;
 mod move_list;
 mod player;
+mod totals;
 mod values;
 mod verify;
 mod winning;
@@ -20,11 +21,11 @@ use law_moves::moves_by_formula;
 use move_list::{MoveList, Selection};
 pub use player::Player;
 pub use values::{convention, valuation};
-use values::{find_genus, find_remoteness, find_shortest};
+use values::{find_genus, find_remoteness, find_shortest, misere_by_law};
 pub use verify::verify_reduces;
 use winning::{Found, each_winning_move};
 
-use super::results::Valuation;
+use super::results::{LawOf, Valuation};
 use super::runtime::options::{self, each_move, each_move_of};
 use super::settings::Strategy;
 use super::state::Engine;
@@ -71,6 +72,9 @@ impl Solver for Engine {
             } else {
                 Outcome::Win
             });
+        }
+        if let Some(answer) = misere_by_law(self, position, LawOf::Losses)? {
+            return Ok(if answer == Some(PartValue::ZERO) { Outcome::Loss } else { Outcome::Win });
         }
         Ok(match valuation(self, position)? {
             Valuation::Grundy(0) => Outcome::Loss,

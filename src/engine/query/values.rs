@@ -1,13 +1,16 @@
 //! Values positions under every convention, and measures the length of their play.
 
 use std::ops::ControlFlow::{Break, Continue};
+use std::time::Duration;
 
-use crate::base::{Fallible, Haltable, Problem};
+use crate::base::{Cause, Fallible, Haltable, Problem};
 use crate::engine::memo::{GraphMode, LabelledGraph};
-use crate::engine::results::{Convention, Valuation};
+use crate::engine::results::{Convention, LawOf, Valuation};
 use crate::engine::runtime::options::each_move_of;
 use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
+use crate::engine::strategy::by_law::{answer_by_law, can_fill_box, is_huge, known_law, point_for_law};
+use crate::engine::strategy::law_hunt::{hunt, hunt_or_search};
 use crate::engine::strategy::retrograde::{GraphBuilder, with_builder, with_node};
 use crate::engine::strategy::search::ask;
 use crate::language::builtins::{Solver, games};
@@ -15,6 +18,10 @@ use crate::language::value::{List, Position, Value, brief};
 use crate::math::solve::ValueMask;
 use crate::math::solve::measures::{Exponents, Genus};
 use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId};
+use crate::math::solve::search::{Answer, without_unwinding};
+
+/// Play may reach few of the positions in a box that is too large to fill, so search still has this long.
+const PATIENCE_FOR_A_VALUE: Duration = Duration::from_millis(500);
 
 /// Bouton's rule: misère Nim is Nim, except that the value is flipped when no heap is above 1.
 #[derive(Clone, Copy)]
@@ -44,7 +51,44 @@ pub fn valuation(engine: &mut Engine, position: &Position) -> Haltable<Valuation
     if !position.is_misere() && !engine.world.may_draw(position) {
         return Ok(ask(engine, position, ValueMask::ALL)?.expect("every value is wanted").into());
     }
-    Ok(with_smith_labels(engine, position, |labelled, node| labelled.smith.valuation(&labelled.graph, node))?)
+    if let Some(Some(value)) = misere_by_law(engine, position, LawOf::Values)? {
+        return Ok(value.into());
+    }
+    Ok(by_move_graph(engine, position)?)
+}
+
+fn by_move_graph(engine: &mut Engine, position: &Position) -> Fallible<Valuation> {
+    with_smith_labels(engine, position, |labelled, node| labelled.smith.valuation(&labelled.graph, node))
+}
+
+/// What a law says about a large misère position of one part. `None` leaves it to the move graph.
+pub(super) fn misere_by_law(engine: &mut Engine, position: &Position, needed: LawOf) -> Fallible<Option<Answer>> {
+    let part = position.only_part().filter(|_| position.is_misere());
+    let Some(at) = part.and_then(|part| point_for_law(engine, part, true)) else { return Ok(None) };
+    let search = |engine: &mut Engine| Ok(by_move_graph(engine, position)?);
+    if is_huge(engine, &at.coordinates) && hunt_or_search(engine, &at, needed, &search)?.is_some() {
+        return Ok(None);
+    }
+    answer_by_law(engine, &at, needed)
+}
+
+/// The value, unless search cannot reach it and a law of the lost positions has told who wins.
+pub(super) fn valuation_within_reach(engine: &mut Engine, position: &Position) -> Haltable<Option<Valuation>> {
+    let at = position.only_part().and_then(|part| point_for_law(engine, part, position.is_misere()));
+    let Some(at) = at.filter(|at| is_huge(engine, &at.coordinates)) else {
+        return valuation(engine, position).map(Some);
+    };
+    engine.outcome(position)?;
+    if known_law(engine, &at, LawOf::Losses).is_none_or(|proved| proved.of() == LawOf::Values) {
+        return valuation(engine, position).map(Some);
+    }
+    hunt(engine, &at, LawOf::Values)?;
+    let is_sure = known_law(engine, &at, LawOf::Values).is_some() || can_fill_box(engine, &at.coordinates);
+    let (limits, patience) = (engine.limits.clone(), if is_sure { Duration::MAX } else { PATIENCE_FOR_A_VALUE });
+    match limits.attempt(patience, || without_unwinding(engine, |engine| valuation(engine, position))) {
+        Err(problem) if problem.cause == Cause::Limit && limits.poll().is_ok() => Ok(None),
+        value => Ok(value?),
+    }
 }
 
 /// A position's component in its move graph, and its rank there.

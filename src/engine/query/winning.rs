@@ -126,9 +126,13 @@ fn each_move_to_a_loss(engine: &mut Engine, position: &Position, visit: VisitInS
     Ok(Continue(()))
 }
 
+fn visit_all(engine: &mut Engine, moves: &Arc<ChosenMoves>, visit: VisitInPart) -> Flow {
+    if moves.len() == 0 { Ok(Continue(())) } else { visit(engine, Found::All(moves)) }
+}
+
 fn moves_to_value(engine: &mut Engine, part: &Part, target: u64, visit: VisitInPart) -> Flow {
-    if let Some(moves) = moves_by_law(engine, part, target)? {
-        return if moves.len() == 0 { Ok(Continue(())) } else { visit(engine, Found::All(&moves)) };
+    if let Some(moves) = moves_by_law(engine, part, false, target)? {
+        return visit_all(engine, &moves, visit);
     }
     match part.game.id {
         games::NIM if (target as i64) < part.arguments[0].int() => {
@@ -156,6 +160,11 @@ fn moves_to_value(engine: &mut Engine, part: &Part, target: u64, visit: VisitInP
 
 fn misere_moves(engine: &mut Engine, position: &Position, run: usize, visit: VisitInPart) -> Flow {
     let part = &position.runs()[run].part;
+    if position.only_part().is_some()
+        && let Some(moves) = moves_by_law(engine, part, true, 0)?
+    {
+        return visit_all(engine, &moves, visit);
+    }
     let mut offer =
         |engine: &mut Engine, action: Move| match engine.outcome(&position.replacing(run, 0, &action.result)?)? {
             Outcome::Loss => visit(engine, Found::One(&|| Ok(action.clone()))),

@@ -4,40 +4,58 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::base::{Place, Problem};
-use crate::math::laws::induction::{Law, Period};
-use crate::math::laws::patterns::LawShape;
-
-/// What a law speaks of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LawOf {
-    Values,
-    Losses,
-}
-
-impl From<&Law> for LawOf {
-    fn from(law: &Law) -> Self {
-        if let Law::Lost(_) = law { LawOf::Losses } else { LawOf::Values }
-    }
-}
+use crate::compile::analysis::RestrictedTake;
+use crate::math::laws::automata::walnut::WalnutProof;
+use crate::math::laws::code::LawFunction;
+use crate::math::laws::guessing::LawShape;
+use crate::math::laws::induction::{Law, Obligation};
+use crate::math::laws::numeration::Numeration;
+use crate::math::laws::periodicity::Period;
+pub use crate::math::laws::term::LawOf;
+use crate::math::laws::term::{Claim, Term};
 
 #[derive(Clone, Debug)]
 pub struct ProvedLaw {
+    /// The law as the prover reads it best, which may be an automaton.
     pub law: Law,
+    /// The same as people read it best, and as it is worked out. It is 1 for a lost position, in a law of those.
+    pub formula: Term,
     pub shape: LawShape,
-    /// The law as the body of a function, if it has one.
-    pub formula: Option<String>,
     pub method: ProofMethod,
+    /// The steps of a proof by induction.
+    pub obligations: Vec<Obligation>,
     /// The `reduce` rules that it rests on.
     pub assumes: Vec<Place>,
 }
 
 impl ProvedLaw {
     pub fn of(&self) -> LawOf {
-        LawOf::from(&self.law)
+        self.law.of()
     }
 
     pub fn period(&self) -> Option<Period> {
         if let ProofMethod::Periodicity(period) = self.method { Some(period) } else { None }
+    }
+
+    /// Such a law takes many steps to work out, and the prover cannot read it.
+    pub fn recurrence(&self) -> Option<&Rc<RestrictedTake>> {
+        if let ProofMethod::Levine(game) = &self.method { Some(game) } else { None }
+    }
+
+    /// The same law, by a formula that has been shown to equal it inside `extent`. The prover goes on with the old
+    /// form only where the new one is harder for it.
+    pub fn restated(mut self, formula: Term, shape: LawShape, extent: &Claim) -> Self {
+        let law = Law::from_term(&formula, self.of());
+        if !law.is_costly() && formula != self.formula {
+            self.obligations.push(self.law.equals(&law, extent));
+            self.law = law;
+        }
+        Self { formula, shape, ..self }
+    }
+
+    /// The law of a game that is a special case of this law's, with the terms that stand for its variables there.
+    pub fn at(&self, arguments: &[Term]) -> Self {
+        Self { law: self.law.at(arguments), formula: self.formula.at(arguments).folded(), ..self.clone() }
     }
 }
 
@@ -45,8 +63,10 @@ impl ProvedLaw {
 pub enum ProofMethod {
     Induction {
         most_states: usize,
+        numeration: Numeration,
     },
     Periodicity(Period),
+    Levine(Rc<RestrictedTake>),
     /// Automata have decided the law where `domain` holds, or for all naturals.
     Automata {
         domain: Option<String>,
@@ -58,6 +78,8 @@ pub enum ProofMethod {
 pub struct LawUsed {
     /// The game as a program would write it, with its constant arguments.
     pub game: String,
+    /// The names of the law's variables.
+    pub names: Vec<String>,
     pub law: Rc<ProvedLaw>,
 }
 
@@ -73,6 +95,16 @@ pub struct Proof {
     pub steps: Vec<ProofStep>,
     /// The `reduce` rules that it rests on, where the moves alone did not settle the claim.
     pub assumes: Vec<Place>,
+    pub obligations: Vec<Obligation>,
+}
+
+/// A proof as a file for Walnut.
+#[derive(Debug)]
+pub struct WalnutExport {
+    pub claim: String,
+    pub rules: String,
+    pub assumes: Vec<Place>,
+    pub proof: WalnutProof,
 }
 
 /// One thing that was checked.
@@ -87,6 +119,7 @@ pub enum ProofStep {
     Law(LawUsed),
     NoCounterExample {
         most_states: usize,
+        numeration: Numeration,
     },
     Searched(SearchedCases),
 }
@@ -100,10 +133,12 @@ pub struct SearchedCases {
     pub count: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PatternReport {
     pub subject: String,
     pub range: String,
+    /// The text of the games, functions and `let`s that the subject uses.
+    pub rules: String,
     pub of_truths: bool,
     pub findings: Vec<Finding>,
     pub largest: Option<(Vec<i64>, i64)>,
@@ -113,21 +148,28 @@ pub struct PatternReport {
     pub assumes: Vec<Place>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Finding {
     pub of: LawOf,
     pub shape: LawShape,
     /// The law as a function that can be pasted into a program.
-    pub code: Option<String>,
+    pub code: Option<LawFunction>,
     pub evidence: Evidence,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Evidence {
     Proved(ProofMethod),
     /// The law fits the table, but fails at these values of the variables.
     FalseAt(Vec<(Arc<str>, i128)>),
     Undecided(Problem),
+}
+
+impl Finding {
+    /// A law that is known to be false is not handed out as code.
+    pub fn is_exportable(&self) -> bool {
+        self.code.is_some() && !matches!(self.evidence, Evidence::FalseAt(_))
+    }
 }
 
 impl Evidence {

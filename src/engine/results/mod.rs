@@ -29,6 +29,8 @@ pub enum Report {
     Dag(Dag),
     Pattern(PatternReport),
     Proof(Proof),
+    /// This is only ever written to a file.
+    Walnut(WalnutExport),
     SolveLights(LightsSolution),
     ExplainLights(LightsExplanation),
     /// An `assert` has held.
@@ -47,7 +49,7 @@ impl Report {
             Report::Plot(_) => "plot",
             Report::Dag(_) => "dag",
             Report::Pattern(_) => "pattern",
-            Report::Proof(_) => "prove",
+            Report::Proof(_) | Report::Walnut(_) => "prove",
             Report::Asserted { .. } => "assert",
         }
     }
@@ -99,7 +101,8 @@ pub struct Convention {
 pub struct Solution {
     pub position: Position,
     pub convention: Convention,
-    pub valuation: Valuation,
+    /// It is unknown where only a law of the lost positions reaches. There are then no `parts`.
+    pub valuation: Option<Valuation>,
     pub genus: Option<Genus>,
     pub outcome: Outcome,
     pub parts: Vec<(Run, Valuation)>,

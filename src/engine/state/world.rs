@@ -6,10 +6,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::files::FileCache;
-use crate::base::{Place, Source, SourceId, Sources};
+use crate::base::{Place, Source, SourceId, Sources, Span};
 use crate::compile::analysis::games_that_may_draw;
+use crate::language::builtins::games;
 use crate::language::check::program::{Definition, Expr, Game, GlobalId, Kind, Program};
 use crate::language::value::{GameId, Position, Value};
 
@@ -31,6 +33,8 @@ pub struct Footprint {
     pub globals: BTreeSet<GlobalId>,
     pub asks_solver: bool,
     pub reduces: Vec<Place>,
+    /// Where each game, function and `let` is written.
+    pub declarations: Vec<Span>,
 }
 
 impl World {
@@ -122,6 +126,12 @@ impl World {
         self.footprint_from(code.into_iter().collect(), BTreeSet::new())
     }
 
+    /// The text of all that the code uses of the user's own, in the order in which it is written.
+    pub fn rules_of<'a>(&'a self, code: impl IntoIterator<Item = &'a Expr>) -> String {
+        let own = self.footprint(code).declarations.into_iter().filter(|span| span.source != games::SOURCE);
+        own.sorted_by_key(|span| span.start).map(|span| self.sources.text(span).trim_end()).join("\n")
+    }
+
     /// A game that is given a position can come to use any other.
     pub fn footprint_of_game(&self, game: GameId) -> Footprint {
         let all = self.program.games.iter().map(|game| game.signature.id);
@@ -145,6 +155,10 @@ impl World {
             });
         }
         let reduces = games.iter().flat_map(|&game| &self.game(game).reduces);
+        let of_functions = functions.iter().filter_map(|&id| self.program.function(id).declaration);
+        let of_globals = found.globals.iter().filter_map(|&id| Some(self.definition(id)?.declaration));
+        found.declarations =
+            games.iter().map(|&game| self.game(game).declaration).chain(of_functions).chain(of_globals).collect();
         Footprint { reduces: reduces.map(|rule| self.sources.place(rule.span)).collect(), ..found }
     }
 }

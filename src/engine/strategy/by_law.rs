@@ -1,7 +1,8 @@
 //! Values large positions by a proved law, and says which positions count as large.
 //!
-//! A position is *huge* if an argument is above `Settings::huge`. It is *far* if it is also well beyond all that has
-//! been searched. A smaller one is *middling* if a law that is already proved saves real work on it.
+//! A position is *huge* if an argument is above `Settings::huge`, or two or three heaps span a box too large to fill. It
+//! is *far* if it is also well beyond all that has been searched. A smaller one is *middling* if a law that is already
+//! proved saves real work on it.
 
 use std::rc::Rc;
 
@@ -9,14 +10,17 @@ use smallvec::SmallVec;
 
 use super::question::{Choice, Offer, Question};
 use crate::base::{Cause, Fallible, Problem, overflow};
+use crate::compile::analysis::{Evaluator, Ruleset, Symbolic};
 use crate::engine::memo::FamilyId;
-use crate::engine::results::{LawOf, LawUsed, Note, ProvedLaw, Technique};
+use crate::engine::results::{LawOf, LawUsed, ProvedLaw};
 use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
 use crate::engine::theory;
-use crate::language::value::{Part, Value, brief};
-use crate::math::laws::induction::Law;
+use crate::language::builtins::games;
+use crate::language::value::{GameId, List, Part, Value, brief};
+use crate::math::laws::term::TheoryId;
 use crate::math::solve::PartValue;
+use crate::math::solve::search::Answer;
 use crate::math::solve::table::Coordinates;
 
 /// A position is far if it lies this many times further beyond "huge" than there are solved positions.
@@ -28,6 +32,15 @@ pub(super) const MAX_FAR_MOVES: usize = 1 << 22;
 /// It is also given up when play has gone this deep and has barely shrunk it.
 pub(super) const HOPELESS_DEPTH: usize = 1 << 16;
 
+/// A box is too large to fill if it has more cells than the square of a huge heap, divided by this.
+const SQUARES_PER_BOX: u64 = 10;
+
+/// A part as a law sees it.
+pub struct LawPoint {
+    pub theory: TheoryId,
+    pub coordinates: Coordinates,
+}
+
 /// The number of positions in the box below a point. It saturates.
 pub(super) fn cells_below(point: &[i64]) -> u64 {
     point.iter().fold(1, |cells: u64, &x| cells.saturating_mul(x.unsigned_abs().saturating_add(1)))
@@ -37,7 +50,13 @@ pub(super) fn cells_below(point: &[i64]) -> u64 {
 #[inline]
 pub fn is_huge(engine: &Engine, point: &[i64]) -> bool {
     let huge = engine.settings().huge;
-    point.iter().any(|&x| x > huge) && point.iter().all(|&x| x >= 0) && engine.may_use(Strategy::LawForHuge)
+    let is_large = point.iter().any(|&x| x > huge) || (matches!(point.len(), 2 | 3) && !can_fill_box(engine, point));
+    is_large && point.iter().all(|&x| x >= 0) && engine.may_use(Strategy::LawForHuge)
+}
+
+#[inline]
+pub fn can_fill_box(engine: &Engine, point: &[i64]) -> bool {
+    cells_below(point) <= (engine.settings().huge as u64).saturating_pow(2) / SQUARES_PER_BOX
 }
 
 #[inline]
@@ -53,14 +72,17 @@ fn is_middling(engine: &Engine, point: &[i64]) -> bool {
 }
 
 /// Whether a law that is already proved is of use here. Small positions are searched, and so can be explained.
-pub fn law_may_serve(engine: &Engine, point: &[i64]) -> bool {
+fn law_may_serve(engine: &Engine, point: &[i64]) -> bool {
     is_huge(engine, point) || (engine.may_use(Strategy::KnownLaw) && is_middling(engine, point))
 }
 
 /// A law that has been proved for this point, and that says at least what is `needed`.
-pub fn known_law(engine: &mut Engine, family: FamilyId, point: &[i64], needed: LawOf) -> Option<Rc<ProvedLaw>> {
-    let theory = engine.memo.laws().has_laws().then(|| engine.memo.theory_of(family))?;
-    engine.memo.laws()[theory].law_at(point, needed)
+pub fn known_law(engine: &Engine, at: &LawPoint, needed: LawOf) -> Option<Rc<ProvedLaw>> {
+    engine.memo.laws()[at.theory].law_at(&at.coordinates, needed)
+}
+
+pub(super) fn point_in_table(engine: &mut Engine, family: FamilyId, point: &[i64]) -> LawPoint {
+    LawPoint { theory: engine.memo.theory_of(family), coordinates: point.iter().copied().collect() }
 }
 
 #[inline(always)]
@@ -82,19 +104,41 @@ pub(super) fn apply_law(engine: &mut Engine, question: &Question, point: &[i64])
     if (is_next || family.value_at(point).is_some()) && !is_far(engine, id, point) {
         return Ok(None);
     }
-    let Some(proved) = known_law(engine, id, point, question.needed_law()) else { return Ok(None) };
-    if !engine.memo[id].uses_law() {
+    let at = point_in_table(engine, id, point);
+    let is_worth_using = |proved: &Rc<ProvedLaw>| proved.recurrence().is_none() || is_far(engine, id, point);
+    let Some(proved) = known_law(engine, &at, question.needed_law()).filter(is_worth_using) else { return Ok(None) };
+    let answer = answer_by(engine, &at, &proved)?;
+    if answer.is_some() {
         engine.memo[id].start_using_law();
-        engine.counters.note(engine.memo[id].game_id(), Technique::ProvedLaw);
-        let theory = engine.memo.theory_of(id);
-        engine.notes.add(Note::LawUsed(engine.memo.laws()[theory].used(proved.clone())));
     }
-    let point: SmallVec<[i128; 4]> = point.iter().map(|&x| x.into()).collect();
-    Ok(match &proved.law {
-        Law::Lost(lost) => lost.eval(&point).map(|is_lost| Choice::Answered(is_lost.then_some(PartValue::ZERO))),
-        Law::Values(law) => {
-            let value = law.eval(&point).and_then(|value| i64::try_from(value).ok());
-            Some(Choice::solved(PartValue::Grundy(value.ok_or_else(|| overflow("this Grundy value"))? as u64)))
+    Ok(answer.map(Choice::Answered))
+}
+
+/// What a known law says about a part. A law of the lost positions gives no value for one that is won.
+pub fn answer_by_law(engine: &mut Engine, at: &LawPoint, needed: LawOf) -> Fallible<Option<Answer>> {
+    known_law(engine, at, needed).map_or(Ok(None), |proved| answer_by(engine, at, &proved))
+}
+
+fn answer_by(engine: &mut Engine, at: &LawPoint, proved: &Rc<ProvedLaw>) -> Fallible<Option<Answer>> {
+    let point: SmallVec<[i128; 4]> = at.coordinates.iter().map(|&x| x.into()).collect();
+    let value = match proved.recurrence() {
+        Some(_) if !engine.memo.laws()[at.theory].hunt.prefers_recurrence(cells_below(&at.coordinates)) => {
+            return Ok(None);
+        }
+        Some(game) => {
+            let (value, steps) = game.nim.value(point[0], &engine.limits)?;
+            engine.memo.laws_mut()[at.theory].hunt.count_recurrence_steps(steps);
+            Some(value)
+        }
+        None => proved.formula.eval(&point),
+    };
+    theory::announce(engine, at.theory, proved);
+    Ok(match proved.of() {
+        LawOf::Losses => value.map(|is_lost| (is_lost == 1).then_some(PartValue::ZERO)),
+        LawOf::Values => {
+            let value =
+                value.and_then(|value| i64::try_from(value).ok()).ok_or_else(|| overflow("this Grundy value"))?;
+            Some(Some(PartValue::Grundy(value as u64)))
         }
     })
 }
@@ -126,21 +170,54 @@ pub(super) fn too_large(engine: &mut Engine, key: &[u8]) -> Problem {
         .help("`pattern` shows what the small values look like; a formula that `prove` accepts is then used")
 }
 
-/// The family of a part and its coordinates, if a law could serve it.
-pub fn point_for_law(engine: &mut Engine, part: &Part) -> Option<(FamilyId, Coordinates)> {
-    let family = engine.memo.family_of(part.game.id, &part.borrowed());
-    Some((family, engine.memo[family].point(&part.borrowed()).filter(|point| law_may_serve(engine, point))?))
+/// Appends the ints and bools that a value is made of, unless it has others or too many.
+fn add_coordinates(value: &Value, coordinates: &mut Coordinates) -> Option<()> {
+    match value {
+        Value::Int(_) | Value::Bool(_) => coordinates.try_push(value.scalar()).ok(),
+        Value::Pair(a, b) => coordinates.try_extend_from_slice(&[*a, *b]).ok(),
+        Value::Tuple(fields) => fields.iter().try_for_each(|field| add_coordinates(field, coordinates)),
+        Value::List(List::Ints(ints)) => coordinates.try_extend_from_slice(ints).ok(),
+        Value::List(List::Lazy(_)) => None,
+        Value::List(list) => (list.len() <= coordinates.remaining_capacity())
+            .then(|| list.iter().try_for_each(|member| add_coordinates(&member, coordinates)))?,
+        _ => None,
+    }
+}
+
+/// The coordinates are quicker to look at than the ruleset is to find, so they must first pass a test.
+pub(super) fn locate(
+    engine: &mut Engine,
+    game: GameId,
+    arguments: &[&Value],
+    is_misere: bool,
+    passes: fn(&Engine, &[i64]) -> bool,
+) -> Option<LawPoint> {
+    let (game, mut coordinates) = (engine.world.game(game), Coordinates::new());
+    game.varying().try_for_each(|slot| add_coordinates(arguments[slot], &mut coordinates))?;
+    (!coordinates.is_empty() && passes(engine, &coordinates)).then_some(())?;
+    let known: Vec<Symbolic> = arguments.iter().map(|&argument| Symbolic::Known(argument.clone())).collect();
+    let (ruleset, _) = Ruleset::of(game, &known)?;
+    Some(LawPoint { theory: engine.theory_id(&ruleset.in_play(is_misere)), coordinates })
+}
+
+/// The part as a law sees it, if it is huge or middling.
+pub fn large_point(engine: &mut Engine, part: &Part, is_misere: bool) -> Option<LawPoint> {
+    locate(engine, part.game.id, &part.borrowed(), is_misere, law_may_serve)
+}
+
+/// The same if a law could serve it. A heap of Nim needs none.
+pub fn point_for_law(engine: &mut Engine, part: &Part, is_misere: bool) -> Option<LawPoint> {
+    let passes = if engine.memo.laws().has_laws() { law_may_serve } else { is_huge };
+    (part.game.id != games::NIM).then(|| locate(engine, part.game.id, &part.borrowed(), is_misere, passes))?
 }
 
 pub fn is_huge_part(engine: &mut Engine, part: &Part) -> bool {
-    // Every part of every sum is asked about, and its arguments are quicker to look at than its family is to find.
-    part.arguments.iter().any(|argument| matches!(argument, Value::Int(n) if *n > engine.settings().huge))
-        && point_for_law(engine, part).is_some_and(|(_, point)| is_huge(engine, &point))
+    part.game.id != games::NIM && locate(engine, part.game.id, &part.borrowed(), false, is_huge).is_some()
 }
 
-/// The law by which a part has been valued.
-pub fn law_used_for(engine: &mut Engine, part: &Part) -> Option<LawUsed> {
-    let (family, point) = point_for_law(engine, part).filter(|(family, _)| engine.memo[*family].uses_law())?;
-    let (proved, theory) = (known_law(engine, family, &point, LawOf::Values)?, engine.memo.theory_of(family));
-    Some(engine.memo.laws()[theory].used(proved))
+/// The law by which a part has been valued, or found to be won or lost.
+pub fn law_used_for(engine: &mut Engine, part: &Part, is_misere: bool, needed: LawOf) -> Option<LawUsed> {
+    let at = point_for_law(engine, part, is_misere)?;
+    let theory = &engine.memo.laws()[at.theory];
+    known_law(engine, &at, needed).filter(|proved| theory.has_served(proved)).map(|proved| theory.used(proved))
 }

@@ -5,14 +5,18 @@
 
 use std::time::Duration;
 
-use super::by_law::{apply_law, cells_below, is_far, is_huge, known_law, refuse_hopeless_line};
+use super::by_law::{
+    LawPoint, answer_by_law, apply_law, cells_below, is_far, is_huge, known_law, locate, point_in_table,
+    refuse_hopeless_line,
+};
 use super::question::{Asker, Choice, Offer, Question};
 use super::search::ask_part;
-use crate::base::{Cause, Fallible};
-use crate::engine::memo::{FamilyId, HuntTurn};
+use crate::base::{Cause, Fallible, Haltable};
+use crate::engine::memo::HuntTurn;
 use crate::engine::results::LawOf;
 use crate::engine::state::Engine;
 use crate::engine::theory::{self, unless_it_fails};
+use crate::language::builtins::games;
 use crate::language::value::Value;
 use crate::math::solve::search::{Answer, without_unwinding};
 
@@ -21,8 +25,9 @@ const NANOS_PER_CELL: u64 = 10;
 
 #[inline(always)]
 pub(super) fn for_huge(engine: &mut Engine, question: &Question) -> Offer {
-    match question.point {
-        Some(point) if is_huge(engine, point) => hunt_and_apply(engine, question, point),
+    match (question.point, question.asker) {
+        (Some(point), _) if is_huge(engine, point) => hunt_and_apply(engine, question, point),
+        (None, Asker::Program { arguments }) => for_untabled(engine, question, arguments),
         _ => Ok(None),
     }
 }
@@ -33,14 +38,19 @@ fn hunt_and_apply(engine: &mut Engine, question: &Question, point: &[i64]) -> Of
     // A table that is asked in rising order never gets this far ahead of the positions that are solved.
     let is_leap = point.iter().any(|&x| x as u64 / 3 * 2 > engine.memo[family].positions_done());
     let is_far_in_search = matches!(question.asker, Asker::Search { .. }) && is_far(engine, family, point);
-    if let Asker::Program { arguments } = question.asker
-        && is_leap
-        && let Some(answer) = hunt_or_search(engine, question, point, arguments)?
-    {
-        return Ok(Some(Choice::Answered(answer)));
-    }
-    if is_far_in_search && prepare_hunt(engine, family, point, LawOf::Values) {
-        hunt(engine, family, point, LawOf::Values)?;
+    if is_leap || is_far_in_search {
+        let at = point_in_table(engine, family, point);
+        match question.asker {
+            Asker::Program { arguments } => {
+                if let Some(answer) = hunt_or_ask(engine, &at, question, arguments)? {
+                    return Ok(Some(Choice::Answered(answer)));
+                }
+            }
+            Asker::Search { .. } if is_far_in_search && prepare_hunt(engine, &at, LawOf::Values) => {
+                hunt(engine, &at, LawOf::Values)?
+            }
+            Asker::Search { .. } => {}
+        }
     }
     let choice = if engine.memo.laws().has_laws() { apply_law(engine, question, point)? } else { None };
     if is_far_in_search && choice.is_none() {
@@ -49,56 +59,74 @@ fn hunt_and_apply(engine: &mut Engine, question: &Question, point: &[i64]) -> Of
     Ok(choice)
 }
 
+/// Does the same for a game on tuples or lists.
+fn for_untabled(engine: &mut Engine, question: &Question, arguments: &[&Value]) -> Offer {
+    let game = engine.memo[question.family].game_id();
+    let Some(at) = (game != games::NIM).then(|| locate(engine, game, arguments, false, is_huge)).flatten() else {
+        return Ok(None);
+    };
+    Ok(match hunt_or_ask(engine, &at, question, arguments)? {
+        None => answer_by_law(engine, &at, question.needed_law())?,
+        searched => searched,
+    }
+    .map(Choice::Answered))
+}
+
+fn hunt_or_ask(
+    engine: &mut Engine,
+    at: &LawPoint,
+    question: &Question,
+    arguments: &[&Value],
+) -> Fallible<Option<Answer>> {
+    let game = engine.memo[question.family].game_id();
+    hunt_or_search(engine, at, question.needed_law(), &|engine| ask_part(engine, game, arguments, question.wanted))
+}
+
 /// Looks for a law of the values and then, if that is all that is `needed`, for one of the lost positions.
-pub fn hunt(engine: &mut Engine, family: FamilyId, point: &[i64], needed: LawOf) -> Fallible<()> {
-    let id = engine.memo.theory_of(family);
-    engine.memo.laws_mut()[id].look_as_far_as(point[0] as usize);
-    if unless_it_fails(engine, |engine| theory::law(engine, id, LawOf::Values))?.is_none() && needed == LawOf::Losses {
-        unless_it_fails(engine, |engine| theory::law(engine, id, LawOf::Losses))?;
+pub fn hunt(engine: &mut Engine, at: &LawPoint, needed: LawOf) -> Fallible<()> {
+    engine.memo.laws_mut()[at.theory].look_as_far_as(at.coordinates[0] as usize);
+    if unless_it_fails(engine, |engine| theory::law(engine, at.theory, LawOf::Values))?.is_none()
+        && needed == LawOf::Losses
+    {
+        unless_it_fails(engine, |engine| theory::law(engine, at.theory, LawOf::Losses))?;
     }
     Ok(())
 }
 
 /// Lets the search for a period go as far as this point, and tells whether a hunt could then bring a law for it.
-fn prepare_hunt(engine: &mut Engine, family: FamilyId, point: &[i64], needed: LawOf) -> bool {
-    let id = engine.memo.theory_of(family);
-    engine.memo.laws_mut()[id].look_as_far_as(point[0] as usize);
-    engine.memo[family].hunt.may_hunt()
-        && engine.memo.laws()[id].has_untried_law(needed)
-        && known_law(engine, family, point, needed).is_none()
+fn prepare_hunt(engine: &mut Engine, at: &LawPoint, needed: LawOf) -> bool {
+    let theory = &mut engine.memo.laws_mut()[at.theory];
+    theory.look_as_far_as(at.coordinates[0] as usize);
+    theory.hunt.may_hunt() && theory.has_untried_law(needed) && known_law(engine, at, needed).is_none()
 }
 
-/// Takes turns until the hunt has ended, with a law or without, or until search has given the answer.
+/// Takes turns until the hunt has ended, with a law or without, or until search has given its result.
 #[cold]
-fn hunt_or_search(
+pub fn hunt_or_search<T>(
     engine: &mut Engine,
-    question: &Question,
-    point: &[i64],
-    arguments: &[&Value],
-) -> Fallible<Option<Answer>> {
-    let (limits, family, needed) = (engine.limits.clone(), question.family, question.needed_law());
-    let (game, first_hunt) = (engine.memo[family].game_id(), engine.settings().first_hunt);
-    let filling = Duration::from_nanos(cells_below(point).saturating_mul(NANOS_PER_CELL));
-    while prepare_hunt(engine, family, point, needed) {
+    at: &LawPoint,
+    needed: LawOf,
+    search: &dyn Fn(&mut Engine) -> Haltable<T>,
+) -> Fallible<Option<T>> {
+    let (limits, first_hunt) = (engine.limits.clone(), engine.settings().first_hunt);
+    let filling = Duration::from_nanos(cells_below(&at.coordinates).saturating_mul(NANOS_PER_CELL));
+    while prepare_hunt(engine, at, needed) {
         let started = limits.now();
-        match engine.memo[family].hunt.begin_turn(first_hunt, filling) {
-            HuntTurn::Hunt(turn) => match limits.attempt(turn, || hunt(engine, family, point, needed)) {
+        match engine.memo.laws_mut()[at.theory].hunt.begin_turn(first_hunt, filling) {
+            HuntTurn::Hunt(turn) => match limits.attempt(turn, || hunt(engine, at, needed)) {
                 Ok(Some(())) => break,
-                Ok(None) => engine.memo[family].hunt.end_turn(limits.now() - started),
-                Err(_) => limits.poll().map(|()| engine.memo[family].hunt.give_up())?,
+                Ok(None) => engine.memo.laws_mut()[at.theory].hunt.end_turn(limits.now() - started),
+                Err(_) => limits.poll().map(|()| engine.memo.laws_mut()[at.theory].hunt.give_up())?,
             },
             HuntTurn::Search(turn) => {
-                let search = |engine: &mut Engine| ask_part(engine, game, arguments, question.wanted);
-                let answer = limits.attempt(turn, || without_unwinding(engine, search));
-                let least = if let Ok(None) = answer { turn } else { Duration::ZERO };
-                engine.memo[family].hunt.end_turn(least.max(limits.now() - started));
-                match answer {
+                let result = limits.attempt(turn, || without_unwinding(engine, search));
+                let least = if let Ok(None) = result { turn } else { Duration::ZERO };
+                engine.memo.laws_mut()[at.theory].hunt.end_turn(least.max(limits.now() - started));
+                match result {
                     Ok(None) => {}
                     // Search cannot get there, so a law is the only hope.
-                    Err(problem) if problem.cause == Cause::Limit => {
-                        return hunt(engine, family, point, needed).map(|()| None);
-                    }
-                    answer => return answer,
+                    Err(problem) if problem.cause == Cause::Limit => return hunt(engine, at, needed).map(|()| None),
+                    result => return result,
                 }
             }
         }

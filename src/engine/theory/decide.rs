@@ -2,18 +2,18 @@
 
 use itertools::Itertools;
 
-use super::{formulas_of, law, rule_out, shapes_of, unreduced, with_laws};
+use super::{Lemmas, formulas_of, rule_out, shapes_of, unreduced};
 use crate::base::{Comparison, Fallible, Problem};
 use crate::compile::analysis::Hazard;
-use crate::engine::results::{LawOf, ProofMethod, ProofStep, ProvedLaw};
+use crate::engine::results::{ProofMethod, ProofStep, ProvedLaw};
 use crate::engine::state::Engine;
-use crate::math::laws::decide::Prover;
-use crate::math::laws::induction::{InductionResult, Law};
-use crate::math::laws::patterns::LawShape;
-use crate::math::laws::term::{Claim, Term, TheoryId, all};
+use crate::math::laws::automata::Prover;
+use crate::math::laws::guessing::LawShape;
+use crate::math::laws::induction::{Induction, InductionStep, Law, Obligation};
+use crate::math::laws::term::{Claim, Term, TheoryId, Var, all};
 
 pub enum Decision {
-    Proved(Vec<ProofStep>),
+    Proved { steps: Vec<ProofStep>, obligations: Vec<Obligation> },
     Refuted(Vec<i128>),
 }
 
@@ -29,7 +29,7 @@ struct StatedLaw {
 /// claim's variables.
 fn as_law(claim: &Claim, variables: usize) -> Option<StatedLaw> {
     let position = |term: &Term| {
-        let Term::Grundy(game, arguments) = term else { return None };
+        let Term::Grundy(game, _, arguments) = term else { return None };
         let order = arguments
             .iter()
             .map(|argument| if let Term::Var(var) = argument { Some(*var as usize) } else { None })
@@ -63,65 +63,91 @@ pub fn decide(
     domain: &Claim,
     hazards: &[Hazard],
     variables: usize,
+    prover: &mut Prover,
 ) -> Fallible<Decision> {
-    let limits = engine.limits.clone();
-    rule_out(engine, hazards, &all([]), &mut Prover::new(&limits))?;
+    let premises = rule_out(engine, hazards, &all([]), prover)?;
     let stated = as_law(claim, variables).filter(|_| domain.games().is_empty());
-    let direct = stated.map(|stated| decide_by_induction(engine, stated, domain));
-    if let Some(Ok(decision)) = direct {
-        return Ok(decision);
-    }
-    let mut prover = Prover::new(&limits);
-    let by_laws = with_laws(engine, &domain.and(&claim.negated()))
-        .and_then(|wrong| prover.least(&wrong, &(0..variables as u32).collect_vec()));
-    if let Some(point) = by_laws.map_err(|problem| direct.and_then(Result::err).unwrap_or(problem))? {
+    let decision = match stated.map(|stated| decide_by_induction(engine, stated, domain, prover)) {
+        Some(Ok(decision)) => decision,
+        direct => decide_by_laws(engine, &domain.and(&claim.negated()), variables, prover)
+            .map_err(|problem| direct.and_then(Result::err).unwrap_or(problem))?,
+    };
+    Ok(match decision {
+        Decision::Proved { steps, obligations } => {
+            Decision::Proved { steps, obligations: [premises, obligations].concat() }
+        }
+        refuted => refuted,
+    })
+}
+
+fn decide_by_laws(engine: &mut Engine, is_wrong: &Claim, variables: usize, prover: &mut Prover) -> Fallible<Decision> {
+    let laws = Lemmas::for_claim(engine, is_wrong)?;
+    let exception = laws.claim(is_wrong);
+    prover.most_states = 0;
+    if let Some(point) = prover.least(&exception, &(0..variables as Var).collect_vec())? {
         return Ok(Decision::Refuted(point));
     }
-    let mut steps = Vec::new();
-    for game in domain.and(claim).games() {
-        let proved = law(engine, game, LawOf::Values)?;
-        steps.push(ProofStep::Law(engine.memo.laws()[game].used(proved)));
-    }
-    steps.push(ProofStep::NoCounterExample { most_states: prover.most_states });
-    Ok(Decision::Proved(steps))
+    let steps = laws.used(engine).into_iter().map(ProofStep::Law);
+    let steps = steps
+        .chain([ProofStep::NoCounterExample { most_states: prover.most_states, numeration: prover.numeration }])
+        .collect();
+    let obligations =
+        laws.obligations().chain([Obligation::new("The claim has no counter-example.", exception)]).collect();
+    Ok(Decision::Proved { steps, obligations })
 }
 
 fn decide_by_induction(
     engine: &mut Engine,
     StatedLaw { game, order, law }: StatedLaw,
     domain: &Claim,
+    prover: &mut Prover,
 ) -> Fallible<Decision> {
-    let (shapes, formulas, limits) = (shapes_of(engine, game)?, formulas_of(engine, game)?, engine.limits.clone());
-    let parameter = |variable: usize| Term::Var(order.iter().position(|&own| own == variable).unwrap_or(0) as u32);
+    let (shapes, formulas) = (shapes_of(engine, game)?, formulas_of(engine, game, law.of())?);
+    let parameter = |variable: usize| Term::Var(order.iter().position(|&own| own == variable).unwrap_or(0) as Var);
     let parameters = (0..order.len()).map(parameter).collect_vec();
-    let (law, domain, mut prover) = (law.at(&parameters), domain.at(&parameters), Prover::new(&limits));
-    rule_out(engine, &shapes.hazards, &domain, &mut prover)?;
-    match formulas.check(&law, &domain, &mut prover)? {
-        InductionResult::FirstFailsAt(point) if order.is_sorted() => Ok(Decision::Refuted(point)),
-        InductionResult::FirstFailsAt(_) => {
+    let (law, domain) = (law.at(&parameters), domain.at(&parameters));
+    let premises = rule_out(engine, &shapes.hazards, &domain, prover)?;
+    let induction = Induction::new(&formulas, &domain, prover)?;
+    let (formula, InductionStep { law, violation, obligations }) = (law.term(), induction.step(law, prover)?);
+    match prover.least(&violation, &(0..order.len() as Var).collect_vec())? {
+        // The law is right at every earlier position, so it is wrong here.
+        Some(point) if induction.descends_by_sum && order.is_sorted() => Ok(Decision::Refuted(point)),
+        Some(_) if induction.descends_by_sum => {
             Err(Problem::limit("it is false; for the smallest counter-example, name the variables in the game's order"))
         }
-        InductionResult::Holds => {
-            let method = ProofMethod::Induction { most_states: prover.most_states };
-            let steps =
-                vec![ProofStep::Equation(LawOf::from(&law)), ProofStep::PlayEnds, ProofStep::By(method.clone())];
-            adopt_law(engine, game, law, domain, method);
-            Ok(Decision::Proved(steps))
+        Some(_) => Err(Problem::limit(
+            "it is false somewhere, but moves raise the parameters' sum, so the smallest counter-example is out of reach",
+        )),
+        None => {
+            let (of, method) =
+                (law.of(), ProofMethod::Induction { most_states: prover.most_states, numeration: prover.numeration });
+            let steps = vec![ProofStep::Equation(of), ProofStep::PlayEnds, ProofStep::By(method.clone())];
+            let obligations = [premises, obligations].concat();
+            let proved = ProvedLaw {
+                law,
+                formula,
+                shape: LawShape::Stated,
+                method,
+                obligations: obligations.clone(),
+                assumes: Vec::new(),
+            };
+            adopt_law(engine, game, proved, domain);
+            Ok(Decision::Proved { steps, obligations })
         }
     }
 }
 
 /// Keeps a law that the user has stated, so that it stands in for search from now on.
-fn adopt_law(engine: &mut Engine, id: TheoryId, law: Law, domain: Claim, method: ProofMethod) {
-    let theory = &engine.memo.laws()[id];
+fn adopt_law(engine: &mut Engine, id: TheoryId, proved: ProvedLaw, domain: Claim) {
     // A formula with a quantifier cannot simply be worked out.
-    let formula = match &law {
-        Law::Values(term) if !term.has_quantifier() => Some(term.written(&theory.names(), 0)),
-        Law::Lost(claim) if !claim.has_quantifier() => Some(claim.written(&theory.names())),
-        _ => return,
+    let Some(formula) =
+        [proved.formula.clone(), proved.law.term()].into_iter().find(|formula| !formula.has_quantifier())
+    else {
+        return;
     };
     // The induction has used only the rules, but these may hold values that the solver gave.
-    let footprint = unreduced::drop_unapplied_reduces(engine, engine.world.footprint_of_game(theory.game().id));
+    let game = engine.memo.laws()[id].ruleset().game.id;
+    let footprint = unreduced::drop_unapplied_reduces(engine, engine.world.footprint_of_game(game));
     let assumes = if footprint.asks_solver { footprint.reduces } else { Vec::new() };
-    engine.memo.laws_mut().adopt(id, ProvedLaw { law, shape: LawShape::Stated, formula, method, assumes }, domain);
+    engine.memo.laws_mut().adopt(id, (domain, ProvedLaw { formula, assumes, ..proved }.into()));
 }

@@ -1,85 +1,264 @@
 //! Finds a law by guessing it from a table of small positions, and proving the guess by induction.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 
-use super::periods::{fill_for_guessing, find_period};
-use super::{formulas_of, require_defined, rule_out, shapes_of};
-use crate::base::{Fallible, Problem};
+use super::periods::find_period;
+use super::tables::{filled_box, widest_side};
+use super::{formulas_of, law, require_defined, rule_out, shapes_of, unless_it_fails};
+use crate::base::{Fallible, Fault, Limits, Problem};
+use crate::compile::analysis::{Evaluator, RestrictedTake, Ruleset};
 use crate::engine::results::{LawOf, ProofMethod, ProvedLaw};
 use crate::engine::state::Engine;
-use crate::language::builtins::Solver;
-use crate::language::value::{Part, Value};
-use crate::math::laws::decide::Prover;
-use crate::math::laws::induction::{GameFormulas, InductionResult, Law};
-use crate::math::laws::patterns::{self, Guess, Sample};
+use crate::math::laws::automata::{MAX_COUNTED_MODULUS, Prover, Tuple};
+use crate::math::laws::guessing::learning::{self, SparseTable};
+use crate::math::laws::guessing::sieve::Sieve;
+use crate::math::laws::guessing::{self, Guess, LawShape, Sample, shortening};
+use crate::math::laws::induction::{GameFormulas, Induction, InductionStep, Law, Obligation};
 use crate::math::laws::term::{TheoryId, all};
 
-/// The table that a law is guessed from may take `Settings::huge` times this many moves and positions. With the
-/// default settings that is about a second.
-const MOVES_PER_STONE: f64 = 10_000.0;
-const POSITIONS_PER_STONE: f64 = 11.0;
+/// Formulas are first fitted to about this many positions.
+const FIRST_POSITIONS: f64 = 400.0;
+/// Automata are learned from tables of these sizes in turn. With two heaps, each side is a weight in some digits.
+const LEARNED_CELLS: [f64; 5] = [8100.0, 142_129.0, 1_048_576.0, 6_760_000.0, 45_765_225.0];
+/// The later tables are only for the lost positions, and the last only if there are few of those for each row.
+const VALUE_TABLES: usize = 2;
+const DENSE_TABLES: usize = 3;
+const FEW_FOR_A_ROW: usize = 4;
+/// Values are seldom those of an automaton, so their tables get only this share of the usual moves.
+const SHARE_FOR_VALUES: f64 = 0.03;
+/// The hunt ends when the automata have grown too large for this many guesses.
+const MAX_UNDECIDED_GUESSES: usize = 3;
+/// The sieve may take `Settings::huge` times this many steps for one table, which is about a second by default.
+const SIEVE_STEPS_PER_STONE: u64 = 10_000;
+
+/// One search for a law of a game that has been shown to end.
+struct Hunt<'a> {
+    ruleset: Ruleset,
+    of: LawOf,
+    formulas: Rc<GameFormulas>,
+    induction: Induction,
+    /// These show that the rules meet no mistake.
+    premises: Vec<Obligation>,
+    limits: &'a Limits,
+    /// The side of the largest table that search may fill, and of the largest table so far.
+    widest: usize,
+    seen: usize,
+    /// What became of the last guess.
+    setback: Option<Setback>,
+    undecided_guesses: usize,
+}
+
+enum Setback {
+    FailsAt(LawShape, Vec<i128>),
+    Undecided(LawShape, Problem),
+}
 
 pub(super) fn find_law(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
-    let (shapes, formulas, limits) = (shapes_of(engine, id)?, formulas_of(engine, id)?, engine.limits.clone());
-    let (names, everywhere, mut prover) = (engine.memo.laws()[id].names(), all([]), Prover::new(&limits));
-    // It is safe to search positions that no one asked about only once play is known to end and to meet no mistake.
-    rule_out(engine, &shapes.hazards, &everywhere, &mut prover)?;
-    formulas.descent(&everywhere, &mut prover)?;
-    let axes = names.len().max(1) as f64;
-    let widest = widest_table(engine.settings().huge as f64, &formulas, axes);
-    if of == LawOf::Values
-        && let Some(heap_game) = formulas.take_and_break(&mut prover)?
+    let ruleset = engine.memo.laws()[id].ruleset().clone();
+    // No table shows what a large constant does, but one of small constants may show what each does.
+    if let Some(general) = ruleset.generalised(MAX_COUNTED_MODULUS as i64)
+        && let Some(arguments) = ruleset.within(&general)
+        && let Some(proved) = unless_it_fails(engine, |engine| {
+            let general = engine.theory_id(&general);
+            law(engine, general, of)
+        })?
     {
-        return find_period(engine, id, &heap_game, widest);
+        return Ok(proved.at(&arguments));
     }
-    let (mut side, mut last_failure) = (((400f64.powf(1.0 / axes)) as usize + 3).min(widest), None);
-    for round in 0.. {
-        let points = sample(engine, id, side, of)?;
-        let mut next = 4 * side;
-        if let Some(Guess { shape, formula, term: Some(term) }) =
-            patterns::guess(&points, &names, of == LawOf::Losses, &limits, &mut |_| Ok(true))?
-        {
-            require_defined(&term, &everywhere, &mut prover)?;
-            let law = if of == LawOf::Losses { Law::Lost(patterns::truth_of(&term)) } else { Law::Values(term) };
-            let InductionResult::FirstFailsAt(point) = formulas.check(&law, &everywhere, &mut prover)? else {
-                let method = ProofMethod::Induction { most_states: prover.most_states };
-                return Ok(ProvedLaw { law, shape, formula, method, assumes: Vec::new() });
-            };
-            next = next.max(point.iter().map(|&n| (4 * n).min(widest as i128) as usize).max().unwrap_or(0));
-            last_failure = Some((shape, point));
-        }
-        if side >= widest || (last_failure.is_none() && round >= if axes > 1.0 { 0 } else { 2 }) {
-            break;
-        }
-        side = next.min(widest);
+    let found = by_tables(engine, id, of);
+    let is_one_heap = of == LawOf::Values && ruleset.is_tabled() && ruleset.box_sides(0) == [0];
+    if found.is_ok() || !is_one_heap || engine.limits.poll().is_err() {
+        return found;
     }
-    let reason =
-        last_failure.map(|(shape, point)| format!("; the best guess ({shape}) fails at {}", point.iter().join(", ")));
-    let (game, reason) = (engine.memo.laws()[id].title(), reason.unwrap_or_default());
-    Err(Problem::limit(format!("no law that can be proved shows in the positions of {game} below {side}{reason}")))
+    let game = engine.world.game(ruleset.game.id).clone();
+    let Some(game) = RestrictedTake::read(engine, &game, &ruleset) else { return found };
+    let (formula, method) = (game.nim.recurrence(), ProofMethod::Levine(game.into()));
+    let (law, (obligations, assumes)) = (Law::Values(formula.clone()), Default::default());
+    Ok(ProvedLaw { law, formula, shape: LawShape::RestrictedNim, method, obligations, assumes })
 }
 
-/// The longest side of a box of positions that is worth filling to guess a law.
-fn widest_table(stones: f64, formulas: &GameFormulas, axes: f64) -> usize {
-    let loops = formulas.moves.iter().map(|moves| moves.vars.len()).max().unwrap_or(0) as f64;
-    let moves_per_rule = MOVES_PER_STONE * stones / formulas.moves.len().max(1) as f64;
-    let by_moves = moves_per_rule.powf(1.0 / (axes + loops)) * (1.0 + loops / 2.0);
-    by_moves.min((POSITIONS_PER_STONE * stones).powf(1.0 / axes)) as usize
+fn by_tables(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
+    let (shapes, formulas, limits) = (shapes_of(engine, id)?, formulas_of(engine, id, of)?, engine.limits.clone());
+    let (ruleset, mut prover) = (engine.memo.laws()[id].ruleset().clone(), Prover::new(&limits));
+    if of == LawOf::Losses {
+        formulas.moves.iter().try_for_each(|moves| moves.reaches_loss(&all([])).map(drop))?;
+    }
+    // It is safe to search positions that no one asked about only once play is known to end and to meet no mistake.
+    let premises = rule_out(engine, &shapes.hazards, &all([]), &mut prover)?;
+    let (induction, widest) =
+        (Induction::new(&formulas, &all([]), &mut prover)?, widest_side(engine, &ruleset, &formulas, 1.0));
+    let may_have_period = of == LawOf::Values && ruleset.is_tabled() && ruleset.box_sides(0) == [0];
+    let heap_game = if may_have_period { formulas.take_and_break(&mut prover).unwrap_or(None) } else { None };
+    let mut hunt = Hunt {
+        ruleset,
+        of,
+        formulas,
+        induction,
+        premises,
+        limits: &limits,
+        widest,
+        seen: 0,
+        setback: None,
+        undecided_guesses: 0,
+    };
+    if let Some(heap_game) = heap_game {
+        let (guess, period) = find_period(engine, id, &heap_game, widest)?;
+        let formula = guess.formula.expect("a period has a formula");
+        let law = Law::Values(formula.clone());
+        // The theorem needs none of these, but another prover may want to check them.
+        let obligations = [hunt.premises, hunt.induction.step_of_natural(law.clone())?.obligations].concat();
+        return Ok(ProvedLaw {
+            law,
+            formula,
+            shape: guess.shape,
+            method: ProofMethod::Periodicity(period),
+            obligations,
+            assumes: Vec::new(),
+        });
+    }
+    match hunt.by_formulas(engine)? {
+        Some(proved) => Ok(proved),
+        None => hunt.by_automata(engine)?.ok_or_else(|| hunt.failure()),
+    }
 }
 
-/// The values on a box of positions, or 1 for each loss.
-fn sample(engine: &mut Engine, id: TheoryId, side: usize, of: LawOf) -> Fallible<Vec<Sample>> {
-    let theory = &engine.memo.laws()[id];
-    let (game, constants, axes) = (theory.game().clone(), theory.constants().to_vec(), theory.unknowns().count());
-    engine.limits.reserve((side as u128).saturating_pow(axes as u32), patterns::BYTES_PER_POINT)?;
-    fill_for_guessing(engine, |engine| {
-        let sample_at = |point: Vec<i128>| {
-            let mut unknowns = point.iter().map(|&n| Value::Int(n as i64));
-            let arguments =
-                constants.iter().filter_map(|known| known.clone().or_else(|| unknowns.next())).collect_vec();
-            let value = engine.grundy(&Part::new(&game, &arguments.iter().collect_vec())?.into())?;
-            Ok((point, if of == LawOf::Losses { (value == 0).into() } else { value }))
+impl Hunt<'_> {
+    fn axes(&self) -> usize {
+        self.formulas.parameters
+    }
+
+    /// The side of a box with about so many positions.
+    fn side_for(&self, cells: f64) -> usize {
+        let ints = self.ruleset.box_sides(0).into_iter().filter(|&side| side == 0).count();
+        (cells.powf(1.0 / ints.max(1) as f64) + 1e-6) as usize
+    }
+
+    /// Gives `None` after noting what stood in the way of the proof.
+    fn prove(&mut self, guess: &Guess) -> Fallible<Option<ProvedLaw>> {
+        let Some(formula) = guess.formula.clone().filter(|_| self.undecided_guesses < MAX_UNDECIDED_GUESSES) else {
+            return Ok(None);
         };
-        (0..axes).map(|_| 0..side as i128).multi_cartesian_product().map(sample_at).collect()
-    })
+        let (mut prover, shape) = (Prover::new(self.limits), guess.shape.clone());
+        let checked = require_defined(&formula, self.induction.domain(), &mut prover).and_then(|()| {
+            let step = self.induction.step(Law::from_term(&formula, self.of), &mut prover)?;
+            Ok((prover.example(&step.violation, self.axes())?, step))
+        });
+        self.limits.poll()?;
+        match checked {
+            Ok((None, InductionStep { law, obligations, .. })) => {
+                let method = ProofMethod::Induction { most_states: prover.most_states, numeration: prover.numeration };
+                let obligations = [self.premises.clone(), obligations].concat();
+                return Ok(Some(ProvedLaw { law, formula, shape, method, obligations, assumes: Vec::new() }));
+            }
+            Ok((Some(point), _)) => self.setback = Some(Setback::FailsAt(shape, point)),
+            Err(problem) => {
+                self.undecided_guesses += usize::from(problem.fault == Some(Fault::AutomatonTooLarge));
+                self.setback.get_or_insert(Setback::Undecided(shape, problem));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The largest coordinate at which the last guess has failed.
+    fn reach_of_failure(&self) -> Option<usize> {
+        let Some(Setback::FailsAt(_, point)) = &self.setback else { return None };
+        point.iter().max().map(|&largest| usize::try_from(largest).unwrap_or(usize::MAX))
+    }
+
+    /// The table grows a few times, and further for as long as guesses fail within reach.
+    fn by_formulas(&mut self, engine: &mut Engine) -> Fallible<Option<ProvedLaw>> {
+        let (mut side, rounds) =
+            ((self.side_for(FIRST_POSITIONS) + 3).min(self.widest), if self.axes() > 1 { 1 } else { 3 });
+        for round in 1.. {
+            let cells = self.ruleset.box_sides(side).into_iter().map(|side| side as u128).fold(1, u128::saturating_mul);
+            self.limits.reserve(cells, guessing::BYTES_PER_POINT)?;
+            let sample = |(at, value): (Tuple, i64)| (at.into_iter().map(i128::from).collect(), value);
+            let points: Vec<Sample> =
+                filled_box(engine, &self.ruleset, side, self.of)?.cells.into_iter().map(sample).collect();
+            let (mut proved, limits, of_truths) = (None, self.limits, self.of == LawOf::Losses);
+            (self.seen, self.setback) = (side, self.setback.take().filter(|_| self.axes() == 1));
+            guessing::guess(&points, of_truths, limits, &mut |guess| {
+                proved = self.prove(guess)?;
+                Ok(proved.is_some())
+            })?;
+            if proved.is_some() {
+                return Ok(proved);
+            }
+            let failure = self.reach_of_failure().filter(|&reach| reach < self.widest || self.axes() == 1);
+            if side >= self.widest || (failure.is_none() && round >= rounds) {
+                break;
+            }
+            let growth = if self.axes() > 1 { 2 } else { 4 };
+            side = side.max(failure.unwrap_or(0)).saturating_mul(growth).min(self.widest);
+        }
+        Ok(None)
+    }
+
+    fn by_automata(&mut self, engine: &mut Engine) -> Fallible<Option<ProvedLaw>> {
+        let has_loops = self.formulas.moves.iter().any(|moves| !moves.vars.is_empty());
+        let wants_sieve = self.of == LawOf::Losses && (has_loops || !self.ruleset.is_tabled());
+        let mut sieve =
+            if wants_sieve { Sieve::new(&self.formulas, &mut Prover::new(self.limits)).unwrap_or(None) } else { None };
+        let (budget, mut filled) = (SIEVE_STEPS_PER_STONE * engine.settings().huge as u64, 0);
+        let share = if self.of == LawOf::Values { SHARE_FOR_VALUES } else { 1.0 };
+        let widest = widest_side(engine, &self.ruleset, &self.formulas, share);
+        for (round, cells) in LEARNED_CELLS.into_iter().enumerate() {
+            let side = self.side_for(cells);
+            let sieved =
+                sieve.as_mut().map(|sieve| sieve.lost_positions(&self.ruleset.box_sides(side), budget, self.limits));
+            let table = match sieved.transpose()?.flatten() {
+                Some(table) => table,
+                None if side.min(widest) <= filled => break,
+                None => {
+                    sieve = None;
+                    filled_box(engine, &self.ruleset, side.min(widest), self.of)?
+                }
+            };
+            (filled, self.seen) = (table.side, self.seen.max(table.side));
+            if let Some(proved) = self.by_learning(&table)? {
+                return Ok(Some(proved));
+            }
+            let is_sparse = self.axes() > 1 && table.cells.len() <= FEW_FOR_A_ROW * table.side;
+            let rounds = match self.of {
+                LawOf::Values => VALUE_TABLES,
+                LawOf::Losses if is_sparse => LEARNED_CELLS.len(),
+                LawOf::Losses => DENSE_TABLES,
+            };
+            if round + 1 >= rounds {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    fn by_learning(&mut self, table: &SparseTable) -> Fallible<Option<ProvedLaw>> {
+        let extent = self.formulas.extent.clone();
+        for candidate in learning::candidates(table, self.of, self.limits) {
+            if let Some(learned) = candidate?
+                && learned.is_function(&extent, &mut Prover::new(self.limits)).unwrap_or(false)
+                && let Some(proved) = self.prove(&learned.guess())?
+            {
+                let Guess { shape, formula } =
+                    shortening::shortened(&learned, self.of == LawOf::Losses, &extent, self.limits)?;
+                return Ok(formula.map(|formula| proved.restated(formula, shape, &extent)));
+            }
+        }
+        Ok(None)
+    }
+
+    fn failure(&self) -> Problem {
+        let reason = match &self.setback {
+            Some(Setback::FailsAt(shape, point)) => {
+                format!("; the best guess ({shape}) fails at {}", point.iter().join(", "))
+            }
+            Some(Setback::Undecided(shape, reason)) => {
+                format!("; the best guess ({shape}) is not proved, since {}", reason.message)
+            }
+            None => String::new(),
+        };
+        let (game, side) = (self.ruleset.title(), self.seen);
+        Problem::limit(format!("no law that can be proved shows in the positions of {game} below {side}{reason}"))
+    }
 }

@@ -3,27 +3,28 @@
 
 pub mod decide;
 mod guessing;
+mod lemmas;
 mod periods;
+mod tables;
 pub mod unreduced;
 
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
-use hashbrown::HashMap;
+pub use lemmas::Lemmas;
 
 use super::memo::{CachedResult, Shapes, Theory};
-use super::results::{LawOf, ProvedLaw};
+use super::results::{LawOf, Note, ProvedLaw, Technique};
 use super::state::Engine;
 use crate::base::{Fallible, Fault, Problem};
-use crate::compile::analysis::{Evaluator, FormulaReader, Hazard, Symbolic, unsupported, vars_of};
+use crate::compile::analysis::{Evaluator, FormulaReader, Hazard, MoveShape, Ruleset, vars_of};
 use crate::language::builtins::games;
 use crate::language::check::program::Expr;
 use crate::language::eval::Interpreter;
-use crate::language::value::{GameSignature, Type, Value};
-use crate::math::laws::decide::Prover;
-use crate::math::laws::induction::{GameFormulas, Law, Moves};
-use crate::math::laws::term::{Claim, Term, TheoryId, Var, all};
+use crate::language::value::Value;
+use crate::math::laws::automata::Prover;
+use crate::math::laws::induction::{GameFormulas, Moves, Obligation};
+use crate::math::laws::term::{Claim, Term, TheoryId, Var, all, any, number};
 use crate::math::solve::search::without_unwinding;
 
 /// A law is sought by the moves alone for this long, where rules ask the solver about a game with a `reduce`.
@@ -35,8 +36,8 @@ impl Evaluator for Engine {
         without_unwinding(self, |engine| Interpreter::new(engine, &locals, locals.len()).eval(expr))
     }
 
-    fn theory_id(&mut self, game: &Arc<GameSignature>, constants: Vec<Option<Value>>) -> TheoryId {
-        self.memo.laws_mut().id_of(game, constants)
+    fn theory_id(&mut self, ruleset: &Ruleset) -> TheoryId {
+        self.memo.laws_mut().id_of(ruleset)
     }
 
     fn fresh_var(&mut self) -> Var {
@@ -71,94 +72,135 @@ pub fn unless_it_fails<T>(engine: &mut Engine, work: impl FnOnce(&mut Engine) ->
     engine.limits.poll().map(|()| result)
 }
 
-/// Replaces the value of each game by its law.
-pub fn with_laws(engine: &mut Engine, claim: &Claim) -> Fallible<Claim> {
-    let mut laws = HashMap::new();
-    for game in claim.games() {
-        laws.insert(game, law(engine, game, LawOf::Values)?);
-    }
-    Ok(claim.replaced(&mut |term| match term {
-        Term::Grundy(game, arguments) if let Law::Values(law) = &laws[game].law => Some(law.at(arguments)),
-        _ => None,
-    }))
-}
-
 pub fn shapes_of(engine: &mut Engine, id: TheoryId) -> Fallible<Rc<Shapes>> {
     cached(engine, id, Theory::shapes_slot, |engine| read_shapes(engine, id))
         .map_err(|problem| problem.outside(games::SOURCE))
 }
 
-pub fn formulas_of(engine: &mut Engine, id: TheoryId) -> Fallible<Rc<GameFormulas>> {
+/// The rules, for a proof of a law of this kind.
+pub fn formulas_of(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<Rc<GameFormulas>> {
     let shapes = shapes_of(engine, id)?;
-    cached(engine, id, Theory::formulas_slot, |engine| with_laws_of_others(engine, id, &shapes))
+    cached(engine, id, |theory| theory.formulas_slot(of), |engine| with_laws_of_others(engine, id, &shapes, of))
         .map_err(|problem| problem.outside(games::SOURCE))
 }
 
 fn read_shapes(engine: &mut Engine, id: TheoryId) -> Fallible<Shapes> {
-    let theory = &engine.memo.laws()[id];
-    let (game, arguments) = (engine.world.game(theory.game().id).clone(), Symbolic::arguments(theory.constants()));
-    if theory.unknowns().any(|parameter| parameter.ty != Type::Int) {
-        return Err(unsupported("a game whose changing parameters are not ints", game.name_span));
-    }
+    let ruleset = engine.memo.laws()[id].ruleset();
+    let (game, arguments, extent) = (engine.world.game(ruleset.game.id).clone(), ruleset.arguments(), ruleset.extent());
     let mut reader = FormulaReader::new(engine, arguments, game.slots);
-    Ok(Shapes { moves: reader.moves(&game)?, hazards: reader.hazards })
+    let moves = reader.moves(&game)?;
+    let inside = |hazard: Hazard| Hazard { happens: extent.and(&hazard.happens), ..hazard };
+    Ok(Shapes { moves, hazards: reader.hazards.into_iter().map(inside).collect() })
 }
 
-fn with_laws_of_others(engine: &mut Engine, id: TheoryId, shapes: &Shapes) -> Fallible<GameFormulas> {
-    let mut moves = Vec::new();
+/// The moves are those of the shapes, in order. In misère play one more follows: it leads from each end to the value 0,
+/// which gives the end its value 1.
+fn with_laws_of_others(engine: &mut Engine, id: TheoryId, shapes: &Shapes, of: LawOf) -> Fallible<GameFormulas> {
+    let ruleset = engine.memo.laws()[id].ruleset().clone();
+    let (mut moves, mut lemmas) = (Vec::new(), Vec::new());
     for shape in &shapes.moves {
-        let (own, foreign): (Vec<_>, Vec<_>) = shape.parts.iter().partition(|part| part.theory == id);
-        let mut others = Vec::new();
-        for part in foreign {
-            let proved = (part.game.id != games::NIM).then(|| law(engine, part.theory, LawOf::Values)).transpose()?;
-            others.push(match proved.as_ref().map(|proved| &proved.law) {
-                Some(Law::Values(law)) => law.at(&part.unknowns),
-                _ => part.unknowns[0].clone(),
-            });
-        }
-        let parts = own.iter().map(|part| part.unknowns.clone()).collect();
-        moves.push(Moves { vars: vars_of(&shape.loops), guard: with_laws(engine, &shape.guard)?, parts, others });
+        let Moves { vars, guard, parts, others } = moves_of(engine, &ruleset, shape, of)?;
+        let asked = ruleset.extent().and(&guard).and(&all(others.iter().map(|value| value.equals(&number(0)))));
+        let laws = Lemmas::for_claim(engine, &asked)?;
+        moves.push(Moves {
+            vars,
+            guard: laws.claim(&guard),
+            parts,
+            others: others.iter().map(|value| laws.term(value)).collect(),
+        });
+        lemmas.extend(laws.obligations());
     }
-    Ok(GameFormulas { parameters: engine.memo.laws()[id].unknowns().count() as Var, moves })
+    if ruleset.is_misere {
+        let is_end = any(moves.iter().map(|moves| moves.such_that(all([])))).negated();
+        moves.push(Moves { vars: Vec::new(), guard: is_end, parts: Vec::new(), others: Vec::new() });
+    }
+    Ok(GameFormulas { parameters: ruleset.names().len(), extent: ruleset.extent(), moves, lemmas })
+}
+
+/// The values of other games are still to be put in.
+fn moves_of(engine: &mut Engine, ruleset: &Ruleset, shape: &MoveShape, of: LawOf) -> Fallible<Moves> {
+    let (mut parts, mut others) = (Vec::new(), Vec::new());
+    let needed = if shape.parts.len() == 1 { of } else { LawOf::Values };
+    for part in &shape.parts {
+        match part.ruleset.in_play(ruleset.is_misere) {
+            own if own == *ruleset => parts.push(part.unknowns.clone()),
+            other if other.is_misere => {
+                others.push(Term::Grundy(engine.theory_id(&other), needed, part.unknowns[..].into()))
+            }
+            _ => others.push(part.value(needed)),
+        }
+    }
+    match shape.parts.len() {
+        0 if ruleset.is_misere => others.push(number(1)),
+        2.. if ruleset.is_misere => {
+            return Err(Problem::limit("a move splits a heap in misère play").marked(Fault::Unreadable));
+        }
+        _ => {}
+    }
+    Ok(Moves { vars: vars_of(&shape.loops), guard: shape.guard.clone(), parts, others })
 }
 
 /// Shows that none of the hazards can happen inside the domain.
-pub fn rule_out(engine: &mut Engine, hazards: &[Hazard], domain: &Claim, prover: &mut Prover) -> Fallible<()> {
+pub fn rule_out(
+    engine: &mut Engine,
+    hazards: &[Hazard],
+    domain: &Claim,
+    prover: &mut Prover,
+) -> Fallible<Vec<Obligation>> {
+    let mut obligations = Vec::new();
     for hazard in hazards {
-        if prover.is_possible(&domain.and(&with_laws(engine, &hazard.happens)?))? {
+        let happens = domain.and(&hazard.happens);
+        let laws = Lemmas::for_claim(engine, &happens)?;
+        let exception = laws.claim(&happens);
+        if prover.is_possible(&exception)? {
             return Err(Problem::limit(hazard.what).label(hazard.place, "this is in the way").outside(games::SOURCE));
         }
+        obligations.extend(
+            laws.obligations().chain([Obligation::new(&format!("It is false that {}.", hazard.what), exception)]),
+        );
     }
-    Ok(())
+    Ok(obligations)
 }
 
-/// A guess means what it says only where its bit operations have natural operands.
+/// Shows that a guess has a value all over the domain.
 pub fn require_defined(guess: &Term, domain: &Claim, prover: &mut Prover) -> Fallible<()> {
-    let defined = all(guess.bit_operands().into_iter().map(|operand| Term::Number(0).at_most(&operand)));
-    match prover.is_possible(&domain.and(&defined.negated()))? {
-        true => Err(Problem::limit("the guess takes bits of a negative number")),
+    match prover.is_possible(&domain.and(&guess.undefined()))? {
+        true => Err(Problem::limit("the guess has no value at some positions")),
         false => Ok(()),
     }
 }
 
 /// A proved law of a game, which is looked for if that has not been done.
 pub fn law(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<Rc<ProvedLaw>> {
-    let law = cached(engine, id, |theory| theory.law_slot(of), |engine| find_law_by_moves(engine, id, of));
-    law.inspect(|_| engine.memo.laws_mut().note_proof())
+    let is_new = engine.memo.laws_mut()[id].law_slot(of).is_none();
+    let law = cached(engine, id, |theory| theory.law_slot(of), |engine| find_law_by_moves(engine, id, of))?;
+    if is_new {
+        engine.memo.laws_mut().adopt(id, (all([]), law.clone()));
+    }
+    Ok(law)
+}
+
+/// Tells the user that a law stands in for search, unless that has been done.
+pub fn announce(engine: &mut Engine, id: TheoryId, law: &Rc<ProvedLaw>) {
+    let theory = &mut engine.memo.laws_mut()[id];
+    if theory.note_service(law) {
+        let (game, used) = (theory.ruleset().game.id, theory.used(law.clone()));
+        engine.counters.note(game, Technique::ProvedLaw);
+        engine.notes.add(Note::LawUsed(used));
+    }
 }
 
 /// The tables that a law is read from must not rest on a `reduce`.
 fn find_law_by_moves(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
     let theory = &engine.memo.laws()[id];
-    let (game, constants) = (theory.game().clone(), theory.constants().to_vec());
-    let (horizon, mut paused_at) = (theory.horizon(), theory.paused_at());
-    let footprint = unreduced::drop_unapplied_reduces(engine, engine.world.footprint_of_game(game.id));
+    let (ruleset, horizon, mut paused_at) = (theory.ruleset().clone(), theory.horizon(), theory.paused_at());
+    let footprint = unreduced::drop_unapplied_reduces(engine, engine.world.footprint_of_game(ruleset.game.id));
     if footprint.reduces.is_empty() {
         return guessing::find_law(engine, id, of);
     }
     let patience = if footprint.asks_solver { PATIENCE_WITHOUT_REDUCE } else { Duration::MAX };
     let by_moves = unreduced::by_moves_alone(engine, &footprint, patience, |unreduced| {
-        let id = unreduced.theory_id(&game, constants);
+        let id = unreduced.theory_id(&ruleset);
         unreduced.memo.laws_mut()[id].look_as_far_as(horizon);
         let found = law(unreduced, id, of);
         paused_at = unreduced.memo.laws()[id].paused_at();

@@ -3,19 +3,16 @@
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use crate::base::{Cause, Fallible, Haltable, Problem};
+use super::tables::fill_for_guessing;
+use crate::base::{Fallible, Problem};
 use crate::compile::native::Runtime;
-use crate::engine::results::{ProofMethod, ProvedLaw};
-use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
 use crate::language::builtins::Solver;
 use crate::language::value::Part;
-use crate::language::value::Value;
-use crate::math::laws::induction::{Law, TakeAndBreak};
-use crate::math::laws::patterns::{self, Guess};
+use crate::math::laws::guessing::{self, Guess};
+use crate::math::laws::periodicity::{Period, TakeAndBreak};
 use crate::math::laws::term::TheoryId;
 use crate::math::solve::PartValue;
-use crate::math::solve::search::without_unwinding;
 
 /// Kernels may always spend this many instructions on looking for a period.
 const BRIEF_WORK: u64 = 500_000_000;
@@ -23,25 +20,18 @@ const BRIEF_WORK: u64 = 500_000_000;
 const THOROUGH_WORK: u64 = 14_000_000_000;
 const MAX_PERIOD_HEAPS: usize = 1 << 23;
 
-/// Fills a table by search alone. No one has asked about its positions, so a mistake there only stops the guessing.
-pub(super) fn fill_for_guessing<T>(engine: &mut Engine, fill: impl FnOnce(&mut Engine) -> Haltable<T>) -> Fallible<T> {
-    let filled = engine.without(&[Strategy::LawForHuge, Strategy::KnownLaw], |engine| without_unwinding(engine, fill));
-    filled.map_err(
-        |problem| if problem.cause == Cause::Mistake { Problem::limit(problem.message.clone()) } else { problem },
-    )
-}
-
 /// Tabulates heaps until the periodicity theorem applies: up to `widest`, and further while kernels make that cheap.
 pub(super) fn find_period(
     engine: &mut Engine,
     id: TheoryId,
     rules: &TakeAndBreak,
     widest: usize,
-) -> Fallible<ProvedLaw> {
+) -> Fallible<(Guess, Period)> {
     let (theory, mut values) = (&engine.memo.laws()[id], Vec::new());
-    let (game, name, horizon) = (theory.game().id, theory.names().remove(0), theory.horizon());
-    let slot = theory.constants().iter().position(Option::is_none).unwrap_or(0);
-    let mut arguments = theory.constants().iter().map(|known| known.clone().unwrap_or(Value::Int(0))).collect_vec();
+    let (ruleset, horizon) = (theory.ruleset().clone(), theory.horizon());
+    let (game, [empty, other]) = (ruleset.game.id, [0, 1].map(|heap| ruleset.part_at([heap])));
+    let slot = empty.arguments.iter().zip(other.arguments.iter()).position(|(a, b)| a != b).unwrap_or(0);
+    let mut arguments = empty.arguments.to_vec();
     let family = engine.memo.family_of(game, &arguments.iter().collect_vec());
     loop {
         let len = values.len();
@@ -61,15 +51,7 @@ pub(super) fn find_period(
             })
         })?;
         if let Some(period) = rules.proved_period(&values) {
-            let Guess { shape, formula, term } = patterns::periodic(&values, period.start, period.length, &name);
-            let law = Law::Values(term.expect("a period is a term"));
-            return Ok(ProvedLaw {
-                law,
-                shape,
-                formula,
-                method: ProofMethod::Periodicity(period),
-                assumes: Vec::new(),
-            });
+            return Ok((guessing::periodic(&values, period.start, period.length), period));
         }
         // Heaps that an interrupted hunt has left cost nothing, and show nothing about the kernels.
         if was_on_record && side < MAX_PERIOD_HEAPS {
@@ -78,9 +60,8 @@ pub(super) fn find_period(
         let work = engine.memo[family].kernel.state().and_then(|kernel| kernel.work());
         let work = work.filter(|&work| work < THOROUGH_WORK && side < MAX_PERIOD_HEAPS);
         if side >= widest && work.is_none_or(|work| work > BRIEF_WORK && side > horizon) {
-            let theory = &mut engine.memo.laws_mut()[id];
-            theory.set_paused_at(work.map(|_| side));
-            let game = theory.title();
+            engine.memo.laws_mut()[id].set_paused_at(work.map(|_| side));
+            let game = ruleset.title();
             return Err(Problem::limit(format!(
                 "no period that can be proved shows in the heaps of {game} below {side}"
             )));

@@ -20,6 +20,12 @@ pub fn check_destination(path: &Path) -> Fallible<()> {
 }
 
 pub fn export(report: &Report, path: &Path, printer: &Printer) -> Fallible<()> {
+    if let Report::Walnut(export) = report {
+        for automaton in &export.proof.automata {
+            let beside = path.with_file_name(format!("{}.txt", automaton.name));
+            write_atomically(&beside, |out| out.write_all(automaton.text.as_bytes()))?;
+        }
+    }
     write_atomically(path, |out| printer.write_file(report, extension_of(path), out))
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::Call;
+use super::{Call, at_least};
 use crate::base::{Fallible, IntOp, Limits, Problem};
 use crate::language::value::{List, ListBuilder, Position, Value};
 
@@ -14,6 +14,8 @@ pub enum Fold {
     Combine(IntOp),
     SumPositions,
     Count,
+    /// Adds ints, or counts truths, modulo the argument after the list.
+    SumModulo,
     Any,
     All,
     First,
@@ -48,6 +50,15 @@ impl Fold {
         }
     }
 
+    /// Whether it adds its items up, which automata can do without running through them.
+    pub fn is_total(self) -> bool {
+        matches!(self, Fold::Count | Fold::Combine(IntOp::Add) | Fold::SumModulo)
+    }
+
+    pub fn reduced(sum: i128, modulus: i64) -> Fallible<i64> {
+        Ok(sum.rem_euclid(at_least(modulus, 1, "the modulus")?.into()) as i64)
+    }
+
     pub fn may_stop_early(self) -> bool {
         matches!(self, Fold::Any | Fold::All | Fold::First)
     }
@@ -61,11 +72,13 @@ pub struct Accumulator {
     fold: Fold,
     so_far: Option<Value>,
     items: ListBuilder,
+    /// No run is long enough for this to overflow.
+    wide_sum: i128,
 }
 
 impl Accumulator {
     pub fn new(fold: Fold) -> Self {
-        Self { fold, so_far: fold.start(), items: ListBuilder::default() }
+        Self { fold, so_far: fold.start(), items: ListBuilder::default(), wide_sum: 0 }
     }
 
     /// Adds an item to the fold, and returns `Break` once no later item can change the result.
@@ -74,6 +87,7 @@ impl Accumulator {
         match (self.fold, &mut self.so_far) {
             (Fold::Collect | Fold::SumPositions, _) => self.items.push(item, limits)?,
             (Fold::Combine(op), Some(Value::Int(total))) => *total = op.apply(*total, item.int())?,
+            (Fold::SumModulo, _) => self.wide_sum += i128::from(item.scalar()),
             (Fold::Count, Some(Value::Int(count))) => *count += i64::from(item.bool()),
             (Fold::Any | Fold::All, Some(undecided)) if item == *undecided => {}
             (Fold::Min, Some(least)) if *least <= item => {}
@@ -94,6 +108,7 @@ impl Accumulator {
                 Position::sum(terms.iter().map(Value::position), limits).map(Value::from)
             }
             (Fold::SumPositions, _) => Ok(Position::default().into()),
+            (Fold::SumModulo, _) => Fold::reduced(self.wide_sum, default.map_or(0, Value::int)).map(Value::Int),
             _ => self.so_far.or_else(|| default.cloned()).ok_or_else(Fold::nothing_to_take),
         }
     }

@@ -3,6 +3,7 @@
 use super::{Builtin, Call, IntFunction, Role, at_least, builtin, streamed};
 use crate::base::{Fallible, IntOp, Problem, overflow};
 use crate::language::value::{Value, stream};
+use crate::math::laws::numeration::Numeration;
 use crate::math::numbers;
 use crate::math::primes::Primes;
 
@@ -44,6 +45,12 @@ pub const BUILTINS: &[Builtin] = &[
         let last_two = (0..natural(c)?.min(100)).fold((0u128, 1u128), |(a, b), _| (b, a + b));
         fit(last_two.0, "Fibonacci number")
     }),
+    builtin(
+        "zeckendorf(n: int) -> [int]",
+        "the Fibonacci numbers, no two in a row, that add up to n; largest first",
+        |c| Ok(Numeration::FIBONACCI.terms(natural(c)?.into()).into_iter().map(|term| term as i64).collect()),
+    )
+    .role(Role::Zeckendorf),
     streamed("primes(n: int) -> [int]", "the primes up to n", |c| {
         Ok(stream(Primes::up_to(c.int(0).max(0) as usize).map(Value::from)))
     })

@@ -8,11 +8,13 @@ use crate::language::value::{List, ListBuilder, Range, Set, Value, brief, stream
 pub const BUILTINS: &[Builtin] = &[
     builtin("len(xs: [T]) -> int", "the number of members", |c| Ok(c.value(0).exact_len()?.into())).role(Role::Len),
     folded("sum(xs: [int]) -> int", "the sum; 0 for no ints", Fold::Combine(IntOp::Add)),
+    folded("sum(xs: [int]; modulus: int) -> int", "the sum modulo `modulus`, without overflow", Fold::SumModulo),
     folded("sum(xs: [position]) -> position", "the disjunctive sum; `zero` for no positions", Fold::SumPositions),
     folded("product(xs: [int]) -> int", "the product; 1 for no ints", Fold::Combine(IntOp::Multiply)),
     folded("any(xs: [bool]) -> bool", "whether one is true; stops at the first", Fold::Any),
     folded("all(xs: [bool]) -> bool", "whether none is false; stops at the first", Fold::All),
     folded("count(xs: [bool]) -> int", "how many are true", Fold::Count),
+    folded("count(xs: [bool]; modulus: int) -> int", "how many are true, modulo `modulus`", Fold::SumModulo),
     folded("min(xs: [T]; default: T = none) -> T", "the least member", Fold::Min),
     folded("max(xs: [T]; default: T = none) -> T", "the greatest member", Fold::Max),
     folded(

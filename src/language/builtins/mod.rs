@@ -94,6 +94,7 @@ pub enum Role {
     OctalAmounts,
     OfInts(IntFunction),
     Digits,
+    Zeckendorf,
     Divisors,
     Factors,
     Mex,
@@ -151,6 +152,7 @@ pub enum Role {
     Sum,
     /// `k * P`.
     Copies,
+    Misere,
     Grundy,
     Wins,
     Loses,

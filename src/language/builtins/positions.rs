@@ -37,7 +37,8 @@ pub const BUILTINS: &[Builtin] = &[
         .role(Role::Draw),
     builtin("misere(p: position) -> position", "p, but the player with no move wins", |c| {
         c.position(0).misere().map(Value::from)
-    }),
+    })
+    .role(Role::Misere),
     question("grundy(p: position) -> int", "the Grundy value", |c| ask(c, |s, p| s.grundy(p))).role(Role::Grundy),
     question("wins(p: position) -> bool", "whether the player to move wins", |c| ends_in(c, Outcome::Win))
         .role(Role::Wins),

@@ -33,9 +33,9 @@ impl Checker<'_> {
             );
         }
         if verb == Verb::Pattern
-            && !((1..=4).contains(&variables.len()) && variables.iter().all(|v| v.ty.join(&Type::Int).is_some()))
+            && !((1..=8).contains(&variables.len()) && variables.iter().all(|v| v.ty.join(&Type::Int).is_some()))
         {
-            let problem = Problem::mistake("`pattern` needs one to four variables that are ints").at(span);
+            let problem = Problem::mistake("`pattern` needs one to eight variables that are ints").at(span);
             self.problems.push(problem.help("write `pattern G(n) for n in 0..1000`"));
         }
         if let Some(Clause::For(_, collection)) =
@@ -73,12 +73,16 @@ impl Checker<'_> {
             Verb::Table => &[Csv, Json, Txt],
             Verb::Plot => &[Svg, Png, Csv, Json, Txt],
             Verb::Dag => &[Svg, Dot, Csv, Json, Txt],
+            Verb::Pattern => &[Cpp, Py],
+            Verb::Prove => &[Txt],
             _ => &[],
         };
         match &command.destination {
-            Some((_, place)) if allowed.is_empty() => {
-                refuse(*place, format!("`{word}` cannot write to a file"), "only `table`, `plot` and `dag` take `to`")
-            }
+            Some((_, place)) if allowed.is_empty() => refuse(
+                *place,
+                format!("`{word}` cannot write to a file"),
+                "only `table`, `plot`, `dag`, `pattern` and `prove` take `to`",
+            ),
             Some((path, place))
                 if !Extension::of(path.as_ref()).is_some_and(|extension| allowed.contains(&extension)) =>
             {
@@ -146,6 +150,7 @@ impl Checker<'_> {
             slots: self.slots,
             recursive: false,
             is_memoised: false,
+            declaration: None,
         };
         self.functions.push(Some(Arc::new(function)));
         self.node(Kind::Call(FunctionId(self.functions.len() - 1), arguments), ty, span)

@@ -98,10 +98,10 @@ impl Checker<'_> {
 
     /// Checks the functions in a group of mutually recursive statements, repeating until their result types settle.
     pub(super) fn functions<'s>(&mut self, group: impl Iterator<Item = &'s Statement>) {
-        let functions: Vec<(&ast::Name, &ast::ExprSyntax)> = group
+        let functions: Vec<(&ast::Name, &ast::ExprSyntax, Span)> = group
             .filter_map(|statement| match statement {
-                Statement::Declare(Declaration { name, kind: DeclarationKind::Function { body, .. }, .. }) => {
-                    Some((name, body))
+                Statement::Declare(Declaration { name, kind: DeclarationKind::Function { body, .. }, span }) => {
+                    Some((name, body, *span))
                 }
                 _ => None,
             })
@@ -113,7 +113,8 @@ impl Checker<'_> {
             for round in 0.. {
                 self.problems.truncate(before);
                 let mut changed = None;
-                checked = functions.iter().map(|&(name, body)| self.function(name, body, &mut changed)).collect();
+                checked =
+                    functions.iter().map(|&(name, body, span)| self.function(name, body, span, &mut changed)).collect();
                 match changed {
                     Some(name) if round == MAX_ROUNDS + functions.len() => {
                         let problem =
@@ -134,6 +135,7 @@ impl Checker<'_> {
         &mut self,
         name: &'s ast::Name,
         body: &ast::ExprSyntax,
+        declaration: Span,
         changed: &mut Option<&'s ast::Name>,
     ) -> (FunctionId, Function) {
         let Callable::Function { id, parameters, result } = self.scope.callables[&name.text].clone() else {
@@ -153,7 +155,15 @@ impl Checker<'_> {
         let parameters = parameters.into_iter().map(|(_, ty)| ty).collect();
         (
             id,
-            Function { parameters, body, slots: self.slots, recursive: false, is_memoised: false, calls_solver: false },
+            Function {
+                parameters,
+                body,
+                slots: self.slots,
+                recursive: false,
+                is_memoised: false,
+                calls_solver: false,
+                declaration: Some(declaration),
+            },
         )
     }
 
@@ -163,10 +173,10 @@ impl Checker<'_> {
         match statement {
             Statement::Import { .. } => None,
             Statement::Command(command) => Some(ProgramStep::Command(self.command(command))),
-            Statement::Declare(Declaration { name, kind, .. }) => match kind {
+            Statement::Declare(Declaration { name, kind, span }) => match kind {
                 DeclarationKind::Function { .. } => None,
                 DeclarationKind::Game { loopy, rules, .. } => {
-                    self.game(name, *loopy, rules);
+                    self.game(name, *loopy, rules, *span);
                     None
                 }
                 DeclarationKind::Let { is_position, value, .. } => {
@@ -177,14 +187,14 @@ impl Checker<'_> {
                     self.global_types[global.0] = stated.join(&value.ty).unwrap_or(stated);
                     Some(ProgramStep::Define(
                         global,
-                        Arc::new(Definition { value: self.lifted(value), slots: self.slots }),
+                        Arc::new(Definition { value: self.lifted(value), slots: self.slots, declaration: *span }),
                     ))
                 }
             },
         }
     }
 
-    fn game(&mut self, name: &ast::Name, loopy: bool, rules: &[GameRule]) {
+    fn game(&mut self, name: &ast::Name, loopy: bool, rules: &[GameRule], declaration: Span) {
         let Callable::Game(signature) = self.scope.callables[&name.text].clone() else {
             unreachable!("a name is declared once")
         };
@@ -209,8 +219,18 @@ impl Checker<'_> {
             }
         }
         let (id, slots, name_span) = (signature.id, self.slots, name.span);
-        let mut game =
-            Game { signature, name_span, loopy, ends, moves, reduces, slots, calls_solver: false, fixed: Vec::new() };
+        let mut game = Game {
+            signature,
+            name_span,
+            declaration,
+            loopy,
+            ends,
+            moves,
+            reduces,
+            slots,
+            calls_solver: false,
+            fixed: Vec::new(),
+        };
         facts::mark_game(&mut game, &self.functions);
         self.games[id.index()] = Some(Arc::new(game));
     }

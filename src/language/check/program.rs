@@ -40,6 +40,8 @@ pub struct Function {
     /// Whether results are memoised, which they are if one call can make more than one recursive call.
     pub is_memoised: bool,
     pub calls_solver: bool,
+    /// Where it is written, unless the checker has made it.
+    pub declaration: Option<Span>,
 }
 
 impl Function {
@@ -54,6 +56,7 @@ impl Function {
 pub struct Game {
     pub signature: Arc<GameSignature>,
     pub name_span: Span,
+    pub declaration: Span,
     pub loopy: bool,
     pub ends: Vec<Expr>,
     pub moves: Vec<Rule>,
@@ -97,6 +100,7 @@ pub enum ProgramStep {
 pub struct Definition {
     pub value: Expr,
     pub slots: usize,
+    pub declaration: Span,
 }
 
 #[derive(Debug)]
@@ -179,7 +183,8 @@ pub enum Kind {
     Tuple(Vec<Expr>),
     Field(Expr, usize),
     List(Vec<Expr>),
-    /// A comprehension, fused with the fold that consumes it. The default is evaluated before the loop.
+    /// A comprehension, fused with the fold that consumes it. The default, which is the modulus of a
+    /// `SumModulo`, is evaluated before the loop.
     Loop {
         fold: Fold,
         clauses: Vec<Clause>,

@@ -13,8 +13,14 @@ use crate::language::check::program::{Clause, Expr, FunctionId, GlobalId, Kind, 
 use crate::language::value::{Part, Position, Stream, Value, brief};
 pub use rules::{Move, describe_variables};
 
+/// Works out a `count` or a `sum` that would take long to run through.
+pub trait LongTotals {
+    /// `total` is a loop whose fold `is_total`. `None` leaves it to be run.
+    fn long_total(&mut self, total: &Expr, locals: &[Value]) -> Fallible<Option<i64>>;
+}
+
 /// What running code needs from the engine around it.
-pub trait Host: Context {
+pub trait Host: Context + LongTotals {
     fn global(&self, id: GlobalId) -> Haltable<&Value>;
     fn call(&mut self, id: FunctionId, arguments: &[&Value]) -> Haltable<Value>;
 }
@@ -167,6 +173,11 @@ impl<'h, H: Host> Interpreter<'h, H> {
     fn fold(&mut self, expr: &Expr) -> Haltable<Value> {
         let Kind::Loop { fold, clauses, item, default } = &*expr.kind else { unreachable!("only a loop folds") };
         let default = default.as_ref().map(|default| self.eval(default)).transpose()?;
+        if fold.is_total()
+            && let Some(total) = self.host.long_total(expr, &self.locals).map_err(|problem| problem.at(expr.span))?
+        {
+            return Ok(total.into());
+        }
         let mut accumulator = Accumulator::new(*fold);
         self.for_each(clauses, &mut |this| Ok(accumulator.add(this.eval(item)?, this.host.limits())?))
             .and_then(|_| Ok(accumulator.finish(default.as_ref(), self.host.limits())?))

@@ -1,11 +1,13 @@
 //! Works out terms and claims, in whichever arithmetic the caller brings.
 
+use smallvec::SmallVec;
+
 use super::term::{Claim, Term, Var};
 use crate::base::IntOp;
 
 /// Each method returns `None` where there is no value, or the value is out of range.
 pub trait TermEvaluator {
-    type Number: Copy + Ord + From<i64> + TryFrom<i128> + TryInto<usize>;
+    type Number: Copy + Ord + From<i64> + TryFrom<i128> + TryInto<usize> + Into<i128>;
 
     fn variable(&self, var: Var) -> Option<Self::Number>;
     fn operate(op: IntOp, a: Self::Number, b: Self::Number) -> Option<Self::Number>;
@@ -27,7 +29,11 @@ pub trait TermEvaluator {
             Term::If(condition, a, b) => self.claim(condition).and_then(|holds| self.term(if holds { a } else { b })),
             Term::Lookup(list, index) => list.get::<usize>(self.term(index)?.try_into().ok()?).map(|&n| n.into()),
             Term::Opaque(function, arguments) => self.opaque(*function, arguments),
-            Term::Number(_) | Term::Var(_) | Term::Grundy(..) => None,
+            Term::Apply(function, arguments) => {
+                let arguments = arguments.iter().map(|argument| self.term(argument).map(Into::into));
+                function.apply(&arguments.collect::<Option<SmallVec<[i128; 4]>>>()?)?.try_into().ok()
+            }
+            Term::Number(_) | Term::Var(_) | Term::Grundy(..) | Term::Undefined => None,
         }
     }
 

@@ -1,17 +1,25 @@
 //! Proves a game's law from its rules, by induction on the length of play.
 
-use super::decide::Prover;
-use super::term::{Claim, Term, Var, all, any, choose, exists, number};
+use itertools::Itertools;
+
+use super::automata::Prover;
+use super::functions::{DigitTally, NumberFunction};
+use super::numeration::Numeration;
+use super::term::{Claim, LawOf, Term, Var, all, any, choose, exists, number, total, variables};
 use crate::base::{Fallible, IntOp, Problem};
 
 /// The prover's own variables are numbered above all those of a game.
-const OWN: Var = 1 << 29;
+pub(super) const OWN: Var = 1 << 29;
 
 /// A game whose parameters are the variables from 0.
 #[derive(Clone, Debug)]
 pub struct GameFormulas {
-    pub parameters: u32,
+    pub parameters: usize,
+    /// It holds of the variables that are a position. A bool is only 0 or 1.
+    pub extent: Claim,
     pub moves: Vec<Moves>,
+    /// What the laws of other games that stand in the moves rest on.
+    pub lemmas: Vec<Obligation>,
 }
 
 /// One move for each choice of `vars` that meets the guard.
@@ -32,176 +40,262 @@ pub enum Law {
     Lost(Claim),
 }
 
+/// One step of a proof, which another prover can check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obligation {
+    /// What the step shows, as a sentence.
+    pub shows: String,
+    /// No naturals meet this claim.
+    pub exception: Claim,
+}
+
+/// A game that has been shown to stay inside a domain, and to end.
+pub struct Induction {
+    rules: GameFormulas,
+    domain: Claim,
+    /// Whether each move leads to an earlier position, in order of the sum and then of the coordinates.
+    pub descends_by_sum: bool,
+    premises: Vec<Obligation>,
+}
+
+/// What is left to check about one law.
+pub struct InductionStep {
+    /// The law in the form that the prover reads best.
+    pub law: Law,
+    /// The claim that the law fails the mex equation at a position. A law is the truth exactly if it fails nowhere.
+    pub violation: Claim,
+    /// The whole proof, if it does fail nowhere.
+    pub obligations: Vec<Obligation>,
+}
+
 impl Law {
-    pub fn at(&self, arguments: &[Term]) -> Law {
+    /// Whether it has a square root or a quantifier, which the prover would work out anew for each move.
+    pub fn is_costly(&self) -> bool {
+        let term = self.term();
+        term.has_quantifier()
+            || term.parts().terms().any(|term| matches!(term, Term::Apply(NumberFunction::RootMultiple(_), _)))
+    }
+
+    pub fn equals(&self, other: &Law, domain: &Claim) -> Obligation {
+        let is_same = match (self, other) {
+            (Law::Lost(own), Law::Lost(other)) => own.same_as(other),
+            _ => self.term().equals(&other.term()),
+        };
+        Obligation::new("The formula says the same as its automaton.", domain.and(&is_same.negated()))
+    }
+
+    /// For the lost positions, the term is 1 where they are, and 0 elsewhere.
+    pub fn from_term(term: &Term, of: LawOf) -> Law {
+        if of == LawOf::Losses { Law::Lost(term.truth()) } else { Law::Values(term.clone()) }
+    }
+
+    /// The inverse of `from_term`.
+    pub fn term(&self) -> Term {
         match self {
-            Law::Values(law) => Law::Values(law.at(arguments)),
-            Law::Lost(lost) => Law::Lost(lost.at(arguments)),
+            Law::Values(law) => law.clone(),
+            Law::Lost(lost) => lost.indicator(),
+        }
+    }
+
+    pub fn of(&self) -> LawOf {
+        if let Law::Lost(_) = self { LawOf::Losses } else { LawOf::Values }
+    }
+
+    pub fn at(&self, arguments: &[Term]) -> Law {
+        Law::from_term(&self.term().at(arguments), self.of())
+    }
+
+    /// The Grundy value, as far as the law tells it. A law of the lost positions gives 1 for any that is won.
+    pub fn value(&self) -> Term {
+        match self {
+            Law::Values(law) => law.clone(),
+            Law::Lost(lost) => choose(lost.clone(), number(0), number(1)),
         }
     }
 }
 
-pub enum InductionResult {
-    Holds,
-    /// The law is wrong here, and right at every earlier position. Positions are ordered by their sum, and then by
-    /// their coordinates.
-    FirstFailsAt(Vec<i128>),
+impl Obligation {
+    pub fn new(shows: &str, exception: Claim) -> Self {
+        Self { shows: shows.to_owned(), exception }
+    }
 }
 
-/// How a game is known to end.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Descent {
-    BySum,
-    InOrder,
+/// The claim that `a` comes before `b`, when their coordinates are compared in this order.
+fn comes_before(a: &[Term], b: &[Term], order: &[usize]) -> Claim {
+    let first_differs_at = |(place, &axis): (usize, &usize)| {
+        all(order[..place].iter().map(|&same| a[same].equals(&b[same])).chain([a[axis].below(&b[axis])]))
+    };
+    any(order.iter().enumerate().map(first_differs_at))
 }
 
-/// The values of a take-and-break game repeat with this length from this heap on.
-#[derive(Clone, Copy, Debug)]
-pub struct Period {
-    pub start: usize,
-    pub length: usize,
-    /// The most that a move removes.
-    pub reach: usize,
-}
-
-/// A heap game that removes at most `reach`, and whose moves depend on nothing but the amount.
-pub struct TakeAndBreak {
-    pub reach: usize,
-    pub splits: bool,
-}
-
-fn total(terms: &[Term]) -> Term {
-    terms.iter().fold(number(0), |sum, term| sum.op(IntOp::Add, term))
-}
-
-fn comes_before(a: &[Term], b: &[Term]) -> Claim {
-    any((0..a.len())
-        .map(|first| all((0..first).map(|same| a[same].equals(&b[same])).chain([a[first].below(&b[first])]))))
+/// Whether the values are places of binary digits, which an automaton can compare only as powers of 2.
+fn is_place(value: &Term) -> bool {
+    match value {
+        Term::Apply(NumberFunction::Tally(tally), _) => tally.is_place(),
+        Term::If(_, a, b) | Term::Binary(IntOp::Add | IntOp::Subtract, a, b) => is_place(a) || is_place(b),
+        _ => false,
+    }
 }
 
 impl Moves {
     pub fn value(&self, law: &Term) -> Term {
-        self.parts
-            .iter()
-            .map(|part| law.at(part))
-            .chain(self.others.iter().cloned())
-            .fold(number(0), |sum, value| sum.op(IntOp::Xor, &value))
+        let values = self.parts.iter().map(|part| law.at(part)).chain(self.others.iter().cloned());
+        values.fold(number(0), |sum, value| sum.op(IntOp::Xor, &value))
     }
 
-    fn such_that(&self, claim: Claim) -> Claim {
+    /// The claim that the move leaves a lost position.
+    pub fn reaches_loss(&self, lost: &Claim) -> Fallible<Claim> {
+        match (&self.parts[..], &self.others[..]) {
+            ([part], []) => Ok(lost.at(part)),
+            ([], _) => Ok(self.value(&number(0)).equals(&number(0))),
+            _ => Err(Problem::limit("a move leaves several parts, so the lost positions need a law for the values")),
+        }
+    }
+
+    pub fn such_that(&self, claim: Claim) -> Claim {
         exists(&self.vars, self.guard.and(&claim))
+    }
+
+    /// The same moves, counted by what they leave instead of by what they take. A law can then read those variables as
+    /// they are, and its automaton needs no more tracks. No argument may be negative.
+    fn by_what_is_left(&self) -> Moves {
+        let (mut moves, mut is_var) = (self.clone(), Vec::new());
+        for &var in &self.vars {
+            let mut arguments =
+                (0..moves.parts.len()).flat_map(|part| (0..moves.parts[part].len()).map(move |axis| (part, axis)));
+            let pivot = arguments.find_map(|(part, axis)| {
+                let factor = moves.parts[part][axis].factor_of(var).filter(|factor| factor.abs() == 1)?;
+                (!is_var.contains(&(part, axis))).then_some((part, axis, factor))
+            });
+            let Some((part, axis, factor)) = pivot else { continue };
+            let rest = moves.parts[part][axis].replaced(&mut |term| (*term == Term::Var(var)).then(|| number(0)));
+            let old = Term::Var(var).minus(&rest).times(factor);
+            let replace = &mut |term: &Term| (*term == Term::Var(var)).then(|| old.clone());
+            moves.guard = number(0).at_most(&old).and(&moves.guard.replaced(replace));
+            moves.parts.iter_mut().flatten().chain(&mut moves.others).for_each(|term| *term = term.replaced(replace));
+            moves.parts[part][axis] = Term::Var(var);
+            is_var.push((part, axis));
+        }
+        moves
     }
 }
 
 impl GameFormulas {
-    pub fn position(&self) -> Vec<Term> {
-        (0..self.parameters).map(Term::Var).collect()
+    /// The claim that some move leaves a part that meets `test`.
+    pub fn leaves_part(&self, test: impl Fn(&[Term]) -> Claim) -> Claim {
+        any(self.moves.iter().map(|moves| moves.such_that(any(moves.parts.iter().map(|part| test(part))))))
     }
 
-    /// Decides whether some move from inside `domain` leaves a part that `is_wrong`.
-    fn has_part(&self, domain: &Claim, prover: &mut Prover, is_wrong: impl Fn(&[Term]) -> Claim) -> Fallible<bool> {
-        prover.is_possible(&domain.and(&any(
-            self.moves.iter().map(|moves| moves.such_that(any(moves.parts.iter().map(|part| is_wrong(part))))),
-        )))
+    /// A remainder by an unknown is followed from the amount taken, and an exponent must stay a variable.
+    fn for_law(&self, law: &Law) -> Vec<Moves> {
+        let keeps_its_variables = |term: &Term| match term {
+            Term::Binary(IntOp::Remainder | IntOp::Power | IntOp::ShiftLeft, _, b) => {
+                b.eval(&[]).is_none_or(|b| b > super::automata::MAX_COUNTED_MODULUS)
+            }
+            _ => false,
+        };
+        let each = |moves: &Moves| match moves.such_that(moves.value(&law.value()).equals(&number(0))) {
+            claim if claim.parts().terms().any(keeps_its_variables) => moves.clone(),
+            _ => moves.by_what_is_left(),
+        };
+        self.moves.iter().map(each).collect()
     }
+}
 
-    /// The conditions that every proof needs: moves stay among the naturals and inside the domain, and play ends.
-    pub fn descent(&self, domain: &Claim, prover: &mut Prover) -> Fallible<Descent> {
-        let own = self.position();
-        if self.has_part(domain, prover, |part| any(part.iter().map(|argument| argument.below(&number(0)))))? {
+impl Induction {
+    /// Shows what every proof needs: moves stay among the naturals and inside the domain, and play ends.
+    pub fn new(rules: &GameFormulas, domain: &Claim, prover: &mut Prover) -> Fallible<Self> {
+        let (own, domain, mut premises) = (variables(rules.parameters), rules.extent.and(domain), rules.lemmas.clone());
+        let mut show = |shows: &str, is_wrong: &dyn Fn(&[Term]) -> Claim| {
+            let exception = domain.and(&rules.leaves_part(is_wrong));
+            let holds = !prover.is_possible(&exception)?;
+            premises.extend(holds.then(|| Obligation::new(shows, exception)));
+            Fallible::Ok(holds)
+        };
+        if !show("No move goes below 0.", &|part| any(part.iter().map(|argument| argument.below(&number(0)))))? {
             return Err(Problem::limit("some move leads to an argument below 0"));
         }
-        if self.has_part(domain, prover, |part| domain.at(part).negated())? {
+        if !show("No move leaves the cases.", &|part| domain.at(part).negated())? {
             return Err(Problem::limit("some move leaves the positions that the `if` allows"));
         }
-        let smaller = |part: &[Term]| {
-            any([total(part).below(&total(&own)), total(part).equals(&total(&own)).and(&comes_before(part, &own))])
+        let forwards = (0..rules.parameters).collect_vec();
+        let by_sum = |part: &[Term]| {
+            let is_tie = total(part).equals(&total(&own));
+            any([total(part).below(&total(&own)), is_tie.and(&comes_before(part, &own, &forwards))]).negated()
         };
-        if !self.has_part(domain, prover, |part| smaller(part).negated())? {
-            Ok(Descent::BySum)
-        } else if !self.has_part(domain, prover, |part| comes_before(part, &own).negated())? {
-            Ok(Descent::InOrder)
-        } else {
-            Err(Problem::limit(
-                "it cannot be shown that play ends: neither the parameters' sum nor their order falls with every move",
-            ))
+        let descends_by_sum = show("Play ends, since the parameters fall.", &by_sum)?;
+        let rotations = (0..rules.parameters).map(|first| [&forwards[first..], &forwards[..first]].concat());
+        let mut orders = rotations.flat_map(|order| [order.clone(), order.into_iter().rev().collect()]).unique();
+        let mut ends = descends_by_sum;
+        while !ends && let Some(order) = orders.next() {
+            ends = show("Play ends, since the parameters fall.", &|part| comes_before(part, &own, &order).negated())?;
         }
-    }
-
-    /// A law is the truth exactly if it meets the mex equation everywhere. It must have a value all over the domain.
-    pub fn check(&self, law: &Law, domain: &Claim, prover: &mut Prover) -> Fallible<InductionResult> {
-        let descent = self.descent(domain, prover)?;
-        let wrong = match law {
-            Law::Values(law) => {
-                // A negative value is wrong where it stands, and nothing is asked of the positions above it.
-                let (value, natural) = (Term::Var(OWN), choose(law.below(&number(0)), number(0), law.clone()));
-                let is_negative = law.below(&number(0));
-                let law = if prover.is_possible(&domain.and(&is_negative))? { &natural } else { law };
-                let is_an_option = any(self.moves.iter().map(|moves| moves.such_that(moves.value(law).equals(&value))));
-                any([is_negative, exists(&[OWN], value.at_most(law).and(&is_an_option.same_as(&value.equals(law))))])
-            }
-            Law::Lost(lost) => {
-                let wins = |moves: &Moves| match (&moves.parts[..], &moves.others[..]) {
-                    ([part], []) => Ok(moves.such_that(lost.at(part))),
-                    ([], _) => Ok(moves.such_that(moves.value(&number(0)).equals(&number(0)))),
-                    _ => Err(Problem::limit(
-                        "a move leaves several parts, so the lost positions need a law for the values",
-                    )),
-                };
-                lost.same_as(&any(self.moves.iter().map(wins).collect::<Fallible<Vec<_>>>()?))
-            }
-        };
-        match prover.least(&domain.and(&wrong), &(0..self.parameters).collect::<Vec<_>>())? {
-            None => Ok(InductionResult::Holds),
-            Some(position) if descent == Descent::BySum => Ok(InductionResult::FirstFailsAt(position)),
-            Some(_) => Err(Problem::limit(
-                "it is false somewhere, but moves raise the parameters' sum, so the smallest counter-example is out of reach",
+        match ends {
+            true => Ok(Self { rules: rules.clone(), domain, descends_by_sum, premises }),
+            false => Err(Problem::limit(
+                "it cannot be shown that play ends: neither the parameters' sum nor their order falls with every move",
             )),
         }
     }
 
-    /// Whether the periodicity theorem of Guy and Smith applies. That is read from what the moves are, however they are
-    /// written: with empty heaps left out, the same amounts must be allowed from every heap, in every way.
-    pub fn take_and_break(&self, prover: &mut Prover) -> Fallible<Option<TakeAndBreak>> {
-        if self.parameters != 1 || self.moves.iter().any(|moves| moves.parts.len() > 2 || !moves.others.is_empty()) {
-            return Ok(None);
-        }
-        let ([heap, a, b, amount], zero) = ([0, OWN, OWN + 1, OWN + 2].map(Term::Var), number(0));
-        let leads_to = |moves: &Moves| {
-            let [x, y] = [0, 1].map(|index| moves.parts.get(index).map_or(number(0), |part| part[0].clone()));
-            moves.such_that(any([x.equals(&a).and(&y.equals(&b)), x.equals(&b).and(&y.equals(&a))]))
-        };
-        let is_move = any(self.moves.iter().map(leads_to));
-        let takes = heap.equals(&total(&[a.clone(), b.clone(), amount.clone()]));
-        let heaps_left = [
-            a.equals(&zero).and(&b.equals(&zero)),
-            zero.below(&a).and(&b.equals(&zero)),
-            zero.below(&a).and(&zero.below(&b)),
-        ];
-        let allows = |kind: &Claim| exists(&[0, OWN, OWN + 1], all([is_move.clone(), takes.clone(), kind.clone()]));
-        let irregular =
-            any(heaps_left.iter().map(|kind| all([allows(kind), takes.clone(), kind.clone(), is_move.negated()])));
-        let fails_to_shrink = is_move.and(&any([heap.below(&a.op(IntOp::Add, &b)), heap.equals(&a)]));
-        if prover.is_possible(&fails_to_shrink)? || prover.is_possible(&irregular)? {
-            return Ok(None);
-        }
-        let takes_more = exists(&[0, OWN, OWN + 1], is_move.and(&total(&[a.clone(), b.clone(), amount]).below(&heap)));
-        let reach = prover.least(&takes_more.negated(), &[OWN + 2])?.and_then(|reach| usize::try_from(reach[0]).ok());
-        let splits = prover.is_possible(&is_move.and(&heaps_left[2]))?;
-        Ok(reach.map(|reach| TakeAndBreak { reach, splits }))
+    pub fn domain(&self) -> &Claim {
+        &self.domain
     }
-}
 
-impl TakeAndBreak {
-    /// The least period that the values from heap 0 prove to go on for ever.
-    pub fn proved_period(&self, values: &[i64]) -> Option<Period> {
-        let agreement = crate::math::numbers::agreement_from_end(values, values.len() / 2);
-        let proves = |&(start, period): &(usize, usize)| {
-            let start = start.max(1);
-            (if self.splits { 2 * start + period } else { start }).saturating_add(self.reach).saturating_add(period)
-                <= values.len()
+    /// The law must have a value all over the domain.
+    pub fn step(&self, law: Law, prover: &mut Prover) -> Fallible<InductionStep> {
+        match &law {
+            // A negative value is wrong where it stands, and nothing is asked of the positions above it.
+            Law::Values(value) if prover.is_possible(&self.domain.and(&value.below(&number(0))))? => {
+                let above = self.violation(&Law::Values(value.max(&number(0))))?;
+                let violation = any([self.domain.and(&value.below(&number(0))), above]);
+                Ok(InductionStep { law, violation, obligations: Vec::new() })
+            }
+            Law::Lost(lost)
+                if law.is_costly()
+                    && let Ok(machine) = prover.machine(lost, self.rules.parameters) =>
+            {
+                let mut step = self.step_of_natural(Law::Lost(machine.output().truth()))?;
+                step.obligations.push(law.equals(&step.law, &self.domain));
+                Ok(step)
+            }
+            _ => self.step_of_natural(law),
+        }
+    }
+
+    /// Does the same for a law that gives no negative value.
+    pub fn step_of_natural(&self, law: Law) -> Fallible<InductionStep> {
+        let (violation, mut obligations) = (self.violation(&law)?, self.premises.clone());
+        let shows = match &law {
+            Law::Values(value) => {
+                obligations.push(Obligation::new("No value is negative.", self.domain.and(&value.below(&number(0)))));
+                "No option has the law's value, and every smaller value is some option's."
+            }
+            Law::Lost(_) => "No move joins two lost positions, and every other position has a move to one.",
         };
-        let mut periods = (1..agreement.len()).map(|period| (values.len() - period - agreement[period], period));
-        periods.find(proves).map(|(start, length)| Period { start, length, reach: self.reach })
+        obligations.push(Obligation::new(shows, violation.clone()));
+        Ok(InductionStep { law, violation, obligations })
+    }
+
+    fn violation(&self, law: &Law) -> Fallible<Claim> {
+        let moves = self.rules.for_law(law);
+        let wrong = match law {
+            Law::Values(law) => {
+                let own = Term::Var(OWN);
+                let is_power =
+                    number(0).below(&own).and(&NumberFunction::LowestTerm(Numeration::BINARY).of(&own).equals(&own));
+                let (value, is_value) = match is_place(law) {
+                    true => (NumberFunction::Tally(DigitTally::TrailingZeros).of(&own), is_power),
+                    false => (own, all([])),
+                };
+                let is_an_option = any(moves.iter().map(|moves| moves.such_that(moves.value(law).equals(&value))));
+                exists(&[OWN], all([is_value, value.at_most(law), is_an_option.same_as(&value.equals(law))]))
+            }
+            Law::Lost(lost) => {
+                let wins = moves.iter().map(|moves| Ok(moves.such_that(moves.reaches_loss(lost)?)));
+                lost.same_as(&any(wins.collect::<Fallible<Vec<_>>>()?))
+            }
+        };
+        Ok(self.domain.and(&wrong))
     }
 }

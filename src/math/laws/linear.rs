@@ -1,6 +1,6 @@
 //! Sums of multiples. The prover's atoms are variables, and those of the analysis of rules are terms.
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct LinearForm<Atom> {
     pub constant: i128,
     /// Each atom stands once, with a factor other than 0.

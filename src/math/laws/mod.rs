@@ -1,11 +1,14 @@
 //! Finds laws in tables, and proves them with automata. Nothing here depends on the language.
 
-mod automaton;
-pub mod decide;
+pub mod automata;
+pub mod code;
 pub mod evaluation;
+pub mod functions;
+pub mod guessing;
 pub mod induction;
 pub mod linear;
-pub mod patterns;
-pub mod solutions;
-mod synthesis;
+pub mod machine;
+pub mod numeration;
+pub mod periodicity;
+pub mod restricted_nim;
 pub mod term;

@@ -5,13 +5,21 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::evaluation::{TermEvaluator, WideInts, apply};
-use crate::base::{Comparison, IntOp};
+use super::functions::NumberFunction;
+use crate::base::{Comparison, IntOp, with_stack};
 
 pub type Var = u32;
 
-/// Stands for a game with a choice of its constant arguments.
+/// Stands for a game with a choice of its constant arguments, in normal or in misère play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TheoryId(pub usize);
+
+/// What a law speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LawOf {
+    Values,
+    Losses,
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Term {
@@ -20,10 +28,13 @@ pub enum Term {
     Binary(IntOp, Arc<Term>, Arc<Term>),
     If(Arc<Claim>, Arc<Term>, Arc<Term>),
     Lookup(Arc<[i64]>, Arc<Term>),
-    /// The Grundy value of the position with these arguments.
-    Grundy(TheoryId, Arc<[Term]>),
+    Apply(NumberFunction, Arc<[Term]>),
+    /// The Grundy value of the position with these arguments. With `Losses`, it matters only whether that is 0.
+    Grundy(TheoryId, LawOf, Arc<[Term]>),
     /// A numbered function that the prover cannot read, and that only a `TermEvaluator` which knows it can work out.
     Opaque(usize, Arc<[Term]>),
+    /// It has no value, and so must be shown never to be reached.
+    Undefined,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,11 +48,26 @@ pub enum Claim {
     Exists(Var, Arc<Claim>),
 }
 
-/// Gives the replacement for a variable or a Grundy value, if there is one.
+/// A part of a term or of a claim.
+#[derive(Clone, Copy)]
+pub enum Subformula<'a> {
+    Term(&'a Term),
+    Claim(&'a Claim),
+}
+
+/// Gives the replacement for a term, if there is one.
 pub type Replace<'a> = &'a mut dyn FnMut(&Term) -> Option<Term>;
 
 pub fn number(n: impl Into<i128>) -> Term {
     Term::Number(n.into())
+}
+
+pub fn variables(count: usize) -> Vec<Term> {
+    (0..count as Var).map(Term::Var).collect()
+}
+
+pub fn total(terms: &[Term]) -> Term {
+    terms.iter().fold(number(0), |sum, term| sum.op(IntOp::Add, term))
 }
 
 pub fn all(claims: impl IntoIterator<Item = Claim>) -> Claim {
@@ -52,6 +78,11 @@ pub fn any(claims: impl IntoIterator<Item = Claim>) -> Claim {
     Claim::Any(claims.into_iter().collect())
 }
 
+/// This is `all`, but leaves a single claim as it is.
+pub fn each_of(mut claims: Vec<Claim>) -> Claim {
+    if claims.len() == 1 { claims.remove(0) } else { all(claims) }
+}
+
 pub fn exists(vars: &[Var], claim: Claim) -> Claim {
     vars.iter().rev().fold(claim, |inner, &var| Claim::Exists(var, inner.into()))
 }
@@ -60,7 +91,50 @@ pub fn choose(condition: Claim, then: Term, otherwise: Term) -> Term {
     Term::If(condition.into(), then.into(), otherwise.into())
 }
 
+impl<'a> Subformula<'a> {
+    fn children(self) -> Vec<Subformula<'a>> {
+        use Subformula::{Claim as C, Term as T};
+        match self {
+            T(Term::Number(_) | Term::Var(_) | Term::Undefined) => Vec::new(),
+            T(Term::Binary(_, a, b)) => vec![T(a), T(b)],
+            T(Term::If(condition, a, b)) => vec![C(condition), T(a), T(b)],
+            T(Term::Lookup(_, index)) => vec![T(index)],
+            T(Term::Apply(_, terms) | Term::Grundy(.., terms) | Term::Opaque(_, terms)) => {
+                terms.iter().map(T).collect()
+            }
+            C(Claim::Compare(a, _, b)) => vec![T(a), T(b)],
+            C(Claim::Not(inner) | Claim::Exists(_, inner)) => vec![C(inner)],
+            C(Claim::All(claims) | Claim::Any(claims)) => claims.iter().map(C).collect(),
+            C(Claim::Same(a, b)) => vec![C(a), C(b)],
+        }
+    }
+
+    /// This part and all inside it, each before its own parts.
+    pub fn walk(self) -> impl Iterator<Item = Subformula<'a>> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|part| pending.extend(part.children().into_iter().rev())))
+    }
+
+    pub fn terms(self) -> impl Iterator<Item = &'a Term> {
+        self.walk().filter_map(|part| if let Subformula::Term(term) = part { Some(term) } else { None })
+    }
+
+    /// The variables that it mentions, bound or not.
+    pub fn vars(self) -> impl Iterator<Item = Var> {
+        self.terms().filter_map(|term| if let Term::Var(var) = term { Some(*var) } else { None })
+    }
+
+    pub fn bound_vars(self) -> impl Iterator<Item = Var> {
+        self.walk()
+            .filter_map(|part| if let Subformula::Claim(Claim::Exists(var, _)) = part { Some(*var) } else { None })
+    }
+}
+
 impl Term {
+    pub fn parts(&self) -> Subformula<'_> {
+        Subformula::Term(self)
+    }
+
     pub fn op(&self, op: IntOp, other: &Term) -> Term {
         match (self, op, other) {
             (_, IntOp::Add | IntOp::Subtract | IntOp::Xor, Term::Number(0))
@@ -70,6 +144,48 @@ impl Term {
             (_, IntOp::Add, &Term::Number(n @ ..0)) if n > i128::MIN => self.op(IntOp::Subtract, &Term::Number(-n)),
             _ => Term::Binary(op, self.clone().into(), other.clone().into()),
         }
+    }
+
+    pub fn plus(&self, n: impl Into<i128>) -> Term {
+        self.op(IntOp::Add, &number(n))
+    }
+
+    pub fn minus(&self, other: &Term) -> Term {
+        self.op(IntOp::Subtract, other)
+    }
+
+    pub fn times(&self, factor: impl Into<i128>) -> Term {
+        match factor.into() {
+            0 => number(0),
+            factor => number(factor).op(IntOp::Multiply, self),
+        }
+    }
+
+    pub fn min(&self, other: &Term) -> Term {
+        choose(self.at_most(other), self.clone(), other.clone())
+    }
+
+    pub fn max(&self, other: &Term) -> Term {
+        choose(other.at_most(self), self.clone(), other.clone())
+    }
+
+    pub fn abs(&self) -> Term {
+        self.max(&number(0).minus(self))
+    }
+
+    /// Reads a `min` as its operands and true, and a `max` as its operands and false.
+    pub fn as_extreme(&self) -> Option<(&Term, &Term, bool)> {
+        let Term::If(condition, a, b) = self else { return None };
+        match &**condition {
+            Claim::Compare(low, Comparison::LessOrEqual, high) if (low, high) == (&**a, &**b) => Some((a, b, true)),
+            Claim::Compare(low, Comparison::LessOrEqual, high) if (low, high) == (&**b, &**a) => Some((a, b, false)),
+            _ => None,
+        }
+    }
+
+    /// The operand of an `abs`.
+    pub fn as_abs(&self) -> Option<&Term> {
+        self.as_extreme().filter(|&(a, b, is_least)| !is_least && *b == number(0).minus(a)).map(|(a, ..)| a)
     }
 
     pub fn is(&self, comparison: Comparison, other: &Term) -> Claim {
@@ -88,17 +204,29 @@ impl Term {
         self.is(Comparison::Less, other)
     }
 
-    /// Replaces variables and Grundy values, from the inside out.
+    /// Turns a term that is 1 or 0 into the claim that it is 1.
+    pub fn truth(&self) -> Claim {
+        match self {
+            Term::If(condition, then, otherwise) if (&**then, &**otherwise) == (&number(1), &number(0)) => {
+                (**condition).clone()
+            }
+            _ => self.equals(&number(1)),
+        }
+    }
+
+    /// Replaces terms, from the inside out.
     pub fn replaced(&self, replace: Replace) -> Term {
+        let mut each = |terms: &[Term]| terms.iter().map(|term| term.replaced(replace)).collect();
         let rebuilt = match self {
-            Term::Number(_) | Term::Var(_) => self.clone(),
+            Term::Number(_) | Term::Var(_) | Term::Undefined => self.clone(),
+            Term::Apply(function, terms) => Term::Apply(function.clone(), each(terms)),
+            Term::Grundy(game, of, terms) => Term::Grundy(*game, *of, each(terms)),
+            Term::Opaque(id, terms) => Term::Opaque(*id, each(terms)),
             Term::Binary(op, a, b) => Term::Binary(*op, a.replaced(replace).into(), b.replaced(replace).into()),
             Term::If(condition, a, b) => choose(condition.replaced(replace), a.replaced(replace), b.replaced(replace)),
             Term::Lookup(list, index) => Term::Lookup(list.clone(), index.replaced(replace).into()),
-            Term::Grundy(game, terms) => Term::Grundy(*game, terms.iter().map(|term| term.replaced(replace)).collect()),
-            Term::Opaque(id, terms) => Term::Opaque(*id, terms.iter().map(|term| term.replaced(replace)).collect()),
         };
-        if matches!(rebuilt, Term::Var(_) | Term::Grundy(..)) { replace(&rebuilt).unwrap_or(rebuilt) } else { rebuilt }
+        replace(&rebuilt).unwrap_or(rebuilt)
     }
 
     /// Puts `arguments` in for the variables from 0 up.
@@ -106,29 +234,50 @@ impl Term {
         self.replaced(&mut |term| argument_for(term, arguments))
     }
 
-    /// The operands of its bit operations, innermost first, wherever they stand.
-    pub fn bit_operands(&self) -> Vec<Term> {
-        fn of_claim(claim: &Claim) -> Vec<Term> {
-            match claim {
-                Claim::Compare(a, _, b) => [a.bit_operands(), b.bit_operands()].concat(),
-                Claim::Not(inner) | Claim::Exists(_, inner) => of_claim(inner),
-                Claim::All(claims) | Claim::Any(claims) => claims.iter().flat_map(of_claim).collect(),
-                Claim::Same(a, b) => [of_claim(a), of_claim(b)].concat(),
-            }
-        }
+    /// Works out each part that has no variable, and each choice that is settled.
+    pub fn folded(&self) -> Term {
+        self.replaced(&mut |term| match term {
+            Term::Binary(op, a, b) => Some(a.op(*op, b)),
+            Term::If(condition, a, b) => condition.eval(&[]).map(|holds| Term::clone(if holds { a } else { b })),
+            _ => term.eval(&[]).map(number),
+        })
+    }
+
+    /// The factor of a variable, if the term is that multiple of it plus something that does not mention it.
+    pub fn factor_of(&self, var: Var) -> Option<i128> {
         match self {
-            Term::Binary(op, a, b) => {
-                let own = if matches!(op, IntOp::And | IntOp::Or | IntOp::Xor) {
-                    vec![(**a).clone(), (**b).clone()]
-                } else {
-                    Vec::new()
-                };
-                [a.bit_operands(), b.bit_operands(), own].concat()
-            }
-            Term::If(condition, a, b) => [of_claim(condition), a.bit_operands(), b.bit_operands()].concat(),
-            Term::Lookup(_, index) => index.bit_operands(),
-            Term::Number(_) | Term::Var(_) | Term::Grundy(..) | Term::Opaque(..) => Vec::new(),
+            Term::Var(own) => Some((*own == var).into()),
+            Term::Binary(op @ (IntOp::Add | IntOp::Subtract), a, b) => apply(*op, a.factor_of(var)?, b.factor_of(var)?),
+            Term::Binary(IntOp::Multiply, a, b) if let Some(n) = a.eval(&[]) => b.factor_of(var)?.checked_mul(n),
+            Term::Binary(IntOp::Multiply, a, b) if let Some(n) = b.eval(&[]) => a.factor_of(var)?.checked_mul(n),
+            _ => (!self.parts().vars().contains(&var)).then_some(0),
         }
+    }
+
+    /// The claim that working it out, from the left and no further than needed, meets something that has no value.
+    pub fn undefined(&self) -> Claim {
+        let below = |term: &Term, least: i128| Some(term.below(&number(least)));
+        let (operands, own): (Vec<&Term>, Vec<Option<Claim>>) = match self {
+            Term::Number(_) | Term::Var(_) => return any([]),
+            Term::Undefined => return all([]),
+            Term::If(condition, a, b) => {
+                let branches = [under(condition, a.undefined()), under(&condition.negated(), b.undefined())];
+                return any_of([condition.undefined()].into_iter().chain(branches));
+            }
+            Term::Binary(IntOp::And | IntOp::Or | IntOp::Xor, a, b) => (vec![a, b], vec![below(a, 0), below(b, 0)]),
+            Term::Binary(IntOp::Divide | IntOp::Remainder, a, b) => (vec![a, b], vec![below(b, 1)]),
+            Term::Binary(IntOp::Power | IntOp::ShiftLeft | IntOp::ShiftRight, a, b) => (vec![a, b], vec![below(b, 0)]),
+            Term::Binary(_, a, b) => (vec![a, b], Vec::new()),
+            Term::Lookup(list, index) => {
+                (vec![index], vec![below(index, 0), Some(number(list.len() as u64).at_most(index))])
+            }
+            Term::Apply(function, terms) => {
+                (terms.iter().collect(), terms.iter().map(|term| below(term, function.least_argument()?)).collect())
+            }
+            Term::Grundy(.., terms) | Term::Opaque(_, terms) => (terms.iter().collect(), Vec::new()),
+        };
+        let own = own.into_iter().flatten().filter(|claim| claim.eval(&[]) != Some(false));
+        with_stack(|| any_of(operands.into_iter().map(Term::undefined).chain(own)))
     }
 
     /// Terms with no quantifier in them, each with the condition under which this term is that one.
@@ -154,28 +303,31 @@ impl Term {
 
     /// Only the prover can work out such a term.
     pub fn has_quantifier(&self) -> bool {
-        match self {
-            Term::Number(_) | Term::Var(_) => false,
-            Term::Binary(_, a, b) => a.has_quantifier() || b.has_quantifier(),
-            Term::If(condition, a, b) => condition.has_quantifier() || a.has_quantifier() || b.has_quantifier(),
-            Term::Lookup(_, index) => index.has_quantifier(),
-            Term::Grundy(_, terms) | Term::Opaque(_, terms) => terms.iter().any(Term::has_quantifier),
-        }
+        self.parts().bound_vars().next().is_some()
     }
 
-    /// For a term that the prover reads, with variables that are ints: a bound on the size of its value and of every
-    /// value on the way there. `None` if `eval` might run out of range.
-    pub fn magnitude(&self) -> Option<i128> {
+    /// With variables of at most `largest`: a bound on the size of its value and of every value on the way there.
+    /// `None` if `eval` might run out of range.
+    pub fn magnitude(&self, largest: i128) -> Option<i128> {
         match self {
             Term::Number(n) => n.checked_abs(),
-            Term::Var(_) => Some(i64::MAX.into()),
-            Term::Binary(op, a, b) => match (op, a.magnitude()?, b.magnitude()?) {
-                (IntOp::Multiply | IntOp::ShiftLeft, a, b) => apply(*op, a.max(1), b.max(1)),
+            Term::Var(_) => Some(largest),
+            Term::Binary(op, a, b) => match (op, a.magnitude(largest)?, b.magnitude(largest)?) {
+                (IntOp::Multiply | IntOp::ShiftLeft | IntOp::Power, a, b) => apply(*op, a.max(2), b.max(1)),
                 (_, a, b) => a.checked_add(b),
             },
-            Term::If(condition, a, b) => condition.can_evaluate().then_some(a.magnitude()?.max(b.magnitude()?)),
-            Term::Lookup(_, index) => Some(index.magnitude()?.max(1 << 63)),
-            Term::Grundy(..) | Term::Opaque(..) => None,
+            Term::If(condition, a, b) => {
+                Some(condition.magnitude(largest)?.max(a.magnitude(largest)?).max(b.magnitude(largest)?))
+            }
+            Term::Lookup(list, index) => {
+                Some(list.iter().map(|&entry| i128::from(entry).abs()).fold(index.magnitude(largest)?, i128::max))
+            }
+            Term::Apply(function, terms) => {
+                let sum = terms.iter().try_fold(1i128 << 63, |sum, term| sum.checked_add(term.magnitude(largest)?))?;
+                let factor = if let NumberFunction::RootMultiple(radicand) = function { *radicand } else { 1 };
+                sum.checked_mul(factor.into()).filter(|_| *function != NumberFunction::Itself)
+            }
+            Term::Grundy(..) | Term::Opaque(..) | Term::Undefined => None,
         }
     }
 
@@ -183,45 +335,26 @@ impl Term {
     pub fn eval(&self, values: &[i128]) -> Option<i128> {
         WideInts(values).term(self)
     }
-
-    /// Writes the term as a program would, in a place that binds as tightly as `context`.
-    pub fn written(&self, names: &[String], context: u8) -> String {
-        let (own, text) = match self {
-            Term::Number(n) => (if *n < 0 { 6 } else { 9 }, n.to_string()),
-            Term::Var(var) => (9, names.get(*var as usize).cloned().unwrap_or_else(|| format!("x{var}"))),
-            Term::Binary(op, a, b) => {
-                // Bit operations get their operands in parentheses, which readers expect.
-                let (own, inner) = match op {
-                    IntOp::Multiply | IntOp::Divide | IntOp::Remainder => (7, 7),
-                    IntOp::Add | IntOp::Subtract => (6, 6),
-                    _ => (3, 8),
-                };
-                let left = if matches!(**a, Term::Binary(IntOp::Xor, ..)) && *op == IntOp::Xor { own } else { inner };
-                (own, format!("{} {} {}", a.written(names, left), op.symbol(), b.written(names, inner + 1)))
-            }
-            Term::If(condition, a, b) if **condition == a.at_most(b) => {
-                (9, format!("min({}, {})", a.written(names, 0), b.written(names, 0)))
-            }
-            Term::If(condition, a, b) if **condition == b.at_most(a) => {
-                (9, format!("max({}, {})", a.written(names, 0), b.written(names, 0)))
-            }
-            Term::If(condition, a, b) => (
-                0,
-                format!("if {} then {} else {}", condition.written(names), a.written(names, 1), b.written(names, 0)),
-            ),
-            Term::Lookup(list, index) => (9, format!("[{}][{}]", list.iter().format(", "), index.written(names, 0))),
-            Term::Grundy(..) => (9, "grundy(…)".to_owned()),
-            Term::Opaque(..) => (9, "…".to_owned()),
-        };
-        if own < context { format!("({text})") } else { text }
-    }
 }
 
 fn argument_for(term: &Term, arguments: &[Term]) -> Option<Term> {
     if let Term::Var(var) = term { arguments.get(*var as usize).cloned() } else { None }
 }
 
+/// This is `any`, less the claims that are `any([])`. So what is always defined stays small.
+fn any_of(claims: impl IntoIterator<Item = Claim>) -> Claim {
+    any(claims.into_iter().filter(|claim| *claim != any([])))
+}
+
+fn under(condition: &Claim, claim: Claim) -> Claim {
+    if claim == any([]) { claim } else { condition.and(&claim) }
+}
+
 impl Claim {
+    pub fn parts(&self) -> Subformula<'_> {
+        Subformula::Claim(self)
+    }
+
     pub fn negated(&self) -> Claim {
         if let Claim::Not(inner) = self { (**inner).clone() } else { Claim::Not(self.clone().into()) }
     }
@@ -235,6 +368,11 @@ impl Claim {
 
     pub fn same_as(&self, other: &Claim) -> Claim {
         Claim::Same(self.clone().into(), other.clone().into())
+    }
+
+    /// The term that is 1 where this holds, and 0 elsewhere.
+    pub fn indicator(&self) -> Term {
+        choose(self.clone(), number(1), number(0))
     }
 
     pub fn replaced(&self, replace: Replace) -> Claim {
@@ -252,63 +390,58 @@ impl Claim {
         self.replaced(&mut |term| argument_for(term, arguments))
     }
 
+    /// See `Term::undefined`.
+    pub fn undefined(&self) -> Claim {
+        match self {
+            Claim::Compare(a, _, b) => any_of([a.undefined(), b.undefined()]),
+            Claim::Not(inner) => inner.undefined(),
+            Claim::Same(a, b) => any_of([a.undefined(), b.undefined()]),
+            Claim::All(claims) | Claim::Any(claims) => any_of(claims.iter().enumerate().map(|(place, claim)| {
+                match (claim.undefined(), claims[..place].iter().cloned()) {
+                    (never, _) if never == any([]) => never,
+                    (own, earlier) if matches!(self, Claim::All(_)) => all(earlier).and(&own),
+                    (own, earlier) => any(earlier).negated().and(&own),
+                }
+            })),
+            Claim::Exists(var, inner) => match inner.undefined() {
+                never if never == any([]) => never,
+                somewhere => exists(&[*var], somewhere),
+            },
+        }
+    }
+
     pub fn has_quantifier(&self) -> bool {
+        self.parts().bound_vars().next().is_some()
+    }
+
+    /// The variables that no quantifier in it binds, in ascending order.
+    pub fn free_vars(&self) -> Vec<Var> {
+        let bound = self.parts().bound_vars().unique().collect_vec();
+        self.parts().vars().unique().filter(|var| !bound.contains(var)).sorted().collect()
+    }
+
+    fn magnitude(&self, largest: i128) -> Option<i128> {
         match self {
-            Claim::Compare(a, _, b) => a.has_quantifier() || b.has_quantifier(),
-            Claim::Not(inner) => inner.has_quantifier(),
-            Claim::All(claims) | Claim::Any(claims) => claims.iter().any(Claim::has_quantifier),
-            Claim::Same(a, b) => a.has_quantifier() || b.has_quantifier(),
-            Claim::Exists(..) => true,
+            Claim::Compare(a, _, b) => Some(a.magnitude(largest)?.max(b.magnitude(largest)?)),
+            Claim::Not(inner) => inner.magnitude(largest),
+            Claim::All(claims) | Claim::Any(claims) => {
+                claims.iter().try_fold(0, |most, claim| Some(claim.magnitude(largest)?.max(most)))
+            }
+            Claim::Same(a, b) => Some(a.magnitude(largest)?.max(b.magnitude(largest)?)),
+            Claim::Exists(..) => None,
         }
     }
 
-    /// Whether `eval` stays within its range, for variables that are ints.
-    fn can_evaluate(&self) -> bool {
-        match self {
-            Claim::Compare(a, _, b) => a.magnitude().and(b.magnitude()).is_some(),
-            Claim::Not(inner) => inner.can_evaluate(),
-            Claim::All(claims) | Claim::Any(claims) => claims.iter().all(Claim::can_evaluate),
-            Claim::Same(a, b) => a.can_evaluate() && b.can_evaluate(),
-            Claim::Exists(..) => false,
-        }
-    }
-
-    /// The games whose values it speaks of.
-    pub fn games(&self) -> Vec<TheoryId> {
-        let mut games = Vec::new();
-        self.replaced(&mut |term| {
-            games.extend(if let Term::Grundy(game, _) = term { Some(*game) } else { None });
-            None
-        });
-        games.into_iter().unique().collect()
+    /// The games that it speaks of, each with the least that a law of it must tell.
+    pub fn games(&self) -> Vec<(TheoryId, LawOf)> {
+        let asked = |term: &Term| if let Term::Grundy(game, of, _) = term { Some((*game, *of)) } else { None };
+        let asked = self.parts().terms().filter_map(asked).unique().collect_vec();
+        let is_needed =
+            |&(game, of): &(TheoryId, LawOf)| of == LawOf::Values || !asked.contains(&(game, LawOf::Values));
+        asked.iter().copied().filter(is_needed).collect()
     }
 
     pub fn eval(&self, values: &[i128]) -> Option<bool> {
         WideInts(values).claim(self)
-    }
-
-    pub fn written(&self, names: &[String]) -> String {
-        let joined =
-            |claims: &[Claim], word: &str| claims.iter().map(|claim| format!("({})", claim.written(names))).join(word);
-        match self {
-            Claim::Compare(a, comparison, b) => {
-                format!(
-                    "{} {} {}",
-                    a.written(names, 1),
-                    ["==", "!=", "<", "<=", ">", ">="][*comparison as usize],
-                    b.written(names, 1)
-                )
-            }
-            Claim::Not(inner) if let Claim::Compare(a, Comparison::Equal, b) = &**inner => {
-                a.is(Comparison::NotEqual, b).written(names)
-            }
-            Claim::All(claims) | Claim::Any(claims) if let [only] = &claims[..] => only.written(names),
-            Claim::Not(inner) => format!("not ({})", inner.written(names)),
-            Claim::All(claims) | Claim::Any(claims) if claims.is_empty() => matches!(self, Claim::All(_)).to_string(),
-            Claim::All(claims) => joined(claims, " and "),
-            Claim::Any(claims) => joined(claims, " or "),
-            Claim::Same(a, b) => format!("({}) == ({})", a.written(names), b.written(names)),
-            Claim::Exists(var, inner) => format!("any({} for x{var} in …)", inner.written(names)),
-        }
     }
 }

@@ -37,6 +37,9 @@ impl<'a> Codegen<'a> {
                 visit(this, operand);
             });
         };
+        if fold.is_total() {
+            return self.total(expr, &opened, |this| this.scalar_fold(expr, *fold, default.as_ref(), each));
+        }
         if expr.ty.is_scalar() {
             return self.scalar_fold(expr, *fold, default.as_ref(), each);
         }
@@ -169,6 +172,9 @@ impl<'a> Codegen<'a> {
     }
 
     fn scalar_fold(&mut self, expr: &Expr, fold: Fold, default: Option<&Operand>, each: Each<'_, 'a>) -> Operand {
+        if let (Fold::SumModulo, Some(modulus)) = (fold, default) {
+            return self.sum_modulo(expr, modulus, each);
+        }
         let start = match default {
             Some(default) => self.scalar(default),
             None => self.constant(fold.start().map_or(0, |start| start.scalar())),

@@ -245,6 +245,33 @@ pub extern "C" fn arithmetic(active: &mut Activation, expr: &Expr, a: i64, b: i6
     active.done(op.apply(a, b).map(|result| *out = result), expr)
 }
 
+/// Returns `Enough` if the runtime has worked the total out. A local that it does not read may be null.
+pub unsafe extern "C" fn long_total(
+    active: &mut Activation,
+    expr: &Expr,
+    locals: *const Option<&Value>,
+    count: usize,
+    out: &mut i64,
+) -> Flag {
+    let locals: Vec<Value> =
+        from_raw_parts(locals, count).iter().map(|local| local.cloned().unwrap_or(Value::Int(0))).collect();
+    match active.runtime.long_total(expr, &locals) {
+        Ok(Some(total)) => (*out = total, Flag::Enough).1,
+        result => active.done(result.map(drop), expr),
+    }
+}
+
+pub extern "C" fn reduce_sum(
+    active: &mut Activation,
+    expr: &Expr,
+    low: u64,
+    high: i64,
+    modulus: i64,
+    out: &mut i64,
+) -> Flag {
+    active.done(Fold::reduced(i128::from(high) << 64 | i128::from(low), modulus).map(|sum| *out = sum), expr)
+}
+
 pub extern "C" fn stopped(active: &mut Activation, expr: &Expr) -> Flag {
     let result = active.runtime.limits().poll();
     active.done(result, expr)

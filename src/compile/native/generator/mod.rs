@@ -22,6 +22,7 @@ mod reading;
 mod results;
 mod routines;
 mod sources;
+mod totals;
 mod units;
 mod word_helpers;
 mod words;
