@@ -21,7 +21,7 @@ use crate::math::laws::automata::Prover;
 use crate::math::laws::code;
 use crate::math::laws::functions::NumberFunction;
 use crate::math::laws::guessing::learning::Learned;
-use crate::math::laws::guessing::{self, Guess, LawShape, Sample, shortening};
+use crate::math::laws::guessing::{self, Guess, Kinds, LawShape, Sample, shortening};
 use crate::math::laws::term::{Claim, Term, TheoryId, all, variables};
 
 /// The moves alone have at least this long to fill the table of a game with a `reduce`.
@@ -139,7 +139,7 @@ fn finding(engine: &mut Engine, column: Column) -> Fallible<Option<Finding>> {
     let runs =
         &mut |guess: &Guess| function(guess).map_or(Ok(true), |law| runs_as_printed(engine, &law, points, scope));
     let mut guessed = None;
-    if let Some(guess) = guessing::guess(points, column.has_truths(), &engine.limits, runs)? {
+    if let Some(guess) = guessing::guess(points, column.has_truths(), Kinds::All, &engine.limits, runs)? {
         // A law that holds beyond the hypothesis is the better one, and needs no hypothesis that every move keeps true.
         let mut evidence = try_proving(engine, column, &guess, Domain::Everywhere)?;
         if !evidence.is_proof() && has_hypothesis(command) {

@@ -12,14 +12,17 @@ use crate::compile::analysis::{Evaluator, RestrictedTake, Ruleset};
 use crate::engine::results::{LawOf, ProofMethod, ProvedLaw};
 use crate::engine::state::Engine;
 use crate::math::laws::automata::{MAX_COUNTED_MODULUS, Prover, Tuple};
-use crate::math::laws::guessing::learning::{self, SparseTable};
+use crate::math::laws::code;
+use crate::math::laws::guessing::learning::{self, LastDigit, SparseTable};
 use crate::math::laws::guessing::sieve::Sieve;
-use crate::math::laws::guessing::{self, Guess, LawShape, Sample, shortening};
+use crate::math::laws::guessing::{self, Guess, Kinds, LawShape, Sample, shortening};
 use crate::math::laws::induction::{GameFormulas, Induction, InductionStep, Law, Obligation};
 use crate::math::laws::term::{TheoryId, all};
 
 /// Formulas are first fitted to about this many positions.
 const FIRST_POSITIONS: f64 = 400.0;
+/// A formula of more characters must fit a table of twice the side, which is quicker to fill than a proof is to fail.
+const SHORT_FORMULA: usize = 80;
 /// Automata are learned from tables of these sizes in turn. With two heaps, each side is a weight in some digits.
 const LEARNED_CELLS: [f64; 5] = [8100.0, 142_129.0, 1_048_576.0, 6_760_000.0, 45_765_225.0];
 /// The later tables are only for the lost positions, and the last only if there are few of those for each row.
@@ -136,11 +139,11 @@ impl Hunt<'_> {
     }
 
     /// Gives `None` after noting what stood in the way of the proof.
-    fn prove(&mut self, guess: &Guess) -> Fallible<Option<ProvedLaw>> {
+    fn prove(&mut self, guess: &Guess, mut prover: Prover) -> Fallible<Option<ProvedLaw>> {
         let Some(formula) = guess.formula.clone().filter(|_| self.undecided_guesses < MAX_UNDECIDED_GUESSES) else {
             return Ok(None);
         };
-        let (mut prover, shape) = (Prover::new(self.limits), guess.shape.clone());
+        let shape = guess.shape.clone();
         let checked = require_defined(&formula, self.induction.domain(), &mut prover).and_then(|()| {
             let step = self.induction.step(Law::from_term(&formula, self.of), &mut prover)?;
             Ok((prover.example(&step.violation, self.axes())?, step))
@@ -167,20 +170,36 @@ impl Hunt<'_> {
         point.iter().max().map(|&largest| usize::try_from(largest).unwrap_or(usize::MAX))
     }
 
+    fn samples(&self, engine: &mut Engine, side: usize) -> Fallible<Vec<Sample>> {
+        let cells = self.ruleset.box_sides(side).into_iter().map(|side| side as u128).fold(1, u128::saturating_mul);
+        self.limits.reserve(cells, guessing::BYTES_PER_POINT)?;
+        let sample = |(at, value): (Tuple, i64)| (at.into_iter().map(i128::from).collect(), value);
+        Ok(filled_box(engine, &self.ruleset, side, self.of)?.cells.into_iter().map(sample).collect())
+    }
+
+    /// Whether a guess from a table with this side is worth a proof.
+    fn is_plausible(&self, engine: &mut Engine, guess: &Guess, side: usize) -> Fallible<bool> {
+        let (LawShape::Formula, Some(formula)) = (&guess.shape, &guess.formula) else { return Ok(true) };
+        if code::length(&formula.truth()) <= SHORT_FORMULA {
+            return Ok(true);
+        }
+        let wider = self.samples(engine, (2 * side).min(self.side_for(LEARNED_CELLS[1])).min(self.widest))?;
+        Ok(wider.iter().all(|(at, value)| formula.eval(at) == Some((*value).into())))
+    }
+
     /// The table grows a few times, and further for as long as guesses fail within reach.
     fn by_formulas(&mut self, engine: &mut Engine) -> Fallible<Option<ProvedLaw>> {
         let (mut side, rounds) =
             ((self.side_for(FIRST_POSITIONS) + 3).min(self.widest), if self.axes() > 1 { 1 } else { 3 });
+        let mut kinds = Kinds::All;
         for round in 1.. {
-            let cells = self.ruleset.box_sides(side).into_iter().map(|side| side as u128).fold(1, u128::saturating_mul);
-            self.limits.reserve(cells, guessing::BYTES_PER_POINT)?;
-            let sample = |(at, value): (Tuple, i64)| (at.into_iter().map(i128::from).collect(), value);
-            let points: Vec<Sample> =
-                filled_box(engine, &self.ruleset, side, self.of)?.cells.into_iter().map(sample).collect();
+            let points = self.samples(engine, side)?;
             let (mut proved, limits, of_truths) = (None, self.limits, self.of == LawOf::Losses);
             (self.seen, self.setback) = (side, self.setback.take().filter(|_| self.axes() == 1));
-            guessing::guess(&points, of_truths, limits, &mut |guess| {
-                proved = self.prove(guess)?;
+            guessing::guess(&points, of_truths, kinds, limits, &mut |guess| {
+                if self.is_plausible(engine, guess, side)? {
+                    proved = self.prove(guess, Prover::new(limits))?;
+                }
                 Ok(proved.is_some())
             })?;
             if proved.is_some() {
@@ -190,6 +209,7 @@ impl Hunt<'_> {
             if side >= self.widest || (failure.is_none() && round >= rounds) {
                 break;
             }
+            kinds = if failure.is_some() { Kinds::All } else { Kinds::OfLongTables };
             let growth = if self.axes() > 1 { 2 } else { 4 };
             side = side.max(failure.unwrap_or(0)).saturating_mul(growth).min(self.widest);
         }
@@ -204,6 +224,7 @@ impl Hunt<'_> {
         let (budget, mut filled) = (SIEVE_STEPS_PER_STONE * engine.settings().huge as u64, 0);
         let share = if self.of == LawOf::Values { SHARE_FOR_VALUES } else { 1.0 };
         let widest = widest_side(engine, &self.ruleset, &self.formulas, share);
+        let mut largest = None;
         for (round, cells) in LEARNED_CELLS.into_iter().enumerate() {
             let side = self.side_for(cells);
             let sieved =
@@ -217,10 +238,11 @@ impl Hunt<'_> {
                 }
             };
             (filled, self.seen) = (table.side, self.seen.max(table.side));
-            if let Some(proved) = self.by_learning(&table)? {
+            if let Some(proved) = self.by_learning(&table, LastDigit::Predicted)? {
                 return Ok(Some(proved));
             }
             let is_sparse = self.axes() > 1 && table.cells.len() <= FEW_FOR_A_ROW * table.side;
+            largest = Some(table);
             let rounds = match self.of {
                 LawOf::Values => VALUE_TABLES,
                 LawOf::Losses if is_sparse => LEARNED_CELLS.len(),
@@ -230,15 +252,16 @@ impl Hunt<'_> {
                 break;
             }
         }
-        Ok(None)
+        largest.map_or(Ok(None), |table| self.by_learning(&table, LastDigit::Learned))
     }
 
-    fn by_learning(&mut self, table: &SparseTable) -> Fallible<Option<ProvedLaw>> {
-        let extent = self.formulas.extent.clone();
-        for candidate in learning::candidates(table, self.of, self.limits) {
+    fn by_learning(&mut self, table: &SparseTable, last: LastDigit) -> Fallible<Option<ProvedLaw>> {
+        let (extent, limits) = (self.formulas.extent.clone(), self.limits);
+        let prover = || if last == LastDigit::Predicted { Prover::new(limits) } else { Prover::hasty(limits) };
+        for candidate in learning::candidates(table, self.of, last, limits) {
             if let Some(learned) = candidate?
-                && learned.is_function(&extent, &mut Prover::new(self.limits)).unwrap_or(false)
-                && let Some(proved) = self.prove(&learned.guess())?
+                && learned.is_function(&extent, &mut prover()).unwrap_or(false)
+                && let Some(proved) = self.prove(&learned.guess(), prover())?
             {
                 let Guess { shape, formula } =
                     shortening::shortened(&learned, self.of == LawOf::Losses, &extent, self.limits)?;

@@ -15,10 +15,12 @@ use crate::math::laws::machine::DigitMachine;
 use crate::math::laws::numeration::Numeration;
 use crate::math::laws::term::{Claim, Term, Var, number};
 
-/// One attempt in each order of digits may build this many transitions, which takes under a second.
-const TRANSITIONS: u64 = 20_000_000;
+/// One attempt in each order of digits may build this many transitions, which takes about a second.
+const TRANSITIONS: u64 = 12_000_000;
 /// A proof that the user has asked for may build this many.
-const PATIENT_TRANSITIONS: u64 = 400_000_000;
+const PATIENT_TRANSITIONS: u64 = 60_000_000;
+/// A guess that is probably wrong gets only this many.
+const HASTY_TRANSITIONS: u64 = 1_500_000;
 /// The track of a quantity that is being minimised. No claim or translation has it.
 const MINIMISED: Var = Var::MAX;
 
@@ -48,6 +50,10 @@ impl<'a> Prover<'a> {
         Self { transitions: PATIENT_TRANSITIONS, failures_left: 4, ..Self::new(limits) }
     }
 
+    pub fn hasty(limits: &'a Limits) -> Self {
+        Self { transitions: HASTY_TRANSITIONS, ..Self::new(limits) }
+    }
+
     /// Reading the highest digit first is usually smaller; the other order wins on huge constants. Each has a short
     /// turn before either has a long one.
     fn attempt<T>(
@@ -57,7 +63,7 @@ impl<'a> Prover<'a> {
         work: impl Fn(&mut AutomatonCompiler) -> Fallible<T>,
     ) -> Fallible<T> {
         let orders = orders.iter().filter(|&&highest_first| highest_first || !numeration.is_metallic());
-        let budgets = [TRANSITIONS, self.transitions].into_iter().dedup();
+        let budgets = [TRANSITIONS.min(self.transitions), self.transitions].into_iter().dedup();
         let mut failures = 0;
         for (transitions_left, &highest_first) in budgets.cartesian_product(orders).take(self.failures_left as usize) {
             let reading = Reading { numeration, highest_first };
@@ -66,7 +72,7 @@ impl<'a> Prover<'a> {
             match work(&mut compiler) {
                 Err(problem) if problem.fault == Some(Fault::AutomatonTooLarge) => failures += 1,
                 result => {
-                    self.failures_left -= u32::from(failures > 0 && self.transitions == TRANSITIONS);
+                    self.failures_left -= u32::from(failures > 0 && self.transitions <= TRANSITIONS);
                     self.most_states = self.most_states.max(compiler.builder.most_states);
                     self.numeration = numeration;
                     return result;

@@ -41,6 +41,14 @@ pub struct Learned {
     pub is_relation: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LastDigit {
+    /// The machine is learned without the table's last digit, and must then predict it.
+    Predicted,
+    /// This finds more machines, most of which are wrong.
+    Learned,
+}
+
 /// A word is a number whose digits are its columns, so that the words with one prefix lie side by side.
 type WordAndOutput = (u128, i64);
 
@@ -58,15 +66,20 @@ struct Learner<'a> {
 }
 
 /// The machines that agree with a table, or `None` for each way of learning that gives none.
-pub fn candidates(table: &SparseTable, of: LawOf, limits: &Limits) -> impl Iterator<Item = Fallible<Option<Learned>>> {
+pub fn candidates(
+    table: &SparseTable,
+    of: LawOf,
+    last: LastDigit,
+    limits: &Limits,
+) -> impl Iterator<Item = Fallible<Option<Learned>>> {
     let has_few_values = table.cells.iter().all(|cell| cell.1 <= MAX_OUTPUT);
     let as_learned =
         |is_relation| move |machine: Option<DigitMachine>| machine.map(|machine| Learned { machine, is_relation });
     let by_outputs = NUMERATIONS.into_iter().filter(move |_| has_few_values);
     let by_relation = (of == LawOf::Values).then_some(Numeration::BINARY).into_iter();
-    by_outputs
-        .map(move |numeration| table.learn(numeration, limits).map(as_learned(false)))
-        .chain(by_relation.map(move |numeration| table.as_relation().learn(numeration, limits).map(as_learned(true))))
+    by_outputs.map(move |numeration| table.learn(numeration, last, limits).map(as_learned(false))).chain(
+        by_relation.map(move |numeration| table.as_relation().learn(numeration, last, limits).map(as_learned(true))),
+    )
 }
 
 impl Learned {
@@ -112,9 +125,9 @@ impl SparseTable {
         SparseTable { axes: self.axes + 1, side: self.side, cells: self.cells.iter().map(related).collect() }
     }
 
-    /// A machine that is learned without the table's last digit, and then predicts it. `None` also if new states still
-    /// appear in the last third of the digits, since then nothing shows that there are no more.
-    fn learn(&self, numeration: Numeration, limits: &Limits) -> Fallible<Option<DigitMachine>> {
+    /// A machine that agrees with the table. `None` also if new states still appear in the last third of the digits,
+    /// since then nothing shows that there are no more.
+    fn learn(&self, numeration: Numeration, last: LastDigit, limits: &Limits) -> Fallible<Option<DigitMachine>> {
         let (digits, radix) = (numeration.length(self.side as i128).saturating_sub(1), numeration.radix());
         let width = radix.saturating_pow(self.axes as u32);
         if digits < MIN_DIGITS || width > MAX_COLUMNS {
@@ -130,7 +143,11 @@ impl SparseTable {
         words.sort_unstable();
         let learner =
             Learner { words: &words, counts: (0..=digits as u32).map(|length| (width as u128).pow(length)).collect() };
-        let Some((next, outputs)) = learner.merge_prefixes(width, limits)? else { return Ok(None) };
+        let Some((next, outputs)) =
+            learner.merge_prefixes(width, digits - usize::from(last == LastDigit::Predicted), limits)?
+        else {
+            return Ok(None);
+        };
         Ok(Some(DigitMachine { numeration, tracks: self.axes, next, outputs })
             .filter(|machine| learner.agrees_with(machine)))
     }
@@ -153,9 +170,8 @@ impl<'a> Learner<'a> {
         })
     }
 
-    fn merge_prefixes(&self, width: usize, limits: &Limits) -> Fallible<Option<(Vec<u32>, Vec<i64>)>> {
-        let (digits, mut next) = (self.counts.len() - 2, Vec::new());
-        let mut states = vec![self.residual(0, digits + 1)];
+    fn merge_prefixes(&self, width: usize, digits: usize, limits: &Limits) -> Fallible<Option<(Vec<u32>, Vec<i64>)>> {
+        let (mut states, mut next) = (vec![self.residual(0, digits + 1)], Vec::new());
         while let Some(state) = states.get(next.len() / width) {
             limits.poll()?;
             let after =

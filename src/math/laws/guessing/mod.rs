@@ -76,6 +76,14 @@ pub enum LawShape {
     RestrictedNim,
 }
 
+/// The kinds of law to look for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kinds {
+    All,
+    /// This leaves out the slow searches for formulas, which more points would not help.
+    OfLongTables,
+}
+
 /// A table of one variable, which runs up from `first`.
 struct ValueRow<'a> {
     first: i128,
@@ -99,6 +107,7 @@ impl ValueRow<'_> {
 pub fn guess(
     points: &[Sample],
     of_truths: bool,
+    kinds: Kinds,
     limits: &Limits,
     accepts: &mut dyn FnMut(&Guess) -> Fallible<bool>,
 ) -> Fallible<Option<Guess>> {
@@ -111,13 +120,13 @@ pub fn guess(
     let (row, of_pairs) = (row.as_ref(), of_truths && axes == 2);
     let by_formula = || {
         let usual = values.iter().counts().into_values().max().unwrap_or(0);
-        let is_telling = usual == values.len() || values.len() - usual >= 4;
+        let is_telling = kinds == Kinds::All && (usual == values.len() || values.len() - usual >= 4);
         let term = is_telling.then(|| shortest_formula(points, of_truths, limits)).transpose()?.flatten();
         Ok(term.map(|term| Guess::new(LawShape::Formula, term)))
     };
     let by_pieces = || {
-        let term =
-            (!of_truths).then(|| predicting(points, |inner| piecewise::fitting(inner, Numeration::BINARY, limits)));
+        let term = (!of_truths && kinds == Kinds::All)
+            .then(|| predicting(points, |inner| piecewise::fitting(inner, Numeration::BINARY, limits)));
         Ok(term.transpose()?.flatten().map(|term| Guess::new(LawShape::Formula, term)))
     };
     let candidates = once_with(|| Ok(row.and_then(|row| row.by_residues(of_truths))))
