@@ -18,7 +18,11 @@ pub(super) fn write_code(pattern: &PatternReport, language: Language, out: &mut 
     out.write_all(source_file(language, &pattern.rules, &functions.collect_vec()).as_bytes())
 }
 
+/// Walnut 6 has no comments, but ignores what follows the last `;` or `:`. So the comments come last, with the wide
+/// forms of those two signs.
 pub(super) fn write_walnut(export: &WalnutExport, out: &mut dyn Write) -> io::Result<()> {
+    let steps = &export.proof.steps;
+    steps.iter().try_for_each(|step| writeln!(out, "eval {} \"{}\";", step.name, step.sentence))?;
     let mut text =
         format!("Written by gamelang's `prove`, for Walnut. Every command must print TRUE.\n\n{}\n", export.claim);
     if !export.assumes.is_empty() {
@@ -29,8 +33,8 @@ pub(super) fn write_walnut(export: &WalnutExport, out: &mut dyn Write) -> io::Re
     }
     if !export.proof.automata.is_empty() {
         let files = export.proof.automata.iter().map(|automaton| format!("{}.txt", automaton.name)).join(", ");
-        text += &format!("\nFirst copy these files to Walnut's folder \"Automata Library\": {files}\n");
+        text += &format!("\nFirst copy {files} to Walnut's folder \"Automata Library\".\n");
     }
-    write!(out, "{}", commented(&text, "#"))?;
-    export.proof.steps.iter().try_for_each(|(shows, command)| writeln!(out, "\n{}{command}", commented(shows, "#")))
+    text += &format!("\n{}", steps.iter().map(|step| format!("{}  {}", step.name, step.shows)).join("\n"));
+    write!(out, "\n{}", commented(&text.replace(';', "；").replace(':', "："), "#"))
 }

@@ -184,5 +184,8 @@ fn a_law_with_a_condition_is_found_proved_and_used_where_that_holds() {
     let prove = "prove grundy(W(a, b)) == (a xor b) - 1 for all a, b if a != b\n";
     let used = run(&format!("{prove}print grundy(W(2 ** 40, 5)), winning_moves(W(2 ** 40, 5))")).unwrap();
     assert!(used.ends_with("1099511627780 [W(4, 5)]\n"), "{used}");
-    assert!(run(&format!("{prove}print grundy(W(2 ** 40, 2 ** 40))")).is_err());
+    // On the diagonal that formula would give -1, so another law is needed there.
+    let diagonal =
+        run(&format!("{prove}print grundy(W(2 ** 40, 2 ** 40)), grundy(W(2 ** 40 + 3, 2 ** 40 + 3))")).unwrap();
+    assert!(diagonal.ends_with("\n0 3\n"), "{diagonal}");
 }

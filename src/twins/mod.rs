@@ -9,6 +9,7 @@ mod huge;
 mod kernels;
 mod laws;
 mod shapes;
+mod theorems;
 mod words;
 
 use crate::engine::results::Technique;

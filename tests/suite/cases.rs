@@ -71,6 +71,11 @@ fn other_endings_and_laws() {
 }
 
 #[test]
+fn published_theorems_and_their_near_misses() {
+    check_folder("automata");
+}
+
+#[test]
 fn programs_that_tempt_a_wrong_answer_or_an_abort() {
     check_folder("faults");
 }

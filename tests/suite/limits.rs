@@ -6,13 +6,13 @@ use std::process::Stdio;
 use crate::{command, folder_with, gamelang, gamelang_in};
 
 /// It gives three rows, and then works for ever.
-const STALLING_TABLE: &str = "table count(k < 0 for k in 0..(if n < 3 then 1 else 10 ** 18)) for n in 0..5";
+const STALLING_TABLE: &str = "table max(min(k, 0) for k in 0..(if n < 3 then 1 else 10 ** 18)) for n in 0..5";
 const FINISHED_ROWS: &str = "0,0\n1,0\n2,0\n";
 
 #[test]
 fn limits_end_a_run_with_status_3_and_keep_its_results() {
     let endless = [
-        "print count(k % 3 == 0 for k in 0..10 ** 18)",
+        "print count(k * k % 3 == 0 for k in 0..10 ** 18)",
         "game G(n) { move for k in 1..10 ** 17 if k < 0 -> G(0) } print grundy(G(1))",
         "print any(len(p) == 0 for p in permutations(1..30))",
     ];
@@ -147,7 +147,7 @@ mod signals {
 
     use super::*;
 
-    const ENDLESS: &str = "print 1 print count(k < 0 for k in 0..10 ** 18)";
+    const ENDLESS: &str = "print 1 print any(k < 0 for k in 0..10 ** 18)";
 
     /// Starts a command away from any terminal, and waits for its first line, which has one character.
     fn started(mut command: Command) -> Child {
@@ -199,7 +199,7 @@ mod signals {
     #[test]
     fn ctrl_c_keeps_the_finished_rows() {
         let folder = folder_with(&[]);
-        let stall = "count(k < 0 for k in 0..(if n < 3 then 0 else len(read(\"gate\")) * 10 ** 18))";
+        let stall = "max(min(k, 0) for k in 0..(if n < 3 then 0 else len(read(\"gate\")) * 10 ** 18))";
         let gate = folder.path().join("gate");
         Command::new("mkfifo").arg(&gate).status().unwrap();
         let child =

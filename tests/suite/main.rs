@@ -5,6 +5,7 @@ mod command_line;
 mod diagnostics;
 mod formats;
 mod graph_text;
+mod law_files;
 mod layers;
 mod limits;
 mod manual;

@@ -73,7 +73,7 @@ mod terminal {
         talk(&mut session, ">>> ", "game Heap(n) {", "\n");
         talk(&mut session, "... ", "move for k in 1..n -> Heap(n - k) }", "\n");
         talk(&mut session, ">>> ", "Hea\t(41)", "Grundy value 41");
-        talk(&mut session, ">>> ", "print count(k < 0 for k in 0..10 ** 18)", "Ctrl-C stops");
+        talk(&mut session, ">>> ", "print any(k < 0 for k in 0..10 ** 18)", "Ctrl-C stops");
         session.send_control('c').unwrap();
         session.exp_string("interrupted").unwrap();
         talk(&mut session, ">>> ", "let v = grundy(Heap(41)) * 1000; v", "41000");

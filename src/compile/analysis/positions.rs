@@ -57,8 +57,7 @@ impl FormulaReader<'_> {
             (Kind::Let(..) | Kind::Call(..), _) => self.inside(expr, Self::parts),
             _ => match self.constant(expr)? {
                 Some(Value::Position(position))
-                    if !position.is_win()
-                        && !(position.is_misere() && self.is_lenient())
+                    if !(position.is_win() || (position.is_misere() && self.is_lenient()))
                         && position.part_count() <= 8 =>
                 {
                     let each =

@@ -88,7 +88,10 @@ impl ArgumentForm {
     fn read(&self, value: &Value, coordinates: &mut Vec<i64>) -> Option<()> {
         match self {
             Self::Constant(own) => (own == value).then_some(()),
-            Self::Int | Self::Bool => Some(coordinates.push(value.scalar())),
+            Self::Int | Self::Bool => {
+                coordinates.push(value.scalar());
+                Some(())
+            }
             Self::Tuple(forms) => {
                 forms.iter().enumerate().try_for_each(|(place, form)| form.read(&value.field(place), coordinates))
             }

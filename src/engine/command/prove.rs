@@ -6,7 +6,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::assert::blame;
-use crate::base::{Cause, Fallible, Fault, Problem, overflow};
+use crate::base::{Cause, Fallible, Fault, Problem, Span, overflow};
 use crate::compile::analysis::{FormulaReader, Symbolic};
 use crate::engine::results::{LawOf, Note, Proof, ProofStep, SearchedCases};
 use crate::engine::settings::Strategy;
@@ -90,7 +90,7 @@ pub(super) fn prove(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
 /// This takes the engine's `reduce` rules on trust.
 fn prove_trusting(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
     let searched = search_small_cases(engine, command)?;
-    let claim = engine.world.sources().heading(command.span).trim_start_matches("prove").trim_start().to_owned();
+    let claim = written_claim(engine, command);
     let proof = |steps, obligations| Ok(Proof { claim, steps, assumes: Vec::new(), obligations });
     if command.variables.is_empty() && searched.as_ref().is_some_and(|searched| searched.count > 0) {
         return proof(vec![ProofStep::WorkedOut], Vec::new());
@@ -117,6 +117,14 @@ fn prove_trusting(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
         }
         Err(problem) => Err(problem),
     }
+}
+
+/// The command's text without its first word and its destination.
+fn written_claim(engine: &Engine, command: &Command) -> String {
+    let end = command.destination.as_ref().map_or(command.span.end, |(_, path)| path.start);
+    let heading = engine.world.sources().heading(Span { end, ..command.span });
+    let claim = heading.trim_start_matches("prove").trim();
+    claim.strip_suffix("to").filter(|_| command.destination.is_some()).unwrap_or(claim).trim_end().to_owned()
 }
 
 /// Tries the cases in order of their sum, and fails at the first that is false. Only whole sums count, so that "up to"

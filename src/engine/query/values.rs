@@ -22,6 +22,8 @@ use crate::math::solve::search::{Answer, without_unwinding};
 
 /// Play may reach few of the positions in a box that is too large to fill, so search still has this long.
 const PATIENCE_FOR_A_VALUE: Duration = Duration::from_millis(500);
+/// A box that fits in memory may still have too many moves.
+const PATIENCE_FOR_A_BOX: Duration = Duration::from_secs(10);
 
 /// Bouton's rule: misère Nim is Nim, except that the value is flipped when no heap is above 1.
 #[derive(Clone, Copy)]
@@ -83,8 +85,11 @@ pub(super) fn valuation_within_reach(engine: &mut Engine, position: &Position) -
         return valuation(engine, position).map(Some);
     }
     hunt(engine, &at, LawOf::Values)?;
-    let is_sure = known_law(engine, &at, LawOf::Values).is_some() || can_fill_box(engine, &at.coordinates);
-    let (limits, patience) = (engine.limits.clone(), if is_sure { Duration::MAX } else { PATIENCE_FOR_A_VALUE });
+    if known_law(engine, &at, LawOf::Values).is_some() {
+        return valuation(engine, position).map(Some);
+    }
+    let patience = if can_fill_box(engine, &at.coordinates) { PATIENCE_FOR_A_BOX } else { PATIENCE_FOR_A_VALUE };
+    let limits = engine.limits.clone();
     match limits.attempt(patience, || without_unwinding(engine, |engine| valuation(engine, position))) {
         Err(problem) if problem.cause == Cause::Limit && limits.poll().is_ok() => Ok(None),
         value => Ok(value?),

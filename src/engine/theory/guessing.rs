@@ -49,11 +49,11 @@ struct Hunt<'a> {
     widest: usize,
     seen: usize,
     /// What became of the last guess.
-    setback: Option<Setback>,
+    failed_guess: Option<FailedGuess>,
     undecided_guesses: usize,
 }
 
-enum Setback {
+enum FailedGuess {
     FailsAt(LawShape, Vec<i128>),
     Undecided(LawShape, Problem),
 }
@@ -103,7 +103,7 @@ fn by_tables(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<ProvedLaw
         limits: &limits,
         widest,
         seen: 0,
-        setback: None,
+        failed_guess: None,
         undecided_guesses: 0,
     };
     if let Some(heap_game) = heap_game {
@@ -155,10 +155,10 @@ impl Hunt<'_> {
                 let obligations = [self.premises.clone(), obligations].concat();
                 return Ok(Some(ProvedLaw { law, formula, shape, method, obligations, assumes: Vec::new() }));
             }
-            Ok((Some(point), _)) => self.setback = Some(Setback::FailsAt(shape, point)),
+            Ok((Some(point), _)) => self.failed_guess = Some(FailedGuess::FailsAt(shape, point)),
             Err(problem) => {
                 self.undecided_guesses += usize::from(problem.fault == Some(Fault::AutomatonTooLarge));
-                self.setback.get_or_insert(Setback::Undecided(shape, problem));
+                self.failed_guess.get_or_insert(FailedGuess::Undecided(shape, problem));
             }
         }
         Ok(None)
@@ -166,7 +166,7 @@ impl Hunt<'_> {
 
     /// The largest coordinate at which the last guess has failed.
     fn reach_of_failure(&self) -> Option<usize> {
-        let Some(Setback::FailsAt(_, point)) = &self.setback else { return None };
+        let Some(FailedGuess::FailsAt(_, point)) = &self.failed_guess else { return None };
         point.iter().max().map(|&largest| usize::try_from(largest).unwrap_or(usize::MAX))
     }
 
@@ -195,7 +195,7 @@ impl Hunt<'_> {
         for round in 1.. {
             let points = self.samples(engine, side)?;
             let (mut proved, limits, of_truths) = (None, self.limits, self.of == LawOf::Losses);
-            (self.seen, self.setback) = (side, self.setback.take().filter(|_| self.axes() == 1));
+            (self.seen, self.failed_guess) = (side, self.failed_guess.take().filter(|_| self.axes() == 1));
             guessing::guess(&points, of_truths, kinds, limits, &mut |guess| {
                 if self.is_plausible(engine, guess, side)? {
                     proved = self.prove(guess, Prover::new(limits))?;
@@ -272,11 +272,11 @@ impl Hunt<'_> {
     }
 
     fn failure(&self) -> Problem {
-        let reason = match &self.setback {
-            Some(Setback::FailsAt(shape, point)) => {
+        let reason = match &self.failed_guess {
+            Some(FailedGuess::FailsAt(shape, point)) => {
                 format!("; the best guess ({shape}) fails at {}", point.iter().join(", "))
             }
-            Some(Setback::Undecided(shape, reason)) => {
+            Some(FailedGuess::Undecided(shape, reason)) => {
                 format!("; the best guess ({shape}) is not proved, since {}", reason.message)
             }
             None => String::new(),

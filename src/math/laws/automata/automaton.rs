@@ -172,7 +172,10 @@ impl DfaBuilder<'_> {
             self.spend(if states.len() > MAX_STATES { usize::MAX } else { work })?;
             for (column, &(used, full)) in masks.iter().enumerate() {
                 let from = state.as_ref().filter(|(_, must_be_zero)| must_be_zero & used == 0);
-                let mut add = |new| (states.push(new), states.len() as u32 - 1).1;
+                let mut add = |new| {
+                    states.push(new);
+                    states.len() as u32 - 1
+                };
                 next.push(match from.and_then(|(state, _)| step(state, column)) {
                     Some(after) => *numbers.entry((after, full)).or_insert_with_key(|new| add(Some(new.clone()))),
                     None => *dead.get_or_insert_with(|| add(None)),
@@ -202,7 +205,10 @@ impl DfaBuilder<'_> {
             }
             let (mut numbers, mut firsts) = (HashMap::with_capacity(count), Vec::new());
             let number = |(state, signature)| {
-                *numbers.entry(signature).or_insert_with(|| (firsts.push(state), firsts.len() as u32 - 1).1)
+                *numbers.entry(signature).or_insert_with(|| {
+                    firsts.push(state);
+                    firsts.len() as u32 - 1
+                })
             };
             class = signatures.chunks(width + 1).enumerate().map(number).collect();
             if std::mem::replace(&mut count, firsts.len()) == firsts.len() {

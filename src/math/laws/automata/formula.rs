@@ -136,7 +136,10 @@ impl FirstOrder {
     pub(super) fn renumbered(&self, met: &mut Vec<Var>, nodes: &mut usize) -> Self {
         *nodes += 1;
         let mut number = |var: Var| {
-            met.iter().position(|&old| old == var).unwrap_or_else(|| (met.push(var), met.len() - 1).1) as Var
+            met.iter().position(|&old| old == var).unwrap_or_else(|| {
+                met.push(var);
+                met.len() - 1
+            }) as Var
         };
         match self {
             Self::Linear { sum, is_equation } => {

@@ -69,7 +69,10 @@ impl Relaxation {
             let near = tied.into_iter().fold(dividend.clone(), |near, (of, factor)| {
                 let residue = Residue { of, modulus: modulus.clone() };
                 let place = residues.iter().position(|earlier| *earlier == residue);
-                let place = place.unwrap_or_else(|| (residues.push(residue), residues.len() - 1).1);
+                let place = place.unwrap_or_else(|| {
+                    residues.push(residue);
+                    residues.len() - 1
+                });
                 near.minus(&Term::Var(of).minus(&Term::Var(FIRST_RESIDUE + place as Var)).times(factor))
             });
             done.push((term.clone(), remainder_nearby(&near, modulus)));

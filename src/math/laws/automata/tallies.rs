@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::automaton::too_large;
 use super::formula::FirstOrder;
 use super::relations::{self, Reduction};
-use super::translation::{Case, Quantity, Sum, Translator, beyond_automata, holds, outputs};
+use super::translation::{LinearCase, Quantity, Sum, Translator, beyond_automata, holds, outputs};
 use crate::base::{Fallible, IntOp};
 use crate::math::laws::functions::{DigitTally, NumberFunction};
 use crate::math::laws::linear::LinearForm;
@@ -55,7 +55,7 @@ impl Translator {
     }
 
     /// The cases of `factor` times 2 to the power of a sum, which must be one place and a constant.
-    pub fn power_of_two(&mut self, exponent: &Sum, factor: i128) -> Fallible<Vec<Case>> {
+    pub fn power_of_two(&mut self, exponent: &Sum, factor: i128) -> Fallible<Vec<LinearCase>> {
         match &exponent.atoms[..] {
             [(Quantity::Tally(tally, var), 1)] if tally.is_place() && exponent.constant.abs() <= MAX_PLACE_GAP => {
                 let shift = if exponent.constant < 0 { IntOp::ShiftRight } else { IntOp::ShiftLeft };
@@ -83,7 +83,7 @@ impl Translator {
             // Once one of them is beyond the constant, the sign of the sum is settled.
             _ if by_sign.iter().map(|(_, factor)| factor.signum()).all_equal() => {
                 let most = i64::try_from(sum.constant.abs() + 1).map_err(|_| too_large())?;
-                let way = |case: &Case| Ok(case.close(self.atom(&case.sum, is_equation)?));
+                let way = |case: &LinearCase| Ok(case.close(self.atom(&case.sum, is_equation)?));
                 Ok(FirstOrder::any(
                     reduced(sum, Reduction::AtMost(most))?.iter().map(way).collect::<Fallible<Vec<_>>>()?,
                 ))
@@ -94,21 +94,21 @@ impl Translator {
 }
 
 /// Cases with no tally, whose sums have the same residue as this one.
-pub(super) fn modulo(sum: &Sum, modulus: i128) -> Fallible<Vec<Case>> {
+pub(super) fn modulo(sum: &Sum, modulus: i128) -> Fallible<Vec<LinearCase>> {
     reduced(sum, Reduction::Modulo(modulus.try_into().unwrap_or(i64::MAX)))
 }
 
 /// Replaces each tally by a case for each of its reduced values.
-fn reduced(sum: &Sum, reduction: Reduction) -> Fallible<Vec<Case>> {
+fn reduced(sum: &Sum, reduction: Reduction) -> Fallible<Vec<LinearCase>> {
     let (Reduction::Modulo(values) | Reduction::AtMost(values)) = reduction;
-    let mut cases = vec![Case::of(sum.clone())];
+    let mut cases = vec![LinearCase::of(sum.clone())];
     for (quantity, factor) in &sum.atoms {
         let Quantity::Tally(tally, var) = quantity else { continue };
         if cases.len().saturating_mul(values as usize) > MAX_COMBINATIONS {
             return Err(too_large());
         }
         let by_value = outputs(&relations::reduced_tally(tally, reduction).into(), &[*var]);
-        let replaced = |(case, value): (&Case, &Case)| {
+        let replaced = |(case, value): (&LinearCase, &LinearCase)| {
             Ok(case.then(value).with_sum(case.sum.split(quantity).1.checked_plus(&value.sum, *factor)?))
         };
         cases = cases.iter().cartesian_product(&by_value).map(replaced).collect::<Fallible<_>>()?;

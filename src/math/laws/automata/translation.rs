@@ -41,7 +41,7 @@ pub(super) type Sum = LinearForm<Quantity>;
 
 /// Where the conditions hold, they fix the helpers, and the term is the sum.
 #[derive(Clone)]
-pub(super) struct Case {
+pub(super) struct LinearCase {
     helpers: Vec<Var>,
     conditions: Vec<FirstOrder>,
     pub sum: Sum,
@@ -77,27 +77,27 @@ impl Sum {
     }
 }
 
-impl Case {
-    pub fn of(sum: Sum) -> Case {
-        Case { helpers: Vec::new(), conditions: Vec::new(), sum }
+impl LinearCase {
+    pub fn of(sum: Sum) -> LinearCase {
+        LinearCase { helpers: Vec::new(), conditions: Vec::new(), sum }
     }
 
-    pub fn given(condition: FirstOrder, sum: Sum) -> Case {
-        Case { helpers: Vec::new(), conditions: vec![condition], sum }
+    pub fn given(condition: FirstOrder, sum: Sum) -> LinearCase {
+        LinearCase { helpers: Vec::new(), conditions: vec![condition], sum }
     }
 
-    fn defining(helper: Var, definition: FirstOrder) -> Case {
-        Case { helpers: vec![helper], conditions: vec![definition], sum: Sum::var(helper) }
+    fn defining(helper: Var, definition: FirstOrder) -> LinearCase {
+        LinearCase { helpers: vec![helper], conditions: vec![definition], sum: Sum::var(helper) }
     }
 
     /// The case in which both hold, with the sum of `inner`.
-    pub fn then(&self, inner: &Case) -> Case {
+    pub fn then(&self, inner: &LinearCase) -> LinearCase {
         let conditions = [&self.conditions[..], &inner.conditions].concat();
-        Case { helpers: [&self.helpers[..], &inner.helpers].concat(), conditions, sum: inner.sum.clone() }
+        LinearCase { helpers: [&self.helpers[..], &inner.helpers].concat(), conditions, sum: inner.sum.clone() }
     }
 
-    pub fn with_sum(&self, sum: Sum) -> Case {
-        Case { sum, ..self.clone() }
+    pub fn with_sum(&self, sum: Sum) -> LinearCase {
+        LinearCase { sum, ..self.clone() }
     }
 
     /// The formula that this case applies and `formula` holds there.
@@ -112,10 +112,10 @@ pub(super) fn holds(machine: DigitMachine, vars: &[Var]) -> FirstOrder {
 }
 
 /// A case for each output of a machine.
-pub(super) fn outputs(machine: &Arc<DigitMachine>, vars: &[Var]) -> Vec<Case> {
+pub(super) fn outputs(machine: &Arc<DigitMachine>, vars: &[Var]) -> Vec<LinearCase> {
     let case = |&output: &i64| {
         let gives = FirstOrder::Holds(Relation::Output(machine.clone(), output), vars.to_vec());
-        Case::given(gives, Sum::number(output.into()))
+        LinearCase::given(gives, Sum::number(output.into()))
     };
     machine.outputs.iter().unique().map(case).collect()
 }
@@ -211,7 +211,7 @@ impl Translator {
     }
 
     /// A case whose sum is one variable, which equals the term. It applies nowhere if the term is negative.
-    fn track(&mut self, term: &Term) -> Fallible<(Case, Var)> {
+    fn track(&mut self, term: &Term) -> Fallible<(LinearCase, Var)> {
         let cases = self.flatten(term)?;
         if let [only] = &cases[..]
             && let (0, &[(Quantity::Var(var), 1)]) = (only.sum.constant, &only.sum.atoms[..])
@@ -219,60 +219,60 @@ impl Translator {
             return Ok((only.clone(), var));
         }
         let helper = self.helper();
-        Ok((Case::defining(helper, self.equation(&cases, &Sum::var(helper))?), helper))
+        Ok((LinearCase::defining(helper, self.equation(&cases, &Sum::var(helper))?), helper))
     }
 
-    fn tracks(&mut self, terms: &[Term]) -> Fallible<(Case, Vec<Var>)> {
-        terms.iter().try_fold((Case::of(Sum::ZERO), Vec::new()), |(before, vars), term| {
+    fn tracks(&mut self, terms: &[Term]) -> Fallible<(LinearCase, Vec<Var>)> {
+        terms.iter().try_fold((LinearCase::of(Sum::ZERO), Vec::new()), |(before, vars), term| {
             let (case, var) = self.track(term)?;
             Ok((before.then(&case), [vars, vec![var]].concat()))
         })
     }
 
     /// The formula that the term with these cases equals `value`.
-    fn equation(&mut self, cases: &[Case], value: &Sum) -> Fallible<FirstOrder> {
-        let way = |case: &Case| Ok(case.close(self.atom(&case.sum.checked_plus(value, -1)?, true)?));
+    fn equation(&mut self, cases: &[LinearCase], value: &Sum) -> Fallible<FirstOrder> {
+        let way = |case: &LinearCase| Ok(case.close(self.atom(&case.sum.checked_plus(value, -1)?, true)?));
         Ok(FirstOrder::any(cases.iter().map(way).collect::<Fallible<Vec<_>>>()?))
     }
 
     /// A helper that stands in a relation to the terms, as its last track.
-    fn related(&mut self, relation: Relation, terms: &[Term]) -> Fallible<Case> {
+    fn related(&mut self, relation: Relation, terms: &[Term]) -> Fallible<LinearCase> {
         let ((operands, vars), helper) = (self.tracks(terms)?, self.helper());
-        Ok(Case::defining(helper, operands.close(FirstOrder::Holds(relation, [vars, vec![helper]].concat()))))
+        Ok(LinearCase::defining(helper, operands.close(FirstOrder::Holds(relation, [vars, vec![helper]].concat()))))
     }
 
-    fn by_machine(&mut self, machine: impl Into<Arc<DigitMachine>>, terms: &[Term]) -> Fallible<Vec<Case>> {
+    fn by_machine(&mut self, machine: impl Into<Arc<DigitMachine>>, terms: &[Term]) -> Fallible<Vec<LinearCase>> {
         Ok(vec![self.related(Relation::Output(machine.into(), 1), terms)?])
     }
 
     /// The cases exclude each other, and one of them applies wherever the term has a value.
-    pub fn flatten(&mut self, term: &Term) -> Fallible<Vec<Case>> {
+    pub fn flatten(&mut self, term: &Term) -> Fallible<Vec<LinearCase>> {
         let cases = with_stack(|| self.cases_of(term))?;
-        let has_tally = |case: &Case| case.sum.atoms.iter().any(|(atom, _)| matches!(atom, Quantity::Tally(..)));
+        let has_tally = |case: &LinearCase| case.sum.atoms.iter().any(|(atom, _)| matches!(atom, Quantity::Tally(..)));
         if cases.len() <= MAX_CASES || (cases.len() <= MAX_CASES * MAX_CASES && cases.iter().any(has_tally)) {
             return Ok(cases);
         }
         // The value is its positive part less its negative part.
         let (positive, negative) = (self.helper(), self.helper());
         let merged = match cases.iter().all(|case| case.sum.cover(1) == Sum::ZERO) {
-            true => Case::defining(positive, self.equation(&cases, &Sum::var(positive))?),
+            true => LinearCase::defining(positive, self.equation(&cases, &Sum::var(positive))?),
             false => {
                 let sum = Sum::var(positive).plus(&Sum::var(negative), -1);
                 let one_is_zero = [positive, negative].map(|part| FirstOrder::linear(LinearForm::atom(part), true));
                 let conditions = vec![FirstOrder::any(one_is_zero), self.equation(&cases, &sum)?];
-                Case { helpers: vec![positive, negative], conditions, sum }
+                LinearCase { helpers: vec![positive, negative], conditions, sum }
             }
         };
         if merged.conditions.iter().all(|part| part.is_within(MAX_NODES)) { Ok(vec![merged]) } else { Err(too_large()) }
     }
 
-    fn cases_of(&mut self, term: &Term) -> Fallible<Vec<Case>> {
+    fn cases_of(&mut self, term: &Term) -> Fallible<Vec<LinearCase>> {
         match term {
-            Term::Number(n) => Ok(vec![Case::of(Sum::ZERO.checked_plus(&Sum::number(*n), 1)?)]),
+            Term::Number(n) => Ok(vec![LinearCase::of(Sum::ZERO.checked_plus(&Sum::number(*n), 1)?)]),
             Term::Var(var) if self.exponents.contains(var) => {
-                Ok(vec![Case::of(Sum::atom(Quantity::Tally(DigitTally::TrailingZeros, *var)))])
+                Ok(vec![LinearCase::of(Sum::atom(Quantity::Tally(DigitTally::TrailingZeros, *var)))])
             }
-            Term::Var(var) => Ok(vec![Case::of(Sum::var(*var))]),
+            Term::Var(var) => Ok(vec![LinearCase::of(Sum::var(*var))]),
             Term::Undefined => Ok(Vec::new()),
             Term::Grundy(..) | Term::Opaque(..) => Err(Problem::limit("the value of another game is needed")),
             _ if let Some(value) = term.eval(&[]) => self.cases_of(&number(value)),
@@ -281,13 +281,16 @@ impl Translator {
             _ if let Some((a, b, is_least)) = term.as_extreme() => self.on_pairs(a, b, |this, a, b| {
                 let is_first = this.atom(&a.checked_plus(b, -1)?, false)?;
                 let (first, second) = if is_least { (a, b) } else { (b, a) };
-                Ok(vec![Case::given(is_first.clone(), first.clone()), Case::given(is_first.negated(), second.clone())])
+                Ok(vec![
+                    LinearCase::given(is_first.clone(), first.clone()),
+                    LinearCase::given(is_first.negated(), second.clone()),
+                ])
             }),
             Term::If(condition, then, otherwise) => {
                 let (holds, mut cases) = (self.claim(condition)?, Vec::new());
                 for (applies, branch) in [(holds.clone(), then), (holds.negated(), otherwise)] {
                     if applies.as_constant() != Some(false) {
-                        let given = Case::given(applies, Sum::ZERO);
+                        let given = LinearCase::given(applies, Sum::ZERO);
                         cases.extend(self.flatten(branch)?.iter().map(|case| given.then(case)));
                     }
                 }
@@ -304,8 +307,8 @@ impl Translator {
         &mut self,
         a: &Term,
         b: &Term,
-        join: impl Fn(&mut Self, &Sum, &Sum) -> Fallible<Vec<Case>>,
-    ) -> Fallible<Vec<Case>> {
+        join: impl Fn(&mut Self, &Sum, &Sum) -> Fallible<Vec<LinearCase>>,
+    ) -> Fallible<Vec<LinearCase>> {
         let (a, b, mut cases) = (self.flatten(a)?, self.flatten(b)?, Vec::new());
         for (a, b) in a.iter().cartesian_product(&b) {
             cases.extend(join(self, &a.sum, &b.sum)?.iter().map(|joined| a.then(b).then(joined)));
@@ -314,7 +317,7 @@ impl Translator {
         Ok(cases)
     }
 
-    fn lookup(&mut self, list: &[i64], index: &Term) -> Fallible<Vec<Case>> {
+    fn lookup(&mut self, list: &[i64], index: &Term) -> Fallible<Vec<LinearCase>> {
         if self.numeration.is_metallic() {
             let entries = list.iter().zip(0..).filter(|_| list.len() <= MAX_METALLIC_LIST);
             let chain = entries.fold(None, |rest, (&entry, place)| {
@@ -328,10 +331,11 @@ impl Translator {
         Ok(vec![entry.with_sum(entry.sum.plus(&Sum::number(least.into()), 1))])
     }
 
-    fn function(&mut self, function: &NumberFunction, arguments: &[Term]) -> Fallible<Vec<Case>> {
+    fn function(&mut self, function: &NumberFunction, arguments: &[Term]) -> Fallible<Vec<LinearCase>> {
         let by_outputs = |this: &mut Self, machine: &Arc<DigitMachine>| {
             let (operands, vars) = this.tracks(arguments)?;
-            let closed = |case: Case| Case::given(operands.close(case.close(FirstOrder::constant(true))), case.sum);
+            let closed =
+                |case: LinearCase| LinearCase::given(operands.close(case.close(FirstOrder::constant(true))), case.sum);
             Ok(outputs(machine, &vars).into_iter().map(closed).collect())
         };
         match function {
@@ -356,17 +360,17 @@ impl Translator {
 
     /// This follows `MetallicRoot::times`. The relation between n and its multiple is closed over its own helpers, so
     /// that its automaton is built once.
-    fn root_multiple(&mut self, root: MetallicRoot, argument: &Term) -> Fallible<Vec<Case>> {
+    fn root_multiple(&mut self, root: MetallicRoot, argument: &Term) -> Fallible<Vec<LinearCase>> {
         let ((operand, var), helper) = (self.track(&argument.abs())?, self.helper());
         let (n, multiple) = (Term::Var(var), Term::Var(helper));
         let shifted = NumberFunction::LastTrack(relations::shifted(root.numeration).into());
         let times_ratio = shifted.of(&n.times(root.ratios).plus(-1)).plus(root.numeration.recurrence().0);
         let value = times_ratio.minus(&n.times(root.wholes)).op(IntOp::Divide, &number(root.divisor));
         let relation = self.compare(&choose(n.equals(&number(0)), number(0), value), &multiple, true)?;
-        Ok(vec![Case::defining(helper, operand.close(relation))])
+        Ok(vec![LinearCase::defining(helper, operand.close(relation))])
     }
 
-    fn arithmetic(&mut self, op: IntOp, a: &Sum, b: &Sum) -> Fallible<Vec<Case>> {
+    fn arithmetic(&mut self, op: IntOp, a: &Sum, b: &Sum) -> Fallible<Vec<LinearCase>> {
         let power = |exponent: i128| {
             apply(IntOp::Power, 2, exponent).filter(|&power| power < MAX_MAGNITUDE).ok_or_else(too_large)
         };
@@ -387,20 +391,20 @@ impl Translator {
             (IntOp::Divide, _, Some(divisor)) => return self.divided(a, divisor, false),
             (IntOp::Remainder, _, Some(divisor)) => {
                 let residues = super::tallies::modulo(a, divisor)?;
-                let remainder = |case: &Case| {
+                let remainder = |case: &LinearCase| {
                     Ok(self.divided(&case.sum, divisor, true)?.iter().map(|inner| case.then(inner)).collect_vec())
                 };
                 return residues.iter().map(remainder).flatten_ok().collect();
             }
             _ => Err(beyond_automata(&format!("`{}` of two unknowns", op.symbol()))),
         };
-        Ok(vec![Case::of(sum?)])
+        Ok(vec![LinearCase::of(sum?)])
     }
 
-    fn divided(&mut self, dividend: &Sum, divisor: i128, wants_remainder: bool) -> Fallible<Vec<Case>> {
+    fn divided(&mut self, dividend: &Sum, divisor: i128, wants_remainder: bool) -> Fallible<Vec<LinearCase>> {
         if let Some(n) = dividend.as_number() {
             let result = if wants_remainder { n.rem_euclid(divisor) } else { n.div_euclid(divisor) };
-            return Ok(vec![Case::of(Sum::number(result))]);
+            return Ok(vec![LinearCase::of(Sum::number(result))]);
         }
         // Adding a multiple of the divisor makes the dividend a natural.
         let (cover, quotient, remainder) = (dividend.cover(divisor), self.helper(), self.helper());
@@ -410,7 +414,7 @@ impl Translator {
             self.atom(&rest.checked_plus(&Sum::var(remainder), -1)?, true)?,
         ]);
         let (kept, dropped) = if wants_remainder { (remainder, quotient) } else { (quotient, remainder) };
-        let result = Case::defining(kept, FirstOrder::exists(dropped, relation));
+        let result = LinearCase::defining(kept, FirstOrder::exists(dropped, relation));
         Ok(vec![result.with_sum(result.sum.checked_plus(&cover, if wants_remainder { 0 } else { -1 })?)])
     }
 }

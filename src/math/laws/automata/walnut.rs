@@ -20,9 +20,17 @@ const CONSTANT: Var = Var::MAX;
 
 #[derive(Debug)]
 pub struct WalnutProof {
-    /// What each command shows, and the command. Each prints TRUE.
-    pub steps: Vec<(String, String)>,
+    pub steps: Vec<WalnutStep>,
     pub automata: Vec<WalnutAutomaton>,
+}
+
+/// A sentence that Walnut must find true.
+#[derive(Debug)]
+pub struct WalnutStep {
+    pub name: String,
+    pub sentence: String,
+    /// The same in words.
+    pub shows: String,
 }
 
 /// The commands load it from a file with its name and the ending `.txt`.
@@ -48,17 +56,17 @@ impl WalnutProof {
         let letters: String = title.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         let prefix =
             if letters.starts_with(|c: char| c.is_ascii_alphabetic()) { letters } else { format!("proof_{letters}") };
-        let (vars, relations, automata, mut steps) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (vars, relations, automata) = (Vec::new(), Vec::new(), Vec::new());
         let mut writer =
             WalnutWriter { prover, prefix: &prefix, numeration: Numeration::BINARY, vars, relations, automata };
-        for (place, obligation) in obligations.iter().enumerate() {
-            if obligations[..place].contains(obligation) {
-                continue;
-            }
+        let mut steps: Vec<WalnutStep> = Vec::new();
+        for obligation in obligations {
             for (formula, numeration) in writer.prover.refutation(&obligation.exception)? {
-                let command =
-                    format!("eval {prefix}_step{} \"{}\":", steps.len() + 1, writer.denial(&formula, numeration)?);
-                steps.push((obligation.shows.clone(), command));
+                let sentence = writer.denial(&formula, numeration)?;
+                if steps.iter().all(|earlier| earlier.sentence != sentence) {
+                    let name = format!("{prefix}_step{}", steps.len() + 1);
+                    steps.push(WalnutStep { name, sentence, shows: obligation.shows.clone() });
+                }
             }
         }
         Ok(Self { steps, automata: writer.automata })

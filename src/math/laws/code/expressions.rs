@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Language::{self, Cpp, Gamelang, Python};
-use super::helpers::{self, Helper};
+use super::helpers::{self, HelperFunction};
 use crate::base::{Comparison, IntOp, with_stack};
 use crate::math::laws::functions::{DigitTally, FactorCount, NumberFunction};
 use crate::math::laws::numeration::Numeration;
@@ -57,7 +57,7 @@ impl CodeWriter {
     }
 
     /// Makes sure that a helper of C++ or Python is defined, and gives its name.
-    pub fn require(&mut self, helper: &Helper) -> &'static str {
+    pub fn require(&mut self, helper: &HelperFunction) -> &'static str {
         helper.needs.iter().for_each(|needed| _ = self.require(needed));
         let source = if self.language == Cpp { helper.cpp } else { helper.python };
         self.helpers.extend((!self.helpers.iter().any(|known| known == source)).then(|| source.to_owned()));
@@ -76,7 +76,7 @@ impl CodeWriter {
         free
     }
 
-    fn by_helper<'t>(&mut self, helper: &Helper, arguments: impl IntoIterator<Item = &'t Term>) -> Code {
+    fn by_helper<'t>(&mut self, helper: &HelperFunction, arguments: impl IntoIterator<Item = &'t Term>) -> Code {
         let name = self.require(helper);
         self.call(name, arguments)
     }

@@ -1,38 +1,39 @@
 //! What C++ and Python lack for a law. Each name starts with `law_`, so that it meets none in the user's program.
 
-pub(super) struct Helper {
+pub(super) struct HelperFunction {
     pub name: &'static str,
-    pub needs: &'static [&'static Helper],
+    pub needs: &'static [&'static HelperFunction],
     pub cpp: &'static str,
     /// This is empty where Python has the operation.
     pub python: &'static str,
 }
 
-const fn for_cpp(name: &'static str, needs: &'static [&'static Helper], cpp: &'static str) -> Helper {
-    Helper { name, needs, cpp, python: "" }
+const fn for_cpp(name: &'static str, needs: &'static [&'static HelperFunction], cpp: &'static str) -> HelperFunction {
+    HelperFunction { name, needs, cpp, python: "" }
 }
 
-pub(super) const MIN: Helper =
+pub(super) const MIN: HelperFunction =
     for_cpp("law_min", &[], "static law_int law_min(law_int a, law_int b) { return a < b ? a : b; }");
-pub(super) const MAX: Helper =
+pub(super) const MAX: HelperFunction =
     for_cpp("law_max", &[], "static law_int law_max(law_int a, law_int b) { return a < b ? b : a; }");
-pub(super) const ABS: Helper = for_cpp("law_abs", &[], "static law_int law_abs(law_int n) { return n < 0 ? -n : n; }");
+pub(super) const ABS: HelperFunction =
+    for_cpp("law_abs", &[], "static law_int law_abs(law_int n) { return n < 0 ? -n : n; }");
 
-pub(super) const QUOTIENT: Helper = for_cpp(
+pub(super) const QUOTIENT: HelperFunction = for_cpp(
     "law_quotient",
     &[],
     "// The quotient, rounded down.
 static law_int law_quotient(law_int a, law_int b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }",
 );
 
-pub(super) const REMAINDER: Helper = for_cpp(
+pub(super) const REMAINDER: HelperFunction = for_cpp(
     "law_remainder",
     &[],
     "// The remainder, with the sign of the divisor.
 static law_int law_remainder(law_int a, law_int b) { return (a % b + b) % b; }",
 );
 
-pub(super) const POWER: Helper = for_cpp(
+pub(super) const POWER: HelperFunction = for_cpp(
     "law_power",
     &[],
     "static law_int law_power(law_int base, law_int exponent) {
@@ -40,7 +41,7 @@ pub(super) const POWER: Helper = for_cpp(
 }",
 );
 
-pub(super) const ISQRT: Helper = Helper {
+pub(super) const ISQRT: HelperFunction = HelperFunction {
     name: "law_isqrt",
     needs: &[],
     cpp: "// The square root, rounded down, by Newton's method.
@@ -58,7 +59,7 @@ def law_isqrt(n: int) -> int:
     return root",
 };
 
-pub(super) const TRAILING_ZEROS: Helper = Helper {
+pub(super) const TRAILING_ZEROS: HelperFunction = HelperFunction {
     name: "law_trailing_zeros",
     needs: &[],
     cpp: "static law_int law_trailing_zeros(law_int n) { return n == 0 || n % 2 != 0 ? 0 : 1 + law_trailing_zeros(n / 2); }",
@@ -66,7 +67,7 @@ pub(super) const TRAILING_ZEROS: Helper = Helper {
     return (n & -n).bit_length() - 1",
 };
 
-pub(super) const BIT_LENGTH: Helper = Helper {
+pub(super) const BIT_LENGTH: HelperFunction = HelperFunction {
     name: "law_bit_length",
     needs: &[],
     cpp: "static law_int law_bit_length(law_int n) { return n == 0 ? 0 : 1 + law_bit_length(n / 2); }",
@@ -74,7 +75,7 @@ pub(super) const BIT_LENGTH: Helper = Helper {
     return n.bit_length()",
 };
 
-pub(super) const POPCOUNT: Helper = Helper {
+pub(super) const POPCOUNT: HelperFunction = HelperFunction {
     name: "law_popcount",
     needs: &[],
     cpp: "static law_int law_popcount(law_int n) { return n == 0 ? 0 : n % 2 + law_popcount(n / 2); }",
@@ -82,7 +83,7 @@ pub(super) const POPCOUNT: Helper = Helper {
     return bin(n).count(\"1\")",
 };
 
-pub(super) const WEIGHTS: Helper = Helper {
+pub(super) const WEIGHTS: HelperFunction = HelperFunction {
     name: "law_weights",
     needs: &[],
     cpp: "// The weights of the digits of n, smallest first. Each is a times the last plus b times the one before.
@@ -106,7 +107,7 @@ def law_weights(n: int, a: int, b: int) -> \"list[int]\":
     return weights[::-1]",
 };
 
-pub(super) const LOWEST_TERM: Helper = Helper {
+pub(super) const LOWEST_TERM: HelperFunction = HelperFunction {
     name: "law_lowest_term",
     needs: &[&WEIGHTS],
     cpp: "static law_int law_lowest_term(law_int n, int a, int b) {
@@ -125,7 +126,7 @@ pub(super) const LOWEST_TERM: Helper = Helper {
     return 0",
 };
 
-pub(super) const HIGHEST_TERM: Helper = Helper {
+pub(super) const HIGHEST_TERM: HelperFunction = HelperFunction {
     name: "law_highest_term",
     needs: &[&WEIGHTS],
     cpp: "static law_int law_highest_term(law_int n, int a, int b) {
@@ -136,7 +137,7 @@ pub(super) const HIGHEST_TERM: Helper = Helper {
     return max(law_weights(n, a, b), default=0)",
 };
 
-pub(super) const HAS_FIBONACCI_TERM: Helper = Helper {
+pub(super) const HAS_FIBONACCI_TERM: HelperFunction = HelperFunction {
     name: "law_has_fibonacci_term",
     needs: &[&HIGHEST_TERM],
     cpp: "static law_int law_has_fibonacci_term(law_int n, law_int term) {
@@ -149,7 +150,7 @@ pub(super) const HAS_FIBONACCI_TERM: Helper = Helper {
     return int(n > 0 and law_highest_term(n, 1, 1) == term)",
 };
 
-pub(super) const SCORE: Helper = Helper {
+pub(super) const SCORE: HelperFunction = HelperFunction {
     name: "law_score",
     needs: &[&WEIGHTS],
     cpp: "// The sum of the scores of the digits.
@@ -171,7 +172,7 @@ def law_score(n: int, a: int, b: int, scores: \"tuple[int, ...]\") -> int:
     return total",
 };
 
-const SMALLEST_FACTOR: Helper = Helper {
+const SMALLEST_FACTOR: HelperFunction = HelperFunction {
     name: "law_smallest_factor",
     needs: &[],
     cpp: "static long long law_smallest_factor(long long n) {
@@ -187,7 +188,7 @@ const SMALLEST_FACTOR: Helper = Helper {
     return p if p * p <= n else n",
 };
 
-pub(super) const FACTORS: Helper = Helper {
+pub(super) const FACTORS: HelperFunction = HelperFunction {
     name: "law_factors",
     needs: &[&SMALLEST_FACTOR],
     cpp: "static law_int law_factors(law_int n) { return n < 2 ? 0 : 1 + law_factors(n / law_smallest_factor(n)); }",
@@ -198,7 +199,7 @@ pub(super) const FACTORS: Helper = Helper {
     return count",
 };
 
-pub(super) const ODD_FACTORS: Helper = Helper {
+pub(super) const ODD_FACTORS: HelperFunction = HelperFunction {
     name: "law_odd_factors",
     needs: &[&FACTORS],
     cpp: "static law_int law_odd_factors(law_int n) { return law_factors(n / (n & -n)); }",
@@ -206,7 +207,7 @@ pub(super) const ODD_FACTORS: Helper = Helper {
     return law_factors(n // (n & -n))",
 };
 
-pub(super) const DISTINCT_FACTORS: Helper = Helper {
+pub(super) const DISTINCT_FACTORS: HelperFunction = HelperFunction {
     name: "law_distinct_factors",
     needs: &[&SMALLEST_FACTOR],
     cpp: "static law_int law_distinct_factors(law_int n) {
@@ -223,7 +224,7 @@ pub(super) const DISTINCT_FACTORS: Helper = Helper {
     return count",
 };
 
-pub(super) const RANK_OF_SMALLEST_FACTOR: Helper = Helper {
+pub(super) const RANK_OF_SMALLEST_FACTOR: HelperFunction = HelperFunction {
     name: "law_rank_of_smallest_factor",
     needs: &[&SMALLEST_FACTOR],
     cpp: "static law_int law_rank_of_smallest_factor(law_int n) {

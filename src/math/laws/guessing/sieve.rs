@@ -35,7 +35,7 @@ pub struct Sieve {
 struct Striker<'a> {
     machine: &'a DigitMachine,
     dead: Option<u32>,
-    grid: &'a Grid,
+    grid: &'a BlockGrid,
     /// What the given numbers add to the column at each place, lowest first.
     given: Vec<usize>,
     /// The offsets that are struck in a block, by the state at its corner and the given digits inside it.
@@ -44,7 +44,7 @@ struct Striker<'a> {
 }
 
 /// A box whose sides have been rounded up to whole blocks.
-struct Grid {
+struct BlockGrid {
     sides: Vec<usize>,
     strides: Vec<usize>,
     /// The side of a block is 2 to this power.
@@ -80,7 +80,7 @@ impl Sieve {
 
     /// The lost positions in a box that holds every value of each bool. `None` if that takes more steps than the budget.
     pub fn lost_positions(&mut self, sides: &[usize], budget: u64, limits: &Limits) -> Fallible<Option<SparseTable>> {
-        let (side, grid) = (sides.iter().copied().max().unwrap_or(1), Grid::around(sides));
+        let (side, grid) = (sides.iter().copied().max().unwrap_or(1), BlockGrid::around(sides));
         if self.expected_steps(side) > budget as f64 {
             return Ok(None);
         }
@@ -112,7 +112,7 @@ impl Sieve {
     }
 }
 
-impl Grid {
+impl BlockGrid {
     fn around(sides: &[usize]) -> Self {
         let block_places = (BLOCK_BITS / sides.len()).max(1);
         let sides = sides.iter().map(|side| side.next_multiple_of(1 << block_places)).collect_vec();
@@ -126,7 +126,7 @@ impl Grid {
 }
 
 impl<'a> Striker<'a> {
-    fn new(machine: &'a DigitMachine, grid: &'a Grid, digits: usize) -> Self {
+    fn new(machine: &'a DigitMachine, grid: &'a BlockGrid, digits: usize) -> Self {
         Self { machine, dead: machine.dead_state(), grid, given: vec![0; digits], patterns: HashMap::new(), steps: 0 }
     }
 

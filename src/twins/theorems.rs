@@ -1,0 +1,189 @@
+//! Tests learned laws against search, on games of several heaps, and the prover on near misses of known theorems.
+
+use fastrand::Rng;
+use itertools::Itertools;
+
+use crate::engine::WarmUp;
+use crate::{ErrorKind, Runner};
+
+const WYTHOFF: &str = "move for k in 1..a -> G(a - k, b)  move for k in 1..b -> G(a, b - k)
+    move for k in 1..min(a, b) -> G(a - k, b - k)";
+
+fn plain(program: &str) -> String {
+    Runner::new().plain(true).run(program).unwrap_or_else(|error| panic!("{program}\n{error}"))
+}
+
+fn random_rules(random: &mut Rng) -> String {
+    let (i, j) = (random.u8(1..4), random.u8(..3));
+    let families = [
+        WYTHOFF.to_owned(),
+        format!("move for k in {i}..a -> G(a - k, b)  move for k in 1..b -> G(a, b - k)"),
+        format!("move for k in 2..a -> G(a - k, b + 1)  move for k in {}..b -> G(a + 1, b - k)", i + 1),
+        format!("move for (i, j) in [({i}, {j}), (1, 2)] if i <= a and j <= b -> G(a - i, b - j)"),
+        format!("move for k in 1..min(a, b) -> G(a - k, {} * k)", 1 + j % 2),
+        format!("move for k in 1..min(a, b + {j}) -> G(a - k, b)"),
+        "move if a > 0 -> G(a / 2, b)  move if b > 0 -> G(a, b - 1)  move if a > 0 -> G(a - 1, b)".to_owned(),
+    ];
+    let extras = [String::new(), format!("end if a + b <= {j}"), format!("move if a == {i} and b == {j} -> G(0, 0)")];
+    format!("game G(a, b) {{ {}  {} }}\n", random.choice(families).unwrap(), random.choice(extras).unwrap())
+}
+
+#[test]
+fn a_law_that_pattern_proves_holds_beyond_its_table() {
+    let (mut random, mut proved) = (super::seeded(171), 0);
+    for _ in 0..10 {
+        let (rules, position) =
+            (random_rules(&mut random), if random.u8(..3) == 0 { "misere(G(a, b))" } else { "G(a, b)" });
+        let found =
+            Runner::new().run(&format!("{rules}pattern loses({position}) for a in 0..12 for b in 0..12")).unwrap();
+        if found.contains("This is proved") && found.contains("for all naturals") {
+            let code = found.lines().filter(|line| line.starts_with("    ")).join("\n");
+            plain(&format!("{rules}{code}\nassert law(a, b) == loses({position}) for a in 0..70 for b in 0..70"));
+            proved += 1;
+        }
+    }
+    assert!(proved >= 5, "only {proved} were proved");
+}
+
+#[test]
+fn winners_and_moves_by_a_law_of_the_lost_positions_are_those_of_search() {
+    let mut random = super::seeded(172);
+    let lost = [
+        (WYTHOFF, "min(a, b) == (abs(a - b) + isqrt(5 * (a - b) ** 2)) / 2"),
+        ("move for k in 1..min(a, b) -> G(a - k, 2 * k)", "a == 0 or b < last(zeckendorf(a))"),
+        ("move for k in 1..min(a, b) -> G(a - k, k)", "a == 0 or b < a & -a"),
+        ("move for k in 1..min(a, b) -> G(a - k, b)", "a % (b + 1) == 0"),
+    ];
+    for (rules, law) in lost {
+        let mut near = |base: u32| (0..4).map(|_| base + random.u32(..40)).collect_vec();
+        let question =
+            format!("print wins(G(a, b)), winning_moves(G(a, b)) for a in {:?} for b in {:?}", near(1001), near(0));
+        let mut runner = Runner::new();
+        runner.settings.huge = 1000;
+        let game = format!("game G(a, b) {{ {rules} }}\n");
+        let by_law = runner.run(&format!("{game}prove loses(G(a, b)) == ({law}) for all a, b\n{question}")).unwrap();
+        assert!(by_law.ends_with(&plain(&format!("{game}{question}"))), "{game}{by_law}");
+    }
+}
+
+/// Asserts that the automata, with no help from search, find this counter-example or none, and prove nothing.
+fn assert_refused(program: &str, counter_example: &str) -> bool {
+    let mut runner = Runner::new();
+    runner.settings.searched_cases = 3;
+    let error = runner.run(program).expect_err(program);
+    let is_refuted = error.kind() == ErrorKind::Refuted;
+    assert!(error.to_string().contains(if is_refuted { counter_example } else { "not decided" }), "{program}\n{error}");
+    is_refuted
+}
+
+#[test]
+fn a_claim_that_leaves_a_theorem_only_far_out_is_not_proved() {
+    let mut random = super::seeded(173);
+    let theorems = [
+        (WYTHOFF, "loses(G(a, b))", "min(a, b) == (abs(a - b) + isqrt(5 * (a - b) ** 2)) / 2"),
+        ("move for k in 1..min(a, b) -> G(a - k, 2 * k)", "loses(G(a, b))", "a == 0 or b < last(zeckendorf(a))"),
+        ("move for k in 1..min(a, b) -> G(a - k, b)", "grundy(G(a, b)) == 0", "a % (b + 1) == 0"),
+        (
+            "move if a > 0 -> G(a - 1, b)  move if a > 0 -> G(a / 2, b)",
+            "wins(G(a, b))",
+            "a > 0 and trailing_zeros(a) % 2 == 0",
+        ),
+        ("move for k in 1..min(a, 3) -> G(a - k, b)", "loses(misere(G(a, b)))", "a % 4 == 1"),
+    ];
+    let mut refuted = 0;
+    for (rules, subject, law) in theorems {
+        let claim = |spoilt: &str| {
+            format!("game G(a, b) {{ {rules} }} prove ({subject}) == (({law}) != ({spoilt})) for all a, b")
+        };
+        assert!(Runner::new().run(&claim("false")).unwrap().starts_with("proved"));
+        let (a, b) = (random.u32(10_000..200_000), random.u32(..9));
+        refuted += u32::from(assert_refused(&claim(&format!("a == {a} and b == {b}")), &format!("a={a}")));
+    }
+    assert!(refuted >= 3, "only {refuted} were refuted");
+}
+
+#[test]
+fn rules_that_leave_a_theorem_only_far_out_do_not_get_its_proof() {
+    let mut random = super::seeded(174);
+    let (gap, far) = (random.i64(5_000..20_000), random.i64(1_000_000..1_000_000_000));
+    let lower = (gap + (5 * gap * gap).isqrt()) / 2;
+    let near_misses = [
+        (
+            format!("{WYTHOFF}  move if a == {lower} and b == a + {gap} -> G(0, 0)"),
+            "loses(G(a, b)) == (min(a, b) == (abs(a - b) + isqrt(5 * (a - b) ** 2)) / 2)",
+        ),
+        (
+            format!("move for k in 1..min(a, b) if b != {far} or k != 2 -> G(a - k, b)"),
+            "grundy(G(a, b)) == a % (b + 1)",
+        ),
+        (
+            format!("move for m in [a - 1, a / 2] if a > 0 and a != 2 * {far} + 1 -> G(m, b)"),
+            "loses(G(a, b)) == (a == 0 or trailing_zeros(a) % 2 == 1)",
+        ),
+        (
+            format!("move for k in 1..min(a, 3) -> G(a - k, b)  end if a == 4 * {far} + 1"),
+            "loses(misere(G(a, b))) == (a % 4 == 1)",
+        ),
+        (
+            format!(
+                "move for k in 0..<a -> G(k, a - 1 - k)  move for k in 0..<b if k != {far} -> G(k, b - 1 - k)  end if a == {far}"
+            ),
+            "grundy(G(a, b)) == trailing_zeros((a | b) + 1)",
+        ),
+    ];
+    for (rules, claim) in near_misses {
+        assert_refused(&format!("game G(a, b) {{ {rules} }} prove {claim} for all a, b"), "a=");
+    }
+}
+
+#[test]
+fn taking_up_to_a_function_of_the_heap_is_valued_as_search_does() {
+    let mut random = super::seeded(175);
+    let (divisor, offset) = (random.u8(2..7), random.u8(..3));
+    let bounds = [
+        format!("(n - {offset}) / {divisor}"),
+        format!("isqrt(n) / {}", 1 + offset),
+        format!("min(isqrt(2 * n), n / {divisor})"),
+        "bit_length(n)".to_owned(),
+        // These break the conditions of the recurrence, but only beyond the heaps that are tried one by one.
+        "n / 3 + (if n >= 1100 then 2 else 0)".to_owned(),
+        "min(isqrt(n), max(1500 - n, 1))".to_owned(),
+    ];
+    for most in bounds {
+        let program = format!(
+            "game G(n) {{ move for k in 1..{most} -> G(n - k) }}
+            print grundy(G(n)), winning_moves(G(n) + Nim(2)) for n in 1700..1720"
+        );
+        let mut runner = Runner::new();
+        runner.settings.huge = 1000;
+        assert_eq!(runner.run(&program).unwrap(), plain(&program), "{program}");
+    }
+}
+
+#[test]
+fn counts_and_sums_on_automata_are_those_of_the_loop() {
+    let mut random = super::seeded(176);
+    for round in 0..12 {
+        let (n, step) = (random.u32(80..110), random.u8(1..4));
+        let test = random.choice([
+            "loses(G(a, b))",
+            "wins(Nim(a) + Nim(2 * a) + Nim(b))",
+            "popcount(a xor b) % 3 == 1",
+            "a > 0 and last(zeckendorf(a)) > b",
+            "isqrt(2 * a * a) <= b",
+        ]);
+        let (test, modulus) = (test.unwrap(), random.choice(["", ", modulus = 97"]).unwrap());
+        let clauses = format!("for a in 0..n by {step} for b in {}..n", random.choice(["0", "a / 2"]).unwrap());
+        let program = format!(
+            "game G(a, b) {{ {WYTHOFF} }}
+            fn totals(n) = (count({test} {clauses}{modulus}), sum(2 * a - 3 * b + 1 {clauses} if {test}{modulus}))
+            print totals(n) for n in [3, {n}]"
+        );
+        let mut runner = Runner::new();
+        (runner.settings.huge, runner.settings.first_hunt) = (10, std::time::Duration::from_secs(100));
+        if round % 2 == 0 {
+            runner.settings.warm_up = WarmUp::of_steps(0);
+        }
+        assert_eq!(runner.run(&program).unwrap(), plain(&program), "{program}");
+    }
+}
