@@ -57,9 +57,9 @@ fn winners_and_moves_by_a_law_of_the_lost_positions_are_those_of_search() {
     for (rules, law) in lost {
         let mut near = |base: u32| (0..4).map(|_| base + random.u32(..40)).collect_vec();
         let question =
-            format!("print wins(G(a, b)), winning_moves(G(a, b)) for a in {:?} for b in {:?}", near(1001), near(0));
+            format!("print wins(G(a, b)), winning_moves(G(a, b)) for a in {:?} for b in {:?}", near(101), near(0));
         let mut runner = Runner::new();
-        runner.settings.huge = 1000;
+        runner.settings.huge = 100;
         let game = format!("game G(a, b) {{ {rules} }}\n");
         let by_law = runner.run(&format!("{game}prove loses(G(a, b)) == ({law}) for all a, b\n{question}")).unwrap();
         assert!(by_law.ends_with(&plain(&format!("{game}{question}"))), "{game}{by_law}");

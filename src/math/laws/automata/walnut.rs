@@ -150,10 +150,9 @@ impl WalnutWriter<'_, '_> {
         }
         let machine = self.prover.machine_of(relation, self.numeration)?;
         let (dead, mut text) = (machine.dead_state(), vec![number_system(self.numeration)?; machine.tracks].join(" "));
-        for (row, state) in
-            machine.next.chunks(machine.width()).zip(0..).filter(|&(_, state)| state == 0 || Some(state) != dead)
-        {
-            let _ = write!(text, "\n\n{state} {}", machine.outputs[state as usize]);
+        // Walnut needs states that are numbered without a gap, so the dead one stays, with no way in or out.
+        for (state, row) in machine.next.chunks(machine.width()).enumerate() {
+            let _ = write!(text, "\n\n{state} {}", machine.outputs[state]);
             for (column, to) in row.iter().enumerate().filter(|&(_, &to)| Some(to) != dead) {
                 let digits = (0..machine.tracks).map(|track| self.numeration.digit_in(column, track));
                 let _ = write!(text, "\n{} -> {to}", digits.format(" "));
