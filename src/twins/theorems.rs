@@ -1,9 +1,12 @@
 //! Tests learned laws against search, on games of several heaps, and the prover on near misses of known theorems.
 
+use std::time::Duration;
+
 use fastrand::Rng;
 use itertools::Itertools;
 
 use crate::engine::WarmUp;
+use crate::engine::results::Technique;
 use crate::{ErrorKind, Runner};
 
 const WYTHOFF: &str = "move for k in 1..a -> G(a - k, b)  move for k in 1..b -> G(a, b - k)
@@ -11,6 +14,15 @@ const WYTHOFF: &str = "move for k in 1..a -> G(a - k, b)  move for k in 1..b -> 
 
 fn plain(program: &str) -> String {
     Runner::new().plain(true).run(program).unwrap_or_else(|error| panic!("{program}\n{error}"))
+}
+
+/// Runs a program with positions above `huge` taken for huge, and tells whether a law stood in for search.
+fn by_laws(program: &str, huge: i64) -> (String, bool) {
+    let mut runner = Runner::new();
+    (runner.settings.huge, runner.settings.first_hunt) = (huge, Duration::from_secs(100));
+    let (output, techniques) = runner.run_with(program, |session| session.stats().techniques);
+    let has_used_a_law = techniques.into_iter().any(|(_, used)| used.contains(&Technique::ProvedLaw));
+    (output.unwrap_or_else(|error| panic!("{program}\n{error}")), has_used_a_law)
 }
 
 fn random_rules(random: &mut Rng) -> String {
@@ -58,11 +70,109 @@ fn winners_and_moves_by_a_law_of_the_lost_positions_are_those_of_search() {
         let mut near = |base: u32| (0..4).map(|_| base + random.u32(..40)).collect_vec();
         let question =
             format!("print wins(G(a, b)), winning_moves(G(a, b)) for a in {:?} for b in {:?}", near(101), near(0));
-        let mut runner = Runner::new();
-        runner.settings.huge = 100;
         let game = format!("game G(a, b) {{ {rules} }}\n");
-        let by_law = runner.run(&format!("{game}prove loses(G(a, b)) == ({law}) for all a, b\n{question}")).unwrap();
-        assert!(by_law.ends_with(&plain(&format!("{game}{question}"))), "{game}{by_law}");
+        let (output, has_used_a_law) =
+            by_laws(&format!("{game}prove loses(G(a, b)) == ({law}) for all a, b\n{question}"), 100);
+        assert!(has_used_a_law && output.ends_with(&plain(&format!("{game}{question}"))), "{game}{output}");
+    }
+}
+
+#[test]
+fn laws_of_bools_tuples_lists_misere_play_and_large_constants_give_the_answers_of_search() {
+    let mut random = super::seeded(177);
+    let (most, large) = (random.u8(2..5), random.u16(2001..2100));
+    let games = [
+        (format!("G(n) {{ move for k in [1, {most}] if k <= n -> G(n - k) }}"), "misere(G(n))".to_owned()),
+        (
+            format!(
+                "G(may_pass: bool, n) {{ move for k in 1..min(n, {most}) -> G(may_pass, n - k)  move if may_pass and n > 0 -> G(false, n) }}"
+            ),
+            "G(n % 3 > 0, n)".to_owned(),
+        ),
+        (
+            "G(p: (int, int)) { move for k in 0..<p[1] -> G((p[0], k))  move if p[0] > 0 -> G((p[0] - 1, p[1])) }"
+                .to_owned(),
+            "G((n, n % 4))".to_owned(),
+        ),
+        (
+            "G(h: [int]) { move for i in 0..<len(h) if h[i] > i -> G(replace_at(h, i, h[i] - i - 1)) }".to_owned(),
+            "G([n % 5, n])".to_owned(),
+        ),
+        ("G(m, n) { move for k in [m, 1] if k <= n -> G(m, n - k) }".to_owned(), format!("G({most}, n)")),
+        ("G(n, m) { move for k in 1..min(n, m) -> G(n - k, m) }".to_owned(), format!("G(n, {large})")),
+    ];
+    for (game, position) in games {
+        let program = format!("game {game} print wins({position}), winning_moves({position}) for n in 2200..2212");
+        assert_eq!(by_laws(&program, 2000), (plain(&program), true), "{program}");
+    }
+}
+
+fn random_expression(random: &mut Rng, depth: u32) -> String {
+    let Some(depth) = depth.checked_sub(1) else {
+        return random.choice(["a", "b", "a", "(a - b)", "(b - 3)", "2", "-1"]).unwrap().to_owned();
+    };
+    let forms = [
+        "(X + Y)",
+        "(X - Y)",
+        "(X / Y)",
+        "(X % Y)",
+        "(X / -2)",
+        "(X & -X)",
+        "(X xor Y)",
+        "min(X, Y)",
+        "abs(X)",
+        "[4, 0, 7][X]",
+        "isqrt(5 * X * X)",
+        "isqrt(X ** 2)",
+        "isqrt(X ** 2 / 2)",
+        "(trailing_zeros(X) % 2)",
+        "(popcount(X) % 3)",
+        "2 ** bit_length(X)",
+        "last(zeckendorf(X))",
+        "first(zeckendorf(X), default = Y)",
+        "(count(d == 1 for d in digits(X, 3)) % 2)",
+        "sort([X, Y, 3])[1]",
+    ];
+    let [x, y] = [(); 2].map(|()| format!("({})", random_expression(random, depth)));
+    random.choice(forms).unwrap().replace('X', &x).replace('Y', &y)
+}
+
+#[test]
+fn the_prover_reads_an_expression_as_the_interpreter_does() {
+    let (mut random, mut decided) = (super::seeded(178), 0);
+    for _ in 0..300 {
+        let (expression, a, b) = (random_expression(&mut random, 2), random.u8(2..40), random.u8(..9));
+        let value = Runner::new().plain(true).run(&format!("let a = {a} let b = {b} print {expression}"));
+        let prove = |claim: String| {
+            let mut runner = Runner::new();
+            runner.settings.searched_cases = 1;
+            runner.run(&format!("prove a != {a} or b != {b} or {claim} for all a, b"))
+        };
+        let Ok(value) = value else {
+            assert!(prove(format!("{expression} >= 0 or true")).is_err(), "{expression} has no value at {a}, {b}");
+            continue;
+        };
+        assert!(prove(format!("{expression} != {value}")).is_err(), "{expression} is {value} at {a}, {b}");
+        match prove(format!("{expression} == {value}")) {
+            Ok(_) => decided += 1,
+            Err(error) => assert!(!error.to_string().contains("disagree"), "{error}"),
+        }
+    }
+    assert!(decided > 100, "only {decided} were decided");
+}
+
+#[test]
+fn a_law_with_a_condition_serves_no_part_beyond_it() {
+    let mut random = super::seeded(179);
+    for _ in 0..6 {
+        let mut parts = ["Nim(1)", "Nim(1)", "H(n)"];
+        random.shuffle(&mut parts);
+        let rules = format!(
+            "game H(n) {{ move for k in 0..<n if n < 5000 -> H(k) }}  game G(n) {{ move if n >= 5000 -> {} }}",
+            parts.join(" + ")
+        );
+        let lemma = format!("prove grundy(H(n)) == n for all n if n <= {}", random.u16(10..4000));
+        assert_refused(&format!("{rules} {lemma} prove grundy(G(n)) == 0 for all n"), "n=5000");
     }
 }
 
@@ -149,14 +259,33 @@ fn taking_up_to_a_function_of_the_heap_is_valued_as_search_does() {
         "n / 3 + (if n >= 1100 then 2 else 0)".to_owned(),
         "min(isqrt(n), max(1500 - n, 1))".to_owned(),
     ];
-    for most in bounds {
+    for (place, most) in bounds.into_iter().enumerate() {
         let program = format!(
             "game G(n) {{ move for k in 1..{most} -> G(n - k) }}
             print grundy(G(n)), winning_moves(G(n) + Nim(2)) for n in 1700..1720"
         );
-        let mut runner = Runner::new();
-        runner.settings.huge = 1000;
-        assert_eq!(runner.run(&program).unwrap(), plain(&program), "{program}");
+        let (output, has_used_a_law) = by_laws(&program, 1000);
+        assert_eq!(output, plain(&program), "{program}");
+        assert!(has_used_a_law || place >= 4, "{program}");
+    }
+}
+
+#[test]
+fn the_recurrence_hides_no_mistake_in_the_rules() {
+    for mistake in ["[1, 2][n / 5000]", "7 / (n - 5000)", "isqrt(5000 - n)"] {
+        let program =
+            format!("game G(n) {{ move for k in 1..n / 2 let x = {mistake} -> G(n - k) }} print grundy(G(10 ** 12))");
+        assert!(Runner::new().run(&program).is_err(), "{program}");
+    }
+}
+
+#[test]
+fn compiled_code_hands_a_long_count_to_the_automata() {
+    for clauses in
+        ["for a in 0..1 for b in a..n", "for a in [0, 1] for b in a..2 * n - n", "for b in 0..n for a in 0..min(b, 1)"]
+    {
+        let program = format!("fn f(n) = count(b % 3 == 0 {clauses}) print f(n) for n in [30, 3 * 10 ** 15]");
+        assert_eq!(super::eager().run(&program).as_deref(), Ok("21\n2000000000000001\n"), "{program}");
     }
 }
 
@@ -180,7 +309,7 @@ fn counts_and_sums_on_automata_are_those_of_the_loop() {
             print totals(n) for n in [3, {n}]"
         );
         let mut runner = Runner::new();
-        (runner.settings.huge, runner.settings.first_hunt) = (10, std::time::Duration::from_secs(100));
+        (runner.settings.huge, runner.settings.first_hunt) = (10, Duration::from_secs(100));
         if round % 2 == 0 {
             runner.settings.warm_up = WarmUp::of_steps(0);
         }

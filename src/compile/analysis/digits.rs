@@ -18,7 +18,10 @@ fn split_product(term: &Term, unknowns: &mut Vec<Term>) -> Option<i128> {
         Term::Binary(IntOp::Power, base, exponent) if exponent.eval(&[]) == Some(2) => {
             split_product(base, unknowns)?.checked_mul(split_product(base, unknowns)?)
         }
-        _ => (unknowns.push(term.clone()), Some(1)).1,
+        _ => {
+            unknowns.push(term.clone());
+            Some(1)
+        }
     }
 }
 
@@ -54,9 +57,18 @@ impl FormulaReader<'_> {
         let outer = std::mem::replace(&mut self.reads_products, true);
         let square = self.term(square);
         self.reads_products = outer;
-        let what =
-            "`isqrt` of an unknown, unless it has the form `isqrt(5 * n * n)`, with a root such as that of 2, 5 or 13";
-        root_of(&square?).ok_or_else(|| unsupported(what, place))
+        let square = square?;
+        match root_of(&square) {
+            Some(root) => Ok(root),
+            None if self.reads_products => {
+                self.hazard(square.below(&number(0)), "this argument can be below 0", place);
+                Ok(NumberFunction::Isqrt.of(&square))
+            }
+            None => Err(unsupported(
+                "`isqrt` of an unknown, unless it has the form `isqrt(5 * n * n)`, with a root such as that of 2, 5 or 13",
+                place,
+            )),
+        }
     }
 
     /// Reads a built-in that takes a number apart, or that takes such a list of digits.
@@ -111,7 +123,10 @@ impl FormulaReader<'_> {
         let (term, is_empty) = (function(Numeration::FIBONACCI).of(n), n.equals(&number(0)));
         match default {
             Some(default) => Some(choose(is_empty, default.term()?, term)),
-            None => (self.hazard(is_empty, "this list can be empty", place), Some(term)).1,
+            None => {
+                self.hazard(is_empty, "this list can be empty", place);
+                Some(term)
+            }
         }
     }
 

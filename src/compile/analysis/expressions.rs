@@ -12,7 +12,7 @@ use crate::language::value::{Type, Value};
 use crate::math::laws::evaluation::apply;
 use crate::math::laws::functions::NumberFunction;
 use crate::math::laws::numeration::Numeration;
-use crate::math::laws::term::{Claim, LawOf, Term, all, any, choose, exists, number};
+use crate::math::laws::term::{Claim, LawOf, Term, all, any, choose, each_of, exists, number};
 
 /// A term is a tree, so a `let` that is used twice doubles it.
 const MAX_TERM_SIZE: usize = 20_000;
@@ -149,7 +149,7 @@ impl FormulaReader<'_> {
                     this.path.extend(links.last().cloned());
                     left = right;
                 }
-                Ok(if links.len() == 1 { links.remove(0) } else { all(links) })
+                Ok(each_of(links))
             })?),
             Kind::Not(inner) => Symbolic::Bool(self.claim(inner)?.negated()),
             Kind::And(a, b) | Kind::Or(a, b) => {
@@ -168,7 +168,7 @@ impl FormulaReader<'_> {
                 }
                 let a = self.scoped(Some(condition.clone()), |this| this.symbolic(then))?;
                 let b = self.scoped(Some(condition.negated()), |this| this.symbolic(otherwise))?;
-                a.or_else(&condition, &b).ok_or_else(unreadable)?
+                a.if_else(&condition, &b).ok_or_else(unreadable)?
             }
             Kind::Let(..) | Kind::Call(..) => self.inside(expr, Self::symbolic)?,
             Kind::Tuple(members) | Kind::List(members) => {
@@ -183,7 +183,8 @@ impl FormulaReader<'_> {
 
     fn arithmetic(&mut self, op: IntOp, a: &Term, b: &Term, place: Span) -> Fallible<Term> {
         let is_linear = match (op, a.eval(&[]), b.eval(&[])) {
-            _ if self.is_lenient() || self.reads_products => true,
+            _ if self.is_lenient() => true,
+            (IntOp::Multiply, ..) | (IntOp::Power, _, Some(2)) if self.reads_products => true,
             (IntOp::And, ..)
                 if let Some(n) =
                     [(a, b), (b, a)].into_iter().find_map(|(n, other)| (*other == number(0).minus(n)).then_some(n)) =>
@@ -323,7 +324,7 @@ impl FormulaReader<'_> {
             Role::Wins => {
                 return Ok(Symbolic::Bool(self.value(written[0], LawOf::Losses)?.equals(&number(0)).negated()));
             }
-            Role::Isqrt if self.is_lenient() || self.reads_products => {
+            Role::Isqrt if self.is_lenient() => {
                 return Ok(Symbolic::Int(NumberFunction::Isqrt.of(&self.term(written[0])?)));
             }
             Role::Isqrt => return self.square_root(written[0], expr.span).map(Symbolic::Int),

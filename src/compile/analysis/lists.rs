@@ -13,14 +13,14 @@ const MAX_SORTED: usize = 4;
 
 impl Symbolic {
     /// The value that is `self` where the condition holds, and `otherwise` elsewhere.
-    pub(super) fn or_else(&self, condition: &Claim, otherwise: &Symbolic) -> Option<Symbolic> {
+    pub(super) fn if_else(&self, condition: &Claim, otherwise: &Symbolic) -> Option<Symbolic> {
         Some(match (self.term().zip(otherwise.term()), self.claim().zip(otherwise.claim())) {
             _ if let Some(holds) = condition.eval(&[]) => if holds { self } else { otherwise }.clone(),
             (Some((a, b)), _) => Symbolic::Int(choose(condition.clone(), a, b)),
             (_, Some((a, b))) => Symbolic::Bool(any([condition.and(&a), condition.negated().and(&b)])),
             _ => {
                 let (a, b) = self.list().zip(otherwise.list()).filter(|(a, b)| a.len() == b.len())?;
-                Symbolic::Several(a.iter().zip(&b).map(|(a, b)| a.or_else(condition, b)).collect::<Option<_>>()?)
+                Symbolic::Several(a.iter().zip(&b).map(|(a, b)| a.if_else(condition, b)).collect::<Option<_>>()?)
             }
         })
     }
@@ -36,7 +36,7 @@ impl Symbolic {
 }
 
 fn sorted(mut terms: Vec<Term>) -> Vec<Symbolic> {
-    for (low, high) in (0..terms.len()).array_combinations().map(|[low, high]| (low, high)) {
+    for [low, high] in (0..terms.len()).array_combinations() {
         (terms[low], terms[high]) = (terms[low].min(&terms[high]), terms[low].max(&terms[high]));
     }
     terms.into_iter().map(Symbolic::Int).collect()
@@ -74,7 +74,7 @@ impl FormulaReader<'_> {
             Role::ReplaceAt => {
                 let (index, new) = (given(1)?.term()?, given(2)?);
                 self.require_index(&index, len, place);
-                let replaced = |(old, own): (&Symbolic, u64)| new.or_else(&index.equals(&number(own)), old);
+                let replaced = |(old, own): (&Symbolic, u64)| new.if_else(&index.equals(&number(own)), old);
                 members = members.iter().zip(0..).map(replaced).collect::<Option<_>>()?;
             }
             _ => return None,
@@ -96,7 +96,7 @@ impl FormulaReader<'_> {
                 let (last, earlier) = (members.pop()?, members.iter().enumerate());
                 earlier
                     .rev()
-                    .try_fold(last, |rest, (own, member)| member.or_else(&index.equals(&number(own as u64)), &rest))
+                    .try_fold(last, |rest, (own, member)| member.if_else(&index.equals(&number(own as u64)), &rest))
             }
         }
     }

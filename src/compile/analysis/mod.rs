@@ -28,6 +28,7 @@ use crate::base::{Comparison, Fallible, Fault, IntOp, Problem, Span};
 use crate::compile::ir::{Definitions, Inlining, Lowered, lower_formula, lower_game};
 use crate::language::check::program::{Clause, Expr, Game, Kind, Pattern, Rule};
 use crate::language::value::Value;
+use crate::math::laws::numbering::FIRST_BOUND_VAR;
 use crate::math::laws::term::{Claim, LawOf, Term, TheoryId, Var, all, number};
 pub use draws::games_that_may_draw;
 use opaque::Opaque;
@@ -38,9 +39,6 @@ const MAX_STEPS: usize = 200_000;
 const MAX_UNROLLED: usize = 2000;
 /// A constant range is unrolled up to this length. A longer one becomes a single unknown.
 const MAX_UNROLLED_RANGE: usize = 64;
-/// Bound variables are numbered from here, above every parameter, so that a formula's own variables are never taken for
-/// arguments.
-const FIRST_BOUND_VAR: Var = 1 << 10;
 
 pub trait Evaluator: Definitions {
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value>;
@@ -119,7 +117,7 @@ pub struct FormulaReader<'a> {
     loops: Vec<Loop>,
     /// The opaque functions so far, if the reading is lenient.
     opaque: Option<Vec<Opaque>>,
-    /// Whether any arithmetic is read, since the caller will look at its form.
+    /// Whether products of unknowns and any square root are read, since the caller will look at their form.
     reads_products: bool,
     pub hazards: Vec<Hazard>,
     /// These constants took too long to work out, and are not tried again.

@@ -2,7 +2,7 @@
 
 use super::linear::Linear;
 use super::runs::without_negation;
-use super::{Evaluator, FormulaReader, MoveShape, Ruleset};
+use super::{Evaluator, FormulaReader, Hazard, MoveShape, Ruleset};
 use crate::base::IntOp;
 use crate::language::check::program::Game;
 use crate::math::laws::functions::NumberFunction;
@@ -17,6 +17,8 @@ pub struct RestrictedTake {
     pub nim: RestrictedNim,
     /// The game's one way to move.
     pub shape: MoveShape,
+    /// The recurrence holds only if these are impossible.
+    pub hazards: Vec<Hazard>,
 }
 
 /// What a guard says about the amount.
@@ -40,8 +42,28 @@ impl RestrictedTake {
         let own = Term::Var(0).minus(&Term::Var(TAKEN)).minus(&rest.term()).times(factor);
         let by_amount = |claim: &Claim| claim.replaced(&mut |term| (*term == Term::Var(each.var)).then(|| own.clone()));
         let nim = AmountBounds::of(by_amount(&shape.guard))?.into_game()?;
-        Some(Self { nim, shape })
+        // The conditions of the recurrence keep f(n) at most n, so no move leaves less than 0.
+        let overdraws = left.below(&number(0));
+        let hazards = reader.hazards.iter().filter_map(|hazard| {
+            let conditions = conjuncts(&hazard.happens);
+            let happens = all(conditions.iter().copied().filter(|claim| is_linear(claim)).cloned());
+            (conditions.last() != Some(&&overdraws)).then_some(Hazard { happens, ..*hazard })
+        });
+        Some(Self { nim, hazards: hazards.collect(), shape })
     }
+}
+
+fn conjuncts(claim: &Claim) -> Vec<&Claim> {
+    if let Claim::All(claims) = claim { claims.iter().flat_map(conjuncts).collect() } else { vec![claim] }
+}
+
+/// The prover can read no other condition. A hazard that is impossible without one is impossible with it.
+fn is_linear(claim: &Claim) -> bool {
+    claim.parts().terms().all(|term| match term {
+        Term::Binary(IntOp::Multiply, a, b) => a.eval(&[]).or(b.eval(&[])).is_some(),
+        Term::Binary(IntOp::Power, base, _) => base.eval(&[]).is_some(),
+        _ => !matches!(term, Term::Apply(NumberFunction::Isqrt, _)),
+    })
 }
 
 impl AmountBounds {

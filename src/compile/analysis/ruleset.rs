@@ -51,8 +51,14 @@ impl ArgumentForm {
     fn of(argument: &Symbolic, ty: &Type, terms: &mut Vec<Term>) -> Option<Self> {
         let members = || argument.members().filter(|members| members.len() <= MAX_LIST_MEMBERS);
         Some(match ty {
-            Type::Int => (terms.push(argument.term()?), Self::Int).1,
-            Type::Bool => (terms.push(argument.claim()?.indicator().folded()), Self::Bool).1,
+            Type::Int => {
+                terms.push(argument.term()?);
+                Self::Int
+            }
+            Type::Bool => {
+                terms.push(argument.claim()?.indicator().folded());
+                Self::Bool
+            }
             Type::Tuple(fields) => Self::Tuple(
                 members()?.iter().zip(&**fields).map(|(own, ty)| Self::of(own, ty, terms)).collect::<Option<_>>()?,
             ),
@@ -185,6 +191,16 @@ impl Ruleset {
     /// Whether its values are kept in a dense table, and so are cheap to find.
     pub fn is_tabled(&self) -> bool {
         !self.is_misere && !self.forms.iter().any(|form| matches!(form, ArgumentForm::Tuple(_) | ArgumentForm::List(_)))
+    }
+
+    /// The number of variables that are not bools.
+    pub fn heaps(&self) -> usize {
+        self.variables().filter(|(_, is_bool)| !is_bool).count()
+    }
+
+    /// Whether a position is a single int, in normal play.
+    pub fn is_one_heap(&self) -> bool {
+        self.is_tabled() && self.heaps() == 1 && self.variables().count() == 1
     }
 
     /// The same game with a variable for each constant int above `largest`, if it has one.

@@ -83,7 +83,8 @@ fn pattern_trusting(engine: &mut Engine, command: &Command, scope: &Scope) -> Fa
         // A law of the lost positions is still worth having beside one that is slow to work out or hard to read.
         let is_plain = |found: &Finding| !matches!(found.shape, LawShape::RestrictedNim | LawShape::Automaton { .. });
         let is_settled = findings.iter().any(|found: &Finding| found.evidence.is_proof() && is_plain(found));
-        if if of == LawOf::Losses { is_position && !is_settled } else { all_finite } {
+        let is_wanted = if of == LawOf::Losses { is_position && !is_settled } else { all_finite };
+        if is_wanted {
             let column = Column { command, scope, names: &names, bounds: &bounds, points, of };
             findings.extend(finding(engine, column)?);
         }
@@ -205,7 +206,7 @@ fn law_from_lemmas(engine: &mut Engine, column: Column, subject: Subject) -> Fal
             && !term
                 .parts()
                 .terms()
-                .any(|part| matches!(part, Term::Undefined | Term::Apply(NumberFunction::Itself, _)))
+                .any(|part| matches!(part, Term::Undefined | Term::Apply(NumberFunction::Recursion, _)))
     };
     let guess = match column.has_truths() {
         true => {

@@ -41,7 +41,7 @@ impl LongTotals for Engine {
             without_unwinding(self, |engine| Ok(Interpreter::new(engine, &locals, slots).eval(modulus)?.int()))
         };
         let modulus = default.as_ref().map(value).transpose()?;
-        modulus.iter().try_for_each(|&modulus| Fold::reduced(0, modulus).map(drop))?;
+        modulus.iter().try_for_each(|&modulus| Fold::modulo(0, modulus).map(drop))?;
         let patience = Duration::try_from_secs_f64(steps * SECONDS_PER_STEP).unwrap_or(Duration::MAX);
         match limits.attempt(patience.max(self.settings().first_hunt / 10), || {
             by_automata(self, total, &locals, slots, modulus)
@@ -84,7 +84,8 @@ fn steps(run: &mut Interpreter<Engine>, clauses: &[Clause], by_last: bool) -> f6
     for clause in clauses.iter().filter(|clause| !matches!(clause, Clause::If(_))) {
         let is_costly = |kind: &Kind| match kind {
             Kind::Call(id, _) => {
-                [run.host.world.program().function(*id)].iter().any(|own| own.recursive || own.calls_solver)
+                let function = run.host.world.program().function(*id);
+                function.recursive || function.calls_solver
             }
             Kind::Builtin(builtin, _) => builtin.role.calls_solver(),
             kind => matches!(kind, Kind::Loop { .. }),
@@ -125,7 +126,7 @@ fn by_automata(
             (_, Some(holds)) => (reached.and(&holds), number(1)),
             _ => return Err(Problem::limit("the prover cannot read its item")),
         };
-        let laws = Lemmas::for_claim(engine, &counted.and(&item.equals(&number(0))))?;
+        let laws = Lemmas::for_terms(engine, &counted, std::slice::from_ref(&item))?;
         let renumber =
             &mut |term: &Term| Some(Term::Var(loops.iter().position(|each| *term == Term::Var(each.var))? as Var));
         let (counted, item) = (laws.claim(&counted).replaced(renumber), laws.term(&item).replaced(renumber));

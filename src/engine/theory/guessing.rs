@@ -6,12 +6,12 @@ use itertools::Itertools;
 
 use super::periods::find_period;
 use super::tables::{filled_box, widest_side};
-use super::{formulas_of, law, require_defined, rule_out, shapes_of, unless_it_fails};
+use super::{formulas_of, require_defined, rule_out, shapes_of};
 use crate::base::{Fallible, Fault, Limits, Problem};
-use crate::compile::analysis::{Evaluator, RestrictedTake, Ruleset};
+use crate::compile::analysis::Ruleset;
 use crate::engine::results::{LawOf, ProofMethod, ProvedLaw};
 use crate::engine::state::Engine;
-use crate::math::laws::automata::{MAX_COUNTED_MODULUS, Prover, Tuple};
+use crate::math::laws::automata::{Prover, Tuple};
 use crate::math::laws::code;
 use crate::math::laws::guessing::learning::{self, LastDigit, SparseTable};
 use crate::math::laws::guessing::sieve::Sieve;
@@ -45,9 +45,10 @@ struct Hunt<'a> {
     /// These show that the rules meet no mistake.
     premises: Vec<Obligation>,
     limits: &'a Limits,
-    /// The side of the largest table that search may fill, and of the largest table so far.
+    /// The side of the largest table that search may fill.
     widest: usize,
-    seen: usize,
+    /// The side of the largest table so far.
+    largest_side: usize,
     /// What became of the last guess.
     failed_guess: Option<FailedGuess>,
     undecided_guesses: usize,
@@ -58,31 +59,7 @@ enum FailedGuess {
     Undecided(LawShape, Problem),
 }
 
-pub(super) fn find_law(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
-    let ruleset = engine.memo.laws()[id].ruleset().clone();
-    // No table shows what a large constant does, but one of small constants may show what each does.
-    if let Some(general) = ruleset.generalised(MAX_COUNTED_MODULUS as i64)
-        && let Some(arguments) = ruleset.within(&general)
-        && let Some(proved) = unless_it_fails(engine, |engine| {
-            let general = engine.theory_id(&general);
-            law(engine, general, of)
-        })?
-    {
-        return Ok(proved.at(&arguments));
-    }
-    let found = by_tables(engine, id, of);
-    let is_one_heap = of == LawOf::Values && ruleset.is_tabled() && ruleset.box_sides(0) == [0];
-    if found.is_ok() || !is_one_heap || engine.limits.poll().is_err() {
-        return found;
-    }
-    let game = engine.world.game(ruleset.game.id).clone();
-    let Some(game) = RestrictedTake::read(engine, &game, &ruleset) else { return found };
-    let (formula, method) = (game.nim.recurrence(), ProofMethod::Levine(game.into()));
-    let (law, (obligations, assumes)) = (Law::Values(formula.clone()), Default::default());
-    Ok(ProvedLaw { law, formula, shape: LawShape::RestrictedNim, method, obligations, assumes })
-}
-
-fn by_tables(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
+pub(super) fn by_tables(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
     let (shapes, formulas, limits) = (shapes_of(engine, id)?, formulas_of(engine, id, of)?, engine.limits.clone());
     let (ruleset, mut prover) = (engine.memo.laws()[id].ruleset().clone(), Prover::new(&limits));
     if of == LawOf::Losses {
@@ -92,7 +69,7 @@ fn by_tables(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<ProvedLaw
     let premises = rule_out(engine, &shapes.hazards, &all([]), &mut prover)?;
     let (induction, widest) =
         (Induction::new(&formulas, &all([]), &mut prover)?, widest_side(engine, &ruleset, &formulas, 1.0));
-    let may_have_period = of == LawOf::Values && ruleset.is_tabled() && ruleset.box_sides(0) == [0];
+    let may_have_period = of == LawOf::Values && ruleset.is_one_heap();
     let heap_game = if may_have_period { formulas.take_and_break(&mut prover).unwrap_or(None) } else { None };
     let mut hunt = Hunt {
         ruleset,
@@ -102,7 +79,7 @@ fn by_tables(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<ProvedLaw
         premises,
         limits: &limits,
         widest,
-        seen: 0,
+        largest_side: 0,
         failed_guess: None,
         undecided_guesses: 0,
     };
@@ -134,8 +111,7 @@ impl Hunt<'_> {
 
     /// The side of a box with about so many positions.
     fn side_for(&self, cells: f64) -> usize {
-        let ints = self.ruleset.box_sides(0).into_iter().filter(|&side| side == 0).count();
-        (cells.powf(1.0 / ints.max(1) as f64) + 1e-6) as usize
+        (cells.powf(1.0 / self.ruleset.heaps().max(1) as f64) + 1e-6) as usize
     }
 
     /// Gives `None` after noting what stood in the way of the proof.
@@ -195,7 +171,7 @@ impl Hunt<'_> {
         for round in 1.. {
             let points = self.samples(engine, side)?;
             let (mut proved, limits, of_truths) = (None, self.limits, self.of == LawOf::Losses);
-            (self.seen, self.failed_guess) = (side, self.failed_guess.take().filter(|_| self.axes() == 1));
+            (self.largest_side, self.failed_guess) = (side, self.failed_guess.take().filter(|_| self.axes() == 1));
             guessing::guess(&points, of_truths, kinds, limits, &mut |guess| {
                 if self.is_plausible(engine, guess, side)? {
                     proved = self.prove(guess, Prover::new(limits))?;
@@ -209,7 +185,7 @@ impl Hunt<'_> {
             if side >= self.widest || (failure.is_none() && round >= rounds) {
                 break;
             }
-            kinds = if failure.is_some() { Kinds::All } else { Kinds::OfLongTables };
+            kinds = if failure.is_some() { Kinds::All } else { Kinds::QuickToFit };
             let growth = if self.axes() > 1 { 2 } else { 4 };
             side = side.max(failure.unwrap_or(0)).saturating_mul(growth).min(self.widest);
         }
@@ -237,7 +213,7 @@ impl Hunt<'_> {
                     filled_box(engine, &self.ruleset, side.min(widest), self.of)?
                 }
             };
-            (filled, self.seen) = (table.side, self.seen.max(table.side));
+            (filled, self.largest_side) = (table.side, self.largest_side.max(table.side));
             if let Some(proved) = self.by_learning(&table, LastDigit::Predicted)? {
                 return Ok(Some(proved));
             }
@@ -281,7 +257,7 @@ impl Hunt<'_> {
             }
             None => String::new(),
         };
-        let (game, side) = (self.ruleset.title(), self.seen);
+        let (game, side) = (self.ruleset.title(), self.largest_side);
         Problem::limit(format!("no law that can be proved shows in the positions of {game} below {side}{reason}"))
     }
 }

@@ -9,7 +9,7 @@ use crate::engine::results::{LawOf, LawUsed, ProvedLaw};
 use crate::engine::state::Engine;
 use crate::math::laws::automata::Prover;
 use crate::math::laws::induction::Obligation;
-use crate::math::laws::term::{Claim, Term, TheoryId, all, choose};
+use crate::math::laws::term::{Claim, Term, TheoryId, all, choose, number, total};
 
 /// The laws that give each value that a claim needs.
 pub struct Lemmas {
@@ -44,6 +44,11 @@ impl Lemmas {
             }
         }
         Ok(lemmas)
+    }
+
+    /// The same for terms that are each needed wherever the guard holds.
+    pub fn for_terms(engine: &mut Engine, guard: &Claim, terms: &[Term]) -> Fallible<Self> {
+        Self::for_claim(engine, &guard.and(&total(terms).equals(&number(0))))
     }
 
     fn value(&self, term: &Term) -> Option<Term> {

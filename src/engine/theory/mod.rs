@@ -4,6 +4,7 @@
 pub mod decide;
 mod guessing;
 mod lemmas;
+mod methods;
 mod periods;
 mod tables;
 pub mod unreduced;
@@ -100,8 +101,7 @@ fn with_laws_of_others(engine: &mut Engine, id: TheoryId, shapes: &Shapes, of: L
     let (mut moves, mut lemmas) = (Vec::new(), Vec::new());
     for shape in &shapes.moves {
         let Moves { vars, guard, parts, others } = moves_of(engine, &ruleset, shape, of)?;
-        let asked = ruleset.extent().and(&guard).and(&all(others.iter().map(|value| value.equals(&number(0)))));
-        let laws = Lemmas::for_claim(engine, &asked)?;
+        let laws = Lemmas::for_terms(engine, &ruleset.extent().and(&guard), &others)?;
         moves.push(Moves {
             vars,
             guard: laws.claim(&guard),
@@ -196,7 +196,7 @@ fn find_law_by_moves(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<P
     let (ruleset, horizon, mut paused_at) = (theory.ruleset().clone(), theory.horizon(), theory.paused_at());
     let footprint = unreduced::drop_unapplied_reduces(engine, engine.world.footprint_of_game(ruleset.game.id));
     if footprint.reduces.is_empty() {
-        return guessing::find_law(engine, id, of);
+        return methods::find_law(engine, id, of);
     }
     let patience = if footprint.asks_solver { PATIENCE_WITHOUT_REDUCE } else { Duration::MAX };
     let by_moves = unreduced::by_moves_alone(engine, &footprint, patience, |unreduced| {
@@ -211,6 +211,6 @@ fn find_law_by_moves(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<P
         Ok(Some(proved)) => Ok(ProvedLaw::clone(&proved)),
         Err(problem) if !footprint.asks_solver => Err(problem),
         // The rules may hold a value that only a `reduce` brings within reach.
-        _ => guessing::find_law(engine, id, of).map(|proved| ProvedLaw { assumes: footprint.reduces, ..proved }),
+        _ => methods::find_law(engine, id, of).map(|proved| ProvedLaw { assumes: footprint.reduces, ..proved }),
     }
 }

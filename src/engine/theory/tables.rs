@@ -32,7 +32,7 @@ pub(super) fn fill_for_guessing<T>(engine: &mut Engine, fill: impl FnOnce(&mut E
 /// The longest side of a box of positions that is worth filling to guess a law, with this share of the moves.
 pub(super) fn widest_side(engine: &Engine, ruleset: &Ruleset, formulas: &GameFormulas, share: f64) -> usize {
     let stones = engine.settings().huge as f64;
-    let axes = ruleset.box_sides(3).into_iter().filter(|&side| side == 3).count().max(1) as f64;
+    let axes = ruleset.heaps().max(1) as f64;
     let loops = formulas.moves.iter().map(|moves| moves.vars.len()).max().unwrap_or(0) as f64;
     let cost = if ruleset.is_tabled() { 1.0 } else { COST_WITHOUT_TABLE };
     let moves_per_rule = share * MOVES_PER_STONE * stones / cost / formulas.moves.len().max(1) as f64;

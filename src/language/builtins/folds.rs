@@ -55,7 +55,7 @@ impl Fold {
         matches!(self, Fold::Count | Fold::Combine(IntOp::Add) | Fold::SumModulo)
     }
 
-    pub fn reduced(sum: i128, modulus: i64) -> Fallible<i64> {
+    pub fn modulo(sum: i128, modulus: i64) -> Fallible<i64> {
         Ok(sum.rem_euclid(at_least(modulus, 1, "the modulus")?.into()) as i64)
     }
 
@@ -108,7 +108,7 @@ impl Accumulator {
                 Position::sum(terms.iter().map(Value::position), limits).map(Value::from)
             }
             (Fold::SumPositions, _) => Ok(Position::default().into()),
-            (Fold::SumModulo, _) => Fold::reduced(self.wide_sum, default.map_or(0, Value::int)).map(Value::Int),
+            (Fold::SumModulo, _) => Fold::modulo(self.wide_sum, default.map_or(0, Value::int)).map(Value::Int),
             _ => self.so_far.or_else(|| default.cloned()).ok_or_else(Fold::nothing_to_take),
         }
     }

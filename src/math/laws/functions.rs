@@ -33,7 +33,7 @@ pub enum NumberFunction {
     /// It takes a positive number.
     OfFactors(FactorCount),
     /// The law that this term is part of.
-    Itself,
+    Recursion,
 }
 
 /// A count of digits. It grows only with the length of a word, so an automaton can tell only so much about it.
@@ -99,7 +99,7 @@ impl NumberFunction {
             Self::HasFibonacciTerm => Some(Numeration::FIBONACCI),
             Self::Tally(tally) => Some(tally.numeration()),
             Self::Output(machine) | Self::LastTrack(machine) => Some(machine.numeration),
-            Self::Isqrt | Self::OfFactors(_) | Self::Itself => None,
+            Self::Isqrt | Self::OfFactors(_) | Self::Recursion => None,
         }
     }
 
@@ -130,7 +130,7 @@ impl NumberFunction {
             Self::Output(machine) => Some(machine.run(arguments).into()),
             Self::LastTrack(machine) => machine.solve_last_track(arguments),
             Self::OfFactors(count) => count.of(n.try_into().ok()?),
-            Self::Itself => None,
+            Self::Recursion => None,
         }
     }
 }

@@ -4,12 +4,10 @@ use itertools::Itertools;
 
 use super::automata::Prover;
 use super::functions::{DigitTally, NumberFunction};
+use super::numbering::FIRST_PROOF_VAR;
 use super::numeration::Numeration;
 use super::term::{Claim, LawOf, Term, Var, all, any, choose, exists, number, total, variables};
 use crate::base::{Fallible, IntOp, Problem};
-
-/// The prover's own variables are numbered above all those of a game.
-pub(super) const OWN: Var = 1 << 29;
 
 /// A game whose parameters are the variables from 0.
 #[derive(Clone, Debug)]
@@ -281,7 +279,7 @@ impl Induction {
         let moves = self.rules.for_law(law);
         let wrong = match law {
             Law::Values(law) => {
-                let own = Term::Var(OWN);
+                let own = Term::Var(FIRST_PROOF_VAR);
                 let is_power =
                     number(0).below(&own).and(&NumberFunction::LowestTerm(Numeration::BINARY).of(&own).equals(&own));
                 let (value, is_value) = match is_place(law) {
@@ -289,7 +287,10 @@ impl Induction {
                     false => (own, all([])),
                 };
                 let is_an_option = any(moves.iter().map(|moves| moves.such_that(moves.value(law).equals(&value))));
-                exists(&[OWN], all([is_value, value.at_most(law), is_an_option.same_as(&value.equals(law))]))
+                exists(
+                    &[FIRST_PROOF_VAR],
+                    all([is_value, value.at_most(law), is_an_option.same_as(&value.equals(law))]),
+                )
             }
             Law::Lost(lost) => {
                 let wins = moves.iter().map(|moves| Ok(moves.such_that(moves.reaches_loss(lost)?)));

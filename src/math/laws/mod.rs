@@ -8,6 +8,7 @@ pub mod guessing;
 pub mod induction;
 pub mod linear;
 pub mod machine;
+pub mod numbering;
 pub mod numeration;
 pub mod periodicity;
 pub mod restricted_nim;

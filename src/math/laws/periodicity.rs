@@ -1,7 +1,8 @@
 //! The periodicity theorem of Guy and Smith.
 
 use super::automata::Prover;
-use super::induction::{GameFormulas, Moves, OWN};
+use super::induction::{GameFormulas, Moves};
+use super::numbering::FIRST_PROOF_VAR;
 use super::term::{Claim, Term, all, any, exists, number, total};
 use crate::base::{Fallible, IntOp};
 
@@ -27,7 +28,8 @@ impl GameFormulas {
         if self.parameters != 1 || self.moves.iter().any(|moves| moves.parts.len() > 2 || !moves.others.is_empty()) {
             return Ok(None);
         }
-        let ([heap, a, b, amount], zero) = ([0, OWN, OWN + 1, OWN + 2].map(Term::Var), number(0));
+        let ([heap, a, b, amount], zero) =
+            ([0, FIRST_PROOF_VAR, FIRST_PROOF_VAR + 1, FIRST_PROOF_VAR + 2].map(Term::Var), number(0));
         let leads_to = |moves: &Moves| {
             let [x, y] = [0, 1].map(|index| moves.parts.get(index).map_or(number(0), |part| part[0].clone()));
             moves.such_that(any([x.equals(&a).and(&y.equals(&b)), x.equals(&b).and(&y.equals(&a))]))
@@ -39,15 +41,22 @@ impl GameFormulas {
             zero.below(&a).and(&b.equals(&zero)),
             zero.below(&a).and(&zero.below(&b)),
         ];
-        let allows = |kind: &Claim| exists(&[0, OWN, OWN + 1], all([is_move.clone(), takes.clone(), kind.clone()]));
+        let allows = |kind: &Claim| {
+            exists(&[0, FIRST_PROOF_VAR, FIRST_PROOF_VAR + 1], all([is_move.clone(), takes.clone(), kind.clone()]))
+        };
         let irregular =
             any(heaps_left.iter().map(|kind| all([allows(kind), takes.clone(), kind.clone(), is_move.negated()])));
         let fails_to_shrink = is_move.and(&any([heap.below(&a.op(IntOp::Add, &b)), heap.equals(&a)]));
         if prover.is_possible(&fails_to_shrink)? || prover.is_possible(&irregular)? {
             return Ok(None);
         }
-        let takes_more = exists(&[0, OWN, OWN + 1], is_move.and(&total(&[a.clone(), b.clone(), amount]).below(&heap)));
-        let reach = prover.least(&takes_more.negated(), &[OWN + 2])?.and_then(|reach| usize::try_from(reach[0]).ok());
+        let takes_more = exists(
+            &[0, FIRST_PROOF_VAR, FIRST_PROOF_VAR + 1],
+            is_move.and(&total(&[a.clone(), b.clone(), amount]).below(&heap)),
+        );
+        let reach = prover
+            .least(&takes_more.negated(), &[FIRST_PROOF_VAR + 2])?
+            .and_then(|reach| usize::try_from(reach[0]).ok());
         let splits = prover.is_possible(&is_move.and(&heaps_left[2]))?;
         Ok(reach.map(|reach| TakeAndBreak { reach, splits }))
     }

@@ -97,7 +97,7 @@ impl RestrictedNim {
     pub fn recurrence(&self) -> Term {
         let heap = Term::Var(0);
         let has_risen = self.most.at(&[heap.plus(-1)]).below(&self.most);
-        let earlier = NumberFunction::Itself.of(&heap.minus(&self.most).plus(-1));
+        let earlier = NumberFunction::Recursion.of(&heap.minus(&self.most).plus(-1));
         choose(heap.equals(&number(0)), number(0), choose(has_risen, self.most.clone(), earlier))
     }
 

@@ -325,7 +325,7 @@ impl Term {
             Term::Apply(function, terms) => {
                 let sum = terms.iter().try_fold(1i128 << 63, |sum, term| sum.checked_add(term.magnitude(largest)?))?;
                 let factor = if let NumberFunction::RootMultiple(radicand) = function { *radicand } else { 1 };
-                sum.checked_mul(factor.into()).filter(|_| *function != NumberFunction::Itself)
+                sum.checked_mul(factor.into()).filter(|_| *function != NumberFunction::Recursion)
             }
             Term::Grundy(..) | Term::Opaque(..) | Term::Undefined => None,
         }

@@ -256,7 +256,10 @@ pub unsafe extern "C" fn long_total(
     let locals: Vec<Value> =
         from_raw_parts(locals, count).iter().map(|local| local.cloned().unwrap_or(Value::Int(0))).collect();
     match active.runtime.long_total(expr, &locals) {
-        Ok(Some(total)) => (*out = total, Flag::Enough).1,
+        Ok(Some(total)) => {
+            *out = total;
+            Flag::Enough
+        }
         result => active.done(result.map(drop), expr),
     }
 }
@@ -269,7 +272,7 @@ pub extern "C" fn reduce_sum(
     modulus: i64,
     out: &mut i64,
 ) -> Flag {
-    active.done(Fold::reduced(i128::from(high) << 64 | i128::from(low), modulus).map(|sum| *out = sum), expr)
+    active.done(Fold::modulo(i128::from(high) << 64 | i128::from(low), modulus).map(|sum| *out = sum), expr)
 }
 
 pub extern "C" fn stopped(active: &mut Activation, expr: &Expr) -> Flag {

@@ -8,6 +8,7 @@ use super::ints::Int;
 use super::loops::{Each, Opened};
 use super::operands::Operand;
 use super::sources::MemberSource;
+use crate::base::IntOp;
 use crate::compile::ir::free_slots;
 use crate::compile::words::Bounds;
 use crate::language::builtins::Role;
@@ -48,36 +49,34 @@ impl<'a> Codegen<'a> {
         Operand::Int(Int { word: self.b.use_var(total), bounds })
     }
 
-    /// Tests whether the first range has its share of the steps of a long loop, or a later one ends far out. Gives
-    /// `None` where neither can be.
+    /// Tests whether some range may have its share of the steps of a long loop. This is only a cheap sign, and the
+    /// runtime decides. Gives `None` where no range can.
     fn looks_long(&mut self, opened: &Opened) -> Option<Word> {
-        let Some((_, _, MemberSource::Range { operands, .. })) = &opened.first else { return None };
-        let [Some(Operand::Int(start)), Some(Operand::Int(end)), ..] = operands[..] else { return None };
-        let later_end = |clause: &Clause| match (clause, clause.expr().role()) {
-            (Clause::For(..), Some((Role::Range { .. }, ends))) => Some((ends[0].closed, (*ends[1].kind).clone())),
+        let ends = |clause: &'_ Clause| match (clause, clause.expr().role()) {
+            (Clause::For(..), Some((Role::Range { .. }, ends))) => Some([ends[0].clone(), ends[1].clone()]),
             _ => None,
         };
-        let later: Vec<(bool, Kind)> = opened.rest.iter().filter_map(later_end).collect();
+        let later: Vec<[Expr; 2]> = opened.rest.iter().filter_map(ends).collect();
         let (share, mut tests) = (1i64 << (LONG_LOOP_BITS / (later.len() + 1)), Vec::new());
-        if i128::from(start.bounds.hull(end.bounds).high) - i128::from(start.bounds.hull(end.bounds).low)
-            >= share.into()
+        if let Some((_, _, MemberSource::Range { operands, .. })) = &opened.first
+            && let [Some(Operand::Int(start)), Some(Operand::Int(end)), ..] = operands[..]
+            && let Bounds { low, high } = start.bounds.hull(end.bounds)
+            && high.abs_diff(low) >= share.unsigned_abs()
         {
             let length = self.sub(end.word, start.word);
             let shifted = self.plus_constant(length, share);
             tests.push(self.test(IntCC::UnsignedGreaterThanOrEqual, shifted, 2 * share));
         }
-        for (_, end) in later.into_iter().filter(|&(has_fixed_start, _)| has_fixed_start) {
-            let end = match end {
-                Kind::Constant(Value::Int(n)) => self.constant(n),
-                Kind::Local(slot)
-                    if let Some(&Operand::Int(end)) = self.local(slot).filter(|_| !is_bound_in(opened, slot)) =>
-                {
-                    end
-                }
-                _ => continue,
-            };
-            if end.bounds.high >> LONG_LOOP_BITS > 0 {
-                tests.push(self.test(IntCC::SignedGreaterThanOrEqual, end.word, 1 << LONG_LOOP_BITS));
+        // A later range is not worked out yet. It is long if its end grows with a large number and its start does not.
+        let outer_slots = |expr: &Expr| free_slots(expr).into_iter().filter(|&slot| !is_bound_in(opened, slot));
+        for [_, end] in later.iter().filter(|[start, end]| outer_slots(start).next().is_none() && grows_plainly(end)) {
+            let local = |slot| if let Some(&Operand::Int(n)) = self.local(slot) { Some(n) } else { None };
+            let mut sizes: Vec<Int> = outer_slots(end).filter_map(local).collect();
+            if end.contains(|kind| matches!(kind, Kind::Constant(Value::Int(n)) if *n >= share)) {
+                sizes.push(self.constant(share));
+            }
+            for size in sizes.into_iter().filter(|size| size.bounds.high >= share) {
+                tests.push(self.test(IntCC::SignedGreaterThanOrEqual, size.word, share));
             }
         }
         tests.into_iter().reduce(|a, b| self.or(a, b))
@@ -107,4 +106,12 @@ impl<'a> Codegen<'a> {
 fn is_bound_in(opened: &Opened, slot: usize) -> bool {
     let first = opened.first.iter().flat_map(|(pattern, ..)| pattern.slots());
     first.chain(opened.rest.iter().flat_map(Clause::bound_slots)).any(|own| own == slot)
+}
+
+/// Whether an expression is made of numbers and variables by `+`, `-`, `*` and `/` alone.
+fn grows_plainly(expr: &Expr) -> bool {
+    use IntOp::{Add, Divide, Multiply, Subtract};
+    !expr.contains(|kind| {
+        !matches!(kind, Kind::Constant(_) | Kind::Local(_) | Kind::Arithmetic(Add | Subtract | Multiply | Divide, ..))
+    })
 }

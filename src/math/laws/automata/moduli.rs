@@ -8,10 +8,9 @@
 use itertools::Itertools;
 
 use crate::base::IntOp;
+use crate::math::laws::numbering::FIRST_RESIDUE;
 use crate::math::laws::term::{Claim, Term, Var, all, any, choose, number};
 
-/// Residues are numbered from here, above the variables of claims and proofs, and below the helpers.
-const FIRST_RESIDUE: Var = 3 << 28;
 /// A dividend may lie this many times the modulus away from its anchors.
 const REACH: i128 = 2;
 /// An automaton counts up to a constant modulus of this size.

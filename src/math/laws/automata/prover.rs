@@ -12,6 +12,7 @@ use super::translation::{MAX_MAGNITUDE, Translator, beyond_automata};
 use crate::base::{Fallible, Fault, Limits, Problem};
 use crate::math::laws::linear::LinearForm;
 use crate::math::laws::machine::DigitMachine;
+use crate::math::laws::numbering::SPARE;
 use crate::math::laws::numeration::Numeration;
 use crate::math::laws::term::{Claim, Term, Var, number};
 
@@ -21,8 +22,6 @@ const TRANSITIONS: u64 = 12_000_000;
 const PATIENT_TRANSITIONS: u64 = 60_000_000;
 /// A guess that is probably wrong gets only this many.
 const HASTY_TRANSITIONS: u64 = 1_500_000;
-/// The track of a quantity that is being minimised. No claim or translation has it.
-const MINIMISED: Var = Var::MAX;
 
 /// It keeps the automata that it has built, and remembers how large they grew.
 pub struct Prover<'a> {
@@ -254,17 +253,17 @@ fn require_plain_tracks(claim: &Claim, vars: &[Var]) -> Fallible<()> {
 
 /// Narrows `set`, which is not empty, to where `quantity`, a natural, is least.
 fn minimise(compiler: &mut AutomatonCompiler, set: &mut Automaton, quantity: &LinearForm<Var>) -> Fallible<i128> {
-    let equation = compiler.compile(&FirstOrder::linear(quantity.plus(&LinearForm::atom(MINIMISED), -1), true))?;
+    let equation = compiler.compile(&FirstOrder::linear(quantity.plus(&LinearForm::atom(SPARE), -1), true))?;
     let with_value = compiler.builder.combine(set, &equation, |a, b| a && b)?;
     let mut values = with_value.clone();
-    for other in values.tracks.clone().into_iter().filter(|&other| other != MINIMISED) {
+    for other in values.tracks.clone().into_iter().filter(|&other| other != SPARE) {
         values = compiler.builder.project(&values, other)?;
     }
     let least = values.first_member(compiler.builder.reading).map(|values| values[0]);
     let least = least.filter(|&least| least < MAX_MAGNITUDE).ok_or_else(too_large)?;
-    let is_least = FirstOrder::linear(LinearForm { atoms: vec![(MINIMISED, 1)], constant: -least }, true);
+    let is_least = FirstOrder::linear(LinearForm { atoms: vec![(SPARE, 1)], constant: -least }, true);
     let is_least = compiler.compile(&is_least)?;
     let narrowed = compiler.builder.combine(&with_value, &is_least, |a, b| a && b)?;
-    *set = compiler.builder.project(&narrowed, MINIMISED)?;
+    *set = compiler.builder.project(&narrowed, SPARE)?;
     Ok(least)
 }

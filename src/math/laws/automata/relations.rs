@@ -37,9 +37,17 @@ pub(super) fn shifted(numeration: Numeration) -> DigitMachine {
     DigitMachine::explore(numeration, 2, 0, step, |&wanted| (wanted == 0).into())
 }
 
-/// The second word has a single 1 where the first has a 1, or both are 0 if `or_zero`. `may_precede` and `may_follow`
-/// say whether the first may have other 1s before and after it.
-fn marked_digit(numeration: Numeration, may_precede: bool, may_follow: bool, or_zero: bool) -> DigitMachine {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum WhichTerm {
+    Lowest,
+    Highest,
+    Any,
+}
+
+/// The second word has a single 1 where the first has a 1. The lowest and the highest term of 0 are 0.
+pub(super) fn term(numeration: Numeration, which: WhichTerm) -> DigitMachine {
+    let (may_precede, may_follow) = (which != WhichTerm::Highest, which != WhichTerm::Lowest);
+    let or_zero = which != WhichTerm::Any;
     let step = |&(is_marked, has_ones): &(bool, bool), digits: &[usize]| match digits {
         [0, 0] => Some((is_marked, has_ones)),
         [1, 0] if [may_precede, may_follow][usize::from(is_marked)] => Some((is_marked, true)),
@@ -48,18 +56,6 @@ fn marked_digit(numeration: Numeration, may_precede: bool, may_follow: bool, or_
     };
     let output = |&(is_marked, has_ones): &(bool, bool)| (is_marked || (or_zero && !has_ones)).into();
     DigitMachine::explore(numeration, 2, (false, false), step, output)
-}
-
-pub(super) fn lowest_term(numeration: Numeration) -> DigitMachine {
-    marked_digit(numeration, true, false, true)
-}
-
-pub(super) fn highest_term(numeration: Numeration) -> DigitMachine {
-    marked_digit(numeration, false, true, true)
-}
-
-pub(super) fn has_term(numeration: Numeration) -> DigitMachine {
-    marked_digit(numeration, true, true, false)
 }
 
 /// Its output is the reduced tally of its one track. A state is that tally so far, once a digit other than 0 has come.

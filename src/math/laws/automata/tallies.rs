@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::automaton::too_large;
 use super::formula::FirstOrder;
-use super::relations::{self, Reduction};
+use super::relations::{self, Reduction, WhichTerm};
 use super::translation::{LinearCase, Quantity, Sum, Translator, beyond_automata, holds, outputs};
 use crate::base::{Fallible, IntOp};
 use crate::math::laws::functions::{DigitTally, NumberFunction};
@@ -31,7 +31,7 @@ pub(super) fn exponents_of(claim: &Claim) -> Vec<Var> {
 
 pub(super) fn is_power_of_two(var: Var) -> FirstOrder {
     let is_zero = FirstOrder::linear(LinearForm::atom(var), true);
-    FirstOrder::all([is_zero.negated(), holds(relations::lowest_term(Numeration::BINARY), &[var, var])])
+    FirstOrder::all([is_zero.negated(), holds(relations::term(Numeration::BINARY, WhichTerm::Lowest), &[var, var])])
 }
 
 impl Translator {

@@ -11,17 +11,16 @@ use itertools::Itertools;
 use super::atoms::MAX_METALLIC_BOUND;
 use super::automaton::too_large;
 use super::formula::{FirstOrder, Relation};
-use super::relations;
+use super::relations::{self, WhichTerm};
 use crate::base::{Comparison, Fallible, Fault, IntOp, Problem, with_stack};
 use crate::math::laws::evaluation::apply;
 use crate::math::laws::functions::{DigitTally, NumberFunction};
 use crate::math::laws::linear::LinearForm;
 use crate::math::laws::machine::DigitMachine;
+use crate::math::laws::numbering::FIRST_HELPER;
 use crate::math::laws::numeration::{MetallicRoot, Numeration};
 use crate::math::laws::term::{Claim, Term, Var, choose, number};
 
-/// Helpers are numbered from here, above every variable of a claim.
-const FIRST_HELPER: Var = 1 << 30;
 /// Sums of such numbers cannot overflow.
 pub(super) const MAX_MAGNITUDE: i128 = 1 << 110;
 /// A term with more cases than this gets a helper for its value.
@@ -339,9 +338,15 @@ impl Translator {
             Ok(outputs(machine, &vars).into_iter().map(closed).collect())
         };
         match function {
-            NumberFunction::LowestTerm(numeration) => self.by_machine(relations::lowest_term(*numeration), arguments),
-            NumberFunction::HighestTerm(numeration) => self.by_machine(relations::highest_term(*numeration), arguments),
-            NumberFunction::HasFibonacciTerm => by_outputs(self, &relations::has_term(Numeration::FIBONACCI).into()),
+            NumberFunction::LowestTerm(numeration) => {
+                self.by_machine(relations::term(*numeration, WhichTerm::Lowest), arguments)
+            }
+            NumberFunction::HighestTerm(numeration) => {
+                self.by_machine(relations::term(*numeration, WhichTerm::Highest), arguments)
+            }
+            NumberFunction::HasFibonacciTerm => {
+                by_outputs(self, &relations::term(Numeration::FIBONACCI, WhichTerm::Any).into())
+            }
             NumberFunction::Output(machine) => by_outputs(self, machine),
             NumberFunction::LastTrack(machine) => self.by_machine(machine.clone(), arguments),
             NumberFunction::Tally(tally) => {
@@ -354,7 +359,7 @@ impl Translator {
             },
             NumberFunction::Isqrt => Err(beyond_automata("a square root")),
             NumberFunction::OfFactors(_) => Err(beyond_automata("prime factors")),
-            NumberFunction::Itself => Err(beyond_automata("a recurrence")),
+            NumberFunction::Recursion => Err(beyond_automata("a recurrence")),
         }
     }
 
@@ -387,12 +392,12 @@ impl Translator {
             (IntOp::ShiftLeft, _, Some(exponent)) => Sum::ZERO.checked_plus(a, power(exponent)?),
             (IntOp::Power, Some(2), None) => return self.power_of_two(b, 1),
             (IntOp::ShiftLeft, Some(factor), None) => return self.power_of_two(b, factor),
-            (IntOp::ShiftRight, _, Some(exponent)) => return self.divided(a, power(exponent)?, false),
-            (IntOp::Divide, _, Some(divisor)) => return self.divided(a, divisor, false),
+            (IntOp::ShiftRight, _, Some(exponent)) => return self.divided(a, power(exponent)?, IntOp::Divide),
+            (IntOp::Divide, _, Some(divisor)) => return self.divided(a, divisor, op),
             (IntOp::Remainder, _, Some(divisor)) => {
                 let residues = super::tallies::modulo(a, divisor)?;
                 let remainder = |case: &LinearCase| {
-                    Ok(self.divided(&case.sum, divisor, true)?.iter().map(|inner| case.then(inner)).collect_vec())
+                    Ok(self.divided(&case.sum, divisor, op)?.iter().map(|inner| case.then(inner)).collect_vec())
                 };
                 return residues.iter().map(remainder).flatten_ok().collect();
             }
@@ -401,7 +406,9 @@ impl Translator {
         Ok(vec![LinearCase::of(sum?)])
     }
 
-    fn divided(&mut self, dividend: &Sum, divisor: i128, wants_remainder: bool) -> Fallible<Vec<LinearCase>> {
+    /// `op` is `Divide` or `Remainder`.
+    fn divided(&mut self, dividend: &Sum, divisor: i128, op: IntOp) -> Fallible<Vec<LinearCase>> {
+        let wants_remainder = op == IntOp::Remainder;
         if let Some(n) = dividend.as_number() {
             let result = if wants_remainder { n.rem_euclid(divisor) } else { n.div_euclid(divisor) };
             return Ok(vec![LinearCase::of(Sum::number(result))]);

@@ -10,13 +10,12 @@ use super::relations;
 use crate::base::{Fallible, Problem, with_stack};
 use crate::math::laws::induction::Obligation;
 use crate::math::laws::linear::LinearForm;
+use crate::math::laws::numbering::SPARE;
 use crate::math::laws::numeration::Numeration;
 use crate::math::laws::term::Var;
 
 /// Walnut reads numbers of 32 bits.
 const MAX_LITERAL: i128 = i32::MAX as i128;
-/// This variable holds a larger constant. No formula has it.
-const CONSTANT: Var = Var::MAX;
 
 #[derive(Debug)]
 pub struct WalnutProof {
@@ -120,10 +119,10 @@ impl WalnutWriter<'_, '_> {
     fn linear(&mut self, sum: &LinearForm<Var>, is_equation: bool) -> Fallible<String> {
         if sum.constant.abs() > MAX_LITERAL {
             let machine = relations::constant(self.numeration, sum.constant.abs());
-            let is_constant = FirstOrder::Holds(Relation::Output(machine.into(), 1), vec![CONSTANT]);
-            let named = LinearForm { atoms: vec![(CONSTANT, 1)], constant: -sum.constant.abs() };
+            let is_constant = FirstOrder::Holds(Relation::Output(machine.into(), 1), vec![SPARE]);
+            let named = LinearForm { atoms: vec![(SPARE, 1)], constant: -sum.constant.abs() };
             let compared = FirstOrder::linear(sum.plus(&named, sum.constant.signum()), is_equation);
-            return self.formula(&FirstOrder::exists(CONSTANT, FirstOrder::all([is_constant, compared])));
+            return self.formula(&FirstOrder::exists(SPARE, FirstOrder::all([is_constant, compared])));
         }
         if !sum.is_within(MAX_LITERAL + 1) {
             return Err(Problem::limit("a factor in the proof is too large for Walnut"));

@@ -139,9 +139,8 @@ impl CodeWriter {
         match term {
             Term::Number(n) => *n >= 0,
             Term::Var(_) => self.takes_naturals,
-            Term::Binary(IntOp::Subtract, ..) | Term::Apply(NumberFunction::Itself | NumberFunction::Output(_), _) => {
-                false
-            }
+            Term::Binary(IntOp::Subtract, ..)
+            | Term::Apply(NumberFunction::Recursion | NumberFunction::Output(_), _) => false,
             Term::Binary(IntOp::Remainder, _, b) => self.is_natural(b),
             Term::Binary(_, a, b) | Term::If(_, a, b) => {
                 term.as_abs().is_some() || (self.is_natural(a) && self.is_natural(b))
@@ -183,7 +182,7 @@ impl CodeWriter {
     fn function(&mut self, function: &NumberFunction, arguments: &[Term]) -> Code {
         let n = &arguments[0];
         match function {
-            NumberFunction::Itself => self.call(self.own_name, arguments),
+            NumberFunction::Recursion => self.call(self.own_name, arguments),
             NumberFunction::Output(machine) => {
                 let name = self.machine_output(machine);
                 self.call(&name, arguments)
@@ -222,12 +221,17 @@ impl CodeWriter {
                     |name: &str| format!("fn {name}(n) = sum({scores:?}[d] for d in digits(n, {base}) if n > 0)");
                 format!("{}({n})", self.define("score", source))
             }
-            NumberFunction::Tally(_) => format!("len(zeckendorf({n}))"),
+            // Only `len(zeckendorf(n))` is ever read or guessed as a score in metallic digits.
+            NumberFunction::Tally(DigitTally::Score(Numeration::Metallic(_), _)) => format!("len(zeckendorf({n}))"),
             NumberFunction::OfFactors(FactorCount::All) => format!("len(factors({n}))"),
             NumberFunction::OfFactors(FactorCount::Distinct) => format!("len(set(factors({n})))"),
             NumberFunction::OfFactors(FactorCount::Odd) => format!("count(p > 2 for p in factors({n}))"),
             NumberFunction::OfFactors(FactorCount::RankOfSmallest) => format!("len(primes(factors({n})[0]))"),
-            _ => format!("isqrt({n})"),
+            NumberFunction::Isqrt => format!("isqrt({n})"),
+            NumberFunction::Recursion
+            | NumberFunction::Output(_)
+            | NumberFunction::LastTrack(_)
+            | NumberFunction::RootMultiple(_) => unreachable!("`function` writes these"),
         };
         (Tightness::Atom, text)
     }
@@ -252,7 +256,11 @@ impl CodeWriter {
             NumberFunction::OfFactors(FactorCount::Distinct) => &helpers::DISTINCT_FACTORS,
             NumberFunction::OfFactors(FactorCount::Odd) => &helpers::ODD_FACTORS,
             NumberFunction::OfFactors(FactorCount::RankOfSmallest) => &helpers::RANK_OF_SMALLEST_FACTOR,
-            _ => &helpers::ISQRT,
+            NumberFunction::Isqrt => &helpers::ISQRT,
+            NumberFunction::Recursion
+            | NumberFunction::Output(_)
+            | NumberFunction::LastTrack(_)
+            | NumberFunction::RootMultiple(_) => unreachable!("`function` writes these"),
         };
         self.by_helper(helper, arguments)
     }

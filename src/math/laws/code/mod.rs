@@ -101,7 +101,7 @@ fn portable(name: &str, place: usize) -> String {
 fn has_tail_call(body: &Term) -> bool {
     match body {
         Term::If(_, then, otherwise) => has_tail_call(then) || has_tail_call(otherwise),
-        _ => matches!(body, Term::Apply(NumberFunction::Itself, _)),
+        _ => matches!(body, Term::Apply(NumberFunction::Recursion, _)),
     }
 }
 
@@ -177,7 +177,7 @@ impl LawFunction {
                     false => format!("{indent}if {condition}:\n{first}{rest}"),
                 }
             }
-            Term::Apply(NumberFunction::Itself, arguments) => {
+            Term::Apply(NumberFunction::Recursion, arguments) => {
                 let [name, value] = [&Term::Var(0), &arguments[0]].map(|term| writer.term(term, Tightness::Choice));
                 format!("{indent}{name} = {value}{end}\n")
             }

@@ -28,7 +28,8 @@ const NUMERATIONS: [Numeration; 7] = [
     Numeration::Metallic(4),
 ];
 
-/// A function on the points whose coordinates are all below `side`. It is 0 at those that are not listed.
+/// A function on the points whose coordinates are all below `side`. A table of the lost positions may leave out
+/// the points where it is 0, while one of values lists all.
 pub struct SparseTable {
     pub axes: usize,
     pub side: usize,

@@ -81,7 +81,7 @@ pub enum LawShape {
 pub enum Kinds {
     All,
     /// This leaves out the slow searches for formulas, which more points would not help.
-    OfLongTables,
+    QuickToFit,
 }
 
 /// A table of one variable, which runs up from `first`.

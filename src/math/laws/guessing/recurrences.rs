@@ -20,7 +20,7 @@ impl ValueRow<'_> {
                         .map_while(|n| Some(value(2 * n + parity)? - factor * if recursive { value(n)? } else { n }));
                     let offset = halves.clone().all_equal_value().ok().filter(|_| halves.count() >= 8)?;
                     let half = n.op(IntOp::Divide, &two);
-                    Some(if recursive { NumberFunction::Itself.of(&half) } else { half }.times(factor).plus(offset))
+                    Some(if recursive { NumberFunction::Recursion.of(&half) } else { half }.times(factor).plus(offset))
                 })
             };
             let by_parity = choose(n.op(IntOp::Remainder, &two).equals(&number(0)), rule(0)?, rule(1)?);

@@ -165,3 +165,40 @@ impl<'a> Striker<'a> {
         self.steps += pattern.len() as u64;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sieve_leaves_the_positions_that_have_no_move_to_a_loss() {
+        let (mut random, limits, (a, b, k)) =
+            (fastrand::Rng::with_seed(66), Limits::default(), (Term::Var(0), Term::Var(1), Term::Var(1 << 10)));
+        for _ in 0..12 {
+            let rays = [(); 3].map(|()| [random.usize(..3), random.usize(..3)]).map(|[i, j]| [i.max(1 - j.min(1)), j]);
+            let along = |[i, j]: [usize; 2]| {
+                let left = vec![a.minus(&k.times(i as u64)), b.minus(&k.times(j as u64))];
+                let guard = all(left.iter().map(|heap| number(0).at_most(heap)).chain([number(0).below(&k)]));
+                Moves { vars: vec![1 << 10], guard, parts: vec![left], others: Vec::new() }
+            };
+            let rules =
+                GameFormulas { parameters: 2, extent: all([]), moves: rays.map(along).into(), lemmas: Vec::new() };
+            let side = random.usize(5..70);
+            let mut lost: Vec<[usize; 2]> = Vec::new();
+            for (x, y) in (0..side).cartesian_product(0..side) {
+                let option = |([i, j], k): ([usize; 2], usize)| Some([x.checked_sub(i * k)?, y.checked_sub(j * k)?]);
+                let mut options = rays.into_iter().cartesian_product(1..side).filter_map(option);
+                if !options.any(|option| lost.binary_search(&option).is_ok()) {
+                    lost.push([x, y]);
+                }
+            }
+            let mut sieve = Sieve::new(&rules, &mut Prover::new(&limits)).unwrap().unwrap();
+            let table = sieve.lost_positions(&[side, side], u64::MAX, &limits).unwrap().unwrap();
+            assert_eq!(
+                table.cells.iter().map(|(at, _)| [at[0] as usize, at[1] as usize]).collect_vec(),
+                lost,
+                "{rays:?}"
+            );
+        }
+    }
+}

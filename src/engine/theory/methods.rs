@@ -1,0 +1,48 @@
+//! Tries each method of finding a game's law, in turn.
+
+use super::guessing::by_tables;
+use super::{law, rule_out, unless_it_fails};
+use crate::base::Fallible;
+use crate::compile::analysis::{Evaluator, RestrictedTake, Ruleset};
+use crate::engine::results::{LawOf, ProofMethod, ProvedLaw};
+use crate::engine::state::Engine;
+use crate::math::laws::automata::{MAX_COUNTED_MODULUS, Prover};
+use crate::math::laws::guessing::LawShape;
+use crate::math::laws::induction::Law;
+use crate::math::laws::term::{TheoryId, all};
+
+pub(super) fn find_law(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
+    let ruleset = engine.memo.laws()[id].ruleset().clone();
+    if let Some(proved) = by_generalising(engine, &ruleset, of)? {
+        return Ok(proved);
+    }
+    match by_tables(engine, id, of) {
+        Err(reason) if of == LawOf::Values && ruleset.is_one_heap() && engine.limits.poll().is_ok() => {
+            by_levine(engine, &ruleset)?.ok_or(reason)
+        }
+        found => found,
+    }
+}
+
+/// No table shows what a large constant does, but one of small constants may show what each does.
+fn by_generalising(engine: &mut Engine, ruleset: &Ruleset, of: LawOf) -> Fallible<Option<ProvedLaw>> {
+    let Some(general) = ruleset.generalised(MAX_COUNTED_MODULUS as i64) else { return Ok(None) };
+    let Some(arguments) = ruleset.within(&general) else { return Ok(None) };
+    let id = engine.theory_id(&general);
+    Ok(unless_it_fails(engine, |engine| law(engine, id, of))?.map(|proved| proved.at(&arguments)))
+}
+
+fn by_levine(engine: &mut Engine, ruleset: &Ruleset) -> Fallible<Option<ProvedLaw>> {
+    let (game, limits) = (engine.world.game(ruleset.game.id).clone(), engine.limits.clone());
+    let Some(take) = RestrictedTake::read(engine, &game, ruleset) else { return Ok(None) };
+    rule_out(engine, &take.hazards, &all([]), &mut Prover::new(&limits))?;
+    let formula = take.nim.recurrence();
+    Ok(Some(ProvedLaw {
+        law: Law::Values(formula.clone()),
+        formula,
+        shape: LawShape::RestrictedNim,
+        method: ProofMethod::Levine(take.into()),
+        obligations: Vec::new(),
+        assumes: Vec::new(),
+    }))
+}
