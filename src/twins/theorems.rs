@@ -264,7 +264,7 @@ fn taking_up_to_a_function_of_the_heap_is_valued_as_search_does() {
             "game G(n) {{ move for k in 1..{most} -> G(n - k) }}
             print grundy(G(n)), winning_moves(G(n) + Nim(2)) for n in 1700..1720"
         );
-        let (output, has_used_a_law) = by_laws(&program, 1000);
+        let (output, has_used_a_law) = by_laws(&program, 20);
         assert_eq!(output, plain(&program), "{program}");
         assert!(has_used_a_law || place >= 4, "{program}");
     }
@@ -277,6 +277,29 @@ fn the_recurrence_hides_no_mistake_in_the_rules() {
             format!("game G(n) {{ move for k in 1..n / 2 let x = {mistake} -> G(n - k) }} print grundy(G(10 ** 12))");
         assert!(Runner::new().run(&program).is_err(), "{program}");
     }
+}
+
+#[test]
+fn counts_of_digits_are_added_up_as_the_loop_does() {
+    let mut random = super::seeded(180);
+    let items = [
+        "popcount(n)",
+        "len(zeckendorf(n))",
+        "n - bit_length(n) + 2 * trailing_zeros(n)",
+        "count(d == 2 for d in digits(n, 3))",
+    ];
+    for item in items {
+        let total = |last: &str| format!("print sum({item} for n in 1..{last} if n % 3 > 0, modulus = 10 ** 9)");
+        let program = total(&random.u16(2000..9000).to_string());
+        assert_eq!(by_laws(&program, 10).0, plain(&program), "{program}");
+        assert!(Runner::new().run(&total("10 ** 17")).is_ok());
+    }
+}
+
+#[test]
+fn search_refutes_a_near_miss_that_automata_cannot_read() {
+    let error = Runner::new().run("prove n * n % 2100 != 1 or n < 2050 for all n").unwrap_err();
+    assert!(error.kind() == ErrorKind::Refuted && error.to_string().contains("n=2099"), "{error}");
 }
 
 #[test]

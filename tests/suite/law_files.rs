@@ -107,6 +107,16 @@ fn values_of_two_heaps_run_in_cpp_and_python() {
 }
 
 #[test]
+fn a_cpp_result_that_does_not_fit_is_thrown_out() {
+    let folder = folder_with(&[]);
+    assert_eq!(gamelang_in(folder.path(), &["run", "-"], "pattern 10 * n for n in 0..99 to \"law.cpp\"").status, 0);
+    let main = "#include \"law.cpp\"\n
+        int main() { try { law(1000000000000000000); } catch (const char*) { return law(7) - 70; } return 1; }";
+    output_of(folder.path(), "c++", &["-I.", "-x", "c++", "-", "-o", "judge"], main);
+    output_of(folder.path(), folder.path().join("judge").to_str().unwrap(), &[], "");
+}
+
+#[test]
 fn the_users_text_stays_in_comments() {
     let rules = "game G(a) {\n  # coding: nonsense */ \"\"\" ??/\n  # joined \\\n  move if a > 0 -> G(a - 1)\n}";
     check_exports(rules, "G(a)", ("law", "grundy(G(a))"), &heaps());

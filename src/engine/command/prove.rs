@@ -24,6 +24,9 @@ use crate::math::solve::search::without_unwinding;
 
 /// Every claim is first searched on small cases, for no longer than this.
 const SEARCH_TIME: Duration = Duration::from_millis(300);
+/// Where automata do not decide a claim, search gets this long, and this many times the cases.
+const FURTHER_SEARCH_TIME: Duration = Duration::from_secs(1);
+const FURTHER_CASES: usize = 100;
 /// The moves alone have at least this long to settle a claim about a game with a `reduce`.
 const PATIENCE_WITHOUT_REDUCE: Duration = Duration::from_secs(5);
 
@@ -89,7 +92,8 @@ pub(super) fn prove(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
 
 /// This takes the engine's `reduce` rules on trust.
 fn prove_trusting(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
-    let searched = search_small_cases(engine, command)?;
+    let first_cases = engine.settings().searched_cases;
+    let searched = search_small_cases(engine, command, first_cases, SEARCH_TIME)?;
     let claim = written_claim(engine, command);
     let proof = |steps, obligations| Ok(Proof { claim, steps, assumes: Vec::new(), obligations });
     if command.variables.is_empty() && searched.as_ref().is_some_and(|searched| searched.count > 0) {
@@ -103,6 +107,11 @@ fn prove_trusting(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
         }
         Ok(Decision::Refuted(point)) => Err(confirm_refutation(engine, command, &point, searched_to)),
         Err(reason) if reason.cause == Cause::Limit && engine.limits.poll().is_ok() => {
+            let (limits, cases) = (engine.limits.clone(), FURTHER_CASES * first_cases);
+            match limits.attempt(FURTHER_SEARCH_TIME, || search_small_cases(engine, command, cases, Duration::MAX)) {
+                Err(refutation) if refutation.cause == Cause::Refuted => return Err(refutation),
+                _ => limits.poll()?,
+            }
             let help = match reason.fault {
                 Some(Fault::Unreadable) => {
                     "the prover reads sums, comparisons, bit operations, digits, `min`, `max`, `if`, constant lists, `*`, `/` and `%` by constants, and `isqrt(5 * n * n)`"
@@ -128,14 +137,19 @@ fn written_claim(engine: &Engine, command: &Command) -> String {
 }
 
 /// Tries the cases in order of their sum, and fails at the first that is false. Only whole sums count, so that "up to"
-/// is true. The clock sets only how far the search goes, never the verdict.
-fn search_small_cases(engine: &mut Engine, command: &Command) -> Fallible<Option<SearchedCases>> {
-    let (variables, most, start) = (command.variables.len(), engine.settings().searched_cases, engine.limits.now());
+/// is true. The clock sets only how far the search goes.
+fn search_small_cases(
+    engine: &mut Engine,
+    command: &Command,
+    most: usize,
+    time: Duration,
+) -> Fallible<Option<SearchedCases>> {
+    let (variables, start) = (command.variables.len(), engine.limits.now());
     // A law must not confirm itself, so it is used only where search cannot reach.
     let (sums, set_aside) = if variables == 0 { (1, &[][..]) } else { (most as i128, &[Strategy::KnownLaw][..]) };
     let (mut count, mut largest_sum) = (0, None);
     'search: for sum in 0..sums {
-        if count >= most.max(1) || (sum >= 8 && engine.limits.now() - start >= SEARCH_TIME) {
+        if count >= most.max(1) || (sum >= 8 && engine.limits.now() - start >= time) {
             break;
         }
         for point in with_sum(variables, sum).map(|point| point[..variables].to_vec()) {

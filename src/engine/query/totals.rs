@@ -46,9 +46,10 @@ impl LongTotals for Engine {
         match limits.attempt(patience.max(self.settings().first_hunt / 10), || {
             by_automata(self, total, &locals, slots, modulus)
         }) {
-            Ok(Some(sum)) => {
-                sum.and_then(|sum| i64::try_from(sum).ok()).map(Some).ok_or_else(|| overflow("this total"))
-            }
+            Ok(Some(sum)) => sum
+                .and_then(|sum| i64::try_from(sum).ok())
+                .map(Some)
+                .ok_or_else(|| overflow("this total").help("`modulus = m` gives the total modulo m")),
             Err(reason) if reason.cause == Cause::Limit && steps > STEPS_WORTH_A_NOTE && limits.poll().is_ok() => {
                 let place = self.world.sources().place(total.span);
                 let note = format!(

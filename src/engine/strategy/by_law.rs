@@ -164,6 +164,13 @@ pub(super) fn too_large(engine: &mut Engine, key: &[u8]) -> Problem {
     if reason.cause != Cause::Limit {
         return reason;
     }
+    if engine.memo.laws()[theory].lemmas(LawOf::Losses).iter().any(|(_, law)| law.of() == LawOf::Losses) {
+        return Problem::limit(format!("{part} is too large to search, and its value is needed"))
+            .with_context(reason.message.clone())
+            .help(
+                "a law of the lost positions answers `wins` and `solve` for one part; `grundy` and sums need values",
+            );
+    }
     Problem::limit(format!("{part} is too large to search, and no law has been proved for it"))
         .with_context(reason.message.clone())
         .with_labels_of(&reason)

@@ -9,12 +9,13 @@ use super::formula::{FirstOrder, Relation};
 use super::moduli::{Relaxation, has_unknown_modulus, relaxations};
 use super::solutions::Solutions;
 use super::translation::{MAX_MAGNITUDE, Translator, beyond_automata};
-use crate::base::{Fallible, Fault, Limits, Problem};
+use crate::base::{Fallible, Fault, IntOp, Limits, Problem};
+use crate::math::laws::functions::NumberFunction;
 use crate::math::laws::linear::LinearForm;
 use crate::math::laws::machine::DigitMachine;
 use crate::math::laws::numbering::SPARE;
 use crate::math::laws::numeration::Numeration;
-use crate::math::laws::term::{Claim, Term, Var, number};
+use crate::math::laws::term::{Claim, Term, Var, any, number};
 
 /// One attempt in each order of digits may build this many transitions, which takes about a second.
 const TRANSITIONS: u64 = 12_000_000;
@@ -22,6 +23,8 @@ const TRANSITIONS: u64 = 12_000_000;
 const PATIENT_TRANSITIONS: u64 = 60_000_000;
 /// A guess that is probably wrong gets only this many.
 const HASTY_TRANSITIONS: u64 = 1_500_000;
+/// An item with a count of digits in it may be this large. An int has fewer digits.
+const MAX_TALLY: i128 = 128;
 
 /// It keeps the automata that it has built, and remembers how large they grew.
 pub struct Prover<'a> {
@@ -198,6 +201,9 @@ impl<'a> Prover<'a> {
         if let Some((factors, constant)) = factors.zip(item.eval(&vec![0; vars])) {
             return Ok(self.solutions_up_to(claim, vars, u64::MAX.into())?.total(constant, &factors, modulus));
         }
+        if item.parts().terms().any(|term| matches!(term, Term::Apply(NumberFunction::Tally(_), _))) {
+            return self.total_of_tallies(claim, vars, item, modulus);
+        }
         // Any other item gets a track of its own, once where it is positive and once where it is negative.
         let size = Term::Var(vars as Var);
         if self.is_possible(&claim.and(&number(i64::MAX).below(&item.abs())))? {
@@ -209,8 +215,36 @@ impl<'a> Prover<'a> {
                 self.solutions_up_to(&claim.and(&item.equals(&size.times(sign))), vars + 1, u64::MAX.into())?;
             sums.push(solutions.total(0, &[vec![0; vars], vec![sign]].concat(), modulus));
         }
-        let sum = sums[0].zip(sums[1]).and_then(|(positive, negative)| positive.checked_add(negative));
-        Ok(sum.map(|sum| modulus.map_or(sum, |modulus| sum.rem_euclid(modulus))))
+        Ok(added(sums, modulus))
+    }
+
+    /// No track can hold a count of digits, but it has few values. So the solutions are counted for each.
+    fn total_of_tallies(
+        &mut self,
+        claim: &Claim,
+        vars: usize,
+        item: &Term,
+        modulus: Option<i128>,
+    ) -> Fallible<Option<i128>> {
+        let mut sums = Vec::new();
+        if let Term::Binary(op @ (IntOp::Add | IntOp::Subtract), a, b) = item {
+            sums.push(self.total(claim, vars, a, modulus)?);
+            let sign = if *op == IntOp::Add { 1 } else { -1 };
+            sums.push(self.total(claim, vars, b, modulus)?.and_then(|sum| sum.checked_mul(sign)));
+            return Ok(added(sums, modulus));
+        }
+        if self.is_possible(&claim.and(&any([item.below(&number(0)), number(MAX_TALLY).below(item)])))? {
+            return Err(beyond_automata("a count of digits in so large an item"));
+        }
+        // An item of n is at least 1, at least 2, and so on up to n.
+        for least in 1..=MAX_TALLY {
+            let reaches = claim.and(&number(least).at_most(item));
+            if !self.is_possible(&reaches)? {
+                break;
+            }
+            sums.push(self.total(&reaches, vars, &number(1), modulus)?);
+        }
+        Ok(added(sums, modulus))
     }
 
     /// The machine that gives 1 where the claim holds of the first `vars` variables, and 0 elsewhere.
@@ -236,6 +270,12 @@ impl<'a> Prover<'a> {
             None => Ok(vec![translated(claim)?]),
         }
     }
+}
+
+/// `None` stands for a sum that overflows.
+fn added(sums: Vec<Option<i128>>, modulus: Option<i128>) -> Option<i128> {
+    let sum = sums.into_iter().try_fold(0i128, |sum, own| sum.checked_add(own?))?;
+    Some(modulus.map_or(sum, |modulus| sum.rem_euclid(modulus)))
 }
 
 fn translated(claim: &Claim) -> Fallible<(FirstOrder, Numeration)> {

@@ -41,6 +41,18 @@ pub(super) const POWER: HelperFunction = for_cpp(
 }",
 );
 
+/// Only C++ needs this.
+pub(super) const NARROWED: HelperFunction = HelperFunction {
+    name: "law_narrowed",
+    needs: &[],
+    cpp: "// A result that does not fit must not wrap round.
+static long long law_narrowed(law_int n) {
+    if (n != (long long)n) throw \"the law's value does not fit in 64 bits\";
+    return (long long)n;
+}",
+    python: "",
+};
+
 pub(super) const ISQRT: HelperFunction = HelperFunction {
     name: "law_isqrt",
     needs: &[],

@@ -74,9 +74,7 @@ pub fn source_file(language: Language, introduction: &str, functions: &[(String,
     // Python would look for the name of an encoding in the first two lines, so none of the user's text stands there.
     let mut blocks = vec![commented(&format!("Written by gamelang's `pattern`. {range}\n\n{introduction}"), marker)];
     if language == Language::Cpp {
-        let fits =
-            |function: &LawFunction| function.body.magnitude(LARGEST_CPP_ARGUMENT).is_some_and(|most| most < 1 << 63);
-        let int = if functions.iter().all(|(_, function)| fits(function)) { "long long" } else { "__int128" };
+        let int = if functions.iter().all(|(_, function)| function.fits_64_bits()) { "long long" } else { "__int128" };
         blocks.push(format!("typedef {int} law_int;\n"));
     }
     for (comment, function) in functions {
@@ -108,6 +106,11 @@ fn has_tail_call(body: &Term) -> bool {
 impl LawFunction {
     pub fn name(&self) -> &'static str {
         if self.of == LawOf::Losses { "lost" } else { "law" }
+    }
+
+    /// Whether all its arithmetic does, for the arguments that C++ takes.
+    fn fits_64_bits(&self) -> bool {
+        self.body.magnitude(LARGEST_CPP_ARGUMENT).is_some_and(|most| most < 1 << 63)
     }
 
     /// The function in gamelang, after its helpers, each on a line of its own.
@@ -180,6 +183,10 @@ impl LawFunction {
             Term::Apply(NumberFunction::Recursion, arguments) => {
                 let [name, value] = [&Term::Var(0), &arguments[0]].map(|term| writer.term(term, Tightness::Choice));
                 format!("{indent}{name} = {value}{end}\n")
+            }
+            _ if is_cpp && !self.gives_truth && !self.fits_64_bits() => {
+                let result = self.result(writer, body);
+                format!("{indent}return {}({result});\n", writer.require(&helpers::NARROWED))
             }
             _ => format!("{indent}return {}{end}\n", self.result(writer, body)),
         }
