@@ -5,6 +5,7 @@ mod bits;
 mod extension;
 mod halt;
 mod limits;
+mod naturals;
 mod order;
 mod platform;
 mod problem;
@@ -14,5 +15,6 @@ mod threads;
 
 pub(crate) use order::equal_by_order;
 pub use {
-    arithmetic::*, bits::*, extension::*, halt::*, limits::*, platform::*, problem::*, source::*, stack::*, threads::*,
+    arithmetic::*, bits::*, extension::*, halt::*, limits::*, naturals::*, platform::*, problem::*, source::*,
+    stack::*, threads::*,
 };

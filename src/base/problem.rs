@@ -55,6 +55,8 @@ pub enum Fault {
     Unreadable,
     /// The prover has used up its budget, and may try another order of digits.
     AutomatonTooLarge,
+    /// Work on misère sums has used up the steps that it was given, and may be taken up again.
+    OverBudget,
     /// A string of several lines has no end, so the REPL waits for more.
     UnclosedString,
 }

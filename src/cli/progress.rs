@@ -63,9 +63,9 @@ fn draw(state: &Weak<Mutex<State>>, limits: &Limits) {
             bar.set_style(ProgressStyle::with_template(template).expect("the template is right").progress_chars("=> "));
             bar.set_length(now.total);
             bar.set_position(now.done);
-            let positions =
-                if now.positions > 0 { format!(", {} positions", HumanCount(now.positions)) } else { String::new() };
-            bar.set_message(format!("{} s{positions}; Ctrl-C stops", limits.elapsed().as_secs()));
+            let positions = (now.positions > 0).then(|| format!("{} positions", HumanCount(now.positions)));
+            let reach = limits.activity().or(positions).map_or_else(String::new, |reach| format!(", {reach}"));
+            bar.set_message(format!("{} s{reach}; Ctrl-C stops", limits.elapsed().as_secs()));
             bar.tick();
         }
     }

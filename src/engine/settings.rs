@@ -21,6 +21,8 @@ pub enum Strategy {
     ParallelSearch,
     PrunedSearch,
     FullSearch,
+    /// Solves misère play by stand-ins, merged games and quotients. `query::misere` chooses among these.
+    MisereShortcuts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +68,7 @@ pub struct WarmUp {
     pub cells_before_kernels: u64,
     pub moves_before_helpers: u64,
     pub positions_before_pruning: u64,
+    pub steps_before_quotients: u64,
     /// Whether a table's cells are timed before threads share them.
     pub times_cells: bool,
 }
@@ -79,6 +82,7 @@ impl WarmUp {
             // By then a helper has had the time to compile the rules.
             moves_before_helpers: steps.saturating_mul(4),
             positions_before_pruning: steps.saturating_mul(5),
+            steps_before_quotients: steps.saturating_mul(50),
             times_cells: steps > 0,
         }
     }

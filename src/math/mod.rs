@@ -4,6 +4,7 @@ pub mod board;
 pub mod graph;
 pub mod laws;
 pub mod lights;
+pub mod misere;
 pub mod numbers;
 pub mod numerals;
 pub mod pebbles;

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
+use super::quotients::describe_use;
 use crate::base::{Cause, Place, Problem, Sources};
 use crate::engine::results::*;
-use crate::language::value::Value;
+use crate::language::value::{MisereQuotient, Value};
 use crate::math::laws::code::LawFunction;
 use crate::math::lights::{Digits, Layout, Solvability};
 
@@ -62,6 +63,7 @@ impl Serialize for Value {
             Value::Position(_) | Value::Board(_) | Value::Graph(_) | Value::Lights(_) | Value::Pebbles(_) => {
                 s.collect_str(self)
             }
+            Value::Quotient(quotient) => of_quotient(quotient).serialize(s),
         }
     }
 }
@@ -108,6 +110,25 @@ fn convention(convention: Convention) -> &'static str {
     }
 }
 
+fn of_quotient(quotient: &MisereQuotient) -> serde_json::Value {
+    json!({
+        "order": quotient.monoid.order(),
+        "presentation": quotient.monoid.presentation(),
+        "lost": quotient.lost_words(),
+        "elements": quotient.listed_words(),
+        "positions": quotient.positions().map(ToString::to_string).collect::<Vec<_>>(),
+    })
+}
+
+fn of_quotient_finding(finding: &QuotientFinding) -> serde_json::Value {
+    let mut object = of_quotient(&finding.quotient);
+    object["period"] = match finding.reach {
+        QuotientReach::Periodic(period) => json!({ "length": period.length, "start": period.start }),
+        _ => json!(null),
+    };
+    object
+}
+
 fn of_move(action: &Move) -> serde_json::Value {
     let variables: serde_json::Map<_, _> =
         action.variables.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
@@ -128,7 +149,7 @@ fn of_solution(solution: &Solution) -> serde_json::Value {
         "winning_moves": solution.winning_moves.iter().map(winning).collect::<Vec<_>>(),
         "unlisted_winning_moves": solution.more_moves,
         "some_moves_only": solution.some_moves_only,
-        "laws": texts(&solution.laws),
+        "laws": texts(&solution.laws).into_iter().chain(solution.quotients.iter().map(describe_use)).collect::<Vec<_>>(),
     })
 }
 
@@ -136,6 +157,7 @@ fn of_part(explained: &PartExplanation) -> serde_json::Value {
     let mut object = json!({ "part": explained.part.to_string(), "value": explained.valuation });
     match &explained.reason {
         Reason::Law(_) => object["method"] = json!("law"),
+        Reason::Quotient(_) => object["method"] = json!("quotient"),
         Reason::NimHeap => object["method"] = json!("nim"),
         Reason::Options { options, more, .. } => {
             object["method"] = json!("mex");
@@ -203,7 +225,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 json!({ "of": of, "description": finding.shape.to_string(), "code": finding.code.as_ref().map(LawFunction::pasted), "proved": proved, "evidence": finding.evidence.to_string(), "assumes": pattern.assumes })
             };
             let (laws, largest) = (pattern.findings.iter().map(law).collect::<Vec<_>>(), pattern.largest.as_ref().map(|(_, value)| value));
-            object.fields(json!({ "subject": pattern.subject, "range": pattern.range, "laws": laws, "largest": largest, "assumes": pattern.assumes }))?.field("marked", &pattern.marked)
+            object.fields(json!({ "subject": pattern.subject, "range": pattern.range, "laws": laws, "largest": largest, "assumes": pattern.assumes }))?.field("marked", &pattern.marked)?.field("quotient", pattern.quotient.as_ref().map(of_quotient_finding))
         }
         Report::Dag(dag) => {
             let node = |node: &DagNode| {

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::Style;
+use super::quotients::{describe_use, write_finding};
 use crate::base::Place;
 use crate::engine::results::{
     Evidence, Finding, LawOf, LawUsed, PatternReport, Proof, ProofMethod, ProofStep, SearchedCases,
@@ -92,6 +93,7 @@ impl Display for ProofMethod {
             }
             ProofMethod::Periodicity(_) => f.write_str("the periodicity theorem of Guy and Smith"),
             ProofMethod::Levine(_) => f.write_str("Levine's theorem"),
+            ProofMethod::Quotient(used) => used.fmt(f),
             ProofMethod::Automata { domain: None } => f.write_str("automata, for all naturals"),
             ProofMethod::Automata { domain: Some(domain) } => write!(f, "automata, wherever {domain}"),
         }
@@ -139,6 +141,7 @@ impl Display for ProofStep {
             ProofStep::PlayEnds => f.write_str("play ends, and no move goes below 0 or out of the cases"),
             ProofStep::By(method) => write!(f, "by {method}"),
             ProofStep::Law(used) => write!(f, "{} is {}", used.game, describe_law(used)),
+            ProofStep::Quotient(used) => write!(f, "the sums are {}", describe_use(used)),
             ProofStep::NoCounterExample { most_states, numeration } => {
                 write!(f, "{} accept no counter-example of any size", automata(*most_states, *numeration))
             }
@@ -212,6 +215,7 @@ pub(super) fn write_pattern(pattern: &PatternReport, style: Style, out: &mut dyn
         }
         writeln!(out, "  {}", verdict(pattern, finding, style))?;
     }
+    pattern.quotient.iter().try_for_each(|finding| write_finding(finding, style, out))?;
     if !pattern.assumes.is_empty() && !pattern.findings.iter().any(|finding| finding.evidence.is_proof()) {
         writeln!(out, "  The table {}.", holds_if(&pattern.assumes))?;
     }

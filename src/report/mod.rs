@@ -10,6 +10,7 @@ mod pebbles;
 mod pictures;
 pub mod play;
 mod positions;
+mod quotients;
 mod records;
 pub mod reference;
 mod run;

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use super::Style;
 use super::laws::describe_law;
 use super::layout::{pad_left, write_columns};
+use super::quotients::describe_use;
 use crate::base::counted;
 use crate::engine::results::*;
 use crate::language::value::{Part, Position, Run, Value, brief};
@@ -47,6 +48,7 @@ pub(super) fn write_solution(solution: &Solution, style: Style, out: &mut dyn Wr
     writeln!(out, "  {} ({}).", verdict(solution.outcome, style), solution.convention)?;
     let terms = solution.parts.iter().flat_map(|(run, value)| std::iter::repeat_n(value, run.copies as usize));
     match &solution.valuation {
+        None if solution.laws.is_empty() => writeln!(out, "  Its value is unknown: only the winner is within reach.")?,
         None => {
             writeln!(out, "  Its value is unknown: it is too large to search, and only the lost positions have a law.")?
         }
@@ -67,6 +69,7 @@ pub(super) fn write_solution(solution: &Solution, style: Style, out: &mut dyn Wr
         Some(value) => writeln!(out, "  Grundy value {value}")?,
     }
     solution.laws.iter().try_for_each(|law| writeln!(out, "  {law}"))?;
+    solution.quotients.iter().try_for_each(|used| writeln!(out, "  It is {}.", describe_use(used)))?;
     write_winning_moves(solution, out)
 }
 
@@ -181,6 +184,9 @@ fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) ->
         }
         Reason::Law(used) => {
             return writeln!(out, "{name} has too many options to list. It is {}: {value}.", describe_law(used));
+        }
+        Reason::Quotient(used) => {
+            return writeln!(out, "{name} has too many options to list. It is {}: {value}.", describe_use(used));
         }
         Reason::Board(parts) => {
             writeln!(out, "{name} has the value {value}. A hole is room for a pebble.")?;

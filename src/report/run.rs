@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::layout;
+use super::quotients::describe_use;
 use crate::base::{clip, counted, show_bytes};
 use crate::engine::results::{Hindrance, Note, Quoted, Representation, Stats, Technique, Verified, WordForm};
 
@@ -14,6 +15,7 @@ impl Display for Note {
         match self {
             Note::Guess(guess) => f.write_str(guess),
             Note::LawUsed(law) => law.fmt(f),
+            Note::QuotientUsed(used) => write!(f, "sums are {}", describe_use(used)),
             Note::BrokenReduce(reduces) => write!(
                 f,
                 "the `reduce` at {} gives another result than the moves, and was left out; `--verify` shows where it fails",
@@ -44,6 +46,8 @@ impl Display for Technique {
             Technique::PrunedSearch => "pruned search",
             Technique::BoardTheorems => "board theorems",
             Technique::WholePositions => "whole-position search",
+            Technique::MergedGames => "merged games",
+            Technique::MisereQuotient => "misère quotient",
             Technique::Retrograde => "retrograde analysis",
             Technique::ProvedLaw => "proved law",
             Technique::RayKernel => "ray kernel",

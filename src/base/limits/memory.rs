@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::{HashMap, HashSet};
+use indexmap::IndexSet;
 
 use super::Limits;
 use crate::base::{Fallible, MemoryUse, Platform, Problem};
@@ -127,6 +128,22 @@ impl<T: Eq + Hash> Growing for HashSet<T> {
     }
 }
 
+impl<T, S> Growing for IndexSet<T, S> {
+    #[inline]
+    fn spare(&self) -> usize {
+        self.capacity() - self.len()
+    }
+
+    /// Each item lies in a list with its hash, and the table has its index.
+    fn bytes_to_grow(&self, more: usize) -> u128 {
+        hash_table_bytes(self.len(), more, size_of::<(T, usize, usize)>())
+    }
+
+    fn try_grow(&mut self, more: usize) -> bool {
+        self.try_reserve(more).is_ok()
+    }
+}
+
 impl Limits {
     /// Refuses `count` items of `size` bytes before they are allocated, if they would not fit.
     #[inline]
@@ -172,6 +189,10 @@ impl Limits {
         self.grow(&mut all, items.size_hint().0)?;
         items.try_for_each(|item| self.poll().and_then(|()| self.push(&mut all, item)))?;
         Ok(all)
+    }
+
+    pub fn memory_cap(&self) -> u64 {
+        self.0.memory.cap()
     }
 
     /// Whether over half of the memory is in use.

@@ -55,6 +55,7 @@ struct Shared {
     done: AtomicU64,
     total: AtomicU64,
     positions: AtomicU64,
+    activity: Mutex<Option<String>>,
 }
 
 /// The calls of `Limits::attempt` that are under way.
@@ -225,6 +226,15 @@ impl Limits {
         self.0.positions.store(positions, Relaxed);
     }
 
+    /// Says how far the work has got, where no count can tell that.
+    pub fn set_activity(&self, activity: Option<String>) {
+        *self.0.activity.lock().unwrap_or_else(PoisonError::into_inner) = activity;
+    }
+
+    pub fn activity(&self) -> Option<String> {
+        self.0.activity.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     pub fn progress(&self) -> Progress {
         let shared = &self.0;
         Progress {
@@ -294,6 +304,7 @@ impl Shared {
             done: AtomicU64::new(0),
             total: AtomicU64::new(0),
             positions: AtomicU64::new(0),
+            activity: Mutex::default(),
             platform,
         }
     }

@@ -13,6 +13,7 @@ mod expressions;
 mod fixed_moves;
 mod linear;
 mod lists;
+mod misere_sums;
 mod opaque;
 mod positions;
 mod restricted_take;
@@ -31,6 +32,7 @@ use crate::language::value::Value;
 use crate::math::laws::numbering::FIRST_BOUND_VAR;
 use crate::math::laws::term::{Claim, LawOf, Term, TheoryId, Var, all, number};
 pub use draws::games_that_may_draw;
+pub use misere_sums::{MisereSummand, Summed};
 use opaque::Opaque;
 pub use restricted_take::RestrictedTake;
 pub use ruleset::{MAX_LIST_MEMBERS, Ruleset};
@@ -45,6 +47,8 @@ pub trait Evaluator: Definitions {
     fn theory_id(&mut self, ruleset: &Ruleset) -> TheoryId;
     /// Gives a variable that no formula has used.
     fn fresh_var(&mut self) -> Var;
+    /// The misère value of a sum, as far as a law that is `needed` would tell it.
+    fn misere_value(&mut self, summands: &[MisereSummand], needed: LawOf) -> Fallible<Term>;
 }
 
 #[derive(Clone, Debug)]

@@ -110,6 +110,9 @@ impl FormulaReader<'_> {
 
     /// The Grundy value. Only a part that stands alone can do with less than a law of its values.
     pub(super) fn value(&mut self, position: &Expr, needed: LawOf) -> Fallible<Term> {
+        if let Some(value) = self.misere_sum(position, needed)? {
+            return Ok(value);
+        }
         let value = |parts: Vec<PartShape>| {
             let needed = if parts.len() == 1 { needed } else { LawOf::Values };
             parts.iter().fold(number(0), |sum, part| sum.op(IntOp::Xor, &part.value(needed)))

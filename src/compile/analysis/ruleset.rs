@@ -146,6 +146,14 @@ impl Ruleset {
         Self { is_misere, ..self.clone() }
     }
 
+    /// The laws of a stand-in are those of its game in misère play. `game` is that of this ruleset.
+    pub fn for_laws(self, game: &Game) -> Self {
+        match &game.stands_in_for {
+            Some(original) => Self { game: original.clone(), is_misere: true, ..self },
+            None => self,
+        }
+    }
+
     pub fn arguments(&self) -> Vec<Symbolic> {
         let mut vars = 0..;
         self.forms.iter().filter_map(|form| form.symbolic(&mut vars)).collect()
@@ -190,7 +198,7 @@ impl Ruleset {
 
     /// Whether its values are kept in a dense table, and so are cheap to find.
     pub fn is_tabled(&self) -> bool {
-        !self.is_misere && !self.forms.iter().any(|form| matches!(form, ArgumentForm::Tuple(_) | ArgumentForm::List(_)))
+        !self.forms.iter().any(|form| matches!(form, ArgumentForm::Tuple(_) | ArgumentForm::List(_)))
     }
 
     /// The number of variables that are not bools.
@@ -200,7 +208,7 @@ impl Ruleset {
 
     /// Whether a position is a single int, in normal play.
     pub fn is_one_heap(&self) -> bool {
-        self.is_tabled() && self.heaps() == 1 && self.variables().count() == 1
+        !self.is_misere && self.is_tabled() && self.heaps() == 1 && self.variables().count() == 1
     }
 
     /// The same game with a variable for each constant int above `largest`, if it has one.

@@ -33,6 +33,8 @@ struct RuleForms {
 pub struct Structure {
     axes: usize,
     rules: Vec<RuleForms>,
+    /// The game is a stand-in, and has one more rule than these: that for its ends.
+    is_stand_in: bool,
     functions: Vec<Opaque>,
 }
 
@@ -91,10 +93,21 @@ impl Structure {
                 }),
             }
         };
-        let structure =
-            Self { axes, rules: game.moves.iter().zip(&lowered.moves).map(read).collect(), functions: reader.opaque? };
+        let is_stand_in = game.stands_in_for.is_some();
+        let written = &game.moves[..game.moves.len() - usize::from(is_stand_in)];
+        let rules = written.iter().zip(&lowered.moves).map(read).collect();
+        let structure = Self { axes, rules, is_stand_in, functions: reader.opaque? };
         let has_kernel = structure.rules.iter().any(|rule| rule.fixed.is_some() || rule.runs.is_some());
         (has_kernel || structure.bound_axis().is_some()).then_some(structure)
+    }
+
+    /// Whether a position that has no move by the first `rule_count` rules has the value 1, as in misère play.
+    pub fn ends_are_won(&self) -> bool {
+        self.is_stand_in
+    }
+
+    pub fn rule_count(&self) -> usize {
+        self.rules.len()
     }
 
     /// Whether planning takes time in proportion to the table's side and not its area, as it does without nested loops.
@@ -146,6 +159,9 @@ impl Structure {
                 plan.unstructured.push(place);
             }
         }
+        // Fixed moves alone tell where the ends are. Beside any other, the stand-in's own rule has to be run.
+        plan.fixed.ends_are_won = self.is_stand_in && plan.by_runs.is_empty() && plan.unstructured.is_empty();
+        plan.unstructured.extend((self.is_stand_in && !plan.fixed.ends_are_won).then_some(self.rules.len()));
         plan
     }
 

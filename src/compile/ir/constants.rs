@@ -7,7 +7,8 @@ use crate::base::{Cause, Fallible, Halt, Haltable, Limits, Problem, Span, Unwind
 use crate::language::builtins::{Body, Call, Context, Outcome, Role, Solver};
 use crate::language::check::program::{Expr, FunctionId, GlobalId, Kind, Program};
 use crate::language::eval::{Host, Interpreter, LongTotals};
-use crate::language::value::{List, Position, Value};
+use crate::language::value::{List, MisereQuotient, Position, Value};
+use crate::math::misere::Element;
 use crate::math::solve::measures::Genus;
 
 const PATIENCE: Duration = Duration::from_millis(20);
@@ -126,4 +127,12 @@ macro_rules! refused_questions {
 impl Solver for Sandbox<'_> {
     refused_questions!(grundy -> i64, has_value_zero -> bool, outcome -> Outcome, genus -> Genus, remoteness -> i64);
     refused_questions!(options -> List, winning_moves -> List, reachable -> List, shortest -> List);
+
+    fn misere_quotient(&mut self, _: &[Position]) -> Haltable<MisereQuotient> {
+        Err(given_up().into())
+    }
+
+    fn element(&mut self, _: &MisereQuotient, _: &Position) -> Haltable<Element> {
+        Err(given_up().into())
+    }
 }

@@ -231,6 +231,11 @@ impl<'a> Lowering<'a> {
                 let question = builtins::with_role(if is_zero { Role::Loses } else { Role::Wins });
                 Kind::Builtin(question, vec![Some(position.clone())])
             }
+            (Kind::Builtin(question, _), Some((Role::Grundy | Role::Wins | Role::Loses, position)))
+                if let Some(stand_in) = self.stand_in_for(position[0]) =>
+            {
+                Kind::Builtin(question, vec![Some(stand_in)])
+            }
             (_, Some((Role::Len, list))) if is_comprehension(list[0]) => {
                 let mut clauses = Vec::new();
                 let member = open_comprehension(list[0].clone(), &mut clauses);
@@ -261,6 +266,16 @@ impl<'a> Lowering<'a> {
             }
             _ => return None,
         })
+    }
+
+    /// The prover reads `misere` itself, and knows no stand-ins.
+    fn stand_in_for(&self, position: &Expr) -> Option<Expr> {
+        let (Role::Misere, operands) = position.role().filter(|_| self.inlining == Inlining::Small)? else {
+            return None;
+        };
+        let Kind::Part(game, arguments) = &*operands[0].kind else { return None };
+        let stand_in = self.definitions.program().stand_in_of(game.id)?;
+        Some(Expr { kind: Box::new(Kind::Part(stand_in.clone(), arguments.clone())), ..operands[0].clone() })
     }
 
     /// Positions are not folded, since what reads a rule takes its result apart as it is written.

@@ -8,6 +8,7 @@
 //! - `let`s, fixed parameters and whatever is quickly worked out from them are constants.
 //! - A `for` over a comprehension has that comprehension's clauses in its place, and `len` of one counts.
 //! - `grundy(P) == 0` is `loses(P)`, wherever the two cannot differ.
+//! - In code that is to be run, a question about `misere` of one part is put to that game's stand-in, if it has one.
 
 mod constants;
 mod lowering;
@@ -67,7 +68,8 @@ pub fn lower_game(
     let mut rules = |rules: &[Rule], takes_all: bool| rules.iter().map(|rule| lowering.rule(rule, takes_all)).collect();
     let (moves, reduces) = (rules(&game.moves, true), rules(&game.reduces, false));
     let (signature, fixed) = (game.signature.clone(), game.fixed.clone());
-    Lowered(Game { signature, ends, moves, reduces, slots: lowering.slots(), fixed, ..*game })
+    let (stand_in, stands_in_for) = (game.stand_in.clone(), game.stands_in_for.clone());
+    Lowered(Game { signature, ends, moves, reduces, slots: lowering.slots(), fixed, stand_in, stands_in_for, ..*game })
 }
 
 pub fn lower_function(

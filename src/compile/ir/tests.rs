@@ -30,7 +30,7 @@ fn lowered(text: &str, constants: &[Option<Value>]) -> String {
     let mut declarations = Declarations::default();
     let statements = parse_program(SourceId(0), text).unwrap();
     check(&mut declarations.program, &mut Scope::default(), &statements).unwrap();
-    let game = declarations.program.games.last().unwrap();
+    let game = declarations.program.games.iter().rfind(|game| game.stands_in_for.is_none()).unwrap();
     print::game(&lower_game(game, constants, Inlining::Small, &declarations).without_mirrored_splits())
 }
 

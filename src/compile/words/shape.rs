@@ -56,7 +56,7 @@ impl WordShape {
             Type::Set(item) if matches!(**item, Type::Int | Type::Unknown) => mask(MaskDomain::NATURALS),
             Type::Set(item) if item.inner() == [Type::Int, Type::Int] => mask(MaskDomain::Cells { stride: 1 }),
             Type::Board => mask(MaskDomain::Board { stride: 1 }),
-            Type::Set(_) | Type::Position | Type::Graph | Type::Lights | Type::Pebbles => return None,
+            Type::Set(_) | Type::Position | Type::Graph | Type::Lights | Type::Pebbles | Type::Quotient => return None,
         })
     }
 

@@ -4,6 +4,7 @@ mod assert;
 mod cases;
 mod exports;
 mod pattern;
+mod pattern_quotient;
 mod pattern_subject;
 mod printed_law;
 mod prove;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::cases::each_case;
+use super::pattern_quotient::quotient_finding;
 use super::pattern_subject::{Column, Domain, Subject, has_hypothesis, is_plain_range, read_subject};
 use super::printed_law::runs_as_printed;
 use super::table::cell_for;
@@ -16,7 +17,7 @@ use crate::engine::theory::unreduced::{drop_unapplied_reduces, verdict_of_moves}
 use crate::engine::theory::{self, Lemmas, require_defined, rule_out, unless_it_fails};
 use crate::language::check::Scope;
 use crate::language::check::program::{self, Clause, Command};
-use crate::language::value::Type;
+use crate::language::value::{Type, Value};
 use crate::math::laws::automata::Prover;
 use crate::math::laws::code;
 use crate::math::laws::functions::NumberFunction;
@@ -56,7 +57,13 @@ fn pattern_trusting(engine: &mut Engine, command: &Command, scope: &Scope) -> Fa
     let (subject, names) =
         (&command.subjects[0], command.variables.iter().map(|variable| variable.name.to_string()).collect_vec());
     let (mut points, mut losses, mut all_finite): (Vec<Sample>, Vec<Sample>, _) = (Vec::new(), Vec::new(), true);
+    let mut misere_positions = Vec::new();
     each_case(engine, command, &mut |run, mut values| {
+        if let (Value::Position(position), 1) = (&values[0], names.len())
+            && position.is_misere()
+        {
+            run.host.limits.push(&mut misere_positions, position.clone())?;
+        }
         let at = command.variables.iter().map(|variable| run.locals[variable.slot].int().into()).collect_vec();
         let value = if let TableCell::Value(value) = cell_for(run.host, values.remove(0))? {
             Some(value.scalar())
@@ -98,12 +105,14 @@ fn pattern_trusting(engine: &mut Engine, command: &Command, scope: &Scope) -> Fa
         .max_by_key(|point| point.1)
         .filter(|_| !is_bool)
         .map(|(at, value)| (at.iter().map(|&n| n as i64).collect(), *value));
+    let quotient = quotient_finding(engine, &misere_positions)?;
     Ok(PatternReport {
         subject: engine.world.sources().heading(subject.span),
         range: range_of(engine, command, &names, &bounds),
         rules: engine.world.rules_of(command.expressions()),
         of_truths: is_bool,
         findings,
+        quotient,
         largest,
         marked,
         assumes: Vec::new(),

@@ -101,9 +101,12 @@ fn prove_trusting(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
     }
     let searched_to = searched.as_ref().map(|searched| searched.largest_sum);
     let searched = searched.filter(|_| !command.variables.is_empty());
+    // The quotients that have only served the small cases are no part of the proof.
+    engine.notes.take_quotients();
     match read_and_decide(engine, command) {
         Ok(Decision::Proved { steps, obligations }) => {
-            proof(steps.into_iter().chain(searched.map(ProofStep::Searched)).collect(), obligations)
+            let quotients = engine.notes.take_quotients().into_iter().map(ProofStep::Quotient);
+            proof(quotients.chain(steps).chain(searched.map(ProofStep::Searched)).collect(), obligations)
         }
         Ok(Decision::Refuted(point)) => Err(confirm_refutation(engine, command, &point, searched_to)),
         Err(reason) if reason.cause == Cause::Limit && engine.limits.poll().is_ok() => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use crate::base::{Bits, Mask, with_stack};
+use crate::base::{Bits, Mask, read_natural, with_stack, write_natural};
 use crate::language::check::program::Program;
 use crate::language::value::{Ending, GameId, List, Part, Position, Run, Set, Type, Value};
 use crate::math::board::{Board, Small};
@@ -82,29 +82,6 @@ fn read_counts(bytes: &mut &[u8], len: usize, binary: bool) -> Vec<u32> {
     }
     let packed = bytes.split_off(..len.div_ceil(8)).unwrap_or_default();
     (0..len).map(|index| u32::from(packed[index / 8] >> (index % 8) & 1)).collect()
-}
-
-#[inline]
-pub fn write_natural(mut n: u64, out: &mut Vec<u8>) {
-    while n >= 0x80 {
-        out.push(n as u8 | 0x80);
-        n >>= 7;
-    }
-    out.push(n as u8);
-}
-
-#[inline]
-pub fn read_natural(bytes: &mut &[u8]) -> u64 {
-    let (mut n, mut shift) = (0, 0);
-    while let Some((&byte, rest)) = bytes.split_first() {
-        *bytes = rest;
-        n |= u64::from(byte & 0x7f) << shift;
-        shift += 7;
-        if byte < 0x80 {
-            break;
-        }
-    }
-    n
 }
 
 #[inline]
@@ -248,6 +225,10 @@ impl Codec {
                     .map(|vertex| u64::from(pebbles.holes(vertex)) * u64::from(vertex + 1))
                     .fold(0, u64::saturating_add)
             }
+            Value::Quotient(_) => {
+                self.write_shared(value, ty, out);
+                0
+            }
             Value::Position(position) => {
                 out.push(position.ending as u8);
                 write_natural(position.runs().len() as u64, out);
@@ -358,6 +339,7 @@ impl Codec {
                 let table = self.tables.read(bytes);
                 Pebbles { counts: read_counts(bytes, table.len(), table.is_binary()).into(), table }.into()
             }
+            Type::Quotient => self.read_shared(bytes).clone(),
             Type::Position => {
                 let ending = [Ending::Normal, Ending::Misere, Ending::Win][read_natural(bytes) as usize];
                 let runs = (0..read_natural(bytes)).map(|_| {

@@ -232,8 +232,8 @@ impl Family {
     }
 
     pub(super) fn theory(&mut self, laws: &mut LawCache) -> TheoryId {
-        let theory =
-            self.theory.unwrap_or_else(|| laws.id_of(&Ruleset::of_scalars(&self.game.signature, self.constants())));
+        let ruleset = || Ruleset::of_scalars(&self.game.signature, self.constants()).for_laws(&self.game);
+        let theory = self.theory.unwrap_or_else(|| laws.id_of(&ruleset()));
         *self.theory.insert(theory)
     }
 

@@ -11,6 +11,7 @@ use crate::base::Fallible;
 use crate::compile::analysis::{Hazard, MoveShape, Ruleset};
 use crate::engine::results::{LawOf, LawUsed, ProvedLaw};
 use crate::math::laws::induction::GameFormulas;
+use crate::math::laws::periodicity::TakeAndBreak;
 use crate::math::laws::term::{Claim, TheoryId, Var, all};
 
 /// A result or the reason for none, once it has been looked for.
@@ -31,6 +32,7 @@ pub struct Theory {
     shapes: CachedResult<Shapes>,
     /// The same moves, with the laws of other games put in for their values. These are indexed by `LawOf`.
     formulas: [CachedResult<GameFormulas>; 2],
+    take_and_break: CachedResult<TakeAndBreak>,
     /// These are indexed by `LawOf`.
     laws: [CachedResult<ProvedLaw>; 2],
     /// The laws that `prove` has proved only where a condition holds.
@@ -73,9 +75,20 @@ impl LawCache {
         if let Some(&id) = self.ids.get(ruleset) {
             return id;
         }
-        let (shapes, formulas, laws, partial_laws, served, horizon, paused_at, hunt) = Default::default();
-        let mut theory =
-            Theory { ruleset: ruleset.clone(), shapes, formulas, laws, partial_laws, served, horizon, paused_at, hunt };
+        let (shapes, formulas, take_and_break, laws, partial_laws, served, horizon, paused_at, hunt) =
+            Default::default();
+        let mut theory = Theory {
+            ruleset: ruleset.clone(),
+            shapes,
+            formulas,
+            take_and_break,
+            laws,
+            partial_laws,
+            served,
+            horizon,
+            paused_at,
+            hunt,
+        };
         self.proved.iter().for_each(|(general, law)| theory.inherit(&self[*general].ruleset, law));
         self.theories.push(theory);
         *self.ids.entry(ruleset.clone()).or_insert(TheoryId(self.theories.len() - 1))
@@ -108,6 +121,7 @@ impl LawCache {
     pub(super) fn forget_failures(&mut self) {
         for theory in &mut self.theories {
             theory.shapes.take_if(|shapes| shapes.is_err());
+            theory.take_and_break.take_if(|rules| rules.is_err());
             theory.formulas.iter_mut().for_each(|formulas| _ = formulas.take_if(|formulas| formulas.is_err()));
             theory.laws.iter_mut().for_each(|law| _ = law.take_if(|law| law.is_err()));
             theory.hunt = LawHuntBudget::default();
@@ -147,6 +161,10 @@ impl Theory {
 
     pub fn formulas_slot(&mut self, of: LawOf) -> &mut CachedResult<GameFormulas> {
         &mut self.formulas[of as usize]
+    }
+
+    pub fn take_and_break_slot(&mut self) -> &mut CachedResult<TakeAndBreak> {
+        &mut self.take_and_break
     }
 
     pub fn law_slot(&mut self, of: LawOf) -> &mut CachedResult<ProvedLaw> {

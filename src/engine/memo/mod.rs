@@ -1,4 +1,4 @@
-//! All that is remembered: the values of positions and of functions, move graphs, and laws.
+//! All that is remembered: the values of positions and of functions, move graphs, merged games, and laws.
 //!
 //! A *family* is a game with a choice of the arguments that no move changes. If the others are a few ints or bools, the
 //! family has a dense table, which grows for as long as it is well used. Whatever lies outside a table is hashed, under
@@ -9,6 +9,7 @@ pub mod codec;
 mod family;
 mod graphs;
 mod laws;
+mod misere;
 mod solvers;
 mod tuning;
 
@@ -19,12 +20,13 @@ use std::sync::Arc;
 pub use family::{Arguments, Family, KernelSlot, KernelState};
 pub use graphs::{GraphCache, GraphMode, LabelledGraph};
 pub use laws::{CachedResult, LawCache, LawOnDomain, Shapes, Theory};
+pub use misere::{HeapRow, KeptQuotient, MergedGames, MisereCache, Topic};
 use smallvec::SmallVec;
 pub use solvers::{ChosenSolver, Solvers};
 pub use tuning::{HuntTurn, NEAR_CELLS};
 
 use super::settings::{Settings, Strategy};
-use crate::base::{Fallible, Limits};
+use crate::base::{Fallible, Limits, read_natural, write_natural};
 use crate::language::builtins::games;
 use crate::language::check::program::{FunctionId, Game, Program};
 use crate::language::value::{GameId, Value};
@@ -33,7 +35,7 @@ use crate::math::solve::published::Views;
 use crate::math::solve::table::{Coordinates, MAX_AXES};
 use crate::math::solve::{MemoEntry, PartValue, Store};
 use arguments::{ArgumentMap, is_large};
-use codec::{Codec, read_int, read_natural, write_natural};
+use codec::{Codec, read_int};
 
 /// A table may have this many cells before it has shown any use, since untouched pages cost nothing.
 const FREE_CELLS: u64 = 1 << 24;
@@ -42,7 +44,7 @@ const SMALL_TABLE: u64 = 1 << 10;
 /// A hashed position takes about as much memory as this many cells.
 const CELLS_PER_POSITION: u64 = 32;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FamilyId(usize);
 
 /// What `Memo::forget` is to drop.
@@ -64,6 +66,7 @@ pub struct Memo {
     table_cells: u64,
     function_results: Vec<ArgumentMap<Value>>,
     graphs: GraphCache,
+    misere: Option<Box<MisereCache>>,
     laws: LawCache,
     solvers: Solvers,
 }
@@ -139,7 +142,7 @@ impl Memo {
         }
         self.solvers.forget(|goal| !matches!(stale, Stale::Game(game) if Some(game) != goal.game()));
         if let Stale::AllValues = stale {
-            (self.store, self.graphs) = Default::default();
+            (self.store, self.graphs, self.misere) = Default::default();
             self.function_results.fill_with(ArgumentMap::default);
             self.laws.forget_failures();
         }
@@ -188,6 +191,14 @@ impl Memo {
 
     pub fn graphs(&mut self) -> &mut GraphCache {
         &mut self.graphs
+    }
+
+    pub fn take_misere(&mut self) -> Box<MisereCache> {
+        self.misere.take().unwrap_or_default()
+    }
+
+    pub fn put_back_misere(&mut self, cache: Box<MisereCache>) {
+        self.misere = Some(cache);
     }
 
     #[inline]

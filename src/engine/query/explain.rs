@@ -6,8 +6,9 @@ use std::ops::ControlFlow::Continue;
 use itertools::Itertools;
 
 use super::law_moves::moves_by_formula;
+use super::misere::{by_bouton, if_within_reach, optional_steps, outgrows_memory, quotients_used};
 use super::player::played;
-use super::values::{by_bouton, convention, find_genus, valuation, valuation_within_reach};
+use super::values::{convention, find_genus, valuation, valuation_within_reach};
 use super::winning::{Found, each_winning_move};
 use crate::base::Haltable;
 use crate::engine::results::{Explanation, LawOf, Move, PartExplanation, Reason, Solution, Valuation, ValuedMove};
@@ -17,6 +18,7 @@ use crate::engine::state::Engine;
 use crate::engine::strategy::by_law::{is_huge_part, law_used_for};
 use crate::language::builtins::{Solver, games};
 use crate::language::value::{Position, Run, is_long};
+use crate::math::solve::measures::Genus;
 
 const MAX_LISTED_MOVES: usize = 1000;
 const MAX_LISTED_LONG_MOVES: usize = 20;
@@ -59,7 +61,12 @@ pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> 
     engine.notes.withdraw(&laws);
     // The genus needs the whole move graph, which a law has stood in for.
     let is_beyond_graph = !laws.is_empty() && position.runs().iter().any(|run| is_huge_part(engine, &run.part));
-    let genus = if position.is_misere() && !is_beyond_graph { find_genus(engine, position)? } else { None };
+    let wants_genus = position.is_misere() && whole.is_some() && !is_beyond_graph;
+    let genus = if wants_genus { genus_within_reach(engine, position)? } else { None };
+    let quotients = if position.is_misere() { quotients_used(engine, position)? } else { Vec::new() };
+    if !quotients.is_empty() {
+        engine.notes.take_quotients();
+    }
     let (convention, outcome) = (convention(engine, position), engine.outcome(position)?);
     Ok(Solution {
         position: position.clone(),
@@ -72,7 +79,16 @@ pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> 
         more_moves,
         some_moves_only,
         laws,
+        quotients,
     })
+}
+
+fn genus_within_reach(engine: &mut Engine, position: &Position) -> Haltable<Option<Genus>> {
+    if outgrows_memory(engine, position)? {
+        return Ok(None);
+    }
+    let genus = find_genus(engine, position, optional_steps(engine));
+    Ok(if_within_reach(engine, genus)?.flatten())
 }
 
 pub fn explanation(engine: &mut Engine, position: &Position) -> Haltable<Explanation> {
@@ -86,7 +102,12 @@ pub fn explanation(engine: &mut Engine, position: &Position) -> Haltable<Explana
         });
     }
     if let Some(valuation) = solution.valuation.clone().filter(|_| position.is_misere()) {
-        parts.push(PartExplanation { part: position.clone(), valuation, reason: reason(engine, position)? });
+        let has_huge_part = position.runs().iter().any(|run| is_huge_part(engine, &run.part));
+        let reason = match solution.quotients.last() {
+            Some(quotient) if has_huge_part => Reason::Quotient(quotient.clone()),
+            _ => reason(engine, position)?,
+        };
+        parts.push(PartExplanation { part: position.clone(), valuation, reason });
     }
     Ok(Explanation { solution, parts })
 }

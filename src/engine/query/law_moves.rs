@@ -16,6 +16,7 @@ use crate::engine::theory::{formulas_of, rule_out, shapes_of, unless_it_fails};
 use crate::language::value::{Part, brief};
 use crate::math::laws::automata::Prover;
 use crate::math::laws::induction::Law;
+use crate::math::laws::periodicity::Period;
 use crate::math::laws::term::{Term, all, number};
 
 /// A loop is simply run if the least huge heap has this many stones for each of its steps.
@@ -59,8 +60,7 @@ pub(super) fn moves_by_law(
         };
         branches.extend(Branch::of(shape, &moves.guard, &wins, &own));
     }
-    let method = Choosing { max_tried: max_tried(engine), period: proved.period(), limits: &engine.limits };
-    match ChosenMoves::new(&branches, &method) {
+    match choose_moves(engine, &branches, proved.period()) {
         Err(problem) if problem.cause == Cause::Limit && engine.limits.poll().is_ok() => {
             match is_huge && has_many_moves {
                 true => Err(Problem::limit(format!("the winning moves of {} are out of reach", brief(part)))
@@ -80,8 +80,7 @@ fn move_by_recurrence(engine: &Engine, game: &RestrictedTake, heap: i64, target:
     let leaves = |left: i128| game.shape.parts[0].unknowns[0].equals(&number(left));
     let left = game.nim.option_with_value(heap.into(), target.into(), &engine.limits)?;
     let branches = left.map_or_else(Vec::new, |left| Branch::of(&game.shape, &leaves(left), &all([]), &[number(heap)]));
-    ChosenMoves::new(&branches, &Choosing { max_tried: max_tried(engine), period: None, limits: &engine.limits })
-        .map(Arc::new)
+    choose_moves(engine, &branches, None).map(Arc::new)
 }
 
 /// All the moves of a part that has too many to list, if its rules can be read as formulas.
@@ -97,13 +96,14 @@ pub(super) fn moves_by_formula(engine: &mut Engine, part: &Part) -> Fallible<Opt
         let here = all(own.iter().zip(0..).map(|(value, var)| Term::Var(var).equals(value)));
         rule_out(engine, &shapes.hazards, &here, &mut Prover::new(&limits))?;
         let branches = shapes.moves.iter().flat_map(|shape| Branch::of(shape, &shape.guard, &all([]), &own));
-        let method = Choosing { max_tried: max_tried(engine), period: None, limits: &limits };
-        ChosenMoves::new(&branches.collect_vec(), &method).map(Arc::new)
+        choose_moves(engine, &branches.collect_vec(), None).map(Arc::new)
     })
 }
 
-fn max_tried(engine: &Engine) -> i128 {
-    i128::from(engine.settings().huge / STONES_PER_TRIED_STEP)
+/// `period` is that of the values which the conditions of the branches are about.
+pub(super) fn choose_moves(engine: &Engine, branches: &[Branch], period: Option<Period>) -> Fallible<ChosenMoves> {
+    let max_tried = i128::from(engine.settings().huge / STONES_PER_TRIED_STEP);
+    ChosenMoves::new(branches, &Choosing { max_tried, period, limits: &engine.limits })
 }
 
 /// Whether some rule's loops may take far more steps than a huge heap has stones.

@@ -4,6 +4,8 @@ mod chosen_moves;
 mod dag;
 mod explain;
 mod law_moves;
+mod misere;
+mod misere_moves;
 mod move_list;
 mod player;
 mod totals;
@@ -21,23 +23,25 @@ use law_moves::moves_by_formula;
 use move_list::{MoveList, Selection};
 pub use player::Player;
 pub use values::{convention, valuation};
-use values::{find_genus, find_remoteness, find_shortest, misere_by_law};
+use values::{find_genus, find_remoteness, find_shortest, outcome_of};
 pub use verify::verify_reduces;
 use winning::{Found, each_winning_move};
 
-use super::results::{LawOf, Valuation};
+use super::results::Valuation;
 use super::runtime::options::{self, each_move, each_move_of};
 use super::settings::Strategy;
 use super::state::Engine;
 use super::strategy::by_words;
 use super::strategy::search::{ask, ask_part};
+use super::theory::misere::{element_in, quotient_of};
 use crate::base::{Haltable, Problem};
 use crate::compile::native::solver::{Blueprint, SolverCode, SolverGoal, SolverHost};
 use crate::compile::native::{CompileError, Runtime};
 use crate::language::builtins::{Outcome, Solver};
 use crate::language::check::program::{FunctionId, Program};
 use crate::language::eval::Flow;
-use crate::language::value::{GameId, List, Position, Run, Value, brief};
+use crate::language::value::{GameId, List, MisereQuotient, Position, Run, Value, brief};
+use crate::math::misere::Element;
 use crate::math::solve::measures::Genus;
 use crate::math::solve::published::Views;
 use crate::math::solve::search::Answer;
@@ -66,25 +70,21 @@ impl Solver for Engine {
     }
 
     fn outcome(&mut self, position: &Position) -> Haltable<Outcome> {
-        if !position.is_misere() && !self.world.may_draw(position) {
+        if position.is_misere() {
+            return misere::outcome(self, position);
+        }
+        if !self.world.may_draw(position) {
             return Ok(if ask(self, position, ValueMask::only(0))? == Some(PartValue::ZERO) {
                 Outcome::Loss
             } else {
                 Outcome::Win
             });
         }
-        if let Some(answer) = misere_by_law(self, position, LawOf::Losses)? {
-            return Ok(if answer == Some(PartValue::ZERO) { Outcome::Loss } else { Outcome::Win });
-        }
-        Ok(match valuation(self, position)? {
-            Valuation::Grundy(0) => Outcome::Loss,
-            Valuation::Infinite(options) if !options.contains(&0) => Outcome::Draw,
-            _ => Outcome::Win,
-        })
+        Ok(outcome_of(&valuation(self, position)?))
     }
 
     fn genus(&mut self, position: &Position) -> Haltable<Genus> {
-        find_genus(self, position)?.ok_or_else(|| {
+        find_genus(self, position, u64::MAX)?.ok_or_else(|| {
             Problem::mistake(format!("{} has no genus: its play can go round in a cycle", brief(position)))
                 .help("ask `wins(misere(P))` instead")
                 .into()
@@ -97,6 +97,14 @@ impl Solver for Engine {
 
     fn shortest(&mut self, position: &Position) -> Haltable<List> {
         find_shortest(self, position)
+    }
+
+    fn misere_quotient(&mut self, positions: &[Position]) -> Haltable<MisereQuotient> {
+        Ok(quotient_of(self, positions)?)
+    }
+
+    fn element(&mut self, quotient: &MisereQuotient, position: &Position) -> Haltable<Element> {
+        Ok(element_in(self, quotient, position)?)
     }
 
     fn options(&mut self, position: &Position) -> Haltable<List> {

@@ -3,86 +3,65 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
+use super::misere;
 use crate::base::{Cause, Fallible, Haltable, Problem};
 use crate::engine::memo::{GraphMode, LabelledGraph};
-use crate::engine::results::{Convention, LawOf, Valuation};
+use crate::engine::results::{Convention, LawOf, Outcome, Valuation};
 use crate::engine::runtime::options::each_move_of;
-use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
-use crate::engine::strategy::by_law::{answer_by_law, can_fill_box, is_huge, known_law, point_for_law};
-use crate::engine::strategy::law_hunt::{hunt, hunt_or_search};
+use crate::engine::strategy::by_law::{can_fill_box, is_huge, known_law, point_for_law};
+use crate::engine::strategy::law_hunt::hunt;
 use crate::engine::strategy::retrograde::{GraphBuilder, with_builder, with_node};
 use crate::engine::strategy::search::ask;
-use crate::language::builtins::{Solver, games};
+use crate::language::builtins::Solver;
 use crate::language::value::{List, Position, Value, brief};
 use crate::math::solve::ValueMask;
-use crate::math::solve::measures::{Exponents, Genus};
+use crate::math::solve::measures::Genus;
 use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId};
-use crate::math::solve::search::{Answer, without_unwinding};
+use crate::math::solve::search::without_unwinding;
 
 /// Play may reach few of the positions in a box that is too large to fill, so search still has this long.
 const PATIENCE_FOR_A_VALUE: Duration = Duration::from_millis(500);
 /// A box that fits in memory may still have too many moves.
 const PATIENCE_FOR_A_BOX: Duration = Duration::from_secs(10);
 
-/// Bouton's rule: misère Nim is Nim, except that the value is flipped when no heap is above 1.
-#[derive(Clone, Copy)]
-pub(super) struct MisereNim {
-    pub xor: u64,
-    has_only_small_heaps: bool,
-}
-
-pub(super) fn by_bouton(engine: &Engine, position: &Position) -> Option<MisereNim> {
-    let empty = MisereNim { xor: 0, has_only_small_heaps: true };
-    let applies = position.is_misere() && engine.may_use(Strategy::Theorem);
-    position.runs().iter().try_fold(applies.then_some(empty)?, |sum, run| {
-        let heap = (run.part.game.id == games::NIM).then(|| run.part.arguments[0].int() as u64)?;
-        let has_only_small_heaps = sum.has_only_small_heaps && heap <= 1;
-        Some(MisereNim { xor: sum.xor ^ (heap * (run.copies & 1)), has_only_small_heaps })
-    })
-}
-
 pub fn convention(engine: &Engine, position: &Position) -> Convention {
     Convention { misere: position.is_misere(), draws: engine.world.may_draw(position) }
 }
 
 pub fn valuation(engine: &mut Engine, position: &Position) -> Haltable<Valuation> {
-    if let Some(nim) = by_bouton(engine, position) {
-        return Ok(Valuation::Grundy(nim.xor ^ u64::from(nim.has_only_small_heaps)));
+    if position.is_misere() {
+        return misere::exact_valuation(engine, position);
     }
-    if !position.is_misere() && !engine.world.may_draw(position) {
+    if !engine.world.may_draw(position) {
         return Ok(ask(engine, position, ValueMask::ALL)?.expect("every value is wanted").into());
-    }
-    if let Some(Some(value)) = misere_by_law(engine, position, LawOf::Values)? {
-        return Ok(value.into());
     }
     Ok(by_move_graph(engine, position)?)
 }
 
-fn by_move_graph(engine: &mut Engine, position: &Position) -> Fallible<Valuation> {
+pub(super) fn outcome_of(valuation: &Valuation) -> Outcome {
+    match valuation {
+        Valuation::Grundy(0) => Outcome::Loss,
+        Valuation::Infinite(options) if !options.contains(&0) => Outcome::Draw,
+        _ => Outcome::Win,
+    }
+}
+
+pub(super) fn by_move_graph(engine: &mut Engine, position: &Position) -> Fallible<Valuation> {
     with_smith_labels(engine, position, |labelled, node| labelled.smith.valuation(&labelled.graph, node))
 }
 
-/// What a law says about a large misère position of one part. `None` leaves it to the move graph.
-pub(super) fn misere_by_law(engine: &mut Engine, position: &Position, needed: LawOf) -> Fallible<Option<Answer>> {
-    let part = position.only_part().filter(|_| position.is_misere());
-    let Some(at) = part.and_then(|part| point_for_law(engine, part, true)) else { return Ok(None) };
-    let search = |engine: &mut Engine| Ok(by_move_graph(engine, position)?);
-    if is_huge(engine, &at.coordinates) && hunt_or_search(engine, &at, needed, &search)?.is_some() {
-        return Ok(None);
-    }
-    answer_by_law(engine, &at, needed)
-}
-
-/// The value, unless search cannot reach it and a law of the lost positions has told who wins.
+/// The value, unless search cannot reach it and something else has told who wins.
 pub(super) fn valuation_within_reach(engine: &mut Engine, position: &Position) -> Haltable<Option<Valuation>> {
-    let at = position.only_part().and_then(|part| point_for_law(engine, part, position.is_misere()));
-    let Some(at) = at.filter(|at| is_huge(engine, &at.coordinates)) else {
-        return valuation(engine, position).map(Some);
+    let without_law = |engine: &mut Engine| match position.is_misere() {
+        true => misere::valuation_within_reach(engine, position),
+        false => valuation(engine, position).map(Some),
     };
+    let at = position.only_part().and_then(|part| point_for_law(engine, part, position.is_misere()));
+    let Some(at) = at.filter(|at| is_huge(engine, &at.coordinates)) else { return without_law(engine) };
     engine.outcome(position)?;
     if known_law(engine, &at, LawOf::Losses).is_none_or(|proved| proved.of() == LawOf::Values) {
-        return valuation(engine, position).map(Some);
+        return without_law(engine);
     }
     hunt(engine, &at, LawOf::Values)?;
     if known_law(engine, &at, LawOf::Values).is_some() {
@@ -114,16 +93,10 @@ fn with_smith_labels<T>(
     })
 }
 
-/// `None` if play can go round in a cycle.
-pub(super) fn find_genus(engine: &mut Engine, position: &Position) -> Haltable<Option<Genus>> {
-    let (normal, misere) = (position.in_normal_play(), position.in_normal_play().misere()?);
-    let exponents: Option<Exponents> = match by_bouton(engine, &misere) {
-        Some(MisereNim { xor, has_only_small_heaps: true }) => Some([xor ^ 1, xor ^ 2, xor].into_iter().collect()),
-        Some(MisereNim { xor, .. }) => Some([xor, xor ^ 2].into_iter().collect()),
-        None => with_node(engine, GraphMode::Misere, &misere, |labelled, node, limits| {
-            Ok(labelled.genus.of(node, &labelled.graph, limits)?.cloned())
-        })?,
-    };
+/// `None` if play can go round in a cycle. It fails at a limit once search has taken `most_steps`.
+pub(super) fn find_genus(engine: &mut Engine, position: &Position, most_steps: u64) -> Haltable<Option<Genus>> {
+    let normal = position.in_normal_play();
+    let exponents = misere::exponents(engine, &normal.misere()?, most_steps)?;
     exponents.map(|exponents| Ok(Genus { value: engine.grundy(&normal)?, exponents })).transpose()
 }
 

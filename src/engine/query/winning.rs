@@ -7,7 +7,8 @@ use itertools::Either::{self, Left, Right};
 
 use super::chosen_moves::ChosenMoves;
 use super::law_moves::moves_by_law;
-use super::values::{MisereNim, by_bouton, component_and_rank, valuation};
+use super::misere_moves::misere_moves;
+use super::values::{component_and_rank, valuation};
 use crate::base::{Fallible, Haltable};
 use crate::engine::results::Valuation;
 use crate::engine::runtime::options::each_move;
@@ -30,7 +31,7 @@ pub(super) enum Found<'a> {
 /// The visitor is given the index of the run that is moved in.
 pub(super) type VisitInSum<'a> = &'a mut dyn FnMut(&mut Engine, usize, Found) -> Flow;
 
-type VisitInPart<'a> = &'a mut dyn FnMut(&mut Engine, Found) -> Flow;
+pub(super) type VisitInPart<'a> = &'a mut dyn FnMut(&mut Engine, Found) -> Flow;
 
 impl Found<'_> {
     pub fn len(&self) -> u128 {
@@ -126,7 +127,7 @@ fn each_move_to_a_loss(engine: &mut Engine, position: &Position, visit: VisitInS
     Ok(Continue(()))
 }
 
-fn visit_all(engine: &mut Engine, moves: &Arc<ChosenMoves>, visit: VisitInPart) -> Flow {
+pub(super) fn visit_all(engine: &mut Engine, moves: &Arc<ChosenMoves>, visit: VisitInPart) -> Flow {
     if moves.len() == 0 { Ok(Continue(())) } else { visit(engine, Found::All(moves)) }
 }
 
@@ -156,29 +157,6 @@ fn moves_to_value(engine: &mut Engine, part: &Part, target: u64, visit: VisitInP
             if wins { visit(engine, Found::One(&|| Ok(action.clone()))) } else { Ok(Continue(())) }
         }),
     }
-}
-
-fn misere_moves(engine: &mut Engine, position: &Position, run: usize, visit: VisitInPart) -> Flow {
-    let part = &position.runs()[run].part;
-    if position.only_part().is_some()
-        && let Some(moves) = moves_by_law(engine, part, true, 0)?
-    {
-        return visit_all(engine, &moves, visit);
-    }
-    let mut offer =
-        |engine: &mut Engine, action: Move| match engine.outcome(&position.replacing(run, 0, &action.result)?)? {
-            Outcome::Loss => visit(engine, Found::One(&|| Ok(action.clone()))),
-            _ => Ok(Continue(())),
-        };
-    let Some(MisereNim { xor, .. }) = by_bouton(engine, position) else { return each_move(engine, part, &mut offer) };
-    // A lost position has the xor 0 or 1.
-    let (heap, balancing) = (part.arguments[0].int(), part.arguments[0].int() ^ xor as i64);
-    for target in [balancing | 1, balancing & !1].into_iter().filter(|&target| target < heap) {
-        if offer(engine, nim_move(part, target)?)?.is_break() {
-            return Ok(Break(()));
-        }
-    }
-    Ok(Continue(()))
 }
 
 /// For each run, the value of the position without one of its parts.

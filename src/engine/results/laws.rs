@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::{Place, Problem};
 use crate::compile::analysis::RestrictedTake;
+use crate::language::value::MisereQuotient;
 use crate::math::laws::automata::walnut::WalnutProof;
 use crate::math::laws::code::LawFunction;
 use crate::math::laws::guessing::LawShape;
@@ -12,7 +13,7 @@ use crate::math::laws::induction::{Law, Obligation};
 use crate::math::laws::numeration::Numeration;
 use crate::math::laws::periodicity::Period;
 pub use crate::math::laws::term::LawOf;
-use crate::math::laws::term::{Claim, Term};
+use crate::math::laws::term::{Claim, Term, TheoryId};
 
 #[derive(Clone, Debug)]
 pub struct ProvedLaw {
@@ -67,6 +68,7 @@ pub enum ProofMethod {
     },
     Periodicity(Period),
     Levine(Rc<RestrictedTake>),
+    Quotient(QuotientUsed),
     /// Automata have decided the law where `domain` holds, or for all naturals.
     Automata {
         domain: Option<String>,
@@ -89,6 +91,48 @@ impl PartialEq for LawUsed {
     }
 }
 
+/// A verified misère quotient that has stood in for search.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct QuotientUsed {
+    /// The names of the games that it was found for.
+    pub games: Vec<String>,
+    /// It also covers Nim heaps, by which misère values are read off.
+    pub has_nim_heaps: bool,
+    pub order: usize,
+    pub periods: Vec<HeapPeriod>,
+}
+
+/// The proved period of the elements of a game's heaps.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HeapPeriod {
+    pub theory: TheoryId,
+    /// The game as a program would write it, with its constant arguments.
+    pub game: String,
+    pub period: Period,
+}
+
+impl QuotientUsed {
+    pub fn period_of(&self, theory: TheoryId) -> Option<Period> {
+        self.periods.iter().find(|own| own.theory == theory).map(|own| own.period)
+    }
+}
+
+/// The quotient that `pattern` has found for misère positions.
+#[derive(Clone, Debug)]
+pub struct QuotientFinding {
+    pub quotient: Arc<MisereQuotient>,
+    pub reach: QuotientReach,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum QuotientReach {
+    /// It is that of all heaps, and lists them up to the end of the first period.
+    Periodic(Period),
+    AllCases,
+    /// It is that of the first cases, and the next was too much work.
+    FirstCases,
+}
+
 #[derive(Debug)]
 pub struct Proof {
     pub claim: String,
@@ -96,6 +140,16 @@ pub struct Proof {
     /// The `reduce` rules that it rests on, where the moves alone did not settle the claim.
     pub assumes: Vec<Place>,
     pub obligations: Vec<Obligation>,
+}
+
+impl Proof {
+    /// Whether some step is the verification of a misère quotient, which is no formula for another prover to check.
+    pub fn rests_on_a_quotient(&self) -> bool {
+        self.steps.iter().any(|step| match step {
+            ProofStep::Law(used) => matches!(used.law.method, ProofMethod::Quotient(_)),
+            step => matches!(step, ProofStep::Quotient(_)),
+        })
+    }
 }
 
 /// A proof as a file for Walnut.
@@ -117,6 +171,7 @@ pub enum ProofStep {
     PlayEnds,
     By(ProofMethod),
     Law(LawUsed),
+    Quotient(QuotientUsed),
     NoCounterExample {
         most_states: usize,
         numeration: Numeration,
@@ -141,6 +196,7 @@ pub struct PatternReport {
     pub rules: String,
     pub of_truths: bool,
     pub findings: Vec<Finding>,
+    pub quotient: Option<QuotientFinding>,
     pub largest: Option<(Vec<i64>, i64)>,
     /// The lost positions, or the true cases.
     pub marked: Vec<Vec<i64>>,

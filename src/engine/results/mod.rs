@@ -101,7 +101,7 @@ pub struct Convention {
 pub struct Solution {
     pub position: Position,
     pub convention: Convention,
-    /// It is unknown where only a law of the lost positions reaches. There are then no `parts`.
+    /// It is unknown where only the outcome is within reach. There are then no `parts`.
     pub valuation: Option<Valuation>,
     pub genus: Option<Genus>,
     pub outcome: Outcome,
@@ -114,6 +114,7 @@ pub struct Solution {
     pub some_moves_only: bool,
     /// The proved laws that stood in for search.
     pub laws: Vec<LawUsed>,
+    pub quotients: Vec<QuotientUsed>,
 }
 
 /// A move in one part of a sum.
@@ -147,6 +148,7 @@ pub enum Reason {
     /// It is Nim, with a heap too large to list.
     NimHeap,
     Law(LawUsed),
+    Quotient(QuotientUsed),
     /// It is Drop-or-Hop, valued by the structure of its board.
     Board(Vec<PartReport>),
     Options {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::LawUsed;
+use super::{LawUsed, QuotientUsed};
 use crate::base::{Place, Problem};
 
 #[derive(Debug)]
@@ -11,6 +11,7 @@ pub enum Note {
     /// A built-in has had to guess how its input was meant.
     Guess(String),
     LawUsed(LawUsed),
+    QuotientUsed(QuotientUsed),
     /// One of these `reduce` rules gives another result than the moves.
     BrokenReduce(Vec<Place>),
     /// The moves alone meet a mistake that a `reduce` passes over.
@@ -34,6 +35,8 @@ pub enum Technique {
     PrunedSearch,
     BoardTheorems,
     WholePositions,
+    MergedGames,
+    MisereQuotient,
     Retrograde,
     ProvedLaw,
     RayKernel,

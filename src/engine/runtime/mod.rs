@@ -2,7 +2,9 @@
 //! under way at that point is started again, which is safe because evaluation has no effects.
 
 mod calls;
+pub mod merging;
 pub mod options;
+pub mod refusals;
 
 use super::state::{Engine, Routine};
 use crate::base::{Fallible, Haltable, Limits, STACK_SEGMENT, Span, is_stack_low, with_stack};

@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
+use smallvec::SmallVec;
+
 use super::{deeper, interpret};
 use crate::base::{Fallible, Halt, Haltable, Unwind};
 use crate::engine::memo::codec::SmallHeaps;
@@ -11,6 +13,7 @@ use crate::language::builtins::games;
 use crate::language::eval::{Flow, Interpreter, Move};
 use crate::language::value::{GameId, List, Part, Position, Value};
 use crate::math::solve::Options;
+use crate::math::solve::search::without_unwinding;
 
 /// Has `work` add to `options`. Adding an option breaks if it is on record with the value `witness`.
 #[inline]
@@ -88,8 +91,10 @@ fn try_reducing(engine: &mut Engine, game: GameId, arguments: &[&Value], copies:
 
 #[cold]
 fn sample_for_verifying(engine: &mut Engine, game: GameId, arguments: &[&Value]) -> Fallible<()> {
-    if !engine.reduce_samples.has_game(game) || engine.search.open_count() == 0 {
-        engine.reduce_samples.add(Part::new(&engine.world.game(game).signature, arguments)?);
+    let game = engine.world.game(game);
+    let written = game.stands_in_for.as_ref().unwrap_or(&game.signature);
+    if !engine.reduce_samples.has_game(written.id) || engine.search.open_count() == 0 {
+        engine.reduce_samples.add(Part::new(written, arguments)?);
     }
     Ok(())
 }
@@ -187,4 +192,30 @@ pub fn guard_self_query<T>(
     let result = deeper(engine, work);
     engine.calls.stop_waiting(&part);
     result
+}
+
+/// Lists the options of a part, with only the reductions that keep the game tree. Returns the game of the part.
+pub fn list_exact_options(engine: &mut Engine, part: &[u8], options: &mut Options) -> Fallible<GameId> {
+    let (family, arguments) = engine.memo.unpack(part, engine.world.program());
+    let (game, arguments) = (engine.memo[family].game_id(), arguments.iter().collect::<SmallVec<[_; 4]>>());
+    options.clear();
+    let list = |engine: &mut Engine| {
+        build(engine, options, Reductions::Exact, None, |engine| push_options(engine, game, &arguments))
+    };
+    let _ = without_unwinding(engine, |engine| guard_self_query(engine, game, &arguments, list))?;
+    engine.counters.add_moves(options.len() as u64);
+    Ok(game)
+}
+
+/// Packs each position as an option, with only the reductions that keep the game tree.
+pub fn packed_exactly(engine: &mut Engine, positions: &[Position]) -> Fallible<Options> {
+    let mut options = Options::default();
+    without_unwinding(engine, |engine| {
+        build(engine, &mut options, Reductions::Exact, None, |engine| {
+            positions
+                .iter()
+                .try_for_each(|position| push_runs(engine, position, 1).and_then(|()| end_option(engine)).map(drop))
+        })
+    })?;
+    Ok(options)
 }

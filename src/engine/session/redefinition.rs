@@ -36,7 +36,8 @@ impl Session {
             if let (Symbol::Callable(_), Some(Callable::Game(old))) =
                 (Symbol::of(&declaration), before.callables.get(&declaration.name.text))
             {
-                self.engine.forget(Stale::Game(old.id));
+                let stand_in = self.program().game(old.id).stand_in.as_ref().map(|stand_in| stand_in.id);
+                stand_in.into_iter().chain([old.id]).for_each(|game| self.engine.forget(Stale::Game(game)));
             }
             self.outdated.remove(&Symbol::of(&declaration));
             self.declarations.retain(|old| Symbol::of(old) != Symbol::of(&declaration));

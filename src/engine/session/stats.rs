@@ -38,11 +38,8 @@ impl Session {
     fn names(&self, goal: SolverGoal) -> Option<(String, Vec<String>)> {
         match goal {
             SolverGoal::Value(game) | SolverGoal::Outcome(game) => {
-                let signature = &self.program().game(game).signature;
-                Some((
-                    signature.name.to_string(),
-                    signature.parameters.iter().map(|own| own.name.to_string()).collect(),
-                ))
+                let game = self.program().game(game);
+                Some((game.title(), game.signature.parameters.iter().map(|own| own.name.to_string()).collect()))
             }
             SolverGoal::Function(wanted) => self.scope.callables.iter().find_map(|(name, callable)| match callable {
                 Callable::Function { id, parameters, .. } if *id == wanted => {

@@ -6,7 +6,7 @@ use std::mem::take;
 use hashbrown::HashMap;
 
 use crate::base::{Limits, Span};
-use crate::engine::results::{LawUsed, Note, Stats, Technique};
+use crate::engine::results::{LawUsed, Note, QuotientUsed, Stats, Technique};
 use crate::language::check::program::Program;
 use crate::language::value::{GameId, Part};
 
@@ -62,7 +62,7 @@ impl Counters {
 
     pub fn stats(&self, program: &Program) -> Stats {
         let used = self.techniques.iter().map(|used| used.iter().flatten().copied().collect::<Vec<_>>());
-        let games = program.games.iter().map(|game| game.signature.name.to_string()).zip(used);
+        let games = program.games.iter().map(|game| game.title()).zip(used);
         Stats {
             positions: self.positions,
             moves: self.moves,
@@ -102,6 +102,18 @@ impl Notes {
     /// Drops the notes about laws that a result names itself.
     pub fn withdraw(&mut self, laws: &[LawUsed]) {
         self.untold.retain(|note| !matches!(note, Note::LawUsed(law) if laws.contains(law)));
+    }
+
+    /// A quotient that grows during one statement is told of once, as it is at the end.
+    pub fn add_quotient(&mut self, used: QuotientUsed, earlier: Option<&QuotientUsed>) {
+        self.untold.retain(|note| !matches!(note, Note::QuotientUsed(own) if *own == used || Some(own) == earlier));
+        self.untold.push(Note::QuotientUsed(used));
+    }
+
+    /// Hands over the notes about quotients, for a result that names them itself.
+    pub fn take_quotients(&mut self) -> Vec<QuotientUsed> {
+        let notes = self.untold.extract_if(.., |note| matches!(note, Note::QuotientUsed(_)));
+        notes.filter_map(|note| if let Note::QuotientUsed(used) = note { Some(used) } else { None }).collect()
     }
 
     pub fn take(&mut self) -> Vec<Note> {

@@ -134,7 +134,7 @@ impl World {
 
     /// A game that is given a position can come to use any other.
     pub fn footprint_of_game(&self, game: GameId) -> Footprint {
-        let all = self.program.games.iter().map(|game| game.signature.id);
+        let all = self.program.games.iter().filter(|game| game.stands_in_for.is_none()).map(|game| game.signature.id);
         let is_given_position = self.game(game).signature.parameters.iter().any(|own| own.ty.holds_position());
         self.footprint_from(Vec::new(), all.filter(|&other| other == game || is_given_position).collect())
     }

@@ -102,7 +102,8 @@ impl BoundedTakeKernel {
             engine.counters.note(family.game_id(), technique);
         }
         let (slots, mut arguments) = (family.varying().clone(), family.arguments_at(&[0; 2]));
-        let (mut point, mut last_steps, mut mex) = ([self.next_heap; 2], vec![i64::MIN; codes.len()], 0);
+        let (mut point, mut last_steps, mut mex) =
+            ([self.next_heap; 2], vec![i64::MIN; self.structure.rule_count()], 0);
         for bound in 0..self.line_len as i64 {
             point[axis] = bound;
             let Some((index, entry)) = engine.memo[id].cell(&point) else { return Ok(LineEnd::Unfit) };
@@ -127,7 +128,9 @@ impl BoundedTakeKernel {
             let Some(value) = stamps.row(0).first_unstamped(mex) else { return Ok(LineEnd::Unfit) };
             mex = value;
             count_swept(engine, id, 1);
-            let has_widened = engine.memo[id].set_cell(index, MemoEntry::Solved(PartValue::Grundy(mex as u64)));
+            let is_won_end = mex == 0 && self.structure.ends_are_won() && stamps.row(0).is_empty();
+            let value = PartValue::Grundy(if is_won_end { 1 } else { mex as u64 });
+            let has_widened = engine.memo[id].set_cell(index, MemoEntry::Solved(value));
             if has_widened || row_len_for(mex as u64) > stamps.row(0).bytes.len() {
                 return Ok(LineEnd::Outgrown);
             }

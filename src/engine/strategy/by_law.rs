@@ -42,7 +42,7 @@ pub struct LawPoint {
 }
 
 /// The number of positions in the box below a point. It saturates.
-pub(super) fn cells_below(point: &[i64]) -> u64 {
+pub fn cells_below(point: &[i64]) -> u64 {
     point.iter().fold(1, |cells: u64, &x| cells.saturating_mul(x.unsigned_abs().saturating_add(1)))
 }
 
@@ -204,7 +204,8 @@ pub(super) fn locate(
     (!coordinates.is_empty() && passes(engine, &coordinates)).then_some(())?;
     let known: Vec<Symbolic> = arguments.iter().map(|&argument| Symbolic::Known(argument.clone())).collect();
     let (ruleset, _) = Ruleset::of(game, &known)?;
-    Some(LawPoint { theory: engine.theory_id(&ruleset.in_play(is_misere)), coordinates })
+    let ruleset = ruleset.in_play(is_misere).for_laws(game);
+    Some(LawPoint { theory: engine.theory_id(&ruleset), coordinates })
 }
 
 /// The part as a law sees it, if it is huge or middling.

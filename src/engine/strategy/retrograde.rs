@@ -1,20 +1,19 @@
-//! Builds move graphs from the program's positions: part by part for loopy games, and as whole sums for misère play and
-//! for the length of play.
+//! Builds move graphs from the program's positions: part by part for loopy games, and as whole sums for the length of
+//! play and for misère play that is loopy or plain.
 
 use std::ops::ControlFlow::Break;
 
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use super::search::cycle_problem;
-use crate::base::{Cause, Fallible, Halt, Limits, Problem};
-use crate::engine::memo::codec::{read_natural, write_natural};
+use crate::base::{Cause, Fallible, Halt, Limits, Problem, read_natural, write_natural};
 use crate::engine::memo::{FamilyId, GraphMode, LabelledGraph};
 use crate::engine::results::Technique;
-use crate::engine::runtime::options::{build, each_move, end_option, guard_self_query, push_options, push_runs};
-use crate::engine::state::{Engine, Reductions};
+use crate::engine::runtime::options::{each_move, list_exact_options, packed_exactly};
+use crate::engine::runtime::refusals::{cycle_problem, misere_reaches_win};
+use crate::engine::state::Engine;
 use crate::language::value::LONG_LINE;
-use crate::language::value::{GameId, Position, Run, brief};
+use crate::language::value::{Position, Run, brief};
 use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId, NodeKind, PLACES};
 use crate::math::solve::search::{self, without_unwinding};
 use crate::math::solve::{Options, PartValue, ValueMask};
@@ -87,9 +86,7 @@ impl GraphBuilder<'_> {
     }
 
     pub fn node_of(&mut self, graph: &mut MoveGraph, position: &Position) -> Fallible<NodeId> {
-        let mut options = Options::default();
-        let add = |engine: &mut Engine| push_runs(engine, position, 1).and_then(|()| end_option(engine));
-        let _ = build(self.engine, &mut options, Reductions::Exact, None, add).map_err(Halt::into_problem)?;
+        let options = packed_exactly(self.engine, std::slice::from_ref(position))?;
         self.write_sum_key(options.parts(0).map(|part| (part.key, part.copies)))?;
         Ok(graph.node(&self.key, self.place(graph, &self.key)))
     }
@@ -97,7 +94,7 @@ impl GraphBuilder<'_> {
     /// Adds the moves in one part of a sum; false if one of them wins at once.
     fn link_moves(&mut self, graph: &mut MoveGraph, summands: &[Summand], moved: usize) -> Fallible<bool> {
         let mut options = std::mem::take(&mut self.options);
-        let game = list_options(self.engine, summands[moved].0, &mut options)?;
+        let game = list_exact_options(self.engine, summands[moved].0, &mut options)?;
         let technique = if self.mode == GraphMode::Parts { Technique::Retrograde } else { Technique::WholePositions };
         self.engine.counters.note(game, technique);
         let (strict, wins) = (!self.engine.world.game(game).loopy, options.wins);
@@ -174,11 +171,7 @@ impl GraphSource for GraphBuilder<'_> {
         for moved in 0..summands.len() {
             if !self.link_moves(graph, &summands, moved)? {
                 if self.mode == GraphMode::Misere {
-                    return Err(Problem::mistake(format!(
-                        "misère play reaches `win`, from {}",
-                        brief(&self.position(key))
-                    ))
-                    .help("a move that wins at once has no misère meaning; let it lead to a position with no move"));
+                    return Err(misere_reaches_win(&self.position(key)));
                 }
                 // Like `zero`, `win` is an end that its player has lost.
                 write_key(&mut [], &mut self.key);
@@ -246,17 +239,4 @@ fn is_finished(engine: &mut Engine, part: &[u8]) -> Fallible<bool> {
     let first_move = each_move(engine, &engine.part_of(part), &mut |_, _| Ok(Break(()))).map_err(Halt::into_problem)?;
     engine.memo.graphs().set_finished(part, first_move.is_continue(), &engine.limits)?;
     Ok(first_move.is_continue())
-}
-
-/// Returns the game of the part.
-fn list_options(engine: &mut Engine, part: &[u8], options: &mut Options) -> Fallible<GameId> {
-    let (family, arguments) = engine.memo.unpack(part, engine.world.program());
-    let (game, arguments) = (engine.memo[family].game_id(), arguments.iter().collect::<SmallVec<[_; 4]>>());
-    options.clear();
-    let list = |engine: &mut Engine| {
-        build(engine, options, Reductions::Exact, None, |engine| push_options(engine, game, &arguments))
-    };
-    let _ = guard_self_query(engine, game, &arguments, list).map_err(Halt::into_problem)?;
-    engine.counters.add_moves(options.len() as u64);
-    Ok(game)
 }

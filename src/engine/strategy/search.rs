@@ -1,24 +1,19 @@
 //! Joins the memoised search to the program, and puts each part that it meets to the strategies.
 
-use std::ops::Range;
-
-use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::question::{Asker, Choice, Offer, Question};
 use super::{by_law, choose, parallel_search};
-use crate::base::{Cause, Fallible, Fault, Halt, Haltable, Limits, Problem};
+use crate::base::{Cause, Fallible, Halt, Haltable, Limits, Problem};
 use crate::engine::results::Technique;
 use crate::engine::runtime::options::{build, end_option, push_options, push_part, push_runs};
+use crate::engine::runtime::refusals::cycle_problem;
 use crate::engine::settings::Strategy;
 use crate::engine::state::{Engine, Reductions};
-use crate::language::check::program::Program;
 use crate::language::eval::Flow;
-use crate::language::value::{GameId, Position, Run, Value, brief, with_line_of_play};
+use crate::language::value::{GameId, Position, Run, Value, with_line_of_play};
 use crate::math::solve::search::{self, Answer, Approach, Search, SearchSpace};
 use crate::math::solve::{MemoEntry, Options, Store, ValueMask};
-
-const MAX_CYCLE_SHOWN: usize = 12;
 
 /// The value of a position in normal play without draws, if it is among `wanted`.
 pub fn ask(engine: &mut Engine, position: &Position, wanted: ValueMask) -> Haltable<Answer> {
@@ -94,25 +89,6 @@ pub(super) fn full(engine: &mut Engine, question: &Question) -> Offer {
         engine.counters.note(engine.memo[question.family].game_id(), storage);
     }
     Ok(Some(Choice::Search(Approach::Full)))
-}
-
-/// The error for a cycle of `len` positions, the first of which has a move that is not allowed on a cycle.
-pub(super) fn cycle_problem(program: &Program, len: usize, position: &dyn Fn(usize) -> Position) -> Problem {
-    let show = |places: Range<usize>| places.map(|index| brief(&position(index))).join(" -> ");
-    let way = match len.checked_sub(MAX_CYCLE_SHOWN) {
-        Some(hidden @ 2..) => format!("{} -> … {hidden} more … -> {}", show(0..8), show(8 + hidden..len)),
-        _ => show(0..len),
-    };
-    let problem =
-        Problem::mistake(format!("play can go round in a cycle: {way} -> {}", show(0..1))).marked(Fault::Cycle);
-    let first = position(0);
-    let Some(game) = first.runs().iter().map(|run| program.game(run.part.game.id)).find(|game| !game.loopy) else {
-        return problem;
-    };
-    problem.label(game.name_span, "in this game").help(match game.calls_solver {
-        true => "every move, and every question that a rule asks, must lead nearer to the end",
-        false => "make every move lead nearer to the end; or declare it a `loopy game`, where endless play is a draw",
-    })
 }
 
 impl SearchSpace for Engine {

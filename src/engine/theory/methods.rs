@@ -1,8 +1,9 @@
 //! Tries each method of finding a game's law, in turn.
 
 use super::guessing::by_tables;
+use super::misere::law_by_quotient;
 use super::{law, rule_out, unless_it_fails};
-use crate::base::Fallible;
+use crate::base::{Fallible, Fault};
 use crate::compile::analysis::{Evaluator, RestrictedTake, Ruleset};
 use crate::engine::results::{LawOf, ProofMethod, ProvedLaw};
 use crate::engine::state::Engine;
@@ -19,6 +20,12 @@ pub(super) fn find_law(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible
     match by_tables(engine, id, of) {
         Err(reason) if of == LawOf::Values && ruleset.is_one_heap() && engine.limits.poll().is_ok() => {
             by_levine(engine, &ruleset)?.ok_or(reason)
+        }
+        Err(reason) if ruleset.is_misere && ruleset.in_play(false).is_one_heap() && engine.limits.poll().is_ok() => {
+            let normal = engine.theory_id(&ruleset.in_play(false));
+            // Without splits, the reason why no guess was proved says more.
+            let may_split = reason.fault == Some(Fault::Unreadable);
+            law_by_quotient(engine, normal, of).map_err(|own| if may_split { own } else { reason })
         }
         found => found,
     }

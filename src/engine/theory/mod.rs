@@ -5,6 +5,7 @@ pub mod decide;
 mod guessing;
 mod lemmas;
 mod methods;
+pub mod misere;
 mod periods;
 mod tables;
 pub mod unreduced;
@@ -18,7 +19,7 @@ use super::memo::{CachedResult, Shapes, Theory};
 use super::results::{LawOf, Note, ProvedLaw, Technique};
 use super::state::Engine;
 use crate::base::{Fallible, Fault, Problem};
-use crate::compile::analysis::{Evaluator, FormulaReader, Hazard, MoveShape, Ruleset, vars_of};
+use crate::compile::analysis::{Evaluator, FormulaReader, Hazard, MisereSummand, MoveShape, Ruleset, vars_of};
 use crate::language::builtins::games;
 use crate::language::check::program::Expr;
 use crate::language::eval::Interpreter;
@@ -43,6 +44,12 @@ impl Evaluator for Engine {
 
     fn fresh_var(&mut self) -> Var {
         self.memo.laws_mut().fresh_var()
+    }
+
+    fn misere_value(&mut self, summands: &[MisereSummand], needed: LawOf) -> Fallible<Term> {
+        let (value, used) = misere::sum_as_term(self, summands, needed)?;
+        self.notes.add_quotient(used, None);
+        Ok(value)
     }
 }
 

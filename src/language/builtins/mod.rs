@@ -13,6 +13,7 @@ mod nimbers;
 mod operators;
 mod pebbles;
 mod positions;
+mod quotients;
 pub mod signature;
 mod text;
 
@@ -33,6 +34,7 @@ pub const TOPICS: &[(&str, &[Builtin])] = &[
     ("Lists", lists::BUILTINS),
     ("Choices", choices::BUILTINS),
     ("Text", text::BUILTINS),
+    ("Misère quotients", quotients::BUILTINS),
     ("Operators", operators::BUILTINS),
     ("Boards", boards::BUILTINS),
     ("Graphs", graphs::BUILTINS),

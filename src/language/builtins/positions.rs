@@ -2,7 +2,8 @@
 
 use super::{Builtin, Call, Role, builtin, question};
 use crate::base::Haltable;
-use crate::language::value::{List, Position, Value};
+use crate::language::value::{List, MisereQuotient, Position, Value};
+use crate::math::misere::Element;
 use crate::math::solve::measures::Genus;
 
 /// How a position ends for the player to move, with best play.
@@ -25,6 +26,8 @@ pub trait Solver {
     fn genus(&mut self, position: &Position) -> Haltable<Genus>;
     fn remoteness(&mut self, position: &Position) -> Haltable<i64>;
     fn shortest(&mut self, position: &Position) -> Haltable<List>;
+    fn misere_quotient(&mut self, positions: &[Position]) -> Haltable<MisereQuotient>;
+    fn element(&mut self, quotient: &MisereQuotient, position: &Position) -> Haltable<Element>;
 }
 
 pub const BUILTINS: &[Builtin] = &[

@@ -230,6 +230,8 @@ impl Checker<'_> {
             slots,
             calls_solver: false,
             fixed: Vec::new(),
+            stand_in: None,
+            stands_in_for: None,
         };
         facts::mark_game(&mut game, &self.functions);
         self.games[id.index()] = Some(Arc::new(game));

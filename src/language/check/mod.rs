@@ -10,6 +10,7 @@ mod declarations;
 mod expressions;
 mod facts;
 pub mod program;
+mod stand_ins;
 pub mod uses;
 
 use std::sync::Arc;
@@ -56,6 +57,7 @@ pub fn check(
     scope: &mut Scope,
     statements: &[Statement],
 ) -> Result<Vec<ProgramStep>, Vec<Problem>> {
+    let earlier_games = program.games.len();
     let mut checker = Checker {
         functions: program.functions.drain(..).map(Some).collect(),
         games: program.games.drain(..).map(Some).collect(),
@@ -86,6 +88,7 @@ pub fn check(
     }
     program.functions = functions.into_iter().flatten().collect();
     program.games = games.into_iter().flatten().collect();
+    stand_ins::add_stand_ins(program, earlier_games);
     Ok(steps.into_iter().flatten().collect())
 }
 

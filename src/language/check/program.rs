@@ -6,11 +6,11 @@ use smallvec::SmallVec;
 
 use crate::base::{Comparison, IntOp, Span, with_stack};
 use crate::language::builtins::folds::Fold;
-use crate::language::builtins::{Builtin, Role};
+use crate::language::builtins::{Builtin, Role, games};
 use crate::language::syntax::ast::Verb;
 use crate::language::value::{GameId, GameSignature, Type, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FunctionId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -65,6 +65,10 @@ pub struct Game {
     pub calls_solver: bool,
     /// For each parameter, whether no move changes it.
     pub fixed: Vec<bool>,
+    /// If no move splits a position: the game whose normal play is this one's misère play. It has the same name.
+    pub stand_in: Option<Arc<GameSignature>>,
+    /// A stand-in has its game here. Its last move is the one that only an end has.
+    pub stands_in_for: Option<Arc<GameSignature>>,
 }
 
 /// A `move` or a `reduce`.
@@ -281,6 +285,12 @@ impl Rule {
 }
 
 impl Game {
+    /// The name, with `misere` round it for a stand-in.
+    pub fn title(&self) -> String {
+        let name = &self.signature.name;
+        if self.stands_in_for.is_some() { format!("misere({name})") } else { name.to_string() }
+    }
+
     /// The slots of the parameters that moves change.
     pub fn varying(&self) -> impl Iterator<Item = usize> {
         (0..self.fixed.len()).filter(|&slot| !self.fixed[slot])
@@ -303,5 +313,10 @@ impl Program {
 
     pub fn game(&self, id: GameId) -> &Arc<Game> {
         &self.games[id.index()]
+    }
+
+    /// The game to ask about the misère play of one part. Nim is left to Bouton's rule.
+    pub fn stand_in_of(&self, id: GameId) -> Option<&Arc<GameSignature>> {
+        self.game(id).stand_in.as_ref().filter(|_| id != games::NIM)
     }
 }

@@ -38,6 +38,7 @@ impl Display for Value {
             Value::Graph(graph) => write_graph(f, graph),
             Value::Lights(lights) => write_lights(f, lights),
             Value::Pebbles(pebbles) => write_pebbles(f, pebbles),
+            Value::Quotient(quotient) => with_stack(|| quotient.fmt(f)),
         }
     }
 }
@@ -162,6 +163,7 @@ pub fn picture(value: &Value) -> Option<String> {
                 .map(|row| row.iter().map(symbol).join(if size > 1 { " " } else { "" }))
                 .join("\n")
         }),
+        Value::Quotient(quotient) => Some(quotient.picture()),
         _ => None,
     }
     .filter(|picture| !picture.trim().is_empty())

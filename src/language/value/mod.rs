@@ -4,6 +4,7 @@ mod display;
 mod lazy;
 mod list;
 mod position;
+mod quotient;
 mod set;
 mod text;
 mod types;
@@ -20,6 +21,7 @@ pub use list::{List, ListBuilder, Range};
 pub use position::{
     Ending, GameId, GameSignature, LONG_LINE, Parameter, Part, Position, Run, Validate, with_line_of_play,
 };
+pub use quotient::MisereQuotient;
 pub use set::Set;
 pub use text::Text;
 pub use types::Type;
@@ -87,6 +89,7 @@ pub enum Value {
     Graph(Graph),
     Lights(Lights),
     Pebbles(Pebbles),
+    Quotient(Arc<MisereQuotient>),
 }
 
 /// Defines an accessor and a `From` for each variant. The checker ensures the types, so a wrong variant is a bug.
@@ -111,7 +114,7 @@ macro_rules! accessors {
     )*};
 }
 
-accessors!(text: Str(Text), list: List(List), set: Set(Set), position: Position(Position), board: Board(Board), graph: Graph(Graph), lights: Lights(Lights), pebbles: Pebbles(Pebbles));
+accessors!(text: Str(Text), list: List(List), set: Set(Set), position: Position(Position), board: Board(Board), graph: Graph(Graph), lights: Lights(Lights), pebbles: Pebbles(Pebbles), quotient: Quotient(Arc<MisereQuotient>));
 
 const _: () = assert!(size_of::<Value>() == 32, "every variant must fit three words");
 
@@ -288,6 +291,8 @@ impl Ord for Value {
             (Value::Graph(a), Value::Graph(b)) => a.cmp(b),
             (Value::Lights(a), Value::Lights(b)) => a.cmp(b),
             (Value::Pebbles(a), Value::Pebbles(b)) => a.cmp(b),
+            (Value::Quotient(a), Value::Quotient(b)) if Arc::ptr_eq(a, b) => Ordering::Equal,
+            (Value::Quotient(a), Value::Quotient(b)) => with_stack(|| a.positions().cmp(b.positions())),
             _ => other.is_not("value of the same type"),
         }
     }
@@ -327,6 +332,7 @@ impl Hash for Value {
             Value::Graph(graph) => graph.hash(state),
             Value::Lights(lights) => lights.values.hash(state),
             Value::Pebbles(pebbles) => pebbles.counts.hash(state),
+            Value::Quotient(quotient) => quotient.listed.len().hash(state),
         }
     }
 }

@@ -28,7 +28,7 @@ impl GameId {
 
 pub type Validate = fn(&[&Value]) -> Fallible<()>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct GameSignature {
     pub id: GameId,
     pub name: Arc<str>,
@@ -225,7 +225,7 @@ impl Position {
             .help("`misere` is always the whole game, since misère values do not add: write `misere(P + Q)`, and only where you ask"))
     }
 
-    fn refuse_win_under_misere(&self) -> Fallible<()> {
+    pub fn refuse_win_under_misere(&self) -> Fallible<()> {
         if !self.is_win() {
             return Ok(());
         }

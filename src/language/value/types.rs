@@ -15,6 +15,7 @@ pub enum Type {
     Graph,
     Lights,
     Pebbles,
+    Quotient,
     Tuple(Arc<[Type]>),
     List(Arc<Type>),
     Set(Arc<Type>),
@@ -23,7 +24,7 @@ pub enum Type {
 }
 
 impl Type {
-    pub const NAMED: [(&str, Type); 8] = [
+    pub const NAMED: [(&str, Type); 9] = [
         ("int", Type::Int),
         ("bool", Type::Bool),
         ("str", Type::Str),
@@ -32,6 +33,7 @@ impl Type {
         ("graph", Type::Graph),
         ("lights", Type::Lights),
         ("pebbles", Type::Pebbles),
+        ("quotient", Type::Quotient),
     ];
 
     pub fn named(name: &str) -> Option<Type> {

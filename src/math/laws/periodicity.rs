@@ -7,7 +7,7 @@ use super::term::{Claim, Term, all, any, exists, number, total};
 use crate::base::{Fallible, IntOp};
 
 /// The values of a take-and-break game repeat with this length from this heap on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Period {
     pub start: usize,
     pub length: usize,

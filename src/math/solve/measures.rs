@@ -122,7 +122,7 @@ impl GenusLabels {
 }
 
 /// A move in a heap of 2 reaches the last exponent or that xor 1. Once all exponents alternate, they always will.
-fn exponents(options: &[&Exponents]) -> Exponents {
+pub fn exponents(options: &[&Exponents]) -> Exponents {
     let settled = options.iter().map(|option| option.len()).max().unwrap_or(0);
     let mut own = Exponents::new();
     while own.len() <= settled.max(2) || own[own.len() - 1] != own[own.len() - 3] {
@@ -135,8 +135,13 @@ fn exponents(options: &[&Exponents]) -> Exponents {
         seen.dedup();
         own.push(if seen.is_empty() { 1 } else { seen.iter().zip(0..).take_while(|(a, b)| *a == b).count() as u64 });
     }
-    while own.len() > 2 && own[own.len() - 1] == own[own.len() - 3] {
-        own.pop();
+    shortened(own)
+}
+
+/// Drops the exponents that only repeat the last two.
+pub fn shortened(mut exponents: Exponents) -> Exponents {
+    while exponents.len() > 2 && exponents[exponents.len() - 1] == exponents[exponents.len() - 3] {
+        exponents.pop();
     }
-    own
+    exponents
 }

@@ -17,7 +17,7 @@ pub mod table;
 pub mod word_pruning;
 pub mod word_table;
 
-pub use options::Options;
+pub use options::{OptionPart, Options};
 pub use store::Store;
 
 /// What a part contributes to a sum.

@@ -64,6 +64,10 @@ impl StampRow<'_> {
         StampRow { bytes: self.bytes, stamp: self.stamp }
     }
 
+    pub fn is_empty(&self) -> bool {
+        !self.bytes.contains(&self.stamp)
+    }
+
     /// The first unmarked value from `least` on. If there is none, the mex may depend on values that had no byte.
     #[inline]
     pub fn first_unstamped(&self, least: usize) -> Option<usize> {

@@ -21,7 +21,7 @@ use super::numeration::Numeration;
 use super::term::Term;
 use crate::base::{Fallible, Limits};
 pub use features::Feature;
-pub use periods::{PeriodTrend, periodic};
+pub use periods::{PeriodTrend, periodic, periodic_truths};
 
 /// A point takes this much memory, with the copies of it that guessing makes.
 pub const BYTES_PER_POINT: usize = 128;

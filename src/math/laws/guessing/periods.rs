@@ -27,6 +27,11 @@ pub fn periodic(values: &[i64], start: usize, period: usize) -> Guess {
     ValueRow { first: 0, values }.periodic(start, period, false)
 }
 
+/// The same for values that are 1 where something holds, and 0 elsewhere.
+pub fn periodic_truths(values: &[i64], start: usize, period: usize) -> Guess {
+    ValueRow { first: 0, values }.periodic(start, period, true)
+}
+
 impl ValueRow<'_> {
     fn fitted(&self) -> &[i64] {
         &self.values[..self.values.len() - self.values.len() / 4]

@@ -36,6 +36,21 @@ pub struct Ray {
 pub struct FixedMoves {
     pub steps: Vec<Step>,
     pub rays: Vec<Ray>,
+    /// A position where none of these is legal has the value 1, as in misère play.
+    pub ends_are_won: bool,
+}
+
+/// The positions that are won because they have no move: those that reach none of the corners.
+struct WonEnds {
+    corners: Vec<Point>,
+}
+
+impl WonEnds {
+    /// How many there are in the row of `point`, which has `len` positions. They are its first.
+    fn in_row(&self, point: &Point, len: usize) -> usize {
+        let reached = self.corners.iter().filter(|corner| reaches(&point[..AXES - 1], *corner));
+        reached.map(|corner| corner[AXES - 1]).fold(len, usize::min)
+    }
 }
 
 /// A run of `count` options of one heap. Each is up to two heaps, whose sizes are arithmetic progressions.
@@ -140,6 +155,15 @@ impl FixedMoves {
     /// Each step, and the first of each ray.
     pub fn shortest(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter().chain(self.rays.iter().map(|ray| &ray.first))
+    }
+
+    fn won_ends(&self) -> WonEnds {
+        let mut corners: Vec<Point> = Vec::new();
+        let firsts = self.shortest().map(|step| step.from).filter(|_| self.ends_are_won);
+        for from in firsts.sorted_unstable() {
+            corners.extend((!corners.iter().any(|corner| reaches(&from, corner))).then_some(from));
+        }
+        WonEnds { corners: if self.ends_are_won { corners } else { vec![[0; AXES]] } }
     }
 
     /// The first steps of the rays, grouped by stride.

@@ -3,8 +3,8 @@
 //! A move to an earlier row is handled for a whole word of positions at once, by shifting that row's bits. Inside a row
 //! only the lost positions do any work, by marking those that can move to them.
 
-use super::{AXES, FixedMoves, Point, Step, index, is_in_row, place_in, point_at, reaches};
-use crate::base::{Fallible, Limits};
+use super::{AXES, FixedMoves, Point, Step, WonEnds, index, is_in_row, place_in, point_at, reaches};
+use crate::base::{Bits, Fallible, Limits};
 use crate::math::solve::memory::Memory;
 use crate::math::solve::table::BitView;
 
@@ -27,12 +27,13 @@ pub struct Outcomes {
     far_steps: Vec<Step>,
     /// The moves inside a row, shortest first. Each comes with its stride if it is a ray.
     near: Vec<(Step, Option<usize>)>,
+    won_ends: WonEnds,
 }
 
 impl Outcomes {
     pub fn new(extents: Point, fixed: FixedMoves, limits: &Limits) -> Fallible<Self> {
         let (words, rows) = (extents[LAST] / 64, extents[..LAST].iter().product::<usize>());
-        let (mut ray_groups, mut near) = (Vec::new(), Vec::new());
+        let (mut ray_groups, mut near, won_ends) = (Vec::new(), Vec::new(), fixed.won_ends());
         for (stride, firsts) in fixed.rays_by_stride() {
             if is_in_row(&stride) {
                 near.extend(firsts.into_iter().map(|step| (step, Some(stride[LAST]))));
@@ -46,7 +47,8 @@ impl Outcomes {
         near.extend(near_steps.into_iter().map(|step| (step, None)));
         near.sort_unstable();
         limits.reserve(rows, 8 * words)?;
-        Ok(Self { extents, lost: Memory::dense(8 * rows * words), solved_rows: 0, ray_groups, far_steps, near })
+        let lost = Memory::dense(8 * rows * words);
+        Ok(Self { extents, lost, solved_rows: 0, ray_groups, far_steps, near, won_ends })
     }
 
     pub fn extents(&self) -> Point {
@@ -85,6 +87,8 @@ impl Outcomes {
                 }
             };
             won.fill(0);
+            let ends = Bits::full(self.won_ends.in_row(&point, self.extents[LAST])).words;
+            won[..ends.len()].copy_from_slice(&ends);
             self.far_steps.iter().for_each(|step| take(step, &mut won));
             for RayGroup { stride, firsts, wins } in &mut self.ray_groups {
                 let start = row * words % wins.len();

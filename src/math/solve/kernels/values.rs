@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::amounts::{Amount, FarSteps};
 use super::lines::{Lines, first_unseen};
 use super::splits::Splits;
-use super::{AXES, FixedMoves, OptionRun, Point, Step, index, point_at, reaches, vectors};
+use super::{AXES, FixedMoves, OptionRun, Point, Step, WonEnds, index, point_at, reaches, vectors};
 use crate::base::{Fallible, Limits, Threads};
 use crate::math::solve::stamps::{StampRow, Stamps};
 use crate::math::solve::table::{CELL_BIAS, CellInt, Table};
@@ -15,6 +15,8 @@ pub(super) const BIAS: usize = CELL_BIAS as usize;
 const MAX_BLOCK_BYTES: usize = 1 << 20;
 /// A loop with no poll in it fills at most this many cells.
 const MAX_TIGHT_BLOCK: usize = 1 << 12;
+/// No block is shorter than this, unless its row ends.
+const MAX_ENDS_AT_ONCE: usize = 64;
 /// With at most this many fixed steps and no other moves, the values of a cell's options fit in one word, and a plain
 /// loop is fastest.
 const MAX_FEW_STEPS: usize = 16;
@@ -44,6 +46,7 @@ pub struct ValueSweep {
     next: usize,
     steps: Vec<Step>,
     lines: Vec<Lines>,
+    won_ends: WonEnds,
     splits: Option<Splits>,
     runs: Vec<OptionRun>,
     /// Each cell of a block has a row of `row` bytes here, indexed by the content of a cell.
@@ -66,6 +69,7 @@ impl ValueSweep {
             extents,
             next: 0,
             lines: fixed.rays_by_stride().map(|(stride, firsts)| Lines::new(stride, firsts, extents)).collect(),
+            won_ends: fixed.won_ends(),
             steps: fixed.steps,
             splits: has_runs.then(Splits::default),
             runs: Vec::new(),
@@ -92,8 +96,9 @@ impl ValueSweep {
     pub fn advance(&mut self, table: &mut Table, end: usize, residual: &mut impl ResidualRules) -> Fallible<bool> {
         let before = self.limits.progress().positions - self.solved.min(self.limits.progress().positions);
         while self.next < end {
+            let past_ends = self.value_ends(table, end);
             let method = match (self.lines.len(), self.steps.len()) {
-                _ if !residual.is_empty() => FillLoop::Stamps,
+                _ if past_ends.is_some() || !residual.is_empty() => FillLoop::Stamps,
                 (0, ..=MAX_FEW_STEPS) if table.shift() == 0 => FillLoop::FewSteps,
                 (0, _)
                     if table.shift() == 0
@@ -105,7 +110,7 @@ impl ValueSweep {
                 (1.., 0) => FillLoop::RaysAlone,
                 _ => FillLoop::Stamps,
             };
-            let block = self.prepare(table, end, method)?;
+            let block = self.prepare(table, past_ends.unwrap_or(end), method)?;
             let goes_on = match (method, table.shift()) {
                 (FillLoop::FewSteps | FillLoop::ManySteps, _) => self.fill_by_steps(table, block, method),
                 (_, 0) => self.fill::<u8>(table, block, method, residual),
@@ -118,6 +123,19 @@ impl ValueSweep {
             }
         }
         Ok(true)
+    }
+
+    /// If the next cells are ends that are won, gives them their value, and returns the place after them. They then
+    /// need a block of their own, since a tight loop would value them again.
+    fn value_ends(&mut self, table: &mut Table, end: usize) -> Option<usize> {
+        let point = point_at(self.next, self.extents);
+        let ahead = self.won_ends.in_row(&point, self.extents[AXES - 1]).checked_sub(point[AXES - 1]);
+        let past = end.min(self.next + ahead.filter(|&ahead| ahead > 0)?.min(MAX_ENDS_AT_ONCE));
+        for index in self.next..past {
+            self.solved += u64::from(!matches!(table.get(index), MemoEntry::Solved(_)));
+            table.set(index, MemoEntry::Solved(PartValue::Grundy(1)));
+        }
+        Some(past)
     }
 
     /// Chooses the next block, which lies in one row, and makes room for it.

@@ -1,0 +1,126 @@
+//! What is known about misère sums: merged games, searched sums, and the quotients that are under way.
+
+use super::FamilyId;
+use crate::base::{Fallible, Limits};
+use crate::engine::results::QuotientUsed;
+use crate::math::laws::periodicity::Period;
+use crate::math::laws::term::TheoryId;
+use crate::math::misere::{Element, Forms, Quotient, SumId, SumSearch};
+use crate::math::solve::Store;
+
+/// With more quotients than this, the one that was used longest ago is dropped.
+const MAX_KEPT_QUOTIENTS: usize = 16;
+
+#[derive(Default)]
+pub struct MisereCache {
+    pub merged: MergedGames,
+    pub search: SumSearch,
+    /// The one that was used last comes last.
+    pub quotients: Vec<KeptQuotient>,
+}
+
+#[derive(Default)]
+pub struct MergedGames {
+    pub forms: Forms,
+    /// The sum of forms that each part equals, by its key.
+    sums: Store,
+}
+
+/// Says which questions a quotient is for. Unrelated games would only make each other's quotients larger.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Topic {
+    /// The families of the parts that are asked about, in ascending order.
+    pub families: Vec<FamilyId>,
+    /// Misère values are read off with the help of Nim heaps, which may make a quotient larger too.
+    pub has_nim_heaps: bool,
+}
+
+/// A quotient that grows with the questions on its topic.
+pub struct KeptQuotient {
+    pub topic: Topic,
+    pub quotient: Quotient,
+    pub rows: Vec<HeapRow>,
+    /// The Nim heaps from 0 up that it covers.
+    pub nim_heaps: Vec<SumId>,
+    pub account: Account,
+    /// What the user has last been told about it.
+    pub told: Option<QuotientUsed>,
+}
+
+/// The heaps of a take-and-break game, from 0 up, that a quotient covers.
+pub struct HeapRow {
+    pub family: FamilyId,
+    pub theory: TheoryId,
+    pub heaps: Vec<SumId>,
+    /// A period holds for the quotient of the order beside it. A larger one may tell more heaps apart.
+    pub period: Option<(Period, usize)>,
+}
+
+/// The steps of work that a quotient has earned and spent.
+#[derive(Clone, Copy, Default)]
+pub struct Account {
+    /// Search earns these for it.
+    pub credit: u64,
+    /// The most steps that have been too few.
+    pub too_few: u64,
+    /// The steps that it has had where no search could take its place.
+    pub spent_alone: u64,
+}
+
+impl MergedGames {
+    #[inline]
+    pub fn sum_of(&self, key: &[u8]) -> Option<SumId> {
+        self.sums.word(key).map(SumId::from_word)
+    }
+
+    pub fn record(&mut self, key: &[u8], sum: SumId, limits: &Limits) -> Fallible<()> {
+        self.sums.make_room(limits).map(|()| self.sums.set_word(key, sum.word()))
+    }
+}
+
+impl MisereCache {
+    /// Lends out the quotient for a topic, which may be new. `keep` takes it back.
+    pub fn take(&mut self, topic: Topic) -> KeptQuotient {
+        match self.quotients.iter().rposition(|kept| kept.topic == topic) {
+            Some(place) => self.quotients.remove(place),
+            None => {
+                let (quotient, rows, nim_heaps, account, told) = Default::default();
+                KeptQuotient { topic, quotient, rows, nim_heaps, account, told }
+            }
+        }
+    }
+
+    pub fn keep(&mut self, kept: KeptQuotient) {
+        if self.quotients.len() == MAX_KEPT_QUOTIENTS {
+            self.quotients.remove(0);
+        }
+        self.quotients.push(kept);
+    }
+}
+
+impl KeptQuotient {
+    pub fn row(&self, family: FamilyId) -> Option<&HeapRow> {
+        self.rows.iter().find(|row| row.family == family)
+    }
+
+    /// The period of a row's elements, if that has been proved for the quotient as it is now.
+    pub fn period_of(&self, row: &HeapRow) -> Option<Period> {
+        row.period.filter(|&(_, order)| order == self.quotient.monoid().order()).map(|(period, _)| period)
+    }
+
+    /// A heap of any size has an element once its row has a period.
+    pub fn element_of_heap(&self, row: &HeapRow, heap: usize, forms: &Forms) -> Option<Element> {
+        let alike =
+            || self.period_of(row).map(|Period { start, length, .. }| &row.heaps[start + (heap - start) % length]);
+        self.quotient.element_of(forms.sum(*row.heaps.get(heap).or_else(alike)?))
+    }
+
+    /// The misère value is the size of the Nim heap that makes a sum lost. Gives `None` if that heap is not covered.
+    pub fn value_of(&self, element: Element, forms: &Forms) -> Option<u64> {
+        let monoid = self.quotient.monoid();
+        let balances = |&heap: &SumId| {
+            self.quotient.element_of(forms.sum(heap)).is_some_and(|heap| monoid.is_lost(monoid.times(element, heap)))
+        };
+        self.nim_heaps.iter().position(balances).map(|size| size as u64)
+    }
+}

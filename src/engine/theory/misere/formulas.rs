@@ -1,0 +1,180 @@
+//! Writes the outcome or the value of a misère sum as a formula in its unknown heaps and numbers of copies. The formula
+//! looks the elements up by their periods, and multiplies them by tables.
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+use super::growth::{Growth, Wanted, family_of, take_and_break};
+use super::{describe, element_of, with_cache};
+use crate::base::{Fallible, IntOp};
+use crate::compile::analysis::{MisereSummand, Summed};
+use crate::engine::memo::{FamilyId, KeptQuotient};
+use crate::engine::results::{LawOf, ProofMethod, ProvedLaw, QuotientUsed};
+use crate::engine::runtime::options::packed_exactly;
+use crate::engine::state::Engine;
+use crate::math::laws::guessing;
+use crate::math::laws::induction::Law;
+use crate::math::laws::periodicity::Period;
+use crate::math::laws::term::{Term, TheoryId, number};
+use crate::math::misere::{Element, Monoid};
+
+/// A proof may spend this many steps on a quotient for each stone of a huge heap, which is about a second by default.
+const STEPS_PER_STONE: u64 = 2000;
+
+type Elements = IndexSet<Element, hashbrown::DefaultHashBuilder>;
+
+/// One of a few elements, and a term for its place among them.
+struct Choice {
+    elements: Vec<Element>,
+    place: Term,
+}
+
+fn lookup(list: Vec<i64>, index: Term) -> Term {
+    if list.iter().all_equal() { number(list[0]) } else { Term::Lookup(list.into(), index.into()).folded() }
+}
+
+fn periodic(values: &[i64], start: usize, length: usize, at: &Term) -> Term {
+    let formula = guessing::periodic(values, start, length).formula.expect("a period has a formula");
+    formula.at(std::slice::from_ref(at)).folded()
+}
+
+impl Choice {
+    fn only(element: Element) -> Self {
+        Self { elements: vec![element], place: number(0) }
+    }
+
+    /// Numbers the different elements of a list. `place_of` gets their places, and makes the term.
+    fn among(list: impl Iterator<Item = Element>, place_of: impl FnOnce(Vec<i64>) -> Term) -> Self {
+        let mut elements = Elements::default();
+        let places = list.map(|element| elements.insert_full(element).0 as i64).collect();
+        Self { place: place_of(places), elements: elements.into_iter().collect() }
+    }
+
+    fn pair_index(&self, others: usize, other_place: &Term) -> Term {
+        self.place.times(others as i64).op(IntOp::Add, other_place)
+    }
+
+    fn times(&self, other: &Choice, monoid: &Monoid) -> Self {
+        let products = self.elements.iter().cartesian_product(&other.elements).map(|(&a, &b)| monoid.times(a, b));
+        Self::among(products, |places| lookup(places, self.pair_index(other.elements.len(), &other.place)))
+    }
+
+    /// The powers of finitely many elements come to repeat, all at once.
+    fn power(&self, copies: &Term, monoid: &Monoid) -> Self {
+        if let Some(copies) = copies.eval(&[]).and_then(|copies| u64::try_from(copies).ok()) {
+            let powers = self.elements.iter().map(|&element| monoid.power(element, copies));
+            return Self { elements: powers.collect(), place: self.place.clone() };
+        }
+        let mut powers = Vec::new();
+        let start = loop {
+            let next = self.elements.iter().map(|&element| monoid.power(element, powers.len() as u64)).collect_vec();
+            match powers.iter().position(|earlier| *earlier == next) {
+                Some(start) => break start,
+                None => powers.push(next),
+            }
+        };
+        let exponent = periodic(&(0..powers.len() as i64).collect_vec(), start, powers.len() - start, copies);
+        let list = (0..self.elements.len()).flat_map(|base| powers.iter().map(move |row| row[base]));
+        Self::among(list, |places| lookup(places, self.pair_index(powers.len(), &exponent)))
+    }
+}
+
+impl Growth<'_> {
+    /// The elements of a game's heaps up to the end of their first period.
+    fn heap_elements(&self, family: FamilyId) -> Option<(Vec<Element>, Period)> {
+        let row = self.kept.row(family)?;
+        let period = self.kept.period_of(row)?;
+        let heaps = 0..period.start + period.length;
+        Some((
+            heaps.map(|heap| self.kept.element_of_heap(row, heap, &self.games.forms)).collect::<Option<_>>()?,
+            period,
+        ))
+    }
+
+    /// The value of each element, or only 0 for a lost one and 1 for any other.
+    fn values(&self, elements: &[Element], of: LawOf) -> Option<Vec<i64>> {
+        let value = |&element: &Element| match of {
+            LawOf::Values => self.kept.value_of(element, &self.games.forms).map(|value| value as i64),
+            LawOf::Losses => Some((!self.kept.quotient.monoid().is_lost(element)).into()),
+        };
+        elements.iter().map(value).collect()
+    }
+}
+
+/// Grows the quotient for what is wanted until `read` finds what it needs there.
+fn read_quotient<T>(
+    engine: &mut Engine,
+    wanted: &Wanted,
+    of: LawOf,
+    read: impl Fn(&Growth) -> Option<T>,
+) -> Fallible<(T, QuotientUsed)> {
+    // Nim heaps only make a quotient larger, so the one without them is the first to fail.
+    if of == LawOf::Values {
+        read_quotient(engine, wanted, LawOf::Losses, (|_| Some(())) as fn(&Growth) -> Option<()>)?;
+    }
+    let (topic, steps) = (wanted.topic(engine, of == LawOf::Values), STEPS_PER_STONE * engine.settings().huge as u64);
+    with_cache(engine, |engine, cache| {
+        let mut kept: KeptQuotient = cache.take(topic);
+        let found = Growth { engine, games: &mut cache.merged, kept: &mut kept }.alone_until(wanted, steps, read);
+        let used = describe(engine, &kept);
+        cache.keep(kept);
+        Ok((found?, used))
+    })
+}
+
+/// The misère value of a sum. For `LawOf::Losses`, any value above 0 may stand for any other.
+pub fn sum_as_term(engine: &mut Engine, summands: &[MisereSummand], of: LawOf) -> Fallible<(Term, QuotientUsed)> {
+    let (mut positions, mut all_heaps) = (Vec::new(), Vec::new());
+    for summand in summands {
+        match &summand.summed {
+            Summed::Known(position) => positions.push(position.clone()),
+            Summed::Heap { theory, .. } => all_heaps.push(take_and_break(engine, *theory).map(|_| *theory)?),
+        }
+    }
+    let families = all_heaps.iter().map(|&theory| family_of(engine, theory)).collect_vec();
+    let wanted = Wanted { sums: packed_exactly(engine, &positions)?, all_heaps };
+    read_quotient(engine, &wanted, of, |growth| {
+        let (monoid, mut sums, mut families) = (growth.kept.quotient.monoid(), 0.., families.iter());
+        let mut product = Choice::only(Monoid::IDENTITY);
+        for MisereSummand { summed, copies } in summands {
+            let own = match summed {
+                Summed::Known(_) => {
+                    Choice::only(element_of(growth.engine, growth.games, growth.kept, wanted.sums.parts(sums.next()?))?)
+                }
+                Summed::Heap { size, .. } => {
+                    let (elements, Period { start, length, .. }) = growth.heap_elements(*families.next()?)?;
+                    Choice::among(elements.into_iter(), |places| periodic(&places, start, length, size))
+                }
+            };
+            product = product.times(&own.power(copies, monoid), monoid);
+        }
+        Some(lookup(growth.values(&product.elements, of)?, product.place))
+    })
+}
+
+/// The law of a single heap in misère play, which repeats as its element does. `normal` is the game in normal play.
+pub fn law_by_quotient(engine: &mut Engine, normal: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
+    take_and_break(engine, normal)?;
+    let (wanted, family) = (Wanted { all_heaps: vec![normal], ..Wanted::default() }, family_of(engine, normal));
+    let ((values, period), used) = read_quotient(engine, &wanted, of, |growth| {
+        let (elements, period) = growth.heap_elements(family)?;
+        Some((growth.values(&elements, of)?, period))
+    })?;
+    let values = if of == LawOf::Losses { values.iter().map(|&value| 1 - value).collect() } else { values };
+    let cycle = &values[period.start..];
+    let repeats = |&length: &usize| cycle.iter().eq(cycle.iter().cycle().skip(length).take(cycle.len()));
+    let length = (1..period.length).find(repeats).unwrap_or(period.length);
+    let guess = match of {
+        LawOf::Values => guessing::periodic(&values, period.start, length),
+        LawOf::Losses => guessing::periodic_truths(&values, period.start, length),
+    };
+    let formula = guess.formula.expect("a period has a formula");
+    Ok(ProvedLaw {
+        law: Law::from_term(&formula, of),
+        formula,
+        shape: guess.shape,
+        method: ProofMethod::Quotient(used),
+        obligations: Vec::new(),
+        assumes: Vec::new(),
+    })
+}

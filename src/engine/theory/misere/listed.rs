@@ -1,0 +1,125 @@
+//! Finds the quotient of just the positions that a program lists, as a value.
+
+use hashbrown::HashMap;
+
+use crate::base::{Cause, Fallible, Fault, Problem};
+use crate::engine::memo::MergedGames;
+use crate::engine::results::Technique;
+use crate::engine::runtime::merging::merge_part;
+use crate::engine::runtime::options::packed_exactly;
+use crate::engine::state::Engine;
+use crate::language::value::{MisereQuotient, Part, Position, Run, brief};
+use crate::math::misere::{Budget, Element, Quotient, SumId};
+
+/// Takes one position after another, so that a stop leaves the quotient of those before it.
+#[derive(Default)]
+struct Builder {
+    /// These are merged afresh, so that the forms are just those of the positions and their followers.
+    games: MergedGames,
+    quotient: Quotient,
+    covered_forms: usize,
+    followers: Vec<(Box<[u8]>, SumId)>,
+    /// The positions that are finished, and the order of their quotient.
+    finished: usize,
+    order: usize,
+}
+
+impl Builder {
+    fn add_all(&mut self, engine: &mut Engine, positions: &[Position], budget: &mut Budget) -> Fallible<()> {
+        let added = positions.iter().try_for_each(|position| {
+            self.add(engine, position, budget).map(|()| {
+                engine.limits.set_activity(Some(self.reach(positions)));
+            })
+        });
+        engine.limits.set_activity(None);
+        added
+    }
+
+    fn add(&mut self, engine: &mut Engine, position: &Position, budget: &mut Budget) -> Fallible<()> {
+        position.refuse_win_under_misere()?;
+        let limits = engine.limits.clone();
+        for key in packed_exactly(engine, std::slice::from_ref(position))?.keys() {
+            let keep = &mut |key: &[u8], sum| limits.push(&mut self.followers, (key.into(), sum));
+            merge_part(engine, &mut self.games, key, budget, keep)?;
+        }
+        // Every game that has a move leads to the first form.
+        if self.followers.iter().rev().any(|&(_, sum)| sum != SumId::ZERO) {
+            for form in self.games.forms.after_first(self.covered_forms) {
+                self.quotient.cover([form], &self.games.forms, budget)?;
+            }
+            self.covered_forms = self.games.forms.len();
+        }
+        position.runs().iter().for_each(|run| engine.counters.note(run.part.game.id, Technique::MisereQuotient));
+        (self.finished, self.order) = (self.finished + 1, self.quotient.monoid().order());
+        Ok(())
+    }
+
+    fn reach(&self, positions: &[Position]) -> String {
+        format!("up to {} the quotient has order {}", brief(&positions[self.finished - 1]), self.order)
+    }
+
+    fn stopped(&self, problem: Problem, positions: &[Position]) -> Problem {
+        let order = self.quotient.unfinished_order().unwrap_or(self.quotient.monoid().order());
+        let unfinished = format!(
+            "for {}, the work has come to {order} elements; a quotient may be infinite",
+            brief(&positions[self.finished])
+        );
+        match problem.cause {
+            Cause::Limit | Cause::Interrupted if self.finished == 0 => problem.with_remark(unfinished),
+            Cause::Limit | Cause::Interrupted => problem.with_remark(self.reach(positions)).with_remark(unfinished),
+            _ if problem.fault == Some(Fault::Cycle) && problem.help.is_none() => {
+                problem.help("a quotient is only for games that end; ask `wins(misere(P))` instead")
+            }
+            _ => problem,
+        }
+    }
+
+    fn finish(self, engine: &mut Engine, positions: &[Position]) -> Fallible<MisereQuotient> {
+        let mut followers = HashMap::new();
+        engine.limits.grow(&mut followers, self.followers.len())?;
+        for (key, sum) in &self.followers {
+            engine.limits.poll()?;
+            let element = self.quotient.element_of(self.games.forms.sum(*sum)).expect("every form is covered");
+            followers.insert(engine.part_of(key), element);
+        }
+        let mut quotient = MisereQuotient { monoid: self.quotient.monoid().clone(), followers, listed: Vec::new() };
+        for position in positions {
+            let element = element_in(engine, &quotient, position)?;
+            quotient.listed.push((position.in_normal_play(), element));
+        }
+        Ok(quotient)
+    }
+}
+
+/// The quotient of all sums of these positions and their followers. Only a limit stops it.
+pub fn quotient_of(engine: &mut Engine, positions: &[Position]) -> Fallible<MisereQuotient> {
+    let (mut builder, mut budget) = (Builder::default(), Budget::unlimited(&engine.limits));
+    builder.add_all(engine, positions, &mut budget).map_err(|problem| builder.stopped(problem, positions))?;
+    builder.finish(engine, positions)
+}
+
+/// The quotient of as many of the first positions as so many steps allow, if that is any.
+pub fn quotient_within_reach(
+    engine: &mut Engine,
+    positions: &[Position],
+    steps: u64,
+) -> Fallible<Option<MisereQuotient>> {
+    let (mut builder, mut budget) = (Builder::default(), Budget::of_steps(steps, &engine.limits));
+    if builder.add_all(engine, positions, &mut budget).is_ok() {
+        return builder.finish(engine, positions).map(Some);
+    }
+    engine.limits.poll()?;
+    // The work on the next position may have made the quotient larger already.
+    (builder.finished > 0).then(|| quotient_of(engine, &positions[..builder.finished])).transpose()
+}
+
+pub fn element_in(engine: &mut Engine, quotient: &MisereQuotient, position: &Position) -> Fallible<Element> {
+    position.refuse_win_under_misere()?;
+    let packed = packed_exactly(engine, std::slice::from_ref(position))?;
+    let runs = packed.parts(0).map(|part| Run { part: engine.part_of(part.key), copies: part.copies });
+    quotient.element_of(runs).map_err(|stranger: Part| {
+        Problem::mistake(format!("{} has no element in this quotient", brief(&stranger))).help(
+            "only the positions given to `misere_quotient`, and those that can follow them, have one; add it there",
+        )
+    })
+}

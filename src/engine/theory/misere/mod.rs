@@ -1,0 +1,84 @@
+//! Misère quotients of the program's games: those that are kept for questions, their periods, and the laws that they
+//! give.
+
+mod formulas;
+mod growth;
+mod listed;
+
+use itertools::Itertools;
+
+pub use formulas::{law_by_quotient, sum_as_term};
+pub use growth::{Growth, Wanted, heap_of, take_and_break};
+pub use listed::{element_in, quotient_of, quotient_within_reach};
+
+use crate::base::{Cause, Fallible};
+use crate::engine::memo::{FamilyId, KeptQuotient, MergedGames, MisereCache, Topic};
+use crate::engine::results::{HeapPeriod, QuotientUsed, Technique};
+use crate::engine::state::Engine;
+use crate::math::misere::{Element, Monoid};
+use crate::math::solve::OptionPart;
+
+/// Lends out what is known about misère sums. Rules that ask about them meanwhile get a cache of their own.
+pub fn with_cache<T>(
+    engine: &mut Engine,
+    work: impl FnOnce(&mut Engine, &mut MisereCache) -> Fallible<T>,
+) -> Fallible<T> {
+    let mut cache = engine.memo.take_misere();
+    let result = work(engine, &mut cache);
+    // What has met a limit would keep the memory that the next question needs.
+    if !(result.as_ref().is_err_and(|problem| problem.cause == Cause::Limit) && engine.limits.is_short_of_memory()) {
+        engine.memo.put_back_misere(cache);
+    }
+    result
+}
+
+fn topic_of(families: impl Iterator<Item = FamilyId>, has_nim_heaps: bool) -> Topic {
+    Topic { families: families.sorted_unstable().dedup().collect(), has_nim_heaps }
+}
+
+/// The element of a sum, if the quotient already covers each part.
+pub fn element_of<'a>(
+    engine: &Engine,
+    games: &MergedGames,
+    kept: &KeptQuotient,
+    mut parts: impl Iterator<Item = OptionPart<'a>>,
+) -> Option<Element> {
+    let monoid = kept.quotient.monoid();
+    parts.try_fold(Monoid::IDENTITY, |product, part| {
+        let in_row = heap_of(engine, part.key)
+            .and_then(|(family, heap)| kept.element_of_heap(kept.row(family)?, heap, &games.forms));
+        let own = in_row.or_else(|| kept.quotient.element_of(games.forms.sum(games.sum_of(part.key)?)))?;
+        Some(monoid.times(product, monoid.power(own, part.copies)))
+    })
+}
+
+pub fn describe(engine: &Engine, kept: &KeptQuotient) -> QuotientUsed {
+    let names = kept.topic.families.iter().map(|&family| engine.memo[family].game().title());
+    let periods = kept.rows.iter().filter_map(|row| {
+        let game = engine.memo.laws()[row.theory].ruleset().title();
+        Some(HeapPeriod { theory: row.theory, game, period: kept.period_of(row)? })
+    });
+    QuotientUsed {
+        games: names.unique().collect(),
+        has_nim_heaps: kept.topic.has_nim_heaps,
+        order: kept.quotient.monoid().order(),
+        periods: periods.collect(),
+    }
+}
+
+/// Tells the user that a quotient stands in for search, unless it is as it was the last time.
+pub fn announce(engine: &mut Engine, kept: &mut KeptQuotient) {
+    let periods = kept.rows.iter().filter_map(|row| kept.period_of(row)).count();
+    if kept
+        .told
+        .as_ref()
+        .is_none_or(|told| (told.order, told.periods.len()) != (kept.quotient.monoid().order(), periods))
+    {
+        let used = describe(engine, kept);
+        for &family in &kept.topic.families {
+            engine.counters.note(engine.memo[family].game_id(), Technique::MisereQuotient);
+        }
+        engine.notes.add_quotient(used.clone(), kept.told.as_ref());
+        kept.told = Some(used);
+    }
+}

@@ -1,0 +1,17 @@
+//! Misère play of sums: equal games merged into forms, a search of sums of forms, and misère quotients.
+
+mod budget;
+mod forms;
+mod monoid;
+mod presentation;
+mod quotient;
+mod search;
+#[cfg(test)]
+mod tests;
+mod transitions;
+
+pub use budget::Budget;
+pub use forms::{FormId, Forms, Sum, SumId};
+pub use monoid::{Element, Monoid};
+pub use quotient::Quotient;
+pub use search::SumSearch;
