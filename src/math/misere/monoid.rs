@@ -4,13 +4,11 @@
 //! so on; as options come before their games, every move leads to a lesser sum. Elements are numbered in the order of
 //! their least sums. A generator that occurs in one of those is a *letter*.
 
-use std::hash::BuildHasher;
-
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::Budget;
-use crate::base::Fallible;
+use crate::base::{Fallible, Problem};
 
 pub type Element = u32;
 
@@ -18,6 +16,8 @@ pub type Element = u32;
 pub(super) type Word = Vec<(usize, u64)>;
 
 const UNSEEN: Element = Element::MAX;
+/// A sum that fails is often followed by one with two more copies, so a counter goes this much further at once.
+const LOOK_AHEAD: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Monoid {
@@ -32,16 +32,36 @@ pub struct Monoid {
     lost: Vec<bool>,
 }
 
-/// Counts the copies of one generator exactly below `index`, and from there on only as odd or even.
-#[derive(Clone, Copy, Debug)]
+/// Counts the copies of some generators exactly below `index`, and from there on modulo a period.
+#[derive(Clone, Debug)]
 pub(super) struct Counter {
-    pub generator: usize,
-    pub index: usize,
+    /// These are in ascending order.
+    generators: Vec<usize>,
+    index: usize,
 }
 
 impl Counter {
-    fn states(self) -> usize {
-        self.index + 2
+    /// A counter that tells `sum` from each lesser sum that first differs from it in `generator`. Later generators with
+    /// the same element mostly need the same new one, and so are counted along.
+    pub fn for_sum(monoid: &Monoid, sum: &Word, generator: usize) -> Self {
+        let is_alike = |&other: &usize| monoid.images[other] == monoid.images[generator];
+        let generators = (generator..monoid.images.len()).filter(is_alike).collect_vec();
+        let counted = sum.iter().filter(|(own, _)| generators.binary_search(own).is_ok());
+        Self { index: counted.map(|&(_, copies)| copies as usize).sum::<usize>() + LOOK_AHEAD, generators }
+    }
+
+    /// Nearly all elements have the period 2. A count that keeps failing as it rises may have a longer one, and so gets
+    /// a multiple of more and more periods.
+    fn period(&self) -> usize {
+        match self.index {
+            ..6 => 2,
+            6..60 => 12,
+            _ => 120,
+        }
+    }
+
+    fn states(&self) -> usize {
+        self.index + self.period()
     }
 }
 
@@ -176,25 +196,24 @@ impl Monoid {
         Ok((monoid, reached))
     }
 
-    /// Tells more sums apart, by also counting copies of some generators. Each new element is marked as its least sum
-    /// would be if the lesser ones were right. `options` gives the elements of a generator's options.
-    pub(super) fn expanded(
-        &self,
-        counters: &[Counter],
-        options: impl Fn(&Monoid, usize) -> Vec<Element>,
-        budget: &mut Budget,
-    ) -> Fallible<Self> {
+    /// Tells more sums apart, by also counting copies of some generators. The result is still to be marked.
+    pub(super) fn expanded(&self, counters: &[Counter], budget: &mut Budget) -> Fallible<Self> {
         // A member is an element plus the order times a number whose digits are the states of the counters.
         let members = counters.iter().fold(self.order(), |members, counter| members.saturating_mul(counter.states()));
         budget.spend(members)?;
         if members > UNSEEN as usize {
-            return Err(crate::base::Problem::limit("the quotient has grown too large"));
+            return Err(Problem::limit("the quotient has grown too large"));
         }
         let counted = |generator: usize, base: usize| {
-            let Some(place) = counters.iter().position(|counter| counter.generator == generator) else { return base };
-            let unit = counters[..place].iter().fold(self.order(), |unit, counter| unit * counter.states());
-            let states = counters[place].states();
-            if base / unit % states + 1 == states { base - unit } else { base + unit }
+            let (mut next, mut unit) = (base, self.order());
+            for counter in counters {
+                if counter.generators.binary_search(&generator).is_ok() {
+                    let is_last = base / unit % counter.states() + 1 == counter.states();
+                    next = if is_last { next - unit * (counter.period() - 1) } else { next + unit };
+                }
+                unit *= counter.states();
+            }
+            next
         };
         let images = self.images.iter().enumerate().map(|(generator, &image)| counted(generator, 0) as u32 + image);
         let multiples_of = |generator: usize| {
@@ -204,14 +223,18 @@ impl Monoid {
             }
             row
         };
-        let (mut monoid, _) = Self::generated(members, &images.collect_vec(), multiples_of, budget)?;
-        let options = monoid.letters.iter().map(|&generator| options(&monoid, generator)).collect_vec();
-        for element in monoid.elements().skip(1) {
-            budget.spend(monoid.spelling(element).map(|letter| options[letter].len()).sum())?;
-            let is_won = monoid.has_lost_option(element, &options, |option| monoid.is_lost(option));
-            monoid.lost.push(!is_won);
+        Ok(Self::generated(members, &images.collect_vec(), multiples_of, budget)?.0)
+    }
+
+    /// Marks each element as its least sum would be if the lesser ones were right. `options` has the elements of each
+    /// letter's options.
+    pub(super) fn mark(&mut self, options: &[Vec<Element>], budget: &mut Budget) -> Fallible<()> {
+        for element in self.elements().skip(1) {
+            budget.spend(self.spelling(element).dedup().map(|letter| options[letter].len()).sum())?;
+            let is_won = self.has_lost_option(element, options, |option| self.is_lost(option));
+            self.lost.push(!is_won);
         }
-        Ok(monoid)
+        Ok(())
     }
 
     /// Whether `is_lost` holds for some option of an element's least sum. `options` has those of each letter.
@@ -235,37 +258,26 @@ impl Monoid {
         false
     }
 
-    /// Merges the elements that no factor tells apart, by Moore's refinement.
+    /// Merges the elements that no factor tells apart. Classes are split by one letter until that changes nothing. As
+    /// the letters commute, no later split undoes that.
     pub(super) fn reduced(&self, budget: &mut Budget) -> Fallible<Self> {
-        let (width, hasher) = (self.letters.len() + 1, DefaultHashBuilder::default());
+        budget.limits.reserve(self.order(), 8 * size_of::<u32>())?;
         let mut classes: Vec<u32> = self.lost.iter().map(|&is_lost| is_lost.into()).collect();
-        let (mut firsts, mut signatures): (Vec<Element>, Vec<u32>) = Default::default();
-        loop {
-            budget.spend(self.order() * width / 2)?;
-            budget.limits.reserve(self.order() * width, 2 * size_of::<u32>())?;
-            let (count, mut table) = (firsts.len(), HashTable::<u32>::with_capacity(2 * firsts.len()));
-            firsts.clear();
-            signatures.clear();
-            let class_of = |element: Element| {
-                let start = signatures.len();
-                let products = &self.products[element as usize * (width - 1)..][..width - 1];
-                signatures.push(classes[element as usize]);
-                signatures.extend(products.iter().map(|&product| classes[product as usize]));
-                let signature = |class: &u32| &signatures[*class as usize * width..][..width];
-                let fresh = firsts.len() as u32;
-                let is_same = |class: &u32| signature(class) == signature(&fresh);
-                let hash = |class: &u32| hasher.hash_one(signature(class));
-                let class = *table.entry(hash(&fresh), is_same, hash).or_insert(fresh).get();
-                if class == fresh {
-                    firsts.push(element)
-                } else {
-                    signatures.truncate(start)
-                }
-                class
-            };
-            classes = self.elements().map(class_of).collect();
-            if firsts.len() == count {
-                break;
+        let (mut firsts, mut numbers) = (vec![Self::IDENTITY], HashMap::new());
+        for letter in 0..self.letters.len() {
+            let mut count = 0;
+            while std::mem::replace(&mut count, firsts.len()) != firsts.len() {
+                budget.spend(self.order())?;
+                firsts.clear();
+                numbers.clear();
+                let class_of = |element: Element| {
+                    let pair = (classes[element as usize], classes[self.times_letter(element, letter) as usize]);
+                    *numbers.entry(pair).or_insert_with(|| {
+                        firsts.push(element);
+                        firsts.len() as u32 - 1
+                    })
+                };
+                classes = self.elements().map(class_of).collect();
             }
         }
         let images = self.images.iter().map(|&image| classes[image as usize]).collect_vec();

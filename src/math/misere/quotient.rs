@@ -182,8 +182,8 @@ impl Refinement<'_> {
             None => {
                 let mut monoid = without_last.clone();
                 monoid.push_generator(Monoid::IDENTITY);
-                let counter = Counter { generator: self.generators.forms.len() - 1, index: 2 };
-                candidate.insert(self.expanded(&monoid, &[counter], budget)?.reduced(budget)?)
+                let counter = Counter::for_sum(&monoid, &Word::new(), self.generators.forms.len() - 1);
+                candidate.insert(self.marked_and_reduced(monoid.expanded(&[counter], budget)?, budget)?)
             }
         };
         loop {
@@ -198,8 +198,10 @@ impl Refinement<'_> {
         self.generators.options(self.generators.forms[generator], monoid, self.forms)
     }
 
-    fn expanded(&self, monoid: &Monoid, counters: &[Counter], budget: &mut Budget) -> Fallible<Monoid> {
-        monoid.expanded(counters, |monoid, generator| self.options(monoid, generator), budget)
+    fn marked_and_reduced(&self, mut monoid: Monoid, budget: &mut Budget) -> Fallible<Monoid> {
+        let options = monoid.letters().iter().map(|&generator| self.options(&monoid, generator)).collect_vec();
+        monoid.mark(&options, budget)?;
+        monoid.reduced(budget)
     }
 
     /// Gives the transitions of a candidate that is right, and else the least sum on which it is wrong.
@@ -225,17 +227,16 @@ impl Refinement<'_> {
         Ok(least.map_or(Ok(transitions), Err))
     }
 
-    /// Counts as few of the failing sum's generators as will turn its outcome. Counting all of them always does, since
-    /// the sum is then the least of its element.
+    /// Counts as few of the failing sum's generators as will make it the least of its element. It is then marked by its
+    /// options, which are right.
     fn mended(&self, candidate: &Monoid, failure: &Word, budget: &mut Budget) -> Fallible<Monoid> {
-        let is_lost = |monoid: &Monoid| monoid.is_lost(monoid.element_of(failure.iter().copied()));
-        let counters = failure.iter().map(|&(generator, copies)| Counter { generator, index: copies as usize });
+        let counters = failure.iter().map(|&(generator, _)| Counter::for_sum(candidate, failure, generator));
         for counters in counters.powerset().skip(1) {
-            let expanded = self.expanded(candidate, &counters, budget)?;
-            if is_lost(&expanded) != is_lost(candidate) {
-                return expanded.reduced(budget);
+            let expanded = candidate.expanded(&counters, budget)?;
+            if expanded.least_sum(expanded.element_of(failure.iter().copied())) == *failure {
+                return self.marked_and_reduced(expanded, budget);
             }
         }
-        unreachable!("a sum that is the least of its element is marked by its options, which are right")
+        unreachable!("with all of its generators counted, a sum shares its element with no lesser one")
     }
 }
