@@ -6,20 +6,20 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::Style;
-use crate::engine::results::{HeapPeriod, QuotientFinding, QuotientReach, QuotientUsed};
+use crate::engine::results::{HeapPeriod, Marking, QuotientFinding, QuotientReach, QuotientUsed};
 use crate::language::value::brief;
 
 /// A longer presentation would bury the law.
 const MAX_SHOWN_PRESENTATION: usize = 1000;
 const MAX_SHOWN_WORDS: usize = 120;
 
-/// This follows "by", or "rests on".
+/// This follows "by".
 impl Display for QuotientUsed {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let nim = if self.has_nim_heaps { " with Nim heaps" } else { "" };
         write!(
             f,
-            "the verified misère quotient of {}{nim}, of order {}",
+            "a verified {} for {}, of order {}",
+            self.marking.name(),
             self.games.iter().format(" and "),
             self.order
         )?;
@@ -31,7 +31,7 @@ impl Display for QuotientUsed {
 }
 
 pub(super) fn describe_use(used: &QuotientUsed) -> String {
-    format!("{} by {used}", if used.has_nim_heaps { "valued" } else { "lost or won" })
+    format!("{} by {used}", if used.marking == Marking::Values { "valued" } else { "lost or won" })
 }
 
 fn shown(words: &[String]) -> String {
@@ -63,10 +63,15 @@ pub(super) fn write_finding(finding: &QuotientFinding, style: Style, out: &mut d
                 "  It is verified, and its period {length} from {start} is {proved} by the periodicity theorem."
             )
         }
-        reach => {
+        QuotientReach::AllCases => {
+            writeln!(out, "    from {first}: {}\n  It is verified for these cases.", shown(&words))
+        }
+        QuotientReach::FirstCases => {
             writeln!(out, "    from {first}: {}", shown(&words))?;
-            let why = if let QuotientReach::FirstCases = reach { ", since the next was too much work" } else { "" };
-            writeln!(out, "  It is verified up to {last}{why}. No period is proved.")
+            writeln!(
+                out,
+                "  It is verified up to {last}. The next case took too long, and its quotient may be infinite."
+            )
         }
     }
 }

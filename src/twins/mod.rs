@@ -8,6 +8,7 @@ mod heaps;
 mod huge;
 mod kernels;
 mod laws;
+mod misere;
 mod shapes;
 mod theorems;
 mod words;

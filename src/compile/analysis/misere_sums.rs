@@ -37,6 +37,7 @@ impl FormulaReader<'_> {
             return Ok(None);
         }
         let summands = self.summands(position)?;
+        self.has_misere_sum = true;
         self.evaluator.misere_value(&summands, needed).map(Some).map_err(|problem| problem.at(position.span))
     }
 

@@ -124,6 +124,7 @@ pub struct FormulaReader<'a> {
     /// Whether products of unknowns and any square root are read, since the caller will look at their form.
     reads_products: bool,
     pub hazards: Vec<Hazard>,
+    pub has_misere_sum: bool,
     /// These constants took too long to work out, and are not tried again.
     slow_constants: Vec<Span>,
     steps: usize,
@@ -178,8 +179,8 @@ impl<'a> FormulaReader<'a> {
     pub fn new(evaluator: &'a mut dyn Evaluator, arguments: Vec<Symbolic>, slots: usize) -> Self {
         let mut locals: Vec<_> = arguments.into_iter().map(Some).collect();
         locals.resize(slots.max(locals.len()), None);
-        let (path, loops, hazards, slow_constants) = Default::default();
-        Self { evaluator, locals, path, loops, opaque: None, reads_products: false, hazards, slow_constants, steps: 0 }
+        let (path, loops, opaque, reads_products, hazards, has_misere_sum, slow_constants, steps) = Default::default();
+        Self { evaluator, locals, path, loops, opaque, reads_products, hazards, has_misere_sum, slow_constants, steps }
     }
 
     /// Lowers an expression of a command, and reads it by `read`.

@@ -203,9 +203,9 @@ fn law_of_game(engine: &mut Engine, column: Column, subject: Subject) -> Fallibl
 
 /// The subject with the laws of its games put in is its own law.
 fn law_from_lemmas(engine: &mut Engine, column: Column, subject: Subject) -> Fallible<Option<(Guess, ProofMethod)>> {
-    let (Subject { term, domain, hazards }, limits) = (subject, engine.limits.clone());
+    let (Subject { term, domain, hazards, has_misere_sum }, limits) = (subject, engine.limits.clone());
     let (asked, mut prover) = (domain.and(&term.truth()), Prover::new(&limits));
-    if asked.games().is_empty() {
+    if asked.games().is_empty() && !has_misere_sum {
         return Ok(None);
     }
     rule_out(engine, &hazards, &all([]), &mut prover)?;
@@ -234,14 +234,16 @@ fn by_automata(domain: &Claim, column: Column) -> ProofMethod {
 
 fn try_proving(engine: &mut Engine, column: Column, guess: &Guess, domain: Domain) -> Fallible<Evidence> {
     let limits = engine.limits.clone();
-    let decision = read_subject(engine, column, domain).and_then(|Subject { term: subject, domain, hazards }| {
-        let formula = guess.formula.as_ref().ok_or_else(|| Problem::limit("this kind of law is beyond the prover"))?;
-        let mut prover = Prover::new(&limits);
-        require_defined(formula, &Lemmas::for_claim(engine, &domain)?.claim(&domain), &mut prover)?;
-        let claim =
-            if column.has_truths() { subject.truth().same_as(&formula.truth()) } else { subject.equals(formula) };
-        Ok((decide(engine, &claim, &domain, &hazards, column.names.len(), &mut prover)?, domain))
-    });
+    let decision =
+        read_subject(engine, column, domain).and_then(|Subject { term: subject, domain, hazards, .. }| {
+            let formula =
+                guess.formula.as_ref().ok_or_else(|| Problem::limit("this kind of law is beyond the prover"))?;
+            let mut prover = Prover::new(&limits);
+            require_defined(formula, &Lemmas::for_claim(engine, &domain)?.claim(&domain), &mut prover)?;
+            let claim =
+                if column.has_truths() { subject.truth().same_as(&formula.truth()) } else { subject.equals(formula) };
+            Ok((decide(engine, &claim, &domain, &hazards, column.names.len(), &mut prover)?, domain))
+        });
     limits.poll()?;
     Ok(match decision {
         Ok((Decision::Proved { .. }, domain)) => Evidence::Proved(by_automata(&domain, column)),

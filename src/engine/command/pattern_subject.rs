@@ -32,6 +32,8 @@ pub(super) struct Subject {
     pub term: Term,
     pub domain: Claim,
     pub hazards: Vec<Hazard>,
+    /// The term has a misère sum in it, as the table of its quotient.
+    pub has_misere_sum: bool,
 }
 
 /// Where a law is to be proved.
@@ -99,5 +101,5 @@ pub(super) fn read_subject(engine: &mut Engine, column: Column, domain: Domain) 
         Type::Bool => reader.read_claim(subject)?.indicator(),
         _ => reader.read_term(subject)?,
     };
-    Ok(Subject { term, domain: all(claims), hazards: reader.hazards })
+    Ok(Subject { term, domain: all(claims), has_misere_sum: reader.has_misere_sum, hazards: reader.hazards })
 }

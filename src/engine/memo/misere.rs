@@ -5,7 +5,7 @@ use crate::base::{Fallible, Limits};
 use crate::engine::results::QuotientUsed;
 use crate::math::laws::periodicity::Period;
 use crate::math::laws::term::TheoryId;
-use crate::math::misere::{Element, Forms, Quotient, SumId, SumSearch};
+use crate::math::misere::{Element, Forms, Marking, Quotient, SumId, SumSearch};
 use crate::math::solve::Store;
 
 /// With more quotients than this, the one that was used longest ago is dropped.
@@ -24,6 +24,8 @@ pub struct MergedGames {
     pub forms: Forms,
     /// The sum of forms that each part equals, by its key.
     sums: Store,
+    /// The number of moves that those parts have in all.
+    moves: u64,
 }
 
 /// Says which questions a quotient is for. Unrelated games would only make each other's quotients larger.
@@ -31,8 +33,7 @@ pub struct MergedGames {
 pub struct Topic {
     /// The families of the parts that are asked about, in ascending order.
     pub families: Vec<FamilyId>,
-    /// Misère values are read off with the help of Nim heaps, which may make a quotient larger too.
-    pub has_nim_heaps: bool,
+    pub marking: Marking,
 }
 
 /// A quotient that grows with the questions on its topic.
@@ -40,8 +41,6 @@ pub struct KeptQuotient {
     pub topic: Topic,
     pub quotient: Quotient,
     pub rows: Vec<HeapRow>,
-    /// The Nim heaps from 0 up that it covers.
-    pub nim_heaps: Vec<SumId>,
     pub account: Account,
     /// What the user has last been told about it.
     pub told: Option<QuotientUsed>,
@@ -63,7 +62,7 @@ pub struct Account {
     pub credit: u64,
     /// The most steps that have been too few.
     pub too_few: u64,
-    /// The steps that it has had where no search could take its place.
+    /// The steps that it has had in vain where no search could take its place.
     pub spent_alone: u64,
 }
 
@@ -73,7 +72,12 @@ impl MergedGames {
         self.sums.word(key).map(SumId::from_word)
     }
 
-    pub fn record(&mut self, key: &[u8], sum: SumId, limits: &Limits) -> Fallible<()> {
+    pub fn moves(&self) -> u64 {
+        self.moves
+    }
+
+    pub fn record(&mut self, key: &[u8], sum: SumId, moves: usize, limits: &Limits) -> Fallible<()> {
+        self.moves += moves as u64;
         self.sums.make_room(limits).map(|()| self.sums.set_word(key, sum.word()))
     }
 }
@@ -84,8 +88,8 @@ impl MisereCache {
         match self.quotients.iter().rposition(|kept| kept.topic == topic) {
             Some(place) => self.quotients.remove(place),
             None => {
-                let (quotient, rows, nim_heaps, account, told) = Default::default();
-                KeptQuotient { topic, quotient, rows, nim_heaps, account, told }
+                let (rows, account, told) = Default::default();
+                KeptQuotient { quotient: Quotient::new(topic.marking), topic, rows, account, told }
             }
         }
     }
@@ -113,14 +117,5 @@ impl KeptQuotient {
         let alike =
             || self.period_of(row).map(|Period { start, length, .. }| &row.heaps[start + (heap - start) % length]);
         self.quotient.element_of(forms.sum(*row.heaps.get(heap).or_else(alike)?))
-    }
-
-    /// The misère value is the size of the Nim heap that makes a sum lost. Gives `None` if that heap is not covered.
-    pub fn value_of(&self, element: Element, forms: &Forms) -> Option<u64> {
-        let monoid = self.quotient.monoid();
-        let balances = |&heap: &SumId| {
-            self.quotient.element_of(forms.sum(heap)).is_some_and(|heap| monoid.is_lost(monoid.times(element, heap)))
-        };
-        self.nim_heaps.iter().position(balances).map(|size| size as u64)
     }
 }

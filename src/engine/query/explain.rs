@@ -6,7 +6,7 @@ use std::ops::ControlFlow::Continue;
 use itertools::Itertools;
 
 use super::law_moves::moves_by_formula;
-use super::misere::{by_bouton, if_within_reach, optional_steps, outgrows_memory, quotients_used};
+use super::misere::{by_bouton, effort_for_solve, if_within_reach, outgrows_memory, quotients_used};
 use super::player::played;
 use super::values::{convention, find_genus, valuation, valuation_within_reach};
 use super::winning::{Found, each_winning_move};
@@ -64,7 +64,8 @@ pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> 
     let wants_genus = position.is_misere() && whole.is_some() && !is_beyond_graph;
     let genus = if wants_genus { genus_within_reach(engine, position)? } else { None };
     let quotients = if position.is_misere() { quotients_used(engine, position)? } else { Vec::new() };
-    if !quotients.is_empty() {
+    // The result names the quotients that it rests on. Those of its options and its genus are only larger or finer.
+    if position.is_misere() {
         engine.notes.take_quotients();
     }
     let (convention, outcome) = (convention(engine, position), engine.outcome(position)?);
@@ -87,7 +88,7 @@ fn genus_within_reach(engine: &mut Engine, position: &Position) -> Haltable<Opti
     if outgrows_memory(engine, position)? {
         return Ok(None);
     }
-    let genus = find_genus(engine, position, optional_steps(engine));
+    let genus = find_genus(engine, position, effort_for_solve(engine, position));
     Ok(if_within_reach(engine, genus)?.flatten())
 }
 

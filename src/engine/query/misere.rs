@@ -10,7 +10,8 @@ use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
 use crate::engine::strategy::by_law::{answer_by_law, cells_below, is_huge, point_for_law};
 use crate::engine::strategy::law_hunt::hunt_or_search;
-use crate::engine::strategy::misere_sums::{self, GenusExponents, IsLost, MisereValue, quotient_for};
+use crate::engine::strategy::misere_goals::{GenusExponents, IsLost, MisereValue};
+use crate::engine::strategy::misere_sums::{self, Effort, quotient_for};
 use crate::engine::strategy::retrograde::with_node;
 use crate::engine::strategy::search::ask_part;
 use crate::engine::theory::misere::take_and_break;
@@ -23,6 +24,7 @@ use crate::math::solve::{PartValue, ValueMask};
 
 /// A move graph takes at least this much for each move.
 const BYTES_PER_MOVE: u64 = 4;
+const FEW_PARTS: u64 = 3;
 const MAX_COUNTED_MOVES: usize = 1 << 16;
 
 /// Bouton's rule: misère Nim is Nim, except that the value is flipped when no heap is above 1.
@@ -62,19 +64,19 @@ pub(super) fn method<'a>(engine: &Engine, position: &'a Position) -> Method<'a> 
 
 pub(super) fn outcome(engine: &mut Engine, position: &Position) -> Haltable<Outcome> {
     let of_answer = |answer: Answer| if answer == Some(PartValue::ZERO) { Outcome::Loss } else { Outcome::Win };
-    let is_lost = |engine: &mut Engine| misere_sums::ask::<IsLost>(engine, position, u64::MAX);
+    let is_lost = |engine: &mut Engine| misere_sums::ask::<IsLost>(engine, position, Effort::Full);
     Ok(match method(engine, position) {
         Method::StandIn(part, game) => of_answer(ask_part(engine, game, &part.borrowed(), ValueMask::only(0))?),
         Method::Merging => match by_law(engine, position, LawOf::Losses, &is_lost)? {
             Some(answer) => of_answer(answer),
             None => of_answer(is_lost(engine)?.then_some(PartValue::ZERO)),
         },
-        Method::Bouton(_) | Method::MoveGraph => outcome_of(&valuation(engine, position, u64::MAX)?),
+        Method::Bouton(_) | Method::MoveGraph => outcome_of(&valuation(engine, position, Effort::Full)?),
     })
 }
 
-fn valuation(engine: &mut Engine, position: &Position, most_steps: u64) -> Haltable<Valuation> {
-    let value = |engine: &mut Engine| misere_sums::ask::<MisereValue>(engine, position, most_steps);
+fn valuation(engine: &mut Engine, position: &Position, effort: Effort) -> Haltable<Valuation> {
+    let value = |engine: &mut Engine| misere_sums::ask::<MisereValue>(engine, position, effort);
     Ok(match method(engine, position) {
         Method::Bouton(nim) => Valuation::Grundy(nim.xor ^ u64::from(nim.has_only_small_heaps)),
         Method::StandIn(part, game) => {
@@ -94,7 +96,7 @@ fn valuation(engine: &mut Engine, position: &Position, most_steps: u64) -> Halta
 }
 
 pub(super) fn exact_valuation(engine: &mut Engine, position: &Position) -> Haltable<Valuation> {
-    valuation(engine, position, u64::MAX)
+    valuation(engine, position, Effort::Full)
 }
 
 /// What a law says about a large position of one part. A heap that splits is left to its quotient, which is where its
@@ -119,23 +121,22 @@ fn by_law<T>(
 }
 
 /// Gives `None` if play can go round in a cycle.
-pub(super) fn exponents(engine: &mut Engine, position: &Position, most_steps: u64) -> Fallible<Option<Exponents>> {
+pub(super) fn exponents(engine: &mut Engine, position: &Position, effort: Effort) -> Fallible<Option<Exponents>> {
     match method(engine, position) {
         Method::Bouton(MisereNim { xor, has_only_small_heaps: true }) => Ok(Some([xor ^ 1, xor ^ 2, xor][..].into())),
         Method::Bouton(MisereNim { xor, .. }) => Ok(Some([xor, xor ^ 2][..].into())),
-        Method::StandIn(..) | Method::Merging => {
-            misere_sums::ask::<GenusExponents>(engine, position, most_steps).map(Some)
-        }
+        Method::StandIn(..) | Method::Merging => misere_sums::ask::<GenusExponents>(engine, position, effort).map(Some),
         Method::MoveGraph => with_node(engine, GraphMode::Misere, position, |labelled, node, limits| {
             Ok(labelled.genus.of(node, &labelled.graph, limits)?.cloned())
         }),
     }
 }
 
-/// `solve` can do without a value or a genus. It searches for them for as many steps as there are bytes of memory, which
-/// is about as far as a move graph could go.
-pub(super) fn optional_steps(engine: &Engine) -> u64 {
-    engine.limits.memory_cap()
+/// `solve` can do without a value or a genus, but gives them wherever a move graph could. Where positions split, or
+/// parts are many, merged games get that far with little work. Elsewhere they may gain nothing, and so go on to the end.
+pub(super) fn effort_for_solve(engine: &Engine, position: &Position) -> Effort {
+    let never_splits = position.runs().iter().all(|run| engine.world.game(run.part.game.id).stand_in.is_some());
+    if never_splits && position.part_count() <= FEW_PARTS { Effort::Full } else { Effort::Optional }
 }
 
 /// Gives `None` in place of a limit that has stopped only this work.
@@ -151,7 +152,7 @@ pub(super) fn valuation_within_reach(engine: &mut Engine, position: &Position) -
     if outcome(engine, position)? == Outcome::Loss {
         return Ok(Some(Valuation::ZERO));
     }
-    let value = valuation(engine, position, optional_steps(engine));
+    let value = valuation(engine, position, effort_for_solve(engine, position));
     if_within_reach(engine, value)
 }
 
@@ -168,10 +169,8 @@ pub(super) fn outgrows_memory(engine: &mut Engine, position: &Position) -> Falli
 
 /// The quotients by which a position has been solved.
 pub(super) fn quotients_used(engine: &mut Engine, position: &Position) -> Fallible<Vec<QuotientUsed>> {
-    let (of_outcome, of_value) = match method(engine, position) {
-        Method::Merging => (quotient_for::<IsLost>(engine, position)?, quotient_for::<MisereValue>(engine, position)?),
-        Method::StandIn(..) => (None, quotient_for::<GenusExponents>(engine, position)?),
-        _ => (None, None),
-    };
+    let Method::Merging = method(engine, position) else { return Ok(Vec::new()) };
+    let (of_outcome, of_value) =
+        (quotient_for::<IsLost>(engine, position)?, quotient_for::<MisereValue>(engine, position)?);
     Ok(of_outcome.into_iter().chain(of_value).collect())
 }

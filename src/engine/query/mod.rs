@@ -32,6 +32,7 @@ use super::runtime::options::{self, each_move, each_move_of};
 use super::settings::Strategy;
 use super::state::Engine;
 use super::strategy::by_words;
+use super::strategy::misere_sums::Effort;
 use super::strategy::search::{ask, ask_part};
 use super::theory::misere::{element_in, quotient_of};
 use crate::base::{Haltable, Problem};
@@ -84,7 +85,7 @@ impl Solver for Engine {
     }
 
     fn genus(&mut self, position: &Position) -> Haltable<Genus> {
-        find_genus(self, position, u64::MAX)?.ok_or_else(|| {
+        find_genus(self, position, Effort::Full)?.ok_or_else(|| {
             Problem::mistake(format!("{} has no genus: its play can go round in a cycle", brief(position)))
                 .help("ask `wins(misere(P))` instead")
                 .into()

@@ -11,6 +11,7 @@ use crate::engine::runtime::options::each_move_of;
 use crate::engine::state::Engine;
 use crate::engine::strategy::by_law::{can_fill_box, is_huge, known_law, point_for_law};
 use crate::engine::strategy::law_hunt::hunt;
+use crate::engine::strategy::misere_sums::Effort;
 use crate::engine::strategy::retrograde::{GraphBuilder, with_builder, with_node};
 use crate::engine::strategy::search::ask;
 use crate::language::builtins::Solver;
@@ -93,10 +94,10 @@ fn with_smith_labels<T>(
     })
 }
 
-/// `None` if play can go round in a cycle. It fails at a limit once search has taken `most_steps`.
-pub(super) fn find_genus(engine: &mut Engine, position: &Position, most_steps: u64) -> Haltable<Option<Genus>> {
+/// `None` if play can go round in a cycle.
+pub(super) fn find_genus(engine: &mut Engine, position: &Position, effort: Effort) -> Haltable<Option<Genus>> {
     let normal = position.in_normal_play();
-    let exponents = misere::exponents(engine, &normal.misere()?, most_steps)?;
+    let exponents = misere::exponents(engine, &normal.misere()?, effort)?;
     exponents.map(|exponents| Ok(Genus { value: engine.grundy(&normal)?, exponents })).transpose()
 }
 

@@ -14,6 +14,7 @@ use crate::math::laws::numeration::Numeration;
 use crate::math::laws::periodicity::Period;
 pub use crate::math::laws::term::LawOf;
 use crate::math::laws::term::{Claim, Term, TheoryId};
+pub use crate::math::misere::Marking;
 
 #[derive(Clone, Debug)]
 pub struct ProvedLaw {
@@ -96,8 +97,7 @@ impl PartialEq for LawUsed {
 pub struct QuotientUsed {
     /// The names of the games that it was found for.
     pub games: Vec<String>,
-    /// It also covers Nim heaps, by which misère values are read off.
-    pub has_nim_heaps: bool,
+    pub marking: Marking,
     pub order: usize,
     pub periods: Vec<HeapPeriod>,
 }

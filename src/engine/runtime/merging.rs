@@ -68,7 +68,7 @@ impl Merger<'_> {
             }
             let OpenPart { key, options, merged } = self.path.pop().expect("a part is open");
             let sum = self.games.forms.game_with(merged, self.budget)?;
-            self.games.record(&key, sum, &self.budget.limits)?;
+            self.games.record(&key, sum, options.len(), &self.budget.limits)?;
             self.engine.counters.add_positions(1);
             on_new(&key, sum)?;
             self.open.remove(&key);

@@ -7,6 +7,7 @@ pub mod by_words;
 mod dense_fill;
 mod kernel_driver;
 pub mod law_hunt;
+pub mod misere_goals;
 pub mod misere_sums;
 mod parallel_fill;
 mod parallel_search;

@@ -40,7 +40,6 @@ pub struct Forms {
     form_outlines: Vec<Outline>,
     sums: IndexSet<Sum, DefaultHashBuilder>,
     sum_outlines: Vec<Outline>,
-    nim_heaps: Vec<SumId>,
 }
 
 impl FormId {
@@ -123,7 +122,6 @@ impl Default for Forms {
             form_outlines: vec![star],
             sums: [Sum::default(), Sum::of(FormId::STAR)].into_iter().collect(),
             sum_outlines: vec![Outline::default(), star],
-            nim_heaps: vec![SumId::ZERO],
         }
     }
 }
@@ -210,14 +208,6 @@ impl Forms {
         limits.grow(&mut self.forms, 1)?;
         limits.push(&mut self.form_outlines, outline)?;
         Ok(FormId::at(self.forms.insert_full(options.into()).0))
-    }
-
-    pub fn nim_heap(&mut self, size: usize, budget: &mut Budget) -> Fallible<SumId> {
-        while self.nim_heaps.len() <= size {
-            let next = self.game_with(self.nim_heaps.clone(), budget)?;
-            self.nim_heaps.push(next);
-        }
-        Ok(self.nim_heaps[size])
     }
 
     /// Each option of a sum, or `None` for one whose number of copies overflows.

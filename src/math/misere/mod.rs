@@ -2,16 +2,20 @@
 
 mod budget;
 mod forms;
+mod marking;
 mod monoid;
 mod presentation;
 mod quotient;
+mod refinement;
 mod search;
 #[cfg(test)]
 mod tests;
+mod trackers;
 mod transitions;
 
 pub use budget::Budget;
 pub use forms::{FormId, Forms, Sum, SumId};
+pub use marking::Marking;
 pub use monoid::{Element, Monoid};
 pub use quotient::Quotient;
 pub use search::SumSearch;

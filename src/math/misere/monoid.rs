@@ -1,4 +1,4 @@
-//! Finite commutative monoids with lost elements, which stand for all the sums of a list of games.
+//! Finite commutative monoids with marked elements, which stand for all the sums of a list of games.
 //!
 //! The games are the *generators*. Sums are ordered by their copies of the last generator, then of the one before, and
 //! so on; as options come before their games, every move leads to a lesser sum. Elements are numbered in the order of
@@ -8,7 +8,8 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::Budget;
-use crate::base::{Fallible, Problem};
+use super::marking::{Mark, Marking};
+use crate::base::Fallible;
 
 pub type Element = u32;
 
@@ -16,8 +17,6 @@ pub type Element = u32;
 pub(super) type Word = Vec<(usize, u64)>;
 
 const UNSEEN: Element = Element::MAX;
-/// A sum that fails is often followed by one with two more copies, so a counter goes this much further at once.
-const LOOK_AHEAD: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Monoid {
@@ -29,47 +28,14 @@ pub struct Monoid {
     products: Vec<Element>,
     /// Each element but the identity is an earlier one times the last letter of its least sum.
     spellings: Vec<(Element, u32)>,
-    lost: Vec<bool>,
-}
-
-/// Counts the copies of some generators exactly below `index`, and from there on modulo a period.
-#[derive(Clone, Debug)]
-pub(super) struct Counter {
-    /// These are in ascending order.
-    generators: Vec<usize>,
-    index: usize,
-}
-
-impl Counter {
-    /// A counter that tells `sum` from each lesser sum that first differs from it in `generator`. Later generators with
-    /// the same element mostly need the same new one, and so are counted along.
-    pub fn for_sum(monoid: &Monoid, sum: &Word, generator: usize) -> Self {
-        let is_alike = |&other: &usize| monoid.images[other] == monoid.images[generator];
-        let generators = (generator..monoid.images.len()).filter(is_alike).collect_vec();
-        let counted = sum.iter().filter(|(own, _)| generators.binary_search(own).is_ok());
-        Self { index: counted.map(|&(_, copies)| copies as usize).sum::<usize>() + LOOK_AHEAD, generators }
-    }
-
-    /// Nearly all elements have the period 2. A count that keeps failing as it rises may have a longer one, and so gets
-    /// a multiple of more and more periods.
-    fn period(&self) -> usize {
-        match self.index {
-            ..6 => 2,
-            6..60 => 12,
-            _ => 120,
-        }
-    }
-
-    fn states(&self) -> usize {
-        self.index + self.period()
-    }
+    marks: Vec<Mark>,
 }
 
 impl Default for Monoid {
     /// The monoid of no generator. Its one element is the empty sum, which is won.
     fn default() -> Self {
         let (images, letters, products) = Default::default();
-        Self { images, letters, products, spellings: vec![(Self::IDENTITY, 0)], lost: vec![false] }
+        Self { images, letters, products, spellings: vec![(Self::IDENTITY, 0)], marks: vec![Marking::OF_AN_END] }
     }
 }
 
@@ -85,8 +51,13 @@ impl Monoid {
     }
 
     #[inline]
+    pub fn mark(&self, element: Element) -> Mark {
+        self.marks[element as usize]
+    }
+
+    #[inline]
     pub fn is_lost(&self, element: Element) -> bool {
-        self.lost[element as usize]
+        self.mark(element) == 0
     }
 
     pub fn lost_elements(&self) -> impl Iterator<Item = Element> {
@@ -162,7 +133,7 @@ impl Monoid {
 
     /// The part of a larger monoid that the generators reach. That monoid's members are numbers below `members`, with 0
     /// for the identity, and `multiples_of` gives a generator's product with each. Also returns each element's member.
-    fn generated(
+    pub(super) fn generated(
         members: usize,
         images: &[u32],
         multiples_of: impl Fn(usize) -> Vec<u32>,
@@ -196,73 +167,42 @@ impl Monoid {
         Ok((monoid, reached))
     }
 
-    /// Tells more sums apart, by also counting copies of some generators. The result is still to be marked.
-    pub(super) fn expanded(&self, counters: &[Counter], budget: &mut Budget) -> Fallible<Self> {
-        // A member is an element plus the order times a number whose digits are the states of the counters.
-        let members = counters.iter().fold(self.order(), |members, counter| members.saturating_mul(counter.states()));
-        budget.spend(members)?;
-        if members > UNSEEN as usize {
-            return Err(Problem::limit("the quotient has grown too large"));
-        }
-        let counted = |generator: usize, base: usize| {
-            let (mut next, mut unit) = (base, self.order());
-            for counter in counters {
-                if counter.generators.binary_search(&generator).is_ok() {
-                    let is_last = base / unit % counter.states() + 1 == counter.states();
-                    next = if is_last { next - unit * (counter.period() - 1) } else { next + unit };
-                }
-                unit *= counter.states();
-            }
-            next
-        };
-        let images = self.images.iter().enumerate().map(|(generator, &image)| counted(generator, 0) as u32 + image);
-        let multiples_of = |generator: usize| {
-            let (own, mut row) = (self.multiples(self.images[generator]), Vec::with_capacity(members));
-            for base in (0..members).step_by(self.order()).map(|base| counted(generator, base) as u32) {
-                row.extend(own.iter().map(|&product| base + product));
-            }
-            row
-        };
-        Ok(Self::generated(members, &images.collect_vec(), multiples_of, budget)?.0)
-    }
-
     /// Marks each element as its least sum would be if the lesser ones were right. `options` has the elements of each
     /// letter's options.
-    pub(super) fn mark(&mut self, options: &[Vec<Element>], budget: &mut Budget) -> Fallible<()> {
+    pub(super) fn set_marks(
+        &mut self,
+        marking: Marking,
+        options: &[Vec<Element>],
+        budget: &mut Budget,
+    ) -> Fallible<()> {
         for element in self.elements().skip(1) {
             budget.spend(self.spelling(element).dedup().map(|letter| options[letter].len()).sum())?;
-            let is_won = self.has_lost_option(element, options, |option| self.is_lost(option));
-            self.lost.push(!is_won);
+            let mark = marking.mex(self.options_of(element, options).map(|option| self.mark(option)));
+            self.marks.push(mark);
         }
         Ok(())
     }
 
-    /// Whether `is_lost` holds for some option of an element's least sum. `options` has those of each letter.
-    pub(super) fn has_lost_option(
-        &self,
-        element: Element,
-        options: &[Vec<Element>],
-        is_lost: impl Fn(Element) -> bool,
-    ) -> bool {
-        let (mut before, mut after, mut last) = (element, Self::IDENTITY, None);
-        while before != Self::IDENTITY {
-            let (rest, letter) = self.spellings[before as usize];
-            if last.replace(letter) != Some(letter) {
-                let others = self.times(rest, after);
-                if options[letter as usize].iter().any(|&option| is_lost(self.times(others, option))) {
-                    return true;
-                }
-            }
-            (before, after) = (rest, self.times_letter(after, letter as usize));
-        }
-        false
+    /// The elements of the options of an element's least sum. `options` has those of each letter.
+    pub(super) fn options_of(&self, element: Element, options: &[Vec<Element>]) -> impl Iterator<Item = Element> {
+        let (mut before, mut after) = (element, Self::IDENTITY);
+        let each_left_out = self.spelling(element).map(move |letter| {
+            before = self.spellings[before as usize].0;
+            let passed = after;
+            after = self.times_letter(after, letter);
+            (letter, before, passed)
+        });
+        each_left_out.dedup_by(|a, b| a.0 == b.0).flat_map(move |(letter, before, after)| {
+            let others = self.times(before, after);
+            options[letter].iter().map(move |&option| self.times(others, option))
+        })
     }
 
     /// Merges the elements that no factor tells apart. Classes are split by one letter until that changes nothing. As
     /// the letters commute, no later split undoes that.
     pub(super) fn reduced(&self, budget: &mut Budget) -> Fallible<Self> {
         budget.limits.reserve(self.order(), 8 * size_of::<u32>())?;
-        let mut classes: Vec<u32> = self.lost.iter().map(|&is_lost| is_lost.into()).collect();
+        let mut classes: Vec<u32> = self.marks.clone();
         let (mut firsts, mut numbers) = (vec![Self::IDENTITY], HashMap::new());
         for letter in 0..self.letters.len() {
             let mut count = 0;
@@ -285,6 +225,24 @@ impl Monoid {
             firsts.iter().map(|&first| classes[self.times(first, self.images[generator]) as usize]).collect()
         };
         let (monoid, reached) = Self::generated(firsts.len(), &images, multiples_of, budget)?;
-        Ok(Self { lost: reached.iter().map(|&class| self.is_lost(firsts[class as usize])).collect(), ..monoid })
+        Ok(Self { marks: reached.iter().map(|&class| self.mark(firsts[class as usize])).collect(), ..monoid })
+    }
+
+    /// The same monoid without each letter that the others can spell. Also returns the new number of each element.
+    pub fn with_fewest_letters(&self, budget: &mut Budget) -> Fallible<(Self, Vec<Element>)> {
+        let mut spelled_by = |images: &[Element]| {
+            Self::generated(self.order(), images, |generator| self.multiples(images[generator]), budget)
+        };
+        let mut images = self.letters.iter().map(|&generator| self.images[generator]).collect_vec();
+        for letter in (0..images.len()).rev() {
+            let others = [&images[..letter], &images[letter + 1..]].concat();
+            if spelled_by(&others)?.0.order() == self.order() {
+                images = others;
+            }
+        }
+        let (monoid, reached) = spelled_by(&images)?;
+        let mut numbers = vec![Self::IDENTITY; self.order()];
+        reached.iter().zip(0..).for_each(|(&old, new)| numbers[old as usize] = new);
+        Ok((Self { marks: reached.iter().map(|&old| self.mark(old)).collect(), ..monoid }, numbers))
     }
 }

@@ -40,8 +40,9 @@ impl SumSearch {
         Ok(Walk::new(self, Goal::Outcome, forms, Some(quotient)).label(sum, budget)? == LOST)
     }
 
-    pub fn value(&mut self, sum: &Sum, forms: &Forms, budget: &mut Budget) -> Fallible<u64> {
-        Walk::new(self, Goal::Value, forms, None).label(sum, budget)
+    /// The quotient must be one of values.
+    pub fn value(&mut self, sum: &Sum, forms: &Forms, quotient: &Quotient, budget: &mut Budget) -> Fallible<u64> {
+        Walk::new(self, Goal::Value, forms, Some(quotient)).label(sum, budget)
     }
 
     pub fn exponents(&mut self, sum: &Sum, forms: &Forms, budget: &mut Budget) -> Fallible<Exponents> {
@@ -86,6 +87,18 @@ fn write_key(sum: &Sum, key: &mut Vec<u8>) {
     }
 }
 
+/// Puts the likeliest winning moves last. A lost sum nearly always has the value 0 in normal play too, or else 1. Of
+/// those, the small ones are quick to try.
+fn order_for_winning(moves: &mut [Move], sum: &Sum, forms: &Forms) {
+    let whole = forms.outline_of_sum(sum).nim_value;
+    let value_after =
+        |&(form, option): &Move| whole ^ forms.outline_of_form(form).nim_value ^ forms.outline(option).nim_value;
+    let unlikely = itertools::partition(&mut *moves, |each| value_after(each) > 1);
+    moves[unlikely..].sort_unstable_by_key(|each @ &(form, option)| {
+        (value_after(each) == 0, forms.outline_of_form(form).birthday - forms.outline(option).birthday)
+    });
+}
+
 impl<'a> Walk<'a> {
     fn new(search: &'a mut SumSearch, goal: Goal, forms: &'a Forms, quotient: Option<&'a Quotient>) -> Self {
         let (path, untried, seen, after, key) = Default::default();
@@ -128,7 +141,7 @@ impl<'a> Walk<'a> {
         if let Some(quotient) = self.quotient
             && let Some(element) = quotient.element_of(&self.after)
         {
-            return Some(if quotient.monoid().is_lost(element) { LOST } else { WON });
+            return Some(quotient.monoid().mark(element).into());
         }
         write_key(&self.after, &mut self.key);
         self.search.labels[self.goal as usize].word(&self.key)
@@ -142,14 +155,8 @@ impl<'a> Walk<'a> {
             budget.limits.grow(&mut self.untried, forms.options(form).len())?;
             self.untried.extend(forms.options(form).iter().map(|&option| (form, option)));
         }
-        // A lost sum nearly always has the value 0 in normal play too, or else 1. Of those, small ones are quick to try.
         if self.goal == Goal::Outcome {
-            let whole = forms.outline_of_sum(&self.after).nim_value;
-            self.untried[first..].sort_unstable_by_key(|&(form, option)| {
-                let (before, after) = (forms.outline_of_form(form), forms.outline(option));
-                let nim_value = whole ^ before.nim_value ^ after.nim_value;
-                (std::cmp::Reverse(nim_value.min(2)), before.birthday - after.birthday)
-            });
+            order_for_winning(&mut self.untried[first..], &self.after, forms);
         }
         let open = Open { sum: self.after.clone(), untried: first, seen: self.seen.len(), has_winning_move: false };
         budget.limits.push(&mut self.path, open)

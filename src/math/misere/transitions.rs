@@ -1,17 +1,19 @@
 //! Checks a candidate for a quotient on all sums at once (Plambeck and Siegel, "Misère quotients for impartial games").
 //!
 //! The candidate is right exactly if no move joins two lost elements, and every other sum with a move has one to a lost
-//! element. A sum's *transition* is its element with the set of its options' elements. For the second condition, a
-//! transition is not needed if a lesser sum has the same element and a subset of its options.
+//! element; for values, if no move keeps the value and some move leads to each smaller one. A sum's *transition* is its
+//! element with the set of its options' elements. For the second condition, a transition is not needed if a lesser sum
+//! has the same element and a subset of its options.
 
 use itertools::Itertools;
 
-use super::Budget;
 use super::monoid::{Element, Monoid, Word};
+use super::{Budget, Marking};
 use crate::base::Fallible;
 
 /// The transitions of the sums of the generators so far, in the order of their least sums.
 pub(super) struct Transitions {
+    marking: Marking,
     /// The first is that of the empty sum.
     sums: Vec<Transition>,
     /// The option sets of all transitions, end to end.
@@ -48,33 +50,39 @@ fn with_generator(mut sum: Word, generator: usize) -> Word {
     sum
 }
 
-/// The least sum that is marked lost, and whose move in `generator` leads to another that is.
-pub(super) fn least_move_between_losses(
+/// The least sum that has a move in `generator` which keeps a mark that it must not.
+pub(super) fn least_idle_move(
     monoid: &Monoid,
-    generator: usize,
-    options: &[Element],
+    marking: Marking,
+    (generator, options): (usize, &[Element]),
     budget: &mut Budget,
 ) -> Fallible<Option<Word>> {
-    budget.spend(monoid.order() * (1 + options.len() / 4))?;
-    let multiples = monoid.multiples(monoid.images()[generator]);
-    let mut beside_losses = monoid.elements().filter(|&rest| monoid.is_lost(multiples[rest as usize]));
-    let rest = beside_losses.find(|&rest| options.iter().any(|&option| monoid.is_lost(monoid.times(rest, option))));
-    Ok(rest.map(|rest| with_generator(monoid.least_sum(rest), generator)))
+    budget.spend(monoid.order())?;
+    for (rest, sum) in monoid.elements().zip(monoid.multiples(monoid.images()[generator])) {
+        let mark = monoid.mark(sum);
+        if marking.must_change(mark) {
+            budget.spend(options.len())?;
+            if options.iter().any(|&option| monoid.mark(monoid.times(rest, option)) == mark) {
+                return Ok(Some(with_generator(monoid.least_sum(rest), generator)));
+            }
+        }
+    }
+    Ok(None)
 }
 
 impl Transitions {
-    pub fn new(monoid: &Monoid) -> Self {
+    pub fn new(monoid: &Monoid, marking: Marking) -> Self {
         let empty = Transition { element: Monoid::IDENTITY, set: OptionSet::default(), rest: 0, generator: 0 };
         let (sets, stamps) = (vec![Vec::new(); monoid.order()], vec![0; monoid.order()]);
-        Self { sums: vec![empty], options: Vec::new(), sets, stamps, stamp: 0, generators: 0 }
+        Self { marking, sums: vec![empty], options: Vec::new(), sets, stamps, stamp: 0, generators: 0 }
     }
 
     pub fn generators(&self) -> usize {
         self.generators
     }
 
-    /// Adds the sums that have the next generator, with up to `most_copies` of it. It stops at the least that is marked
-    /// won but has no winning move, and returns that. After that, or an error, `self` is of no more use.
+    /// Adds the sums that have the next generator, with up to `most_copies` of it. It stops at the least that lacks a
+    /// move which its mark calls for, and returns that. After that, or an error, `self` is of no more use.
     pub fn add_generator(
         &mut self,
         monoid: &Monoid,
@@ -92,13 +100,14 @@ impl Transitions {
             for rest in round.clone() {
                 let Transition { element, set, .. } = self.sums[rest];
                 budget.limits.grow(&mut self.options, set.len as usize + options.len())?;
-                let (set, has_winning_move) = self.joined(set, &multiples, moves.of(element, budget)?, monoid);
+                let set = self.joined(set, &multiples, moves.of(element, budget)?);
                 let element = multiples[element as usize];
                 budget.spend(set.len as usize + self.sets[element as usize].len() / 4)?;
-                if !has_winning_move && !monoid.is_lost(element) {
-                    return Ok(Some(with_generator(self.sum_at(rest), generator)));
-                }
                 if !self.has_subset(element, set) {
+                    let marks = self.options[set.start..].iter().map(|&option| monoid.mark(option));
+                    if self.marking.mex(marks) < monoid.mark(element) {
+                        return Ok(Some(with_generator(self.sum_at(rest), generator)));
+                    }
                     self.sets[element as usize].push(set);
                     let (rest, generator) = (rest as u32, generator as u32);
                     budget.limits.push(&mut self.sums, Transition { element, set, rest, generator })?;
@@ -118,29 +127,22 @@ impl Transitions {
         Ok(None)
     }
 
-    /// Appends the options of a sum plus the generator, and tells whether one of them is lost.
+    /// Appends the options of a sum plus the generator.
     #[inline]
-    fn joined(
-        &mut self,
-        of_rest: OptionSet,
-        multiples: &[Element],
-        in_generator: &[Element],
-        monoid: &Monoid,
-    ) -> (OptionSet, bool) {
+    fn joined(&mut self, of_rest: OptionSet, multiples: &[Element], in_generator: &[Element]) -> OptionSet {
         self.stamp += 1;
         let (start, most) = (self.options.len(), of_rest.len as usize + in_generator.len());
         self.options.resize(start + most, 0);
         let (earlier, own) = self.options.split_at_mut(start);
         let in_rest = earlier[of_rest.start..][..of_rest.len as usize].iter().map(|&option| multiples[option as usize]);
-        let (mut len, mut bits, mut has_winning_move) = (0, 0, false);
+        let (mut len, mut bits) = (0, 0);
         in_generator.iter().copied().chain(in_rest).for_each(|option| {
             own[len] = option;
             len += usize::from(std::mem::replace(&mut self.stamps[option as usize], self.stamp) != self.stamp);
             bits |= 1 << (option.wrapping_mul(0x9E37_79B1) >> 26);
-            has_winning_move |= monoid.is_lost(option);
         });
         self.options.truncate(start + len);
-        (OptionSet { start, len: len as u32, bits }, has_winning_move)
+        OptionSet { start, len: len as u32, bits }
     }
 
     /// Whether an earlier set of the element lies inside the one that has just been built.

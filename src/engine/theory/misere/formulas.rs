@@ -8,15 +8,15 @@ use super::growth::{Growth, Wanted, family_of, take_and_break};
 use super::{describe, element_of, with_cache};
 use crate::base::{Fallible, IntOp};
 use crate::compile::analysis::{MisereSummand, Summed};
-use crate::engine::memo::{FamilyId, KeptQuotient};
+use crate::engine::memo::FamilyId;
 use crate::engine::results::{LawOf, ProofMethod, ProvedLaw, QuotientUsed};
 use crate::engine::runtime::options::packed_exactly;
 use crate::engine::state::Engine;
 use crate::math::laws::guessing;
 use crate::math::laws::induction::Law;
 use crate::math::laws::periodicity::Period;
-use crate::math::laws::term::{Term, TheoryId, number};
-use crate::math::misere::{Element, Monoid};
+use crate::math::laws::term::{Term, TheoryId, choose, number};
+use crate::math::misere::{Element, Marking, Monoid};
 
 /// A proof may spend this many steps on a quotient for each stone of a huge heap, which is about a second by default.
 const STEPS_PER_STONE: u64 = 2000;
@@ -29,8 +29,17 @@ struct Choice {
     place: Term,
 }
 
-fn lookup(list: Vec<i64>, index: Term) -> Term {
-    if list.iter().all_equal() { number(list[0]) } else { Term::Lookup(list.into(), index.into()).folded() }
+/// The entry of a list at an index. The list is pushed into the index where it can be, which keeps a law short.
+fn lookup(list: &[i64], index: &Term) -> Term {
+    match index {
+        _ if list.iter().all_equal() => number(list[0]),
+        Term::Number(place) => number(list[*place as usize]),
+        Term::If(condition, a, b) => choose((**condition).clone(), lookup(list, a), lookup(list, b)),
+        Term::Lookup(places, inner) => {
+            Term::Lookup(places.iter().map(|&place| list[place as usize]).collect(), inner.clone())
+        }
+        _ => Term::Lookup(list.into(), index.clone().into()),
+    }
 }
 
 fn periodic(values: &[i64], start: usize, length: usize, at: &Term) -> Term {
@@ -56,7 +65,7 @@ impl Choice {
 
     fn times(&self, other: &Choice, monoid: &Monoid) -> Self {
         let products = self.elements.iter().cartesian_product(&other.elements).map(|(&a, &b)| monoid.times(a, b));
-        Self::among(products, |places| lookup(places, self.pair_index(other.elements.len(), &other.place)))
+        Self::among(products, |places| lookup(&places, &self.pair_index(other.elements.len(), &other.place)))
     }
 
     /// The powers of finitely many elements come to repeat, all at once.
@@ -75,7 +84,7 @@ impl Choice {
         };
         let exponent = periodic(&(0..powers.len() as i64).collect_vec(), start, powers.len() - start, copies);
         let list = (0..self.elements.len()).flat_map(|base| powers.iter().map(move |row| row[base]));
-        Self::among(list, |places| lookup(places, self.pair_index(powers.len(), &exponent)))
+        Self::among(list, |places| lookup(&places, &self.pair_index(powers.len(), &exponent)))
     }
 }
 
@@ -90,32 +99,29 @@ impl Growth<'_> {
             period,
         ))
     }
-
-    /// The value of each element, or only 0 for a lost one and 1 for any other.
-    fn values(&self, elements: &[Element], of: LawOf) -> Option<Vec<i64>> {
-        let value = |&element: &Element| match of {
-            LawOf::Values => self.kept.value_of(element, &self.games.forms).map(|value| value as i64),
-            LawOf::Losses => Some((!self.kept.quotient.monoid().is_lost(element)).into()),
-        };
-        elements.iter().map(value).collect()
-    }
 }
 
-/// Grows the quotient for what is wanted until `read` finds what it needs there.
+fn marks(elements: &[Element], monoid: &Monoid) -> Vec<i64> {
+    elements.iter().map(|&element| monoid.mark(element).into()).collect()
+}
+
+/// Lets a quotient cover what is wanted, and reads it. `read` gives `None` only for what is not covered.
 fn read_quotient<T>(
     engine: &mut Engine,
     wanted: &Wanted,
     of: LawOf,
-    read: impl Fn(&Growth) -> Option<T>,
+    read: &dyn Fn(&Growth) -> Option<T>,
 ) -> Fallible<(T, QuotientUsed)> {
-    // Nim heaps only make a quotient larger, so the one without them is the first to fail.
-    if of == LawOf::Values {
-        read_quotient(engine, wanted, LawOf::Losses, (|_| Some(())) as fn(&Growth) -> Option<()>)?;
+    let marking = if of == LawOf::Values { Marking::Values } else { Marking::Outcomes };
+    // A quotient of values is the finer one, so it is not worth trying where the other fails.
+    if marking == Marking::Values {
+        read_quotient(engine, wanted, LawOf::Losses, &|_| Some(()))?;
     }
-    let (topic, steps) = (wanted.topic(engine, of == LawOf::Values), STEPS_PER_STONE * engine.settings().huge as u64);
+    let (topic, steps) = (wanted.topic(engine, marking), STEPS_PER_STONE * engine.settings().huge as u64);
     with_cache(engine, |engine, cache| {
-        let mut kept: KeptQuotient = cache.take(topic);
-        let found = Growth { engine, games: &mut cache.merged, kept: &mut kept }.alone_until(wanted, steps, read);
+        let mut kept = cache.take(topic);
+        let mut growth = Growth { engine, games: &mut cache.merged, kept: &mut kept };
+        let found = growth.cover_alone(wanted, steps).map(|()| read(&growth).expect("what is wanted is covered"));
         let used = describe(engine, &kept);
         cache.keep(kept);
         Ok((found?, used))
@@ -133,7 +139,7 @@ pub fn sum_as_term(engine: &mut Engine, summands: &[MisereSummand], of: LawOf) -
     }
     let families = all_heaps.iter().map(|&theory| family_of(engine, theory)).collect_vec();
     let wanted = Wanted { sums: packed_exactly(engine, &positions)?, all_heaps };
-    read_quotient(engine, &wanted, of, |growth| {
+    read_quotient(engine, &wanted, of, &|growth| {
         let (monoid, mut sums, mut families) = (growth.kept.quotient.monoid(), 0.., families.iter());
         let mut product = Choice::only(Monoid::IDENTITY);
         for MisereSummand { summed, copies } in summands {
@@ -148,7 +154,7 @@ pub fn sum_as_term(engine: &mut Engine, summands: &[MisereSummand], of: LawOf) -
             };
             product = product.times(&own.power(copies, monoid), monoid);
         }
-        Some(lookup(growth.values(&product.elements, of)?, product.place))
+        Some(lookup(&marks(&product.elements, monoid), &product.place))
     })
 }
 
@@ -156,9 +162,9 @@ pub fn sum_as_term(engine: &mut Engine, summands: &[MisereSummand], of: LawOf) -
 pub fn law_by_quotient(engine: &mut Engine, normal: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
     take_and_break(engine, normal)?;
     let (wanted, family) = (Wanted { all_heaps: vec![normal], ..Wanted::default() }, family_of(engine, normal));
-    let ((values, period), used) = read_quotient(engine, &wanted, of, |growth| {
+    let ((values, period), used) = read_quotient(engine, &wanted, of, &|growth| {
         let (elements, period) = growth.heap_elements(family)?;
-        Some((growth.values(&elements, of)?, period))
+        Some((marks(&elements, growth.kept.quotient.monoid()), period))
     })?;
     let values = if of == LawOf::Losses { values.iter().map(|&value| 1 - value).collect() } else { values };
     let cycle = &values[period.start..];

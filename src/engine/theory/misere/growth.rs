@@ -20,11 +20,13 @@ use crate::language::value::{Position, brief};
 use crate::math::laws::automata::Prover;
 use crate::math::laws::periodicity::TakeAndBreak;
 use crate::math::laws::term::{TheoryId, all};
-use crate::math::misere::{Budget, Sum, SumId};
+use crate::math::misere::{Budget, Marking, SumId};
 use crate::math::solve::Options;
 
 /// A shorter heap is taken like any other part, without reading its rules.
 const LONG_HEAP: usize = 40;
+/// Even after a failure, these steps are left for a smaller question on the same topic.
+const LEAST_STEPS: u64 = 1 << 20;
 
 /// What a quotient is to cover.
 #[derive(Default)]
@@ -36,13 +38,13 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    pub fn position(engine: &mut Engine, position: &Position) -> Fallible<Self> {
-        Ok(Self { sums: packed_exactly(engine, std::slice::from_ref(position))?, all_heaps: Vec::new() })
+    pub fn positions(engine: &mut Engine, positions: &[Position]) -> Fallible<Self> {
+        Ok(Self { sums: packed_exactly(engine, positions)?, all_heaps: Vec::new() })
     }
 
-    pub fn topic(&self, engine: &mut Engine, has_nim_heaps: bool) -> Topic {
+    pub fn topic(&self, engine: &mut Engine, marking: Marking) -> Topic {
         let of_heaps = self.all_heaps.iter().map(|&theory| family_of(engine, theory)).collect_vec();
-        topic_of(self.sums.keys().map(FamilyId::of_key).chain(of_heaps), has_nim_heaps)
+        topic_of(self.sums.keys().map(FamilyId::of_key).chain(of_heaps), marking)
     }
 }
 
@@ -83,42 +85,28 @@ pub struct Growth<'a> {
 }
 
 impl Growth<'_> {
-    /// Covers what is wanted, and then one Nim heap after another until `read` finds what it needs.
-    pub fn until<T>(&mut self, wanted: &Wanted, budget: &mut Budget, read: impl Fn(&Self) -> Option<T>) -> Fallible<T> {
-        loop {
-            self.cover(wanted, budget)?;
-            if let Some(found) = read(self) {
-                return Ok(found);
-            }
-            let heap = self.games.forms.nim_heap(self.kept.nim_heaps.len(), budget)?;
-            self.cover_sum(heap, budget)?;
-            self.kept.nim_heaps.push(heap);
-        }
-    }
-
-    /// Does the same where no search could take its place, with `steps` in all for every such question on the topic.
-    pub fn alone_until<T>(&mut self, wanted: &Wanted, steps: u64, read: impl Fn(&Self) -> Option<T>) -> Fallible<T> {
-        // What is already covered still takes a few steps to look up.
-        const LEAST_STEPS: u64 = 1 << 16;
+    /// Covers what is wanted where no search could take its place. All failures on one topic share the `steps`.
+    pub fn cover_alone(&mut self, wanted: &Wanted, steps: u64) -> Fallible<()> {
         let allowed = steps.saturating_sub(self.kept.account.spent_alone).max(LEAST_STEPS);
         let mut budget = Budget::of_steps(allowed, &self.engine.limits);
-        let found = self.until(wanted, &mut budget, read);
-        self.kept.account.spent_alone += budget.spent();
-        found.map_err(|problem| if problem.fault == Some(Fault::OverBudget) { self.shortfall() } else { problem })
-    }
-
-    fn shortfall(&self) -> Problem {
-        let order = self.kept.quotient.monoid().order();
-        Problem::limit(match self.kept.rows.iter().find(|row| self.kept.period_of(row).is_none()) {
-            Some(HeapRow { theory, heaps, .. }) => {
-                let last = self.engine.memo.laws()[*theory].ruleset().part_at([heaps.len().saturating_sub(1) as i64]);
-                format!("no period shows in the misère quotient up to {}, where it has order {order}", brief(&last))
-            }
-            None => format!("no misère quotient was found: it has grown to order {order}, and may be infinite"),
+        self.cover(wanted, &mut budget).map_err(|problem| {
+            self.kept.account.spent_alone += budget.spent().min(allowed);
+            if problem.fault == Some(Fault::OverBudget) { self.shortfall() } else { problem }
         })
     }
 
-    fn cover(&mut self, wanted: &Wanted, budget: &mut Budget) -> Fallible<()> {
+    fn shortfall(&self) -> Problem {
+        let (order, kind) = (self.kept.quotient.monoid().order(), self.kept.topic.marking.name());
+        Problem::limit(match self.kept.rows.iter().find(|row| self.kept.period_of(row).is_none()) {
+            Some(HeapRow { theory, heaps, .. }) => {
+                let last = self.engine.memo.laws()[*theory].ruleset().part_at([heaps.len().saturating_sub(1) as i64]);
+                format!("no period shows in the {kind} up to {}, where it has order {order}", brief(&last))
+            }
+            None => format!("no {kind} was found: it has grown to order {order}, and may be infinite"),
+        })
+    }
+
+    pub fn cover(&mut self, wanted: &Wanted, budget: &mut Budget) -> Fallible<()> {
         let mut heaps = wanted.all_heaps.iter().map(|&theory| (theory, usize::MAX)).collect_vec();
         for key in wanted.sums.keys() {
             match self.long_heap(key)? {
@@ -140,7 +128,7 @@ impl Growth<'_> {
     }
 
     fn cover_sum(&mut self, sum: SumId, budget: &mut Budget) -> Fallible<()> {
-        let sum: &Sum = self.games.forms.sum(sum);
+        let sum = self.games.forms.sum(sum);
         self.kept.quotient.cover(sum.terms().iter().map(|&(form, _)| form), &self.games.forms, budget)
     }
 

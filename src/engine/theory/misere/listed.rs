@@ -58,31 +58,37 @@ impl Builder {
         format!("up to {} the quotient has order {}", brief(&positions[self.finished - 1]), self.order)
     }
 
-    fn stopped(&self, problem: Problem, positions: &[Position]) -> Problem {
-        let order = self.quotient.unfinished_order().unwrap_or(self.quotient.monoid().order());
-        let unfinished = format!(
-            "for {}, the work has come to {order} elements; a quotient may be infinite",
-            brief(&positions[self.finished])
-        );
-        match problem.cause {
-            Cause::Limit | Cause::Interrupted if self.finished == 0 => problem.with_remark(unfinished),
-            Cause::Limit | Cause::Interrupted => problem.with_remark(self.reach(positions)).with_remark(unfinished),
-            _ if problem.fault == Some(Fault::Cycle) && problem.help.is_none() => {
-                problem.help("a quotient is only for games that end; ask `wins(misere(P))` instead")
+    /// Adds how far the work has got to the reason why it has stopped.
+    fn stopped(&self, mut problem: Problem, positions: &[Position]) -> Problem {
+        if problem.fault == Some(Fault::Cycle) && problem.help.is_none() {
+            return problem.help("a quotient is only for games that end; ask `wins(misere(P))` instead");
+        }
+        if !matches!(problem.cause, Cause::Limit | Cause::Interrupted) {
+            return problem;
+        }
+        if self.finished > 0 {
+            problem = problem.with_remark(self.reach(positions));
+        }
+        match (self.quotient.unfinished_order(), brief(&positions[self.finished])) {
+            (Some(order), next) => {
+                problem.with_remark(format!("for {next} it may be infinite: the latest candidate has order {order}"))
             }
-            _ => problem,
+            _ if problem.help.is_some() => problem,
+            _ => problem
+                .help("list smaller positions; `pattern misere(G(n)) for n in …` gives the quotient of all heaps"),
         }
     }
 
     fn finish(self, engine: &mut Engine, positions: &[Position]) -> Fallible<MisereQuotient> {
+        let (monoid, numbers) = self.quotient.monoid().with_fewest_letters(&mut Budget::unlimited(&engine.limits))?;
         let mut followers = HashMap::new();
         engine.limits.grow(&mut followers, self.followers.len())?;
         for (key, sum) in &self.followers {
             engine.limits.poll()?;
             let element = self.quotient.element_of(self.games.forms.sum(*sum)).expect("every form is covered");
-            followers.insert(engine.part_of(key), element);
+            followers.insert(engine.part_of(key), numbers[element as usize]);
         }
-        let mut quotient = MisereQuotient { monoid: self.quotient.monoid().clone(), followers, listed: Vec::new() };
+        let mut quotient = MisereQuotient { monoid, followers, listed: Vec::new() };
         for position in positions {
             let element = element_in(engine, &quotient, position)?;
             quotient.listed.push((position.in_normal_play(), element));

@@ -15,7 +15,7 @@ use crate::base::{Cause, Fallible};
 use crate::engine::memo::{FamilyId, KeptQuotient, MergedGames, MisereCache, Topic};
 use crate::engine::results::{HeapPeriod, QuotientUsed, Technique};
 use crate::engine::state::Engine;
-use crate::math::misere::{Element, Monoid};
+use crate::math::misere::{Element, Marking, Monoid};
 use crate::math::solve::OptionPart;
 
 /// Lends out what is known about misère sums. Rules that ask about them meanwhile get a cache of their own.
@@ -32,8 +32,8 @@ pub fn with_cache<T>(
     result
 }
 
-fn topic_of(families: impl Iterator<Item = FamilyId>, has_nim_heaps: bool) -> Topic {
-    Topic { families: families.sorted_unstable().dedup().collect(), has_nim_heaps }
+fn topic_of(families: impl Iterator<Item = FamilyId>, marking: Marking) -> Topic {
+    Topic { families: families.sorted_unstable().dedup().collect(), marking }
 }
 
 /// The element of a sum, if the quotient already covers each part.
@@ -60,7 +60,7 @@ pub fn describe(engine: &Engine, kept: &KeptQuotient) -> QuotientUsed {
     });
     QuotientUsed {
         games: names.unique().collect(),
-        has_nim_heaps: kept.topic.has_nim_heaps,
+        marking: kept.topic.marking,
         order: kept.quotient.monoid().order(),
         periods: periods.collect(),
     }

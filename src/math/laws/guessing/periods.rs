@@ -7,6 +7,7 @@ use crate::base::IntOp;
 use crate::math::laws::term::{Term, any, choose, number};
 use crate::math::numbers;
 
+const MAX_NAMED_CASES: usize = 8;
 const MAX_RESIDUES: usize = 64;
 const MAX_SPELLED_EXCEPTIONS: usize = 3;
 
@@ -27,9 +28,16 @@ pub fn periodic(values: &[i64], start: usize, period: usize) -> Guess {
     ValueRow { first: 0, values }.periodic(start, period, false)
 }
 
-/// The same for values that are 1 where something holds, and 0 elsewhere.
+/// The same for values that are 1 where something holds, and 0 elsewhere. A few cases in all are simply named.
 pub fn periodic_truths(values: &[i64], start: usize, period: usize) -> Guess {
-    ValueRow { first: 0, values }.periodic(start, period, true)
+    let guess = ValueRow { first: 0, values }.periodic(start, period, true);
+    match values.iter().positions(|&value| value == 1).collect_vec()[..] {
+        ref cases @ [_, .., last] if last < start && cases.len() <= MAX_NAMED_CASES => Guess::new(
+            guess.shape,
+            any(cases.iter().map(|&case| Term::Var(0).equals(&number(case as u64)))).indicator(),
+        ),
+        _ => guess,
+    }
 }
 
 impl ValueRow<'_> {
