@@ -149,9 +149,9 @@ fn programs_in(subfolder: &str) -> Vec<String> {
     names
 }
 
-/// Rules as users first write them, with no thought for what is fast.
-fn ordinary_rules(is_wanted: impl Fn(&str) -> bool) {
-    let names = programs_in("ordinary").into_iter().map(|name| format!("ordinary/{name}"));
+/// Runs the programs of a subfolder, each of which has its C++.
+fn group_beside_cpp(group: &str, is_wanted: impl Fn(&str) -> bool) {
+    let names = programs_in(group).into_iter().map(|name| format!("{group}/{name}"));
     summarise(&names.filter(|name| is_wanted(name)).filter_map(|name| beside_cpp(&name, None)).collect::<Vec<_>>());
 }
 
@@ -189,7 +189,7 @@ fn main() {
     let is_wanted = |name: &str| arguments.names.is_empty() || arguments.names.iter().any(|part| name.contains(part));
     let structured = TEN_TIMES.iter().filter(|(name, _)| is_wanted(name));
     summarise(&structured.filter_map(|&(name, larger)| beside_cpp(name, Some(larger))).collect::<Vec<_>>());
-    ordinary_rules(is_wanted);
+    ["ordinary", "misere"].into_iter().for_each(|group| group_beside_cpp(group, is_wanted));
     beside_peers(&arguments, is_wanted);
     let has_baseline = |name: &str| folder().join(format!("{name}.cpp")).exists();
     for name in programs_in("").iter().filter(|name| is_wanted(name) && !has_baseline(name)) {

@@ -16,13 +16,11 @@ const MAX_SHOWN_WORDS: usize = 120;
 /// This follows "by".
 impl Display for QuotientUsed {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write!(
-            f,
-            "a verified {} for {}, of order {}",
-            self.marking.name(),
-            self.games.iter().format(" and "),
-            self.order
-        )?;
+        write!(f, "a verified {} for {}", self.marking.name(), self.games.iter().format(" and "))?;
+        // Only a quotient with a period is complete. Any other has just what its questions have needed.
+        if !self.periods.is_empty() {
+            write!(f, ", of order {}", self.order)?;
+        }
         for HeapPeriod { game, period, .. } in &self.periods {
             write!(f, ", where {game} has period {} from {}", period.length, period.start)?;
         }

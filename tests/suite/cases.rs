@@ -71,6 +71,11 @@ fn other_endings_and_laws() {
 }
 
 #[test]
+fn misere_sums_and_quotients() {
+    check_folder("misere");
+}
+
+#[test]
 fn published_theorems_and_their_near_misses() {
     check_folder("automata");
 }

@@ -1,25 +1,23 @@
 //! Turns parts into sums of forms, so that games which are equal in misère play become one.
 
 use hashbrown::HashSet;
+use smallvec::SmallVec;
 
 use super::options::list_exact_options;
-use super::refusals::{cycle_problem, misere_reaches_win};
+use super::refusals::{HOPELESS_DEPTH, HOPELESS_MOVES, barely_shrinks, cycle_problem, misere_reaches_win};
 use crate::base::{Fallible, Problem, overflow};
-use crate::engine::memo::MergedGames;
+use crate::engine::memo::{FamilyId, MergedGames};
 use crate::engine::results::Technique;
 use crate::engine::state::Engine;
-use crate::language::value::{brief, with_line_of_play};
-use crate::math::misere::{Budget, Sum, SumId};
+use crate::language::value::{Value, brief, with_line_of_play};
+use crate::math::misere::{StepBudget, Sum, SumId};
 use crate::math::solve::Options;
 
 /// The steps that it takes to list a move, and to number its result.
 const STEPS_PER_MOVE: usize = 20;
 const STEPS_PER_PART: usize = 100;
-/// No memory holds all that follows a heap above this size, unless play shrinks it by leaps.
-const HOPELESS_HEAP: i64 = 1 << 32;
-/// Such a heap is given up when it has this many moves, or when play has gone this deep and it is still so large.
-const MAX_HOPELESS_MOVES: usize = 1 << 22;
-const MAX_HOPELESS_DEPTH: usize = 1 << 16;
+/// No memory holds as many parts as such a heap has stones.
+const FAR_HEAP: i64 = 1 << 28;
 
 /// A part whose options are being merged.
 struct OpenPart {
@@ -34,7 +32,7 @@ pub fn merge_part(
     engine: &mut Engine,
     games: &mut MergedGames,
     key: &[u8],
-    budget: &mut Budget,
+    budget: &mut StepBudget,
     on_new: &mut dyn FnMut(&[u8], SumId) -> Fallible<()>,
 ) -> Fallible<SumId> {
     if let Some(known) = games.sum_of(key) {
@@ -50,7 +48,7 @@ pub fn merge_part(
 struct Merger<'a> {
     engine: &'a mut Engine,
     games: &'a mut MergedGames,
-    budget: &'a mut Budget,
+    budget: &'a mut StepBudget,
     path: Vec<OpenPart>,
     /// The keys on the path.
     open: HashSet<Box<[u8]>>,
@@ -86,12 +84,13 @@ impl Merger<'_> {
             let position = |index: usize| self.engine.part_of(&cycle[index].key).into();
             return Err(cycle_problem(self.engine.world.program(), cycle.len(), &position));
         }
-        let is_hopeless = self.engine.memo.locate(&key).1.is_some_and(|point| point.iter().any(|&x| x > HOPELESS_HEAP));
+        let heaps = self.heaps_of(&key);
+        let is_far = heaps.iter().any(|&heap| heap > FAR_HEAP);
         let affordable = usize::try_from(self.budget.left()).unwrap_or(usize::MAX) / STEPS_PER_MOVE + 1;
         let mut options = self.spare.pop().unwrap_or_default();
-        options.most = if is_hopeless { affordable.min(MAX_HOPELESS_MOVES) } else { affordable };
+        options.most = if is_far { affordable.min(HOPELESS_MOVES) } else { affordable };
         let listed = list_exact_options(self.engine, &key, &mut options);
-        if is_hopeless && (options.len() >= MAX_HOPELESS_MOVES || self.path.len() >= MAX_HOPELESS_DEPTH) {
+        if is_far && (options.len() >= HOPELESS_MOVES || self.is_hopeless_line(&key, &heaps)) {
             let part = self.engine.part_of(self.path.first().map_or(&key, |root| &root.key));
             self.path.clear();
             return Err(Problem::limit(format!("{} is too large to search", brief(&part))));
@@ -103,6 +102,19 @@ impl Merger<'_> {
         }
         let merged = Vec::with_capacity(options.len());
         self.budget.limits.push(&mut self.path, OpenPart { key, options, merged })
+    }
+
+    /// The ints among the arguments of a part that moves change.
+    fn heaps_of(&self, key: &[u8]) -> SmallVec<[i64; 4]> {
+        let (family, arguments) = self.engine.memo.unpack(key, self.engine.world.program());
+        let varying = self.engine.memo[family].varying().iter().map(|&slot| &arguments[slot]);
+        varying.filter_map(|argument| if let Value::Int(heap) = argument { Some(*heap) } else { None }).collect()
+    }
+
+    fn is_hopeless_line(&self, key: &[u8], heaps: &[i64]) -> bool {
+        self.path.len() == HOPELESS_DEPTH
+            && FamilyId::of_key(&self.path[0].key) == FamilyId::of_key(key)
+            && barely_shrinks(&self.heaps_of(&self.path[0].key), heaps)
     }
 
     /// Goes on with the options of the innermost part, up to one that holds a part which is not on record.

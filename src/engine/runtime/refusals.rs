@@ -1,4 +1,4 @@
-//! The errors for play that has no meaning, which every kind of search can meet.
+//! What every kind of search refuses: play that has no meaning, and play that is hopelessly long.
 
 use std::ops::Range;
 
@@ -9,6 +9,18 @@ use crate::language::check::program::Program;
 use crate::language::value::{Position, brief};
 
 const MAX_CYCLE_SHOWN: usize = 12;
+/// A position that lies far beyond all that has been searched is given up when it has this many moves.
+pub const HOPELESS_MOVES: usize = 1 << 22;
+/// It is also given up when play has gone this deep and has barely shrunk it.
+pub const HOPELESS_DEPTH: usize = 1 << 16;
+
+/// Whether a line of play that has come from `start` to `now` in `HOPELESS_DEPTH` moves would take billions to end.
+pub fn barely_shrinks(start: &[i64], now: &[i64]) -> bool {
+    let [start, now] = [start, now].map(|point| point.iter().map(|&x| x as f64).sum::<f64>());
+    // Sizes this large may differ by less than a float can tell.
+    let seems_unchanged = start == now && now > 1e15;
+    seems_unchanged || (start > now && start > 30_000.0 * (start - now))
+}
 
 /// The error for a cycle of `len` positions, the first of which has a move that is not allowed on a cycle.
 pub fn cycle_problem(program: &Program, len: usize, position: &dyn Fn(usize) -> Position) -> Problem {

@@ -105,8 +105,8 @@ impl Notes {
     }
 
     /// A quotient that grows during one statement is told of once, as it is at the end.
-    pub fn add_quotient(&mut self, used: QuotientUsed, earlier: Option<&QuotientUsed>) {
-        self.untold.retain(|note| !matches!(note, Note::QuotientUsed(own) if *own == used || Some(own) == earlier));
+    pub fn add_quotient(&mut self, used: QuotientUsed) {
+        self.untold.retain(|note| !matches!(note, Note::QuotientUsed(own) if (&own.games, own.marking) == (&used.games, used.marking) && own.periods.iter().all(|heaps| used.period_of(heaps.theory).is_some())));
         self.untold.push(Note::QuotientUsed(used));
     }
 

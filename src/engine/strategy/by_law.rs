@@ -13,6 +13,7 @@ use crate::base::{Cause, Fallible, Problem, overflow};
 use crate::compile::analysis::{Evaluator, Ruleset, Symbolic};
 use crate::engine::memo::FamilyId;
 use crate::engine::results::{LawOf, LawUsed, ProvedLaw};
+use crate::engine::runtime::refusals::{HOPELESS_DEPTH, barely_shrinks};
 use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
 use crate::engine::theory;
@@ -27,10 +28,6 @@ use crate::math::solve::table::Coordinates;
 pub const FAR_FACTOR: u64 = 4;
 /// A position is middling if it is at most this many times smaller than a huge one.
 const MIDDLING_FACTOR: u64 = 100;
-/// Without a law, a far position is given up when it has this many moves.
-pub(super) const MAX_FAR_MOVES: usize = 1 << 22;
-/// It is also given up when play has gone this deep and has barely shrunk it.
-pub(super) const HOPELESS_DEPTH: usize = 1 << 16;
 
 /// A box is too large to fill if it has more cells than the square of a huge heap, divided by this.
 const SQUARES_PER_BOX: u64 = 10;
@@ -150,11 +147,7 @@ pub(super) fn refuse_hopeless_line(engine: &mut Engine, family: FamilyId, point:
     }
     let Some(root) = engine.search.root().map(|(key, _)| key.to_vec()) else { return Ok(()) };
     let (root_family, Some(start)) = engine.memo.locate(&root) else { return Ok(()) };
-    let [start, now] = [&start[..], point].map(|point| point.iter().map(|&x| x as f64).sum::<f64>());
-    let barely_shrinks = start > now && start > 30_000.0 * (start - now);
-    // Sizes this large may differ by less than a float can tell.
-    let seems_unchanged = start == now && now > 1e15;
-    if root_family == family && (barely_shrinks || seems_unchanged) { Err(too_large(engine, &root)) } else { Ok(()) }
+    if root_family == family && barely_shrinks(&start, point) { Err(too_large(engine, &root)) } else { Ok(()) }
 }
 
 pub(super) fn too_large(engine: &mut Engine, key: &[u8]) -> Problem {

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use super::by_law::{HOPELESS_DEPTH, is_far, is_huge};
+use super::by_law::{is_far, is_huge};
 use super::question::{Asker, Choice, Offer, Question};
 use super::{dense_fill, kernel_driver};
 use crate::compile::native::solver::{Request, SolverGoal, WordSolver};
 use crate::engine::memo::{ChosenSolver, FamilyId, KernelSlot};
 use crate::engine::results::Technique;
+use crate::engine::runtime::refusals::HOPELESS_DEPTH;
 use crate::engine::settings::Strategy;
 use crate::engine::state::{Engine, Routine, ThreadRole};
 use crate::language::builtins::games;

@@ -1,10 +1,10 @@
 //! The questions that can be asked about a misère sum, each with its answer by a quotient and by search.
 
 use crate::base::Fallible;
-use crate::math::misere::{Budget, Element, Forms, Marking, Monoid, Quotient, Sum, SumSearch};
+use crate::math::misere::{Element, Forms, Marking, Monoid, Quotient, StepBudget, Sum, SumSearch};
 use crate::math::solve::measures::{Exponents, shortened};
 
-pub trait Goal {
+pub trait MisereGoal {
     type Answer;
     const MARKING: Marking;
     /// The sizes of the Nim heaps that the quotient must cover as well.
@@ -12,7 +12,7 @@ pub trait Goal {
 
     /// `elements` has that of the sum, and then those of the Nim heaps.
     fn by_quotient(elements: &[Element], monoid: &Monoid) -> Self::Answer;
-    fn by_search(searching: Searching, sum: &Sum, budget: &mut Budget) -> Fallible<Self::Answer>;
+    fn by_search(searching: Searching, sum: &Sum, budget: &mut StepBudget) -> Fallible<Self::Answer>;
 }
 
 pub struct Searching<'a> {
@@ -26,7 +26,7 @@ pub struct IsLost;
 pub struct MisereValue;
 pub struct GenusExponents;
 
-impl Goal for IsLost {
+impl MisereGoal for IsLost {
     type Answer = bool;
     const MARKING: Marking = Marking::Outcomes;
 
@@ -34,12 +34,16 @@ impl Goal for IsLost {
         monoid.is_lost(elements[0])
     }
 
-    fn by_search(Searching { search, forms, quotient }: Searching, sum: &Sum, budget: &mut Budget) -> Fallible<bool> {
+    fn by_search(
+        Searching { search, forms, quotient }: Searching,
+        sum: &Sum,
+        budget: &mut StepBudget,
+    ) -> Fallible<bool> {
         search.is_lost(sum, forms, quotient, budget)
     }
 }
 
-impl Goal for MisereValue {
+impl MisereGoal for MisereValue {
     type Answer = u64;
     const MARKING: Marking = Marking::Values;
 
@@ -47,12 +51,16 @@ impl Goal for MisereValue {
         monoid.mark(elements[0]).into()
     }
 
-    fn by_search(Searching { search, forms, quotient }: Searching, sum: &Sum, budget: &mut Budget) -> Fallible<u64> {
+    fn by_search(
+        Searching { search, forms, quotient }: Searching,
+        sum: &Sum,
+        budget: &mut StepBudget,
+    ) -> Fallible<u64> {
         search.value(sum, forms, quotient, budget)
     }
 }
 
-impl Goal for GenusExponents {
+impl MisereGoal for GenusExponents {
     type Answer = Exponents;
     const MARKING: Marking = Marking::Values;
     const NIM_HEAPS: &[i64] = &[2];
@@ -68,7 +76,11 @@ impl Goal for GenusExponents {
         shortened(sums.iter().map(|&sum| monoid.mark(sum).into()).collect())
     }
 
-    fn by_search(Searching { search, forms, .. }: Searching, sum: &Sum, budget: &mut Budget) -> Fallible<Exponents> {
+    fn by_search(
+        Searching { search, forms, .. }: Searching,
+        sum: &Sum,
+        budget: &mut StepBudget,
+    ) -> Fallible<Exponents> {
         search.exponents(sum, forms, budget)
     }
 }

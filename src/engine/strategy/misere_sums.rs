@@ -5,19 +5,19 @@
 
 use smallvec::SmallVec;
 
-use super::misere_goals::{Goal, Searching};
+use super::misere_goals::{MisereGoal, Searching};
 use crate::base::{Cause, Fallible, Fault, Problem, overflow};
 use crate::engine::memo::{KeptQuotient, MergedGames, MisereCache};
 use crate::engine::results::QuotientUsed;
 use crate::engine::runtime::merging::merge_part;
 use crate::engine::state::Engine;
 use crate::engine::theory::misere::{
-    Growth, Wanted, announce, describe, element_of, heap_of, take_and_break, with_cache,
+    QuotientGrowth, Wanted, announce, describe, element_of, heap_of, take_and_break, with_cache,
 };
 use crate::engine::theory::unless_it_fails;
 use crate::language::builtins::games;
 use crate::language::value::{Part, Position, brief};
-use crate::math::misere::{Budget, Marking, Sum, SumSearch};
+use crate::math::misere::{Marking, StepBudget, Sum, SumSearch};
 
 /// Search takes this many steps for each that the quotient may.
 const SEARCH_STEPS_PER_CREDIT: u64 = 2;
@@ -39,22 +39,29 @@ pub enum Effort {
 }
 
 /// Answers a question about a position whose play must end.
-pub fn ask<G: Goal>(engine: &mut Engine, position: &Position, effort: Effort) -> Fallible<G::Answer> {
+pub fn ask<G: MisereGoal>(engine: &mut Engine, position: &Position, effort: Effort) -> Fallible<G::Answer> {
     let wanted = wanted_for::<G>(engine, position)?;
     with_cache(engine, |engine, cache| {
         if let Some((kept, answer)) = covering::<G>(engine, cache, &wanted) {
             announce(engine, kept);
             return Ok(answer);
         }
+        let most_steps = match effort {
+            Effort::Full => u64::MAX,
+            Effort::Optional => {
+                OPTIONAL_STEPS_PER_STONE * engine.settings().huge as u64
+                    + OPTIONAL_STEPS_PER_MOVE * cache.merged.moves()
+            }
+        };
         let mut kept = cache.take(wanted.topic(engine, G::MARKING));
-        let answer = Turns { engine, cache, kept: &mut kept, wanted: &wanted }.take::<G>(position, effort);
+        let answer = Turns { engine, cache, kept: &mut kept, wanted: &wanted }.take::<G>(position, most_steps);
         cache.keep(kept);
         answer
     })
 }
 
 /// The quotient that already answers this question, if there is one.
-pub fn quotient_for<G: Goal>(engine: &mut Engine, position: &Position) -> Fallible<Option<QuotientUsed>> {
+pub fn quotient_for<G: MisereGoal>(engine: &mut Engine, position: &Position) -> Fallible<Option<QuotientUsed>> {
     let wanted = wanted_for::<G>(engine, position)?;
     with_cache(
         engine,
@@ -63,14 +70,14 @@ pub fn quotient_for<G: Goal>(engine: &mut Engine, position: &Position) -> Fallib
 }
 
 /// The position comes first, and then the Nim heaps that the goal needs.
-fn wanted_for<G: Goal>(engine: &mut Engine, position: &Position) -> Fallible<Wanted> {
+fn wanted_for<G: MisereGoal>(engine: &mut Engine, position: &Position) -> Fallible<Wanted> {
     let nim = &engine.world.game(games::NIM).signature;
     let heaps = G::NIM_HEAPS.iter().map(|&size| Part { game: nim.clone(), arguments: [size.into()].into() }.into());
     let positions: SmallVec<[Position; 2]> = [position.clone()].into_iter().chain(heaps).collect();
     Wanted::positions(engine, &positions)
 }
 
-fn covering<'a, G: Goal>(
+fn covering<'a, G: MisereGoal>(
     engine: &Engine,
     MisereCache { merged, quotients, .. }: &'a mut MisereCache,
     wanted: &Wanted,
@@ -81,7 +88,12 @@ fn covering<'a, G: Goal>(
     useful.find_map(|kept| read::<G>(engine, merged, kept, wanted).map(|answer| (kept, answer)))
 }
 
-fn read<G: Goal>(engine: &Engine, games: &MergedGames, kept: &KeptQuotient, wanted: &Wanted) -> Option<G::Answer> {
+fn read<G: MisereGoal>(
+    engine: &Engine,
+    games: &MergedGames,
+    kept: &KeptQuotient,
+    wanted: &Wanted,
+) -> Option<G::Answer> {
     let elements = (0..wanted.sums.len()).map(|sum| element_of(engine, games, kept, wanted.sums.parts(sum)));
     Some(G::by_quotient(&elements.collect::<Option<SmallVec<[_; 2]>>>()?, kept.quotient.monoid()))
 }
@@ -94,17 +106,17 @@ struct Turns<'a> {
 }
 
 impl Turns<'_> {
-    fn take<G: Goal>(mut self, position: &Position, effort: Effort) -> Fallible<G::Answer> {
+    fn take<G: MisereGoal>(mut self, position: &Position, most_steps: u64) -> Fallible<G::Answer> {
         let (limits, first_turn) = (self.engine.limits.clone(), self.engine.settings().warm_up.steps_before_quotients);
         if self.has_hopeless_heap()? {
             let too_large = Problem::limit(format!("{} is too large to search", brief(position)));
-            return self.by_quotient_alone::<G>(too_large, effort);
+            return self.by_quotient_alone::<G>(too_large, most_steps);
         }
         let (mut searched, mut search_turn) = (0u64, first_turn.max(1));
         loop {
             let account = self.kept.account;
             if account.credit >= first_turn.max(2 * account.too_few) {
-                let mut budget = Budget::of_steps(account.credit, &limits);
+                let mut budget = StepBudget::of_steps(account.credit, &limits);
                 let answer = self.by_quotient::<G>(|growth, wanted| growth.cover(wanted, &mut budget));
                 self.kept.account.credit = budget.left();
                 // A mistake, or a lack of memory, is for search to meet if it matters.
@@ -113,8 +125,7 @@ impl Turns<'_> {
                     Err(_) => limits.poll().map(|()| self.kept.account.too_few = account.credit)?,
                 }
             }
-            let most_steps = self.most_steps(effort);
-            let mut budget = Budget::of_steps(search_turn.min(most_steps - searched), &limits);
+            let mut budget = StepBudget::of_steps(search_turn.min(most_steps - searched), &limits);
             let answer = self.by_search::<G>(&mut budget);
             self.kept.account.credit += budget.spent().div_ceil(SEARCH_STEPS_PER_CREDIT);
             (searched, search_turn) = (searched.saturating_add(budget.spent()), search_turn.saturating_mul(2));
@@ -122,18 +133,10 @@ impl Turns<'_> {
                 Err(problem) if problem.fault == Some(Fault::OverBudget) && searched < most_steps => {}
                 Err(problem) if problem.cause == Cause::Limit && problem.fault.is_none() && limits.poll().is_ok() => {
                     self.cache.search = SumSearch::default();
-                    return self.by_quotient_alone::<G>(problem, effort);
+                    return self.by_quotient_alone::<G>(problem, most_steps);
                 }
                 answer => return answer,
             }
-        }
-    }
-
-    fn most_steps(&self, effort: Effort) -> u64 {
-        let huge = self.engine.settings().huge as u64;
-        match effort {
-            Effort::Full => u64::MAX,
-            Effort::Optional => OPTIONAL_STEPS_PER_STONE * huge + OPTIONAL_STEPS_PER_MOVE * self.cache.merged.moves(),
         }
     }
 
@@ -151,7 +154,7 @@ impl Turns<'_> {
         Ok(false)
     }
 
-    fn by_search<G: Goal>(&mut self, budget: &mut Budget) -> Fallible<G::Answer> {
+    fn by_search<G: MisereGoal>(&mut self, budget: &mut StepBudget) -> Fallible<G::Answer> {
         let (MisereCache { merged, search, .. }, mut sum) = (&mut *self.cache, Sum::default());
         for part in self.wanted.sums.parts(0) {
             let own = merge_part(self.engine, merged, part.key, budget, &mut |_, _| Ok(()))?;
@@ -160,19 +163,22 @@ impl Turns<'_> {
         G::by_search(Searching { search, forms: &merged.forms, quotient: &self.kept.quotient }, &sum, budget)
     }
 
-    fn by_quotient<G: Goal>(
+    fn by_quotient<G: MisereGoal>(
         &mut self,
-        cover: impl FnOnce(&mut Growth, &Wanted) -> Fallible<()>,
+        cover: impl FnOnce(&mut QuotientGrowth, &Wanted) -> Fallible<()>,
     ) -> Fallible<G::Answer> {
-        cover(&mut Growth { engine: self.engine, games: &mut self.cache.merged, kept: self.kept }, self.wanted)?;
+        cover(
+            &mut QuotientGrowth { engine: self.engine, games: &mut self.cache.merged, kept: self.kept },
+            self.wanted,
+        )?;
         announce(self.engine, self.kept);
         Ok(read::<G>(self.engine, &self.cache.merged, self.kept, self.wanted).expect("what is wanted is covered"))
     }
 
     /// `why` says what has kept search from an answer.
-    fn by_quotient_alone<G: Goal>(&mut self, why: Problem, effort: Effort) -> Fallible<G::Answer> {
+    fn by_quotient_alone<G: MisereGoal>(&mut self, why: Problem, most_steps: u64) -> Fallible<G::Answer> {
         let huge = self.engine.settings().huge as u64;
-        let steps = (LAST_STEPS_PER_STONE * huge).min(self.most_steps(effort) / SEARCH_STEPS_PER_CREDIT);
+        let steps = (LAST_STEPS_PER_STONE * huge).min(most_steps / SEARCH_STEPS_PER_CREDIT);
         match self.by_quotient::<G>(|growth, wanted| growth.cover_alone(wanted, steps)) {
             Err(reason) if reason.cause == Cause::Limit && self.engine.limits.poll().is_ok() => {
                 let why = if reason.message == why.message { why } else { why.with_remark(reason.message.clone()) };

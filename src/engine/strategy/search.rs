@@ -7,7 +7,7 @@ use super::{by_law, choose, parallel_search};
 use crate::base::{Cause, Fallible, Halt, Haltable, Limits, Problem};
 use crate::engine::results::Technique;
 use crate::engine::runtime::options::{build, end_option, push_options, push_part, push_runs};
-use crate::engine::runtime::refusals::cycle_problem;
+use crate::engine::runtime::refusals::{HOPELESS_MOVES, cycle_problem};
 use crate::engine::settings::Strategy;
 use crate::engine::state::{Engine, Reductions};
 use crate::language::eval::Flow;
@@ -149,7 +149,7 @@ impl SearchSpace for Engine {
         let (family, arguments) = (&self.memo[id], arguments.iter().collect::<SmallVec<[_; 4]>>());
         let is_far =
             family.point(&arguments).is_some_and(|at| by_law::is_far(self, id, &at) && family.cell(&at).is_none());
-        options.most = if is_far { by_law::MAX_FAR_MOVES } else { usize::MAX };
+        options.most = if is_far { HOPELESS_MOVES } else { usize::MAX };
         let game = family.game_id();
         let listed = build(self, options, Reductions::All, witness, |engine| push_options(engine, game, &arguments));
         let flow = listed

@@ -48,7 +48,7 @@ impl Evaluator for Engine {
 
     fn misere_value(&mut self, summands: &[MisereSummand], needed: LawOf) -> Fallible<Term> {
         let (value, used) = misere::sum_as_term(self, summands, needed)?;
-        self.notes.add_quotient(used, None);
+        self.notes.add_quotient(used);
         Ok(value)
     }
 }

@@ -48,6 +48,7 @@ pub const ALL: &[Example] = examples![
     "pebbles_variant",
     "misere_nim",
     "misere_kayles",
+    "notakto",
     "treblecross",
     "epstein",
     "lit_only",

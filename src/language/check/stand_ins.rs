@@ -14,7 +14,7 @@ use crate::language::value::{GameId, GameSignature, Type, Value};
 
 /// Code that gives the result of a move.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Source {
+enum ResultSource {
     Game(GameId),
     Function(FunctionId),
 }
@@ -24,11 +24,11 @@ pub(super) fn add_stand_ins(program: &mut Program, first: usize) {
     let (mut games, mut functions) = (BTreeMap::new(), BTreeMap::new());
     for source in unsplit_sources(program, first) {
         match source {
-            Source::Game(original) => {
+            ResultSource::Game(original) => {
                 let (id, own) = (GameId((program.games.len() + games.len()) as u32), &program.game(original).signature);
                 games.insert(original, Arc::new(GameSignature { id, ..GameSignature::clone(own) }));
             }
-            Source::Function(original) => {
+            ResultSource::Function(original) => {
                 functions.insert(original, FunctionId(program.functions.len() + functions.len()));
             }
         }
@@ -36,7 +36,7 @@ pub(super) fn add_stand_ins(program: &mut Program, first: usize) {
     for (original, stand_in) in &games {
         Arc::make_mut(&mut program.games[original.index()]).stand_in = Some(stand_in.clone());
     }
-    let writer = Writer { program, functions: &functions };
+    let writer = StandInWriter { program, functions: &functions };
     let new_games: Vec<_> = games.iter().map(|(&original, own)| Arc::new(writer.game(original, own))).collect();
     let new_functions: Vec<_> = functions.keys().map(|&original| Arc::new(writer.function(original))).collect();
     program.games.extend(new_games);
@@ -44,11 +44,12 @@ pub(super) fn add_stand_ins(program: &mut Program, first: usize) {
 }
 
 /// The new games that lead only to single parts of such games, with the functions that give their results.
-fn unsplit_sources(program: &Program, first: usize) -> BTreeSet<Source> {
-    let is_new = |source: &Source| !matches!(source, Source::Game(id) if id.index() < first);
-    let mut pending: Vec<Source> = program.games[first..].iter().map(|game| Source::Game(game.signature.id)).collect();
-    let (mut users, mut splitting) = (BTreeMap::<Source, Vec<Source>>::new(), Vec::new());
-    let mut unsplit: BTreeSet<Source> = pending.iter().copied().collect();
+fn unsplit_sources(program: &Program, first: usize) -> BTreeSet<ResultSource> {
+    let is_new = |source: &ResultSource| !matches!(source, ResultSource::Game(id) if id.index() < first);
+    let mut pending: Vec<ResultSource> =
+        program.games[first..].iter().map(|game| ResultSource::Game(game.signature.id)).collect();
+    let (mut users, mut splitting) = (BTreeMap::<ResultSource, Vec<ResultSource>>::new(), Vec::new());
+    let mut unsplit: BTreeSet<ResultSource> = pending.iter().copied().collect();
     while let Some(source) = pending.pop() {
         let Some(used) = sources_used_by(program, source) else {
             splitting.push(source);
@@ -58,7 +59,7 @@ fn unsplit_sources(program: &Program, first: usize) -> BTreeSet<Source> {
             users.entry(other).or_default().push(source);
             match other {
                 _ if is_new(&other) => pending.extend(unsplit.insert(other).then_some(other)),
-                Source::Game(id) if program.game(id).stand_in.is_none() => splitting.push(source),
+                ResultSource::Game(id) if program.game(id).stand_in.is_none() => splitting.push(source),
                 _ => {}
             }
         }
@@ -71,22 +72,22 @@ fn unsplit_sources(program: &Program, first: usize) -> BTreeSet<Source> {
 }
 
 /// Gives `None` unless each result is written as one part, as `zero`, or as a call.
-fn sources_used_by(program: &Program, source: Source) -> Option<Vec<Source>> {
+fn sources_used_by(program: &Program, source: ResultSource) -> Option<Vec<ResultSource>> {
     let mut results: Vec<&Expr> = match source {
-        Source::Game(id) if program.game(id).loopy => return None,
-        Source::Game(id) => {
+        ResultSource::Game(id) if program.game(id).loopy => return None,
+        ResultSource::Game(id) => {
             let game = program.game(id);
             game.moves.iter().chain(game.reduces.iter().filter(|rule| rule.exact)).map(|rule| &rule.result).collect()
         }
-        Source::Function(id) => vec![&program.function(id).body],
+        ResultSource::Function(id) => vec![&program.function(id).body],
     };
     let mut used = Vec::new();
     while let Some(result) = results.pop() {
         match &*result.kind {
             Kind::If(_, then, otherwise) => results.extend([then, otherwise]),
             Kind::Let(_, _, body) => results.push(body),
-            Kind::Part(game, _) => used.push(Source::Game(game.id)),
-            Kind::Call(id, _) => used.push(Source::Function(*id)),
+            Kind::Part(game, _) => used.push(ResultSource::Game(game.id)),
+            Kind::Call(id, _) => used.push(ResultSource::Function(*id)),
             Kind::Builtin(builtin, _) if builtin.role == Role::Zero => {}
             _ => return None,
         }
@@ -94,13 +95,13 @@ fn sources_used_by(program: &Program, source: Source) -> Option<Vec<Source>> {
     Some(used)
 }
 
-struct Writer<'a> {
+struct StandInWriter<'a> {
     program: &'a Program,
     /// The copy of each function whose results are stand-ins.
     functions: &'a BTreeMap<FunctionId, FunctionId>,
 }
 
-impl Writer<'_> {
+impl StandInWriter<'_> {
     fn game(&self, original: GameId, signature: &Arc<GameSignature>) -> Game {
         let game = self.program.game(original);
         let place = game.name_span;

@@ -3,13 +3,13 @@
 use crate::base::{Fallible, Fault, Limits, Problem};
 
 /// A step takes a few nanoseconds.
-pub struct Budget {
+pub struct StepBudget {
     pub limits: Limits,
     allowed: u64,
     spent: u64,
 }
 
-impl Budget {
+impl StepBudget {
     pub fn of_steps(allowed: u64, limits: &Limits) -> Self {
         Self { limits: limits.clone(), allowed, spent: 0 }
     }

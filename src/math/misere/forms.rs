@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use smallvec::{SmallVec, smallvec};
 
-use super::Budget;
+use super::StepBudget;
 use crate::base::{Fallible, Limits};
 
 /// The steps that it takes to build a sum and to look it up.
@@ -181,7 +181,7 @@ impl Forms {
     }
 
     /// The simplest known game that equals the one with these options.
-    pub fn game_with(&mut self, mut options: Vec<SumId>, budget: &mut Budget) -> Fallible<SumId> {
+    pub fn game_with(&mut self, mut options: Vec<SumId>, budget: &mut StepBudget) -> Fallible<SumId> {
         options.sort_unstable();
         options.dedup();
         let Some(tallest) = options.iter().copied().max_by_key(|&option| self.outline(option).birthday) else {
@@ -225,7 +225,7 @@ impl Forms {
         options: &[SumId],
         tallest: SumId,
         own: Outline,
-        budget: &mut Budget,
+        budget: &mut StepBudget,
     ) -> Fallible<Option<Sum>> {
         let change = own.nim_value ^ self.outline(tallest).nim_value;
         let reversed = self.sum(tallest).0.iter().flat_map(|&(form, _)| {
@@ -249,7 +249,7 @@ impl Forms {
 
     /// Conway's rule: the game has every option of `simpler`, and each further one has a move to `simpler`. A game that
     /// is to equal the empty one must also be won, which a move to the star shows.
-    fn simplifies_to(&self, options: &[SumId], simpler: &Sum, budget: &mut Budget) -> Fallible<bool> {
+    fn simplifies_to(&self, options: &[SumId], simpler: &Sum, budget: &mut StepBudget) -> Fallible<bool> {
         if simpler.0.is_empty() && !options.contains(&SumId::STAR) {
             return Ok(false);
         }

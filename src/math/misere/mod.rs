@@ -13,7 +13,7 @@ mod tests;
 mod trackers;
 mod transitions;
 
-pub use budget::Budget;
+pub use budget::StepBudget;
 pub use forms::{FormId, Forms, Sum, SumId};
 pub use marking::Marking;
 pub use monoid::{Element, Monoid};

@@ -7,7 +7,7 @@
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::Budget;
+use super::StepBudget;
 use super::marking::{Mark, Marking};
 use crate::base::Fallible;
 
@@ -137,7 +137,7 @@ impl Monoid {
         members: usize,
         images: &[u32],
         multiples_of: impl Fn(usize) -> Vec<u32>,
-        budget: &mut Budget,
+        budget: &mut StepBudget,
     ) -> Fallible<(Self, Vec<u32>)> {
         let (mut monoid, mut reached, mut rows) = (Self::default(), vec![0], Vec::new());
         let mut elements = Vec::new();
@@ -173,7 +173,7 @@ impl Monoid {
         &mut self,
         marking: Marking,
         options: &[Vec<Element>],
-        budget: &mut Budget,
+        budget: &mut StepBudget,
     ) -> Fallible<()> {
         for element in self.elements().skip(1) {
             budget.spend(self.spelling(element).dedup().map(|letter| options[letter].len()).sum())?;
@@ -200,8 +200,9 @@ impl Monoid {
 
     /// Merges the elements that no factor tells apart. Classes are split by one letter until that changes nothing. As
     /// the letters commute, no later split undoes that.
-    pub(super) fn reduced(&self, budget: &mut Budget) -> Fallible<Self> {
-        budget.limits.reserve(self.order(), 8 * size_of::<u32>())?;
+    pub(super) fn reduced(&self, budget: &mut StepBudget) -> Fallible<Self> {
+        // Each element has its class twice, and may have an entry in the hash table.
+        budget.limits.reserve(self.order(), 32)?;
         let mut classes: Vec<u32> = self.marks.clone();
         let (mut firsts, mut numbers) = (vec![Self::IDENTITY], HashMap::new());
         for letter in 0..self.letters.len() {
@@ -229,7 +230,7 @@ impl Monoid {
     }
 
     /// The same monoid without each letter that the others can spell. Also returns the new number of each element.
-    pub fn with_fewest_letters(&self, budget: &mut Budget) -> Fallible<(Self, Vec<Element>)> {
+    pub fn with_fewest_letters(&self, budget: &mut StepBudget) -> Fallible<(Self, Vec<Element>)> {
         let mut spelled_by = |images: &[Element]| {
             Self::generated(self.order(), images, |generator| self.multiples(images[generator]), budget)
         };

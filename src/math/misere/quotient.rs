@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::monoid::{Element, Monoid};
 use super::refinement::{Generators, Refinement};
 use super::transitions::{Transitions, least_idle_move};
-use super::{Budget, FormId, Forms, Marking, Sum};
+use super::{FormId, Forms, Marking, StepBudget, Sum};
 use crate::base::Fallible;
 
 /// The quotient of all sums of its generators. It has been verified, whatever has become of the work on the next form.
@@ -50,7 +50,7 @@ impl Quotient {
         &mut self,
         wanted: impl IntoIterator<Item = FormId>,
         forms: &Forms,
-        budget: &mut Budget,
+        budget: &mut StepBudget,
     ) -> Fallible<()> {
         let (mut pending, mut missing) = (wanted.into_iter().collect_vec(), HashSet::new());
         while let Some(form) = pending.pop() {
@@ -64,7 +64,7 @@ impl Quotient {
         forms.simplest_first(missing.into_iter()).into_iter().try_for_each(|form| self.add(form, forms, budget))
     }
 
-    fn add(&mut self, form: FormId, forms: &Forms, budget: &mut Budget) -> Fallible<()> {
+    fn add(&mut self, form: FormId, forms: &Forms, budget: &mut StepBudget) -> Fallible<()> {
         budget.spend(4 * forms.options(form).len())?;
         let options = self.generators.options(form, &self.monoid, forms);
         let mut candidate = self.unfinished.take().filter(|(own, _)| *own == form).map(|(_, candidate)| candidate);
@@ -89,7 +89,7 @@ impl Quotient {
     }
 
     /// Gives the next generator an element that is there, if one is right for it in every sum.
-    fn fit(&mut self, options: Vec<Element>, forms: &Forms, budget: &mut Budget) -> Fallible<bool> {
+    fn fit(&mut self, options: Vec<Element>, forms: &Forms, budget: &mut StepBudget) -> Fallible<bool> {
         if let Some(&image) = self.by_options.get(&options) {
             self.monoid.push_generator(image);
             return Ok(true);
@@ -109,7 +109,7 @@ impl Quotient {
         &self,
         options: &[Element],
         forms: &Forms,
-        budget: &mut Budget,
+        budget: &mut StepBudget,
     ) -> Fallible<Option<Element>> {
         let (monoid, generators) = (&self.monoid, &self.generators);
         let of_letter = |&letter: &usize| generators.options(generators.forms[letter], monoid, forms);
@@ -129,7 +129,7 @@ impl Quotient {
         Ok(images.first().copied())
     }
 
-    fn verify_last(&mut self, options: &[Element], forms: &Forms, budget: &mut Budget) -> Fallible<bool> {
+    fn verify_last(&mut self, options: &[Element], forms: &Forms, budget: &mut StepBudget) -> Fallible<bool> {
         let (monoid, last) = (&self.monoid, self.generators.forms.len());
         if least_idle_move(monoid, self.marking, (last, options), budget)?.is_some() {
             return Ok(false);

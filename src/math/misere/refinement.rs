@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::monoid::{Element, Monoid, Word};
 use super::trackers::Tracker;
 use super::transitions::{Transitions, least_idle_move};
-use super::{Budget, FormId, Forms, Marking, Sum};
+use super::{FormId, Forms, Marking, StepBudget, Sum};
 use crate::base::Fallible;
 
 /// Forms in an order in which options come first.
@@ -52,7 +52,7 @@ impl Refinement<'_> {
         &self,
         without_last: &Monoid,
         candidate: &mut Option<Monoid>,
-        budget: &mut Budget,
+        budget: &mut StepBudget,
     ) -> Fallible<(Monoid, Transitions)> {
         let candidate = match candidate {
             Some(candidate) => candidate,
@@ -75,14 +75,14 @@ impl Refinement<'_> {
         self.generators.options(self.generators.forms[generator], monoid, self.forms)
     }
 
-    fn marked_and_reduced(&self, mut monoid: Monoid, budget: &mut Budget) -> Fallible<Monoid> {
+    fn marked_and_reduced(&self, mut monoid: Monoid, budget: &mut StepBudget) -> Fallible<Monoid> {
         let options = monoid.letters().iter().map(|&generator| self.options(&monoid, generator)).collect_vec();
         monoid.set_marks(self.marking, &options, budget)?;
         monoid.reduced(budget)
     }
 
     /// Gives the transitions of a candidate that is right, and else the least sum on which it is wrong.
-    fn check(&self, candidate: &Monoid, budget: &mut Budget) -> Fallible<Result<Transitions, Word>> {
+    fn check(&self, candidate: &Monoid, budget: &mut StepBudget) -> Fallible<Result<Transitions, Word>> {
         let (mut all_options, mut least): (_, Option<Word>) = (Vec::new(), None);
         for (generator, &form) in self.generators.forms.iter().enumerate() {
             budget.spend(4 * self.forms.options(form).len())?;
@@ -107,7 +107,7 @@ impl Refinement<'_> {
 
     /// Counts as few of the failing sum's generators as will make it the least of its element. It is then marked by its
     /// options, which are right.
-    fn mended(&self, candidate: &Monoid, failure: &Word, budget: &mut Budget) -> Fallible<Monoid> {
+    fn mended(&self, candidate: &Monoid, failure: &Word, budget: &mut StepBudget) -> Fallible<Monoid> {
         let counts = failure.iter().map(|&(generator, _)| Tracker::count(candidate, failure, generator));
         for counts in counts.powerset().skip(1) {
             let expanded = candidate.expanded(&counts, budget)?;

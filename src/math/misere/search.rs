@@ -4,7 +4,7 @@ use hashbrown::DefaultHashBuilder;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::{Budget, FormId, Forms, Quotient, Sum, SumId};
+use super::{FormId, Forms, Quotient, StepBudget, Sum, SumId};
 use crate::base::{Fallible, overflow, write_natural};
 use crate::math::solve::Store;
 use crate::math::solve::measures::{Exponents, exponents};
@@ -20,7 +20,7 @@ type Label = u64;
 type Move = (FormId, SumId);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Goal {
+enum Sought {
     Outcome,
     Value,
     Genus,
@@ -29,32 +29,38 @@ enum Goal {
 /// All that has been found out about sums of one set of forms.
 #[derive(Default)]
 pub struct SumSearch {
-    /// These are indexed by `Goal`.
+    /// These are indexed by `Sought`.
     labels: [Store; 3],
     exponents: IndexSet<Exponents, DefaultHashBuilder>,
 }
 
 impl SumSearch {
     /// Stops at the first winning move, and at each sum that the quotient covers.
-    pub fn is_lost(&mut self, sum: &Sum, forms: &Forms, quotient: &Quotient, budget: &mut Budget) -> Fallible<bool> {
-        Ok(Walk::new(self, Goal::Outcome, forms, Some(quotient)).label(sum, budget)? == LOST)
+    pub fn is_lost(
+        &mut self,
+        sum: &Sum,
+        forms: &Forms,
+        quotient: &Quotient,
+        budget: &mut StepBudget,
+    ) -> Fallible<bool> {
+        Ok(SumWalk::new(self, Sought::Outcome, forms, Some(quotient)).label(sum, budget)? == LOST)
     }
 
     /// The quotient must be one of values.
-    pub fn value(&mut self, sum: &Sum, forms: &Forms, quotient: &Quotient, budget: &mut Budget) -> Fallible<u64> {
-        Walk::new(self, Goal::Value, forms, Some(quotient)).label(sum, budget)
+    pub fn value(&mut self, sum: &Sum, forms: &Forms, quotient: &Quotient, budget: &mut StepBudget) -> Fallible<u64> {
+        SumWalk::new(self, Sought::Value, forms, Some(quotient)).label(sum, budget)
     }
 
-    pub fn exponents(&mut self, sum: &Sum, forms: &Forms, budget: &mut Budget) -> Fallible<Exponents> {
-        let label = Walk::new(self, Goal::Genus, forms, None).label(sum, budget)?;
+    pub fn exponents(&mut self, sum: &Sum, forms: &Forms, budget: &mut StepBudget) -> Fallible<Exponents> {
+        let label = SumWalk::new(self, Sought::Genus, forms, None).label(sum, budget)?;
         Ok(self.exponents[label as usize].clone())
     }
 }
 
 /// One question, depth first.
-struct Walk<'a> {
+struct SumWalk<'a> {
     search: &'a mut SumSearch,
-    goal: Goal,
+    sought: Sought,
     forms: &'a Forms,
     quotient: Option<&'a Quotient>,
     path: Vec<Open>,
@@ -99,20 +105,20 @@ fn order_for_winning(moves: &mut [Move], sum: &Sum, forms: &Forms) {
     });
 }
 
-impl<'a> Walk<'a> {
-    fn new(search: &'a mut SumSearch, goal: Goal, forms: &'a Forms, quotient: Option<&'a Quotient>) -> Self {
+impl<'a> SumWalk<'a> {
+    fn new(search: &'a mut SumSearch, sought: Sought, forms: &'a Forms, quotient: Option<&'a Quotient>) -> Self {
         let (path, untried, seen, after, key) = Default::default();
-        Self { search, goal, forms, quotient, path, untried, seen, after, key }
+        Self { search, sought, forms, quotient, path, untried, seen, after, key }
     }
 
-    fn label(mut self, sum: &Sum, budget: &mut Budget) -> Fallible<Label> {
+    fn label(mut self, sum: &Sum, budget: &mut StepBudget) -> Fallible<Label> {
         self.after = sum.clone();
         let mut found = self.recall();
         loop {
             match (found, self.path.last_mut()) {
                 (None, _) => self.open(budget)?,
                 (Some(label), None) => return Ok(label),
-                (Some(label), Some(open)) if self.goal == Goal::Outcome => open.has_winning_move = label == LOST,
+                (Some(label), Some(open)) if self.sought == Sought::Outcome => open.has_winning_move = label == LOST,
                 (Some(label), _) => budget.limits.push(&mut self.seen, label)?,
             }
             let open = self.path.last().expect("a sum is open");
@@ -144,18 +150,18 @@ impl<'a> Walk<'a> {
             return Some(quotient.monoid().mark(element).into());
         }
         write_key(&self.after, &mut self.key);
-        self.search.labels[self.goal as usize].word(&self.key)
+        self.search.labels[self.sought as usize].word(&self.key)
     }
 
     /// Puts `after` on the path.
-    fn open(&mut self, budget: &mut Budget) -> Fallible<()> {
+    fn open(&mut self, budget: &mut StepBudget) -> Fallible<()> {
         let (forms, first) = (self.forms, self.untried.len());
         for &(form, _) in self.after.terms() {
             budget.spend(forms.options(form).len())?;
             budget.limits.grow(&mut self.untried, forms.options(form).len())?;
             self.untried.extend(forms.options(form).iter().map(|&option| (form, option)));
         }
-        if self.goal == Goal::Outcome {
+        if self.sought == Sought::Outcome {
             order_for_winning(&mut self.untried[first..], &self.after, forms);
         }
         let open = Open { sum: self.after.clone(), untried: first, seen: self.seen.len(), has_winning_move: false };
@@ -163,25 +169,27 @@ impl<'a> Walk<'a> {
     }
 
     /// Takes the innermost sum off the path, and records its label.
-    fn close(&mut self, budget: &mut Budget) -> Fallible<Label> {
+    fn close(&mut self, budget: &mut StepBudget) -> Fallible<Label> {
         let open = self.path.pop().expect("a sum is open");
         let seen = &mut self.seen[open.seen..];
         seen.sort_unstable();
-        let label = match self.goal {
-            Goal::Genus => {
+        let label = match self.sought {
+            Sought::Genus => {
                 let known = &mut self.search.exponents;
                 let own = exponents(&seen.iter().dedup().map(|&label| &known[label as usize]).collect_vec());
                 budget.limits.grow(known, 1)?;
                 known.insert_full(own).0 as Label
             }
             _ if open.has_winning_move || open.sum.terms().is_empty() => WON,
-            Goal::Outcome => LOST,
-            Goal::Value => seen.iter().dedup().zip(0..).take_while(|&(&value, place)| value == place).count() as Label,
+            Sought::Outcome => LOST,
+            Sought::Value => {
+                seen.iter().dedup().zip(0..).take_while(|&(&value, place)| value == place).count() as Label
+            }
         };
         self.untried.truncate(open.untried);
         self.seen.truncate(open.seen);
         write_key(&open.sum, &mut self.key);
-        let labels = &mut self.search.labels[self.goal as usize];
+        let labels = &mut self.search.labels[self.sought as usize];
         labels.make_room(&budget.limits)?;
         labels.set_word(&self.key, label);
         Ok(label)

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fastrand::Rng;
 use itertools::Itertools;
 
-use super::{Budget, Forms, Marking, Quotient, Sum, SumId, SumSearch};
+use super::{Forms, Marking, Quotient, StepBudget, Sum, SumId, SumSearch};
 use crate::base::Limits;
 
 /// The options of each game. An option is a sum of earlier games.
@@ -41,7 +41,7 @@ impl Games {
         *self.values.entry(sum).or_insert(value)
     }
 
-    fn merged(&self, forms: &mut Forms, budget: &mut Budget) -> Vec<SumId> {
+    fn merged(&self, forms: &mut Forms, budget: &mut StepBudget) -> Vec<SumId> {
         let mut merged = Vec::new();
         for options in &self.options {
             let mut number =
@@ -63,14 +63,14 @@ fn merged_search_and_quotients_equal_naive_search() {
     let (mut random, limits, mut orders, mut merges) = (Rng::with_seed(181), Limits::default(), BTreeSet::new(), 0);
     for _ in 0..150 {
         let (mut games, mut forms) = (Games::random(&mut random, GAMES), Forms::default());
-        let budget = &mut Budget::unlimited(&limits);
+        let budget = &mut StepBudget::unlimited(&limits);
         let merged = games.merged(&mut forms, budget);
         merges += GAMES - 1 - forms.len();
         // A small budget leaves some quotients unfinished, and what they cover must be right all the same.
         let [outcomes, values] = [Marking::Outcomes, Marking::Values].map(|marking| {
             let mut quotient = Quotient::new(marking);
             for steps in [random.u64(..3000), 300_000] {
-                let _ = quotient.cover(forms.after_first(0), &forms, &mut Budget::of_steps(steps, &limits));
+                let _ = quotient.cover(forms.after_first(0), &forms, &mut StepBudget::of_steps(steps, &limits));
             }
             quotient
         });
@@ -94,12 +94,12 @@ fn a_quotient_is_reduced_and_keeps_its_products_under_fewer_letters() {
     let (mut random, limits) = (Rng::with_seed(182), Limits::default());
     for _ in 0..60 {
         let (games, mut forms, mut quotient) = (Games::random(&mut random, 9), Forms::default(), Quotient::default());
-        games.merged(&mut forms, &mut Budget::unlimited(&limits));
-        let _ = quotient.cover(forms.after_first(0), &forms, &mut Budget::of_steps(300_000, &limits));
+        games.merged(&mut forms, &mut StepBudget::unlimited(&limits));
+        let _ = quotient.cover(forms.after_first(0), &forms, &mut StepBudget::of_steps(300_000, &limits));
         let monoid = quotient.monoid();
         let outcomes_beside = |a| monoid.elements().map(|b| monoid.is_lost(monoid.times(a, b))).collect_vec();
         assert!(monoid.elements().map(outcomes_beside).all_unique());
-        let (short, numbers) = monoid.with_fewest_letters(&mut Budget::unlimited(&limits)).unwrap();
+        let (short, numbers) = monoid.with_fewest_letters(&mut StepBudget::unlimited(&limits)).unwrap();
         let renumbered = |element| numbers[element as usize];
         for (a, b) in monoid.elements().cartesian_product(monoid.elements()) {
             assert_eq!(short.times(renumbered(a), renumbered(b)), renumbered(monoid.times(a, b)));

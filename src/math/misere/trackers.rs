@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Budget;
+use super::StepBudget;
 use super::monoid::{Element, Monoid, Word};
 use crate::base::{Fallible, Problem};
 
@@ -68,7 +68,7 @@ impl Tracker {
 
 impl Monoid {
     /// The part of the product with the trackers that the generators reach. It is still to be marked.
-    pub(super) fn expanded(&self, trackers: &[Tracker], budget: &mut Budget) -> Fallible<Self> {
+    pub(super) fn expanded(&self, trackers: &[Tracker], budget: &mut StepBudget) -> Fallible<Self> {
         // A member is an element plus a base: the order times a number whose digits are the states of the trackers.
         let members = trackers.iter().fold(self.order(), |members, tracker| members.saturating_mul(tracker.states()));
         budget.spend(members)?;

@@ -8,14 +8,14 @@
 use itertools::Itertools;
 
 use super::monoid::{Element, Monoid, Word};
-use super::{Budget, Marking};
+use super::{Marking, StepBudget};
 use crate::base::Fallible;
 
 /// The transitions of the sums of the generators so far, in the order of their least sums.
 pub(super) struct Transitions {
     marking: Marking,
     /// The first is that of the empty sum.
-    sums: Vec<Transition>,
+    sums: Vec<SumTransition>,
     /// The option sets of all transitions, end to end.
     options: Vec<Element>,
     /// The sets that each element has had, as places in `options`. The empty sum has no part in this.
@@ -26,7 +26,7 @@ pub(super) struct Transitions {
     generators: usize,
 }
 
-struct Transition {
+struct SumTransition {
     element: Element,
     set: OptionSet,
     /// The sum is that of an earlier transition, plus this generator.
@@ -55,7 +55,7 @@ pub(super) fn least_idle_move(
     monoid: &Monoid,
     marking: Marking,
     (generator, options): (usize, &[Element]),
-    budget: &mut Budget,
+    budget: &mut StepBudget,
 ) -> Fallible<Option<Word>> {
     budget.spend(monoid.order())?;
     for (rest, sum) in monoid.elements().zip(monoid.multiples(monoid.images()[generator])) {
@@ -72,7 +72,7 @@ pub(super) fn least_idle_move(
 
 impl Transitions {
     pub fn new(monoid: &Monoid, marking: Marking) -> Self {
-        let empty = Transition { element: Monoid::IDENTITY, set: OptionSet::default(), rest: 0, generator: 0 };
+        let empty = SumTransition { element: Monoid::IDENTITY, set: OptionSet::default(), rest: 0, generator: 0 };
         let (sets, stamps) = (vec![Vec::new(); monoid.order()], vec![0; monoid.order()]);
         Self { marking, sums: vec![empty], options: Vec::new(), sets, stamps, stamp: 0, generators: 0 }
     }
@@ -88,7 +88,7 @@ impl Transitions {
         monoid: &Monoid,
         options: &[Element],
         most_copies: u64,
-        budget: &mut Budget,
+        budget: &mut StepBudget,
     ) -> Fallible<Option<Word>> {
         let generator = self.generators;
         self.generators += 1;
@@ -98,7 +98,7 @@ impl Transitions {
         let mut round = 0..self.sums.len();
         for _ in 0..most_copies {
             for rest in round.clone() {
-                let Transition { element, set, .. } = self.sums[rest];
+                let SumTransition { element, set, .. } = self.sums[rest];
                 budget.limits.grow(&mut self.options, set.len as usize + options.len())?;
                 let set = self.joined(set, &multiples, moves.of(element, budget)?);
                 let element = multiples[element as usize];
@@ -110,7 +110,7 @@ impl Transitions {
                     }
                     self.sets[element as usize].push(set);
                     let (rest, generator) = (rest as u32, generator as u32);
-                    budget.limits.push(&mut self.sums, Transition { element, set, rest, generator })?;
+                    budget.limits.push(&mut self.sums, SumTransition { element, set, rest, generator })?;
                     continue;
                 }
                 self.options.truncate(set.start);
@@ -172,7 +172,7 @@ struct MovesBeside<'a> {
 
 impl MovesBeside<'_> {
     #[inline]
-    fn of(&mut self, element: Element, budget: &mut Budget) -> Fallible<&[Element]> {
+    fn of(&mut self, element: Element, budget: &mut StepBudget) -> Fallible<&[Element]> {
         let start = &mut self.starts[element as usize];
         if *start == usize::MAX {
             budget.spend(2 * self.options.len())?;

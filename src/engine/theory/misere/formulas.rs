@@ -4,7 +4,7 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::growth::{Growth, Wanted, family_of, take_and_break};
+use super::growth::{QuotientGrowth, Wanted, family_of, take_and_break};
 use super::{describe, element_of, with_cache};
 use crate::base::{Fallible, IntOp};
 use crate::compile::analysis::{MisereSummand, Summed};
@@ -24,7 +24,7 @@ const STEPS_PER_STONE: u64 = 2000;
 type Elements = IndexSet<Element, hashbrown::DefaultHashBuilder>;
 
 /// One of a few elements, and a term for its place among them.
-struct Choice {
+struct ElementChoice {
     elements: Vec<Element>,
     place: Term,
 }
@@ -47,7 +47,7 @@ fn periodic(values: &[i64], start: usize, length: usize, at: &Term) -> Term {
     formula.at(std::slice::from_ref(at)).folded()
 }
 
-impl Choice {
+impl ElementChoice {
     fn only(element: Element) -> Self {
         Self { elements: vec![element], place: number(0) }
     }
@@ -63,7 +63,7 @@ impl Choice {
         self.place.times(others as i64).op(IntOp::Add, other_place)
     }
 
-    fn times(&self, other: &Choice, monoid: &Monoid) -> Self {
+    fn times(&self, other: &ElementChoice, monoid: &Monoid) -> Self {
         let products = self.elements.iter().cartesian_product(&other.elements).map(|(&a, &b)| monoid.times(a, b));
         Self::among(products, |places| lookup(&places, &self.pair_index(other.elements.len(), &other.place)))
     }
@@ -88,7 +88,7 @@ impl Choice {
     }
 }
 
-impl Growth<'_> {
+impl QuotientGrowth<'_> {
     /// The elements of a game's heaps up to the end of their first period.
     fn heap_elements(&self, family: FamilyId) -> Option<(Vec<Element>, Period)> {
         let row = self.kept.row(family)?;
@@ -110,7 +110,7 @@ fn read_quotient<T>(
     engine: &mut Engine,
     wanted: &Wanted,
     of: LawOf,
-    read: &dyn Fn(&Growth) -> Option<T>,
+    read: &dyn Fn(&QuotientGrowth) -> Option<T>,
 ) -> Fallible<(T, QuotientUsed)> {
     let marking = if of == LawOf::Values { Marking::Values } else { Marking::Outcomes };
     // A quotient of values is the finer one, so it is not worth trying where the other fails.
@@ -120,7 +120,7 @@ fn read_quotient<T>(
     let (topic, steps) = (wanted.topic(engine, marking), STEPS_PER_STONE * engine.settings().huge as u64);
     with_cache(engine, |engine, cache| {
         let mut kept = cache.take(topic);
-        let mut growth = Growth { engine, games: &mut cache.merged, kept: &mut kept };
+        let mut growth = QuotientGrowth { engine, games: &mut cache.merged, kept: &mut kept };
         let found = growth.cover_alone(wanted, steps).map(|()| read(&growth).expect("what is wanted is covered"));
         let used = describe(engine, &kept);
         cache.keep(kept);
@@ -141,15 +141,18 @@ pub fn sum_as_term(engine: &mut Engine, summands: &[MisereSummand], of: LawOf) -
     let wanted = Wanted { sums: packed_exactly(engine, &positions)?, all_heaps };
     read_quotient(engine, &wanted, of, &|growth| {
         let (monoid, mut sums, mut families) = (growth.kept.quotient.monoid(), 0.., families.iter());
-        let mut product = Choice::only(Monoid::IDENTITY);
+        let mut product = ElementChoice::only(Monoid::IDENTITY);
         for MisereSummand { summed, copies } in summands {
             let own = match summed {
-                Summed::Known(_) => {
-                    Choice::only(element_of(growth.engine, growth.games, growth.kept, wanted.sums.parts(sums.next()?))?)
-                }
+                Summed::Known(_) => ElementChoice::only(element_of(
+                    growth.engine,
+                    growth.games,
+                    growth.kept,
+                    wanted.sums.parts(sums.next()?),
+                )?),
                 Summed::Heap { size, .. } => {
                     let (elements, Period { start, length, .. }) = growth.heap_elements(*families.next()?)?;
-                    Choice::among(elements.into_iter(), |places| periodic(&places, start, length, size))
+                    ElementChoice::among(elements.into_iter(), |places| periodic(&places, start, length, size))
                 }
             };
             product = product.times(&own.power(copies, monoid), monoid);

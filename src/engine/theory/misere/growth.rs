@@ -20,7 +20,7 @@ use crate::language::value::{Position, brief};
 use crate::math::laws::automata::Prover;
 use crate::math::laws::periodicity::TakeAndBreak;
 use crate::math::laws::term::{TheoryId, all};
-use crate::math::misere::{Budget, Marking, SumId};
+use crate::math::misere::{Marking, StepBudget, SumId};
 use crate::math::solve::Options;
 
 /// A shorter heap is taken like any other part, without reading its rules.
@@ -78,17 +78,17 @@ pub fn take_and_break(engine: &mut Engine, id: TheoryId) -> Fallible<Rc<TakeAndB
     })
 }
 
-pub struct Growth<'a> {
+pub struct QuotientGrowth<'a> {
     pub engine: &'a mut Engine,
     pub games: &'a mut MergedGames,
     pub kept: &'a mut KeptQuotient,
 }
 
-impl Growth<'_> {
+impl QuotientGrowth<'_> {
     /// Covers what is wanted where no search could take its place. All failures on one topic share the `steps`.
     pub fn cover_alone(&mut self, wanted: &Wanted, steps: u64) -> Fallible<()> {
         let allowed = steps.saturating_sub(self.kept.account.spent_alone).max(LEAST_STEPS);
-        let mut budget = Budget::of_steps(allowed, &self.engine.limits);
+        let mut budget = StepBudget::of_steps(allowed, &self.engine.limits);
         self.cover(wanted, &mut budget).map_err(|problem| {
             self.kept.account.spent_alone += budget.spent().min(allowed);
             if problem.fault == Some(Fault::OverBudget) { self.shortfall() } else { problem }
@@ -106,7 +106,7 @@ impl Growth<'_> {
         })
     }
 
-    pub fn cover(&mut self, wanted: &Wanted, budget: &mut Budget) -> Fallible<()> {
+    pub fn cover(&mut self, wanted: &Wanted, budget: &mut StepBudget) -> Fallible<()> {
         let mut heaps = wanted.all_heaps.iter().map(|&theory| (theory, usize::MAX)).collect_vec();
         for key in wanted.sums.keys() {
             match self.long_heap(key)? {
@@ -127,7 +127,7 @@ impl Growth<'_> {
         }
     }
 
-    fn cover_sum(&mut self, sum: SumId, budget: &mut Budget) -> Fallible<()> {
+    fn cover_sum(&mut self, sum: SumId, budget: &mut StepBudget) -> Fallible<()> {
         let sum = self.games.forms.sum(sum);
         self.kept.quotient.cover(sum.terms().iter().map(|&(form, _)| form), &self.games.forms, budget)
     }
@@ -139,7 +139,7 @@ impl Growth<'_> {
     }
 
     /// Lengthens the game's row up to this heap, or until it has a period.
-    fn cover_heap(&mut self, theory: TheoryId, heap: usize, budget: &mut Budget) -> Fallible<()> {
+    fn cover_heap(&mut self, theory: TheoryId, heap: usize, budget: &mut StepBudget) -> Fallible<()> {
         let (rules, family) = (take_and_break(self.engine, theory)?, family_of(self.engine, theory));
         let place = self.kept.rows.iter().position(|row| row.family == family).unwrap_or_else(|| {
             self.kept.rows.push(HeapRow { family, theory, heaps: Vec::new(), period: None });
@@ -164,7 +164,7 @@ impl Growth<'_> {
         }
     }
 
-    fn merged_heap(&mut self, theory: TheoryId, heap: usize, budget: &mut Budget) -> Fallible<SumId> {
+    fn merged_heap(&mut self, theory: TheoryId, heap: usize, budget: &mut StepBudget) -> Fallible<SumId> {
         let (part, mut key) = (self.engine.memo.laws()[theory].ruleset().part_at([heap as i64]), Vec::new());
         self.engine.memo.pack(part.game.id, &part.borrowed(), &mut key);
         merge_part(self.engine, self.games, &key, budget, &mut |_, _| Ok(()))

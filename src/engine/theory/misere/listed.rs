@@ -9,11 +9,11 @@ use crate::engine::runtime::merging::merge_part;
 use crate::engine::runtime::options::packed_exactly;
 use crate::engine::state::Engine;
 use crate::language::value::{MisereQuotient, Part, Position, Run, brief};
-use crate::math::misere::{Budget, Element, Quotient, SumId};
+use crate::math::misere::{Element, Quotient, StepBudget, SumId};
 
 /// Takes one position after another, so that a stop leaves the quotient of those before it.
 #[derive(Default)]
-struct Builder {
+struct ListedQuotient {
     /// These are merged afresh, so that the forms are just those of the positions and their followers.
     games: MergedGames,
     quotient: Quotient,
@@ -24,8 +24,8 @@ struct Builder {
     order: usize,
 }
 
-impl Builder {
-    fn add_all(&mut self, engine: &mut Engine, positions: &[Position], budget: &mut Budget) -> Fallible<()> {
+impl ListedQuotient {
+    fn add_all(&mut self, engine: &mut Engine, positions: &[Position], budget: &mut StepBudget) -> Fallible<()> {
         let added = positions.iter().try_for_each(|position| {
             self.add(engine, position, budget).map(|()| {
                 engine.limits.set_activity(Some(self.reach(positions)));
@@ -35,7 +35,7 @@ impl Builder {
         added
     }
 
-    fn add(&mut self, engine: &mut Engine, position: &Position, budget: &mut Budget) -> Fallible<()> {
+    fn add(&mut self, engine: &mut Engine, position: &Position, budget: &mut StepBudget) -> Fallible<()> {
         position.refuse_win_under_misere()?;
         let limits = engine.limits.clone();
         for key in packed_exactly(engine, std::slice::from_ref(position))?.keys() {
@@ -80,7 +80,8 @@ impl Builder {
     }
 
     fn finish(self, engine: &mut Engine, positions: &[Position]) -> Fallible<MisereQuotient> {
-        let (monoid, numbers) = self.quotient.monoid().with_fewest_letters(&mut Budget::unlimited(&engine.limits))?;
+        let (monoid, numbers) =
+            self.quotient.monoid().with_fewest_letters(&mut StepBudget::unlimited(&engine.limits))?;
         let mut followers = HashMap::new();
         engine.limits.grow(&mut followers, self.followers.len())?;
         for (key, sum) in &self.followers {
@@ -99,7 +100,7 @@ impl Builder {
 
 /// The quotient of all sums of these positions and their followers. Only a limit stops it.
 pub fn quotient_of(engine: &mut Engine, positions: &[Position]) -> Fallible<MisereQuotient> {
-    let (mut builder, mut budget) = (Builder::default(), Budget::unlimited(&engine.limits));
+    let (mut builder, mut budget) = (ListedQuotient::default(), StepBudget::unlimited(&engine.limits));
     builder.add_all(engine, positions, &mut budget).map_err(|problem| builder.stopped(problem, positions))?;
     builder.finish(engine, positions)
 }
@@ -110,7 +111,7 @@ pub fn quotient_within_reach(
     positions: &[Position],
     steps: u64,
 ) -> Fallible<Option<MisereQuotient>> {
-    let (mut builder, mut budget) = (Builder::default(), Budget::of_steps(steps, &engine.limits));
+    let (mut builder, mut budget) = (ListedQuotient::default(), StepBudget::of_steps(steps, &engine.limits));
     if builder.add_all(engine, positions, &mut budget).is_ok() {
         return builder.finish(engine, positions).map(Some);
     }

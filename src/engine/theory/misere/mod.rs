@@ -8,7 +8,7 @@ mod listed;
 use itertools::Itertools;
 
 pub use formulas::{law_by_quotient, sum_as_term};
-pub use growth::{Growth, Wanted, heap_of, take_and_break};
+pub use growth::{QuotientGrowth, Wanted, heap_of, take_and_break};
 pub use listed::{element_in, quotient_of, quotient_within_reach};
 
 use crate::base::{Cause, Fallible};
@@ -66,19 +66,15 @@ pub fn describe(engine: &Engine, kept: &KeptQuotient) -> QuotientUsed {
     }
 }
 
-/// Tells the user that a quotient stands in for search, unless it is as it was the last time.
+/// Tells the user that a quotient stands in for search, unless that has been done since it last gained a period.
 pub fn announce(engine: &mut Engine, kept: &mut KeptQuotient) {
     let periods = kept.rows.iter().filter_map(|row| kept.period_of(row)).count();
-    if kept
-        .told
-        .as_ref()
-        .is_none_or(|told| (told.order, told.periods.len()) != (kept.quotient.monoid().order(), periods))
-    {
+    if kept.told.as_ref().is_none_or(|told| told.periods.len() < periods) {
         let used = describe(engine, kept);
         for &family in &kept.topic.families {
             engine.counters.note(engine.memo[family].game_id(), Technique::MisereQuotient);
         }
-        engine.notes.add_quotient(used.clone(), kept.told.as_ref());
+        engine.notes.add_quotient(used.clone());
         kept.told = Some(used);
     }
 }
