@@ -220,13 +220,16 @@ impl Match<'_> {
             let own = tokens(&text);
             own == typed || own[1..] == typed[..] || own[..1] == typed[..]
         };
-        let (mut found, amount) = (Vec::new(), typed.last().and_then(|last| last.parse().ok()));
+        let (mut found, numbers) =
+            (Vec::new(), typed.iter().filter_map(|token| token.parse().ok()).collect::<Vec<i64>>());
         for run in (0..self.position.runs().len())
             .filter(|&run| part.is_none_or(|part| words::part_numbers(&self.position, run).contains(&part)))
         {
             let is_nim = self.position.runs()[run].part.game.id == crate::language::builtins::games::NIM;
-            let amount = amount.or((is_nim && typed != ["take"]).then_some(0));
-            found.extend(self.player.find_moves(&self.position, run, amount, &fits, MAX_LISTED)?);
+            if is_nim && numbers.is_empty() && typed != ["take"] {
+                continue;
+            }
+            found.extend(self.player.find_moves(&self.position, run, &numbers, &fits, MAX_LISTED)?);
         }
         match found.iter().map(|played| &played.after).all_equal_value() {
             Ok(after) => return Ok(Some(after.clone())),

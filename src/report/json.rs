@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::quotients::describe_use;
 use crate::base::{Cause, Place, Problem, Sources};
 use crate::engine::results::*;
 use crate::language::value::{MisereQuotient, Value};
@@ -149,7 +148,7 @@ fn of_solution(solution: &Solution) -> serde_json::Value {
         "winning_moves": solution.winning_moves.iter().map(winning).collect::<Vec<_>>(),
         "unlisted_winning_moves": solution.more_moves,
         "some_moves_only": solution.some_moves_only,
-        "laws": texts(&solution.laws).into_iter().chain(solution.quotients.iter().map(describe_use)).collect::<Vec<_>>(),
+        "laws": ([texts(&solution.laws), texts(&solution.quotients)].concat()),
     })
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::Style;
-use super::quotients::{describe_use, write_finding};
+use super::quotients::write_finding;
 use crate::base::Place;
 use crate::engine::results::{
     Evidence, Finding, LawOf, LawUsed, PatternReport, Proof, ProofMethod, ProofStep, SearchedCases,
@@ -141,7 +141,7 @@ impl Display for ProofStep {
             ProofStep::PlayEnds => f.write_str("play ends, and no move goes below 0 or out of the cases"),
             ProofStep::By(method) => write!(f, "by {method}"),
             ProofStep::Law(used) => write!(f, "{} is {}", used.game, describe_law(used)),
-            ProofStep::Quotient(used) => write!(f, "the sums are {}", describe_use(used)),
+            ProofStep::Quotient(used) => write!(f, "it rests on {used}"),
             ProofStep::NoCounterExample { most_states, numeration } => {
                 write!(f, "{} accept no counter-example of any size", automata(*most_states, *numeration))
             }

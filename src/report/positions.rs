@@ -9,7 +9,6 @@ use itertools::Itertools;
 use super::Style;
 use super::laws::describe_law;
 use super::layout::{pad_left, write_columns};
-use super::quotients::describe_use;
 use crate::base::counted;
 use crate::engine::results::*;
 use crate::language::value::{Part, Position, Run, Value, brief};
@@ -69,7 +68,7 @@ pub(super) fn write_solution(solution: &Solution, style: Style, out: &mut dyn Wr
         Some(value) => writeln!(out, "  Grundy value {value}")?,
     }
     solution.laws.iter().try_for_each(|law| writeln!(out, "  {law}"))?;
-    solution.quotients.iter().try_for_each(|used| writeln!(out, "  It is {}.", describe_use(used)))?;
+    solution.quotients.iter().try_for_each(|used| writeln!(out, "  This rests on {used}."))?;
     write_winning_moves(solution, out)
 }
 
@@ -186,7 +185,7 @@ fn write_part(explained: &PartExplanation, style: Style, out: &mut dyn Write) ->
             return writeln!(out, "{name} has too many options to list. It is {}: {value}.", describe_law(used));
         }
         Reason::Quotient(used) => {
-            return writeln!(out, "{name} has too many options to list. It is {}: {value}.", describe_use(used));
+            return writeln!(out, "{name} has too many options to list. Its value is {value}, by {used}.");
         }
         Reason::Board(parts) => {
             writeln!(out, "{name} has the value {value}. A hole is room for a pebble.")?;

@@ -6,30 +6,27 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::Style;
-use crate::engine::results::{HeapPeriod, Marking, QuotientFinding, QuotientReach, QuotientUsed};
+use crate::engine::results::{HeapPeriod, QuotientFinding, QuotientReach, QuotientUsed};
 use crate::language::value::brief;
 
 /// A longer presentation would bury the law.
 const MAX_SHOWN_PRESENTATION: usize = 1000;
 const MAX_SHOWN_WORDS: usize = 120;
 
-/// This follows "by".
+/// This follows "by" or "rests on".
 impl Display for QuotientUsed {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         write!(f, "a verified {} for {}", self.marking.name(), self.games.iter().format(" and "))?;
         // Only a quotient with a period is complete. Any other has just what its questions have needed.
-        if !self.periods.is_empty() {
-            write!(f, ", of order {}", self.order)?;
+        if self.periods.is_empty() {
+            return Ok(());
         }
-        for HeapPeriod { game, period, .. } in &self.periods {
-            write!(f, ", where {game} has period {} from {}", period.length, period.start)?;
-        }
-        f.write_str(if self.periods.is_empty() { "" } else { " by the periodicity theorem" })
+        let periods = self.periods.iter().map(|HeapPeriod { game, period, .. }| {
+            let heap = if self.games.len() > 1 { format!("{game} has") } else { "the heaps have".to_owned() };
+            format!("{heap} period {} from {}", period.length, period.start)
+        });
+        write!(f, ", of order {}, where {} by the periodicity theorem", self.order, periods.format(" and "))
     }
-}
-
-pub(super) fn describe_use(used: &QuotientUsed) -> String {
-    format!("{} by {used}", if used.marking == Marking::Values { "valued" } else { "lost or won" })
 }
 
 fn shown(words: &[String]) -> String {

@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::layout;
-use super::quotients::describe_use;
 use crate::base::{clip, counted, show_bytes};
 use crate::engine::results::{Hindrance, Note, Quoted, Representation, Stats, Technique, Verified, WordForm};
 
@@ -15,7 +14,7 @@ impl Display for Note {
         match self {
             Note::Guess(guess) => f.write_str(guess),
             Note::LawUsed(law) => law.fmt(f),
-            Note::QuotientUsed(used) => write!(f, "sums are {}", describe_use(used)),
+            Note::QuotientUsed(used) => write!(f, "answers rest on {used}"),
             Note::BrokenReduce(reduces) => write!(
                 f,
                 "the `reduce` at {} gives another result than the moves, and was left out; `--verify` shows where it fails",

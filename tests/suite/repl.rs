@@ -47,6 +47,13 @@ fn the_machine_never_loses_a_won_position() {
     assert!(won > 15);
 }
 
+#[test]
+fn a_move_in_a_huge_heap_can_be_typed() {
+    let folder = folder_with(&[("g.game", b"position start = misere(Octal(\"0.77\", 10 ** 18))")]);
+    let run = gamelang_in(folder.path(), &["play", "g.game", "--timeout", "60"], "split 3 1\nsplit 2 1\nquit\n");
+    assert!(run.out.contains("no legal move") && run.out.contains("999999999999999997"), "{}{}", run.out, run.err);
+}
+
 #[cfg(unix)]
 mod terminal {
     use rexpect::session::{PtySession, spawn_command};

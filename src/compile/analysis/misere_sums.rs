@@ -6,7 +6,9 @@ use crate::language::builtins::Role;
 use crate::language::builtins::folds::Fold;
 use crate::language::check::program::{Expr, Kind};
 use crate::language::value::{Position, Value};
+use crate::math::laws::periodicity::Period;
 use crate::math::laws::term::{LawOf, Term, TheoryId, number};
+use crate::math::misere::Marking;
 
 #[derive(Clone, Debug)]
 pub struct MisereSummand {
@@ -24,6 +26,37 @@ pub enum Summed {
     },
 }
 
+/// A verified misère quotient that an answer rests on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct QuotientUsed {
+    /// The games that it was found for, each with its constant arguments.
+    pub games: Vec<String>,
+    pub marking: Marking,
+    pub order: usize,
+    pub periods: Vec<HeapPeriod>,
+}
+
+/// The proved period of the elements of a game's heaps.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HeapPeriod {
+    pub theory: TheoryId,
+    /// The game as a program would write it, with its constant arguments.
+    pub game: String,
+    pub period: Period,
+}
+
+impl QuotientUsed {
+    /// Whether it is for the same games, and has every period that the other has.
+    pub fn includes(&self, other: &QuotientUsed) -> bool {
+        (&self.games, self.marking) == (&other.games, other.marking)
+            && other.periods.iter().all(|heaps| self.period_of(heaps.theory).is_some())
+    }
+
+    pub fn period_of(&self, theory: TheoryId) -> Option<Period> {
+        self.periods.iter().find(|own| own.theory == theory).map(|own| own.period)
+    }
+}
+
 impl MisereSummand {
     pub fn once(summed: Summed) -> Self {
         Self { summed, copies: number(1) }
@@ -31,14 +64,22 @@ impl MisereSummand {
 }
 
 impl FormulaReader<'_> {
-    /// The value of a position that is written as `misere` of a sum, or of copies. Gives `None` for any other.
-    pub(super) fn misere_sum(&mut self, position: &Expr, needed: LawOf) -> Fallible<Option<Term>> {
-        if self.is_lenient() || !is_misere_sum(position) {
-            return Ok(None);
-        }
+    /// Only a claim may have such a sum. The formulas of rules are kept, and would hide what later proofs rest on.
+    pub(super) fn reads_as_misere_sum(&self, position: &Expr) -> bool {
+        self.quotients.is_some() && is_misere_sum(position)
+    }
+
+    pub(super) fn misere_sum(&mut self, position: &Expr, needed: LawOf) -> Fallible<Term> {
         let summands = self.summands(position)?;
-        self.has_misere_sum = true;
-        self.evaluator.misere_value(&summands, needed).map(Some).map_err(|problem| problem.at(position.span))
+        let (value, used) =
+            self.evaluator.misere_value(&summands, needed).map_err(|problem| problem.at(position.span))?;
+        self.quotients.iter_mut().filter(|all| !all.contains(&used)).for_each(|all| all.push(used.clone()));
+        Ok(value)
+    }
+
+    /// The quotients that the formulas so far rest on.
+    pub fn quotients(&self) -> Vec<QuotientUsed> {
+        self.quotients.clone().unwrap_or_default()
     }
 
     fn summands(&mut self, expr: &Expr) -> Fallible<Vec<MisereSummand>> {

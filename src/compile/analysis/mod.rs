@@ -32,7 +32,7 @@ use crate::language::value::Value;
 use crate::math::laws::numbering::FIRST_BOUND_VAR;
 use crate::math::laws::term::{Claim, LawOf, Term, TheoryId, Var, all, number};
 pub use draws::games_that_may_draw;
-pub use misere_sums::{MisereSummand, Summed};
+pub use misere_sums::{HeapPeriod, MisereSummand, QuotientUsed, Summed};
 use opaque::Opaque;
 pub use restricted_take::RestrictedTake;
 pub use ruleset::{MAX_LIST_MEMBERS, Ruleset};
@@ -48,7 +48,7 @@ pub trait Evaluator: Definitions {
     /// Gives a variable that no formula has used.
     fn fresh_var(&mut self) -> Var;
     /// The misère value of a sum, as far as a law that is `needed` would tell it.
-    fn misere_value(&mut self, summands: &[MisereSummand], needed: LawOf) -> Fallible<Term>;
+    fn misere_value(&mut self, summands: &[MisereSummand], needed: LawOf) -> Fallible<(Term, QuotientUsed)>;
 }
 
 #[derive(Clone, Debug)]
@@ -124,7 +124,8 @@ pub struct FormulaReader<'a> {
     /// Whether products of unknowns and any square root are read, since the caller will look at their form.
     reads_products: bool,
     pub hazards: Vec<Hazard>,
-    pub has_misere_sum: bool,
+    /// This is `None` unless a claim is being read.
+    quotients: Option<Vec<QuotientUsed>>,
     /// These constants took too long to work out, and are not tried again.
     slow_constants: Vec<Span>,
     steps: usize,
@@ -179,12 +180,13 @@ impl<'a> FormulaReader<'a> {
     pub fn new(evaluator: &'a mut dyn Evaluator, arguments: Vec<Symbolic>, slots: usize) -> Self {
         let mut locals: Vec<_> = arguments.into_iter().map(Some).collect();
         locals.resize(slots.max(locals.len()), None);
-        let (path, loops, opaque, reads_products, hazards, has_misere_sum, slow_constants, steps) = Default::default();
-        Self { evaluator, locals, path, loops, opaque, reads_products, hazards, has_misere_sum, slow_constants, steps }
+        let (path, loops, opaque, reads_products, hazards, quotients, slow_constants, steps) = Default::default();
+        Self { evaluator, locals, path, loops, opaque, reads_products, hazards, quotients, slow_constants, steps }
     }
 
     /// Lowers an expression of a command, and reads it by `read`.
     fn lowered<T>(&mut self, expr: &Expr, read: impl FnOnce(&mut Self, &Expr) -> Fallible<T>) -> Fallible<T> {
+        self.quotients.get_or_insert_default();
         let formula = lower_formula(expr, self.locals.len(), self.evaluator);
         self.scoped(None, |this| {
             this.locals.resize(formula.slots, None);

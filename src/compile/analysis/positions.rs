@@ -103,21 +103,22 @@ impl FormulaReader<'_> {
         {
             self.hazard(argument.below(&number(0)), "an argument can be below 0", place);
         }
-        let stand_in = ruleset.part_at(std::iter::repeat(0));
-        game.validate.map_or(Ok(()), |validate| validate(&stand_in.borrowed())).map_err(|problem| problem.at(place))?;
+        let sample = ruleset.part_at(std::iter::repeat(0));
+        game.validate.map_or(Ok(()), |validate| validate(&sample.borrowed())).map_err(|problem| problem.at(place))?;
         Ok(PartShape { theory: self.evaluator.theory_id(&ruleset), ruleset: ruleset.into(), unknowns })
     }
 
     /// The Grundy value. Only a part that stands alone can do with less than a law of its values.
     pub(super) fn value(&mut self, position: &Expr, needed: LawOf) -> Fallible<Term> {
-        if let Some(value) = self.misere_sum(position, needed)? {
-            return Ok(value);
-        }
         let value = |parts: Vec<PartShape>| {
             let needed = if parts.len() == 1 { needed } else { LawOf::Values };
             parts.iter().fold(number(0), |sum, part| sum.op(IntOp::Xor, &part.value(needed)))
         };
-        let cases = self.parts(position)?.into_iter().map(|(condition, parts)| (condition, value(parts))).rev();
+        let cases = match self.parts(position) {
+            Err(_) if self.reads_as_misere_sum(position) => return self.misere_sum(position, needed),
+            cases => cases?,
+        };
+        let cases = cases.into_iter().map(|(condition, parts)| (condition, value(parts))).rev();
         Ok(cases
             .reduce(|(_, rest), (condition, value)| (condition.clone(), choose(condition, value, rest)))
             .map_or(number(0), |(_, value)| value))

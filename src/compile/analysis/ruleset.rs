@@ -196,9 +196,9 @@ impl Ruleset {
         self.variables().map(|(_, is_bool)| if is_bool { 2 } else { side }).collect()
     }
 
-    /// Whether its values are kept in a dense table, and so are cheap to find.
+    /// Whether its values are sure to be kept in a dense table, and so are cheap to find.
     pub fn is_tabled(&self) -> bool {
-        !self.forms.iter().any(|form| matches!(form, ArgumentForm::Tuple(_) | ArgumentForm::List(_)))
+        !self.is_misere && !self.forms.iter().any(|form| matches!(form, ArgumentForm::Tuple(_) | ArgumentForm::List(_)))
     }
 
     /// The number of variables that are not bools.
@@ -208,7 +208,7 @@ impl Ruleset {
 
     /// Whether a position is a single int, in normal play.
     pub fn is_one_heap(&self) -> bool {
-        !self.is_misere && self.is_tabled() && self.heaps() == 1 && self.variables().count() == 1
+        self.is_tabled() && self.heaps() == 1 && self.variables().count() == 1
     }
 
     /// The same game with a variable for each constant int above `largest`, if it has one.

@@ -35,13 +35,8 @@ pub(super) fn prove(engine: &mut Engine, command: &Command, sink: &mut dyn Sink)
     let destination = checked_destination(engine, command, sink)?;
     let proof = super::prove::prove(engine, command)?;
     let (claim, assumes, obligations) = (proof.claim.clone(), proof.assumes.clone(), proof.obligations.clone());
-    let rests_on_a_quotient = proof.rests_on_a_quotient();
     sink.report(Report::Proof(proof))?;
     let Some((path, place)) = destination else { return Ok(()) };
-    if rests_on_a_quotient {
-        let problem = Problem::limit("the proof cannot be written: Walnut cannot check a misère quotient").at(place);
-        return Err(problem.help("leave out the `to`"));
-    }
     if obligations.is_empty() {
         let problem = Problem::mistake("this claim was only worked out, so there is no proof to write").at(place);
         return Err(problem.help("leave out the `to`, or make it a claim `for all n`"));

@@ -203,9 +203,9 @@ fn law_of_game(engine: &mut Engine, column: Column, subject: Subject) -> Fallibl
 
 /// The subject with the laws of its games put in is its own law.
 fn law_from_lemmas(engine: &mut Engine, column: Column, subject: Subject) -> Fallible<Option<(Guess, ProofMethod)>> {
-    let (Subject { term, domain, hazards, has_misere_sum }, limits) = (subject, engine.limits.clone());
+    let (Subject { term, domain, hazards, quotients }, limits) = (subject, engine.limits.clone());
     let (asked, mut prover) = (domain.and(&term.truth()), Prover::new(&limits));
-    if asked.games().is_empty() && !has_misere_sum {
+    if asked.games().is_empty() && quotients.is_empty() {
         return Ok(None);
     }
     rule_out(engine, &hazards, &all([]), &mut prover)?;

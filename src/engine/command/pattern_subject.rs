@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::base::{Fallible, Problem};
 use crate::compile::analysis::{FormulaReader, Hazard, Symbolic};
-use crate::engine::results::LawOf;
+use crate::engine::results::{LawOf, QuotientUsed};
 use crate::engine::state::Engine;
 use crate::language::builtins::Role;
 use crate::language::check::Scope;
@@ -32,8 +32,8 @@ pub(super) struct Subject {
     pub term: Term,
     pub domain: Claim,
     pub hazards: Vec<Hazard>,
-    /// The term has a misère sum in it, as the table of its quotient.
-    pub has_misere_sum: bool,
+    /// The term has their tables in it.
+    pub quotients: Vec<QuotientUsed>,
 }
 
 /// Where a law is to be proved.
@@ -101,5 +101,7 @@ pub(super) fn read_subject(engine: &mut Engine, column: Column, domain: Domain) 
         Type::Bool => reader.read_claim(subject)?.indicator(),
         _ => reader.read_term(subject)?,
     };
-    Ok(Subject { term, domain: all(claims), has_misere_sum: reader.has_misere_sum, hazards: reader.hazards })
+    let (quotients, hazards) = (reader.quotients(), reader.hazards);
+    quotients.iter().for_each(|used| engine.notes.add_quotient(used.clone()));
+    Ok(Subject { term, domain: all(claims), hazards, quotients })
 }

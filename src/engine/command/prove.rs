@@ -19,6 +19,7 @@ use crate::language::check::program::{Command, Kind};
 use crate::language::eval::Interpreter;
 use crate::language::value::Value;
 use crate::math::laws::automata::Prover;
+use crate::math::laws::induction::Obligation;
 use crate::math::laws::term::{Term, all};
 use crate::math::solve::search::without_unwinding;
 
@@ -94,6 +95,10 @@ pub(super) fn prove(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
 fn prove_trusting(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
     let first_cases = engine.settings().searched_cases;
     let searched = search_small_cases(engine, command, first_cases, SEARCH_TIME)?;
+    // The proof names the quotients that it rests on, and those of the small cases are no part of it.
+    if !command.variables.is_empty() {
+        engine.notes.withdraw_quotients();
+    }
     let claim = written_claim(engine, command);
     let proof = |steps, obligations| Ok(Proof { claim, steps, assumes: Vec::new(), obligations });
     if command.variables.is_empty() && searched.as_ref().is_some_and(|searched| searched.count > 0) {
@@ -101,12 +106,9 @@ fn prove_trusting(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
     }
     let searched_to = searched.as_ref().map(|searched| searched.largest_sum);
     let searched = searched.filter(|_| !command.variables.is_empty());
-    // The quotients that have only served the small cases are no part of the proof.
-    engine.notes.take_quotients();
     match read_and_decide(engine, command) {
         Ok(Decision::Proved { steps, obligations }) => {
-            let quotients = engine.notes.take_quotients().into_iter().map(ProofStep::Quotient);
-            proof(quotients.chain(steps).chain(searched.map(ProofStep::Searched)).collect(), obligations)
+            proof(steps.into_iter().chain(searched.map(ProofStep::Searched)).collect(), obligations)
         }
         Ok(Decision::Refuted(point)) => Err(confirm_refutation(engine, command, &point, searched_to)),
         Err(reason) if reason.cause == Cause::Limit && engine.limits.poll().is_ok() => {
@@ -182,12 +184,17 @@ fn read_and_decide(engine: &mut Engine, command: &Command) -> Fallible<Decision>
         conditions.push(reader.read_claim(clause.expr())?);
         reader.assume(conditions[conditions.len() - 1].clone());
     }
-    let (claim, domain, hazards) = (reader.read_claim(&command.subjects[0])?, all(conditions), reader.hazards);
-    let decision = decide(engine, &claim, &domain, &hazards, variables, &mut Prover::patient(&limits))?;
+    let (claim, domain) = (reader.read_claim(&command.subjects[0])?, all(conditions));
+    let (quotients, hazards) = (reader.quotients(), reader.hazards);
+    let mut decision = decide(engine, &claim, &domain, &hazards, variables, &mut Prover::patient(&limits))?;
     if !Prover::new(&limits).is_possible(&Lemmas::for_claim(engine, &domain)?.claim(&domain))? {
         return Err(
             Problem::mistake("this `prove` has no case: no naturals meet its `if`").help("loosen the condition")
         );
+    }
+    if let Decision::Proved { steps, obligations } = &mut decision {
+        obligations.extend(quotients.iter().map(|_| Obligation::of_a_quotient()));
+        steps.splice(..0, quotients.into_iter().map(ProofStep::Quotient));
     }
     Ok(decision)
 }

@@ -2,7 +2,6 @@
 
 use super::FamilyId;
 use crate::base::{Fallible, Limits};
-use crate::engine::results::QuotientUsed;
 use crate::math::laws::periodicity::Period;
 use crate::math::laws::term::TheoryId;
 use crate::math::misere::{Element, Forms, Marking, Quotient, SumId, SumSearch};
@@ -42,8 +41,8 @@ pub struct KeptQuotient {
     pub quotient: Quotient,
     pub rows: Vec<HeapRow>,
     pub account: Account,
-    /// What the user has last been told about it.
-    pub told: Option<QuotientUsed>,
+    /// How many periods it had when the user was last told of it.
+    pub told_periods: Option<usize>,
 }
 
 /// The heaps of a take-and-break game, from 0 up, that a quotient covers.
@@ -51,8 +50,14 @@ pub struct HeapRow {
     pub family: FamilyId,
     pub theory: TheoryId,
     pub heaps: Vec<SumId>,
-    /// A period holds for the quotient of the order beside it. A larger one may tell more heaps apart.
-    pub period: Option<(Period, usize)>,
+    pub proved: Option<ProvedPeriod>,
+}
+
+/// A period holds for the quotient of this order. A larger one may tell more heaps apart.
+#[derive(Clone, Copy)]
+pub struct ProvedPeriod {
+    pub period: Period,
+    pub order: usize,
 }
 
 /// The steps of work that a quotient has earned and spent.
@@ -88,8 +93,8 @@ impl MisereCache {
         match self.quotients.iter().rposition(|kept| kept.topic == topic) {
             Some(place) => self.quotients.remove(place),
             None => {
-                let (rows, account, told) = Default::default();
-                KeptQuotient { quotient: Quotient::new(topic.marking), topic, rows, account, told }
+                let (rows, account, told_periods) = Default::default();
+                KeptQuotient { quotient: Quotient::new(topic.marking), topic, rows, account, told_periods }
             }
         }
     }
@@ -109,7 +114,7 @@ impl KeptQuotient {
 
     /// The period of a row's elements, if that has been proved for the quotient as it is now.
     pub fn period_of(&self, row: &HeapRow) -> Option<Period> {
-        row.period.filter(|&(_, order)| order == self.quotient.monoid().order()).map(|(period, _)| period)
+        row.proved.filter(|proved| proved.order == self.quotient.monoid().order()).map(|proved| proved.period)
     }
 
     /// A heap of any size has an element once its row has a period.

@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub use family::{Arguments, Family, KernelSlot, KernelState};
 pub use graphs::{GraphCache, GraphMode, LabelledGraph};
 pub use laws::{CachedResult, LawCache, LawOnDomain, Shapes, Theory};
-pub use misere::{HeapRow, KeptQuotient, MergedGames, MisereCache, Topic};
+pub use misere::{HeapRow, KeptQuotient, MergedGames, MisereCache, ProvedPeriod, Topic};
 use smallvec::SmallVec;
 pub use solvers::{ChosenSolver, Solvers};
 pub use tuning::{HuntTurn, NEAR_CELLS};

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::Continue;
+use std::time::Duration;
 
 use itertools::Itertools;
 
@@ -19,6 +20,7 @@ use crate::engine::strategy::by_law::{is_huge_part, law_used_for};
 use crate::language::builtins::{Solver, games};
 use crate::language::value::{Position, Run, is_long};
 use crate::math::solve::measures::Genus;
+use crate::math::solve::search::without_unwinding;
 
 const MAX_LISTED_MOVES: usize = 1000;
 const MAX_LISTED_LONG_MOVES: usize = 20;
@@ -26,6 +28,7 @@ const MAX_LISTED_LONG_MOVES: usize = 20;
 const MAX_LISTED_HUGE_MOVES: u128 = 8;
 const MAX_LISTED_NIM_HEAP: i64 = 16;
 const MAX_TERMS: u64 = 8;
+const SHARE_FOR_THE_GENUS: f64 = 0.8;
 
 pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> {
     let whole = valuation_within_reach(engine, position)?;
@@ -66,7 +69,7 @@ pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> 
     let quotients = if position.is_misere() { quotients_used(engine, position)? } else { Vec::new() };
     // The result names the quotients that it rests on. Those of its options and its genus are only larger or finer.
     if position.is_misere() {
-        engine.notes.take_quotients();
+        engine.notes.withdraw_quotients();
     }
     let (convention, outcome) = (convention(engine, position), engine.outcome(position)?);
     Ok(Solution {
@@ -88,8 +91,11 @@ fn genus_within_reach(engine: &mut Engine, position: &Position) -> Haltable<Opti
     if outgrows_memory(engine, position)? {
         return Ok(None);
     }
-    let genus = find_genus(engine, position, effort_for_solve(engine, position));
-    Ok(if_within_reach(engine, genus)?.flatten())
+    // Under `--timeout`, the genus must leave time to tell the rest.
+    let (limits, effort) = (engine.limits.clone(), effort_for_solve(engine, position));
+    let patience = limits.time_left().map_or(Duration::MAX, |left| left.mul_f64(SHARE_FOR_THE_GENUS));
+    let genus = limits.attempt(patience, || without_unwinding(engine, |engine| find_genus(engine, position, effort)));
+    Ok(if_within_reach(engine, genus.map_err(Into::into))?.flatten().flatten())
 }
 
 pub fn explanation(engine: &mut Engine, position: &Position) -> Haltable<Explanation> {

@@ -17,7 +17,7 @@ use crate::language::value::{Part, brief};
 use crate::math::laws::automata::Prover;
 use crate::math::laws::induction::Law;
 use crate::math::laws::periodicity::Period;
-use crate::math::laws::term::{Term, all, number};
+use crate::math::laws::term::{Claim, Term, all, any, number};
 
 /// A loop is simply run if the least huge heap has this many stones for each of its steps.
 const STONES_PER_TRIED_STEP: i64 = 8;
@@ -85,6 +85,24 @@ fn move_by_recurrence(engine: &Engine, game: &RestrictedTake, heap: i64, target:
 
 /// All the moves of a part that has too many to list, if its rules can be read as formulas.
 pub(super) fn moves_by_formula(engine: &mut Engine, part: &Part) -> Fallible<Option<Arc<ChosenMoves>>> {
+    moves_such_that(engine, part, &|_| all([]))
+}
+
+/// The same for just the moves whose int variables are all among these numbers.
+pub(super) fn moves_with_numbers(
+    engine: &mut Engine,
+    part: &Part,
+    numbers: &[i64],
+) -> Fallible<Option<Arc<ChosenMoves>>> {
+    let is_named = |variable: Term| any(numbers.iter().map(|&named| variable.equals(&number(named))));
+    moves_such_that(engine, part, &|shape| all(shape.shown.iter().filter_map(|(_, value)| value.term()).map(is_named)))
+}
+
+fn moves_such_that(
+    engine: &mut Engine,
+    part: &Part,
+    condition: &dyn Fn(&MoveShape) -> Claim,
+) -> Fallible<Option<Arc<ChosenMoves>>> {
     let Some(at) = large_point(engine, part, false) else { return Ok(None) };
     let (theory, own, limits) = (at.theory, terms(&at.coordinates), engine.limits.clone());
     let Some(shapes) = unless_it_fails(engine, |engine| shapes_of(engine, theory))? else { return Ok(None) };
@@ -95,7 +113,7 @@ pub(super) fn moves_by_formula(engine: &mut Engine, part: &Part) -> Fallible<Opt
     unless_it_fails(engine, |engine| {
         let here = all(own.iter().zip(0..).map(|(value, var)| Term::Var(var).equals(value)));
         rule_out(engine, &shapes.hazards, &here, &mut Prover::new(&limits))?;
-        let branches = shapes.moves.iter().flat_map(|shape| Branch::of(shape, &shape.guard, &all([]), &own));
+        let branches = shapes.moves.iter().flat_map(|shape| Branch::of(shape, &shape.guard, &condition(shape), &own));
         choose_moves(engine, &branches.collect_vec(), None).map(Arc::new)
     })
 }

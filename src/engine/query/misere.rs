@@ -99,7 +99,7 @@ pub(super) fn exact_valuation(engine: &mut Engine, position: &Position) -> Halta
     valuation(engine, position, Effort::Full)
 }
 
-/// What a law says about a large position of one part. A heap that splits is left to its quotient, which is where its
+/// What a law says about a large position of one part, or `None` if no law serves. A heap that splits is left to its quotient, which is where its
 /// law would come from.
 fn by_law<T>(
     engine: &mut Engine,
@@ -110,7 +110,7 @@ fn by_law<T>(
     let Some(at) = position.only_part().and_then(|part| point_for_law(engine, part, true)) else { return Ok(None) };
     let normal = engine.memo.laws()[at.theory].ruleset().in_play(false);
     let normal = engine.memo.laws_mut().id_of(&normal);
-    if unless_it_fails(engine, |engine| take_and_break(engine, normal))?.is_some() {
+    if unless_it_fails(engine, |engine| take_and_break(engine, normal))?.is_some_and(|rules| rules.splits) {
         return Ok(None);
     }
     if is_huge(engine, &at.coordinates) && hunt_or_search(engine, &at, needed, &|engine| Ok(search(engine)?))?.is_some()
@@ -125,10 +125,13 @@ pub(super) fn exponents(engine: &mut Engine, position: &Position, effort: Effort
     match method(engine, position) {
         Method::Bouton(MisereNim { xor, has_only_small_heaps: true }) => Ok(Some([xor ^ 1, xor ^ 2, xor][..].into())),
         Method::Bouton(MisereNim { xor, .. }) => Ok(Some([xor, xor ^ 2][..].into())),
-        Method::StandIn(..) | Method::Merging => misere_sums::ask::<GenusExponents>(engine, position, effort).map(Some),
-        Method::MoveGraph => with_node(engine, GraphMode::Misere, position, |labelled, node, limits| {
-            Ok(labelled.genus.of(node, &labelled.graph, limits)?.cloned())
-        }),
+        Method::Merging => misere_sums::ask::<GenusExponents>(engine, position, effort).map(Some),
+        // Merging gains little on a single part that never splits.
+        Method::StandIn(..) | Method::MoveGraph => {
+            with_node(engine, GraphMode::Misere, position, |labelled, node, limits| {
+                Ok(labelled.genus.of(node, &labelled.graph, limits)?.cloned())
+            })
+        }
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
+use itertools::Itertools;
+
+use super::law_moves::{moves_by_formula, moves_with_numbers};
 use super::winning::{each_winning_move, nim_move};
 use crate::base::{Fallible, Halt, Haltable, Limits};
 use crate::engine::results::{Convention, Move, Outcome, Played};
@@ -13,6 +16,8 @@ use crate::language::value::Position;
 /// When lost, the player weighs this many moves of each part, and this many replies in each part to each.
 const WEIGHED_MOVES: usize = 40;
 const WEIGHED_REPLIES: usize = 400;
+/// In a huge heap, this many moves of each rule are held against what was typed.
+const MAX_NAMED_MOVES: usize = 10_000;
 
 /// All that a front end may ask of the engine while a person plays.
 pub struct Player<'a>(&'a mut Engine);
@@ -39,17 +44,17 @@ impl<'a> Player<'a> {
         first_moves(self.0, position, most).map_err(Halt::into_problem)
     }
 
-    /// The moves of one run that `fits` accepts, up to `most`. A Nim heap may be too large to list, so only `amount` is
-    /// tried on one.
+    /// The moves of one run that `fits` accepts, up to `most`. A heap may have too many to list, so only those that
+    /// the typed `numbers` could name are tried on one.
     pub fn find_moves(
         &mut self,
         position: &Position,
         run: usize,
-        amount: Option<i64>,
+        numbers: &[i64],
         fits: &dyn Fn(&Move) -> bool,
         most: usize,
     ) -> Fallible<Vec<Played>> {
-        find_moves(self.0, position, run, amount, fits, most).map_err(Halt::into_problem)
+        find_moves(self.0, position, run, numbers, fits, most).map_err(Halt::into_problem)
     }
 
     /// A move that keeps the best outcome, or `None` if there is no move.
@@ -87,15 +92,22 @@ fn find_moves(
     engine: &mut Engine,
     position: &Position,
     run: usize,
-    amount: Option<i64>,
+    numbers: &[i64],
     fits: &dyn Fn(&Move) -> bool,
     most: usize,
 ) -> Haltable<Vec<Played>> {
     let (part, mut found) = (&position.runs()[run].part, Vec::new());
-    if let (games::NIM, Some(amount)) = (part.game.id, amount) {
+    if let (games::NIM, Some(&amount)) = (part.game.id, numbers.last()) {
         let heap = part.arguments[0].int();
         let action = (1..=heap).contains(&amount).then(|| nim_move(part, heap - amount)).transpose()?;
         return action.into_iter().filter(fits).map(|action| Ok(played(position, run, action)?)).collect();
+    }
+    let named =
+        if numbers.is_empty() { moves_by_formula(engine, part) } else { moves_with_numbers(engine, part, numbers) };
+    if let Some(moves) = named? {
+        let rules = [&0].into_iter().chain(&moves.rule_ends).tuple_windows();
+        let firsts = rules.flat_map(|(&start, &end)| (start..end).take(MAX_NAMED_MOVES)).map(|index| moves.get(index));
+        return firsts.filter(fits).take(most).map(|action| Ok(played(position, run, action)?)).collect();
     }
     let _ = each_move(engine, part, &mut |_, action| {
         if fits(&action) {

@@ -118,7 +118,8 @@ fn by_automata(
     let (limits, modulus) = (engine.limits.clone(), modulus.map(i128::from));
     let known = locals.iter().map(|&local| Symbolic::Known(local.clone())).collect();
     let mut reader = FormulaReader::new(engine, known, slots);
-    let (ways, hazards, mut prover) = (reader.read_ways(total)?, reader.hazards, Prover::patient(&limits));
+    let (ways, quotients) = (reader.read_ways(total)?, reader.quotients());
+    let (hazards, mut prover) = (reader.hazards, Prover::patient(&limits));
     rule_out(engine, &hazards, &all([]), &mut prover)?;
     let (mut sum, mut used) = (Some(0i128), Vec::new());
     for Way { loops, reached, item } in ways {
@@ -136,5 +137,6 @@ fn by_automata(
         used.push(laws);
     }
     used.iter().for_each(|laws| laws.announce(engine));
+    quotients.into_iter().for_each(|used| engine.notes.add_quotient(used));
     Ok(sum.map(|sum| modulus.map_or(sum, |modulus| sum.rem_euclid(modulus))))
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::base::{Place, Problem};
 use crate::compile::analysis::RestrictedTake;
+pub use crate::compile::analysis::{HeapPeriod, QuotientUsed};
 use crate::language::value::MisereQuotient;
 use crate::math::laws::automata::walnut::WalnutProof;
 use crate::math::laws::code::LawFunction;
@@ -13,8 +14,7 @@ use crate::math::laws::induction::{Law, Obligation};
 use crate::math::laws::numeration::Numeration;
 use crate::math::laws::periodicity::Period;
 pub use crate::math::laws::term::LawOf;
-use crate::math::laws::term::{Claim, Term, TheoryId};
-pub use crate::math::misere::Marking;
+use crate::math::laws::term::{Claim, Term};
 
 #[derive(Clone, Debug)]
 pub struct ProvedLaw {
@@ -92,31 +92,6 @@ impl PartialEq for LawUsed {
     }
 }
 
-/// A verified misère quotient that has stood in for search.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct QuotientUsed {
-    /// The names of the games that it was found for.
-    pub games: Vec<String>,
-    pub marking: Marking,
-    pub order: usize,
-    pub periods: Vec<HeapPeriod>,
-}
-
-/// The proved period of the elements of a game's heaps.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct HeapPeriod {
-    pub theory: TheoryId,
-    /// The game as a program would write it, with its constant arguments.
-    pub game: String,
-    pub period: Period,
-}
-
-impl QuotientUsed {
-    pub fn period_of(&self, theory: TheoryId) -> Option<Period> {
-        self.periods.iter().find(|own| own.theory == theory).map(|own| own.period)
-    }
-}
-
 /// The quotient that `pattern` has found for misère positions.
 #[derive(Clone, Debug)]
 pub struct QuotientFinding {
@@ -140,16 +115,6 @@ pub struct Proof {
     /// The `reduce` rules that it rests on, where the moves alone did not settle the claim.
     pub assumes: Vec<Place>,
     pub obligations: Vec<Obligation>,
-}
-
-impl Proof {
-    /// Whether some step is the verification of a misère quotient, which is no formula for another prover to check.
-    pub fn rests_on_a_quotient(&self) -> bool {
-        self.steps.iter().any(|step| match step {
-            ProofStep::Law(used) => matches!(used.law.method, ProofMethod::Quotient(_)),
-            step => matches!(step, ProofStep::Quotient(_)),
-        })
-    }
 }
 
 /// A proof as a file for Walnut.

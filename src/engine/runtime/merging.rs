@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
-use super::options::list_exact_options;
+use super::options::{list_exact_options, require_exact_copies};
 use super::refusals::{HOPELESS_DEPTH, HOPELESS_MOVES, barely_shrinks, cycle_problem, misere_reaches_win};
 use crate::base::{Fallible, Problem, overflow};
 use crate::engine::memo::{FamilyId, MergedGames};
@@ -27,8 +27,18 @@ struct OpenPart {
     merged: Vec<SumId>,
 }
 
-/// Merges a part and all that can follow it. `on_new` is told of each part that was not on record.
+/// Merges a part and all that can follow it.
 pub fn merge_part(
+    engine: &mut Engine,
+    games: &mut MergedGames,
+    key: &[u8],
+    budget: &mut StepBudget,
+) -> Fallible<SumId> {
+    merge_and_tell(engine, games, key, budget, &mut |_, _| Ok(()))
+}
+
+/// Does the same, and tells `on_new` of each part that was not on record.
+pub fn merge_and_tell(
     engine: &mut Engine,
     games: &mut MergedGames,
     key: &[u8],
@@ -97,6 +107,7 @@ impl Merger<'_> {
         }
         self.budget.spend(STEPS_PER_PART + STEPS_PER_MOVE * options.len())?;
         self.engine.counters.note(listed?, Technique::MergedGames);
+        require_exact_copies(&options)?;
         if options.wins {
             return Err(misere_reaches_win(&self.engine.part_of(&key).into()));
         }

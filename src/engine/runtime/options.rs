@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use smallvec::SmallVec;
 
 use super::{deeper, interpret};
-use crate::base::{Fallible, Halt, Haltable, Unwind};
+use crate::base::{Fallible, Halt, Haltable, Unwind, overflow};
 use crate::engine::memo::codec::SmallHeaps;
 use crate::engine::results::Technique;
 use crate::engine::state::{Engine, Reductions, Routine, UnitKey};
@@ -14,6 +14,15 @@ use crate::language::eval::{Flow, Interpreter, Move};
 use crate::language::value::{GameId, List, Part, Position, Value};
 use crate::math::solve::Options;
 use crate::math::solve::search::without_unwinding;
+
+/// A count that overflows becomes this or the next number. Normal play needs only its parity.
+const COUNTLESS_COPIES: u64 = u64::MAX - 1;
+
+/// Refuses counts that have overflowed, since a misère sum may depend on more than their parity.
+pub fn require_exact_copies(options: &Options) -> Fallible<()> {
+    let mut parts = (0..options.len()).flat_map(|option| options.parts(option));
+    if parts.any(|part| part.copies >= COUNTLESS_COPIES) { Err(overflow("the number of copies")) } else { Ok(()) }
+}
 
 /// Has `work` add to `options`. Adding an option breaks if it is on record with the value `witness`.
 #[inline]
@@ -48,8 +57,7 @@ pub fn push_position(engine: &mut Engine, position: &Position, copies: u64) -> H
 
 pub fn push_runs(engine: &mut Engine, position: &Position, copies: u64) -> Haltable<()> {
     for run in position.runs() {
-        // Past this, only the parity of a count can matter.
-        let product = run.copies.checked_mul(copies).unwrap_or(u64::MAX - 1 + (run.copies & copies & 1));
+        let product = run.copies.checked_mul(copies).unwrap_or(COUNTLESS_COPIES + (run.copies & copies & 1));
         push_part(engine, run.part.game.id, &run.part.borrowed(), product)?;
     }
     Ok(())
@@ -217,5 +225,5 @@ pub fn packed_exactly(engine: &mut Engine, positions: &[Position]) -> Fallible<O
                 .try_for_each(|position| push_runs(engine, position, 1).and_then(|()| end_option(engine)).map(drop))
         })
     })?;
-    Ok(options)
+    require_exact_copies(&options).map(|()| options)
 }

@@ -106,14 +106,13 @@ impl Notes {
 
     /// A quotient that grows during one statement is told of once, as it is at the end.
     pub fn add_quotient(&mut self, used: QuotientUsed) {
-        self.untold.retain(|note| !matches!(note, Note::QuotientUsed(own) if (&own.games, own.marking) == (&used.games, used.marking) && own.periods.iter().all(|heaps| used.period_of(heaps.theory).is_some())));
+        self.untold.retain(|note| !matches!(note, Note::QuotientUsed(earlier) if used.includes(earlier)));
         self.untold.push(Note::QuotientUsed(used));
     }
 
-    /// Hands over the notes about quotients, for a result that names them itself.
-    pub fn take_quotients(&mut self) -> Vec<QuotientUsed> {
-        let notes = self.untold.extract_if(.., |note| matches!(note, Note::QuotientUsed(_)));
-        notes.filter_map(|note| if let Note::QuotientUsed(used) = note { Some(used) } else { None }).collect()
+    /// Drops the notes about quotients, for a result that names them itself.
+    pub fn withdraw_quotients(&mut self) {
+        self.untold.retain(|note| !matches!(note, Note::QuotientUsed(_)));
     }
 
     pub fn take(&mut self) -> Vec<Note> {

@@ -10,8 +10,7 @@ pub trait MisereGoal {
     /// The sizes of the Nim heaps that the quotient must cover as well.
     const NIM_HEAPS: &[i64] = &[];
 
-    /// `elements` has that of the sum, and then those of the Nim heaps.
-    fn by_quotient(elements: &[Element], monoid: &Monoid) -> Self::Answer;
+    fn by_quotient(sum: Element, nim_heaps: &[Element], monoid: &Monoid) -> Self::Answer;
     fn by_search(searching: Searching, sum: &Sum, budget: &mut StepBudget) -> Fallible<Self::Answer>;
 }
 
@@ -30,8 +29,8 @@ impl MisereGoal for IsLost {
     type Answer = bool;
     const MARKING: Marking = Marking::Outcomes;
 
-    fn by_quotient(elements: &[Element], monoid: &Monoid) -> bool {
-        monoid.is_lost(elements[0])
+    fn by_quotient(sum: Element, _: &[Element], monoid: &Monoid) -> bool {
+        monoid.is_lost(sum)
     }
 
     fn by_search(
@@ -47,8 +46,8 @@ impl MisereGoal for MisereValue {
     type Answer = u64;
     const MARKING: Marking = Marking::Values;
 
-    fn by_quotient(elements: &[Element], monoid: &Monoid) -> u64 {
-        monoid.mark(elements[0]).into()
+    fn by_quotient(sum: Element, _: &[Element], monoid: &Monoid) -> u64 {
+        monoid.mark(sum).into()
     }
 
     fn by_search(
@@ -66,8 +65,8 @@ impl MisereGoal for GenusExponents {
     const NIM_HEAPS: &[i64] = &[2];
 
     /// Adds heaps of 2 until the element is one that it has been before. From there on the values alternate.
-    fn by_quotient(elements: &[Element], monoid: &Monoid) -> Exponents {
-        let (mut sums, two) = (vec![elements[0]], elements[1]);
+    fn by_quotient(sum: Element, nim_heaps: &[Element], monoid: &Monoid) -> Exponents {
+        let (mut sums, two) = (vec![sum], nim_heaps[0]);
         while let [earlier @ .., last] = &sums[..]
             && !earlier.contains(last)
         {

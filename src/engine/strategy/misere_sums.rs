@@ -3,29 +3,31 @@
 //! A quotient may be infinite, and no one can tell beforehand. So it has only the steps that search has earned for it,
 //! and the two take turns that grow. Search stops at each sum that the quotient covers so far.
 
-use smallvec::SmallVec;
+use std::rc::Rc;
 
 use super::misere_goals::{MisereGoal, Searching};
 use crate::base::{Cause, Fallible, Fault, Problem, overflow};
 use crate::engine::memo::{KeptQuotient, MergedGames, MisereCache};
 use crate::engine::results::QuotientUsed;
 use crate::engine::runtime::merging::merge_part;
+use crate::engine::runtime::options::packed_exactly;
 use crate::engine::state::Engine;
 use crate::engine::theory::misere::{
-    QuotientGrowth, Wanted, announce, describe, element_of, heap_of, take_and_break, with_cache,
+    Purpose, QuotientGrowth, Wanted, announce, describe, element_of, heap_of, steps_for, take_and_break, with_cache,
 };
-use crate::engine::theory::unless_it_fails;
 use crate::language::builtins::games;
 use crate::language::value::{Part, Position, brief};
+use crate::math::laws::periodicity::TakeAndBreak;
 use crate::math::misere::{Marking, StepBudget, Sum, SumSearch};
 
 /// Search takes this many steps for each that the quotient may.
 const SEARCH_STEPS_PER_CREDIT: u64 = 2;
-/// Where search cannot reach, a quotient gets this many steps for each stone of a huge heap: ten seconds or so.
-const LAST_STEPS_PER_STONE: u64 = 15_000;
-/// An optional answer gets this many steps for each stone of a huge heap, and this many more for each merged move.
-const OPTIONAL_STEPS_PER_STONE: u64 = 1500;
+/// An optional answer gets this many more steps for each move that has been merged.
 const OPTIONAL_STEPS_PER_MOVE: u64 = 200;
+/// Search takes at least this many steps for each heap below one that it starts from.
+const STEPS_PER_HEAP: u64 = 100;
+/// From this size on, a heap is worth reading its rules for at once.
+const MIDDLING_HEAP: usize = 1000;
 /// No memory holds a play that is this many times as long as a huge heap has stones.
 const HOPELESS_PLAY: usize = 1000;
 
@@ -49,8 +51,7 @@ pub fn ask<G: MisereGoal>(engine: &mut Engine, position: &Position, effort: Effo
         let most_steps = match effort {
             Effort::Full => u64::MAX,
             Effort::Optional => {
-                OPTIONAL_STEPS_PER_STONE * engine.settings().huge as u64
-                    + OPTIONAL_STEPS_PER_MOVE * cache.merged.moves()
+                steps_for(Purpose::OptionalAnswer, engine) + OPTIONAL_STEPS_PER_MOVE * cache.merged.moves()
             }
         };
         let mut kept = cache.take(wanted.topic(engine, G::MARKING));
@@ -69,12 +70,14 @@ pub fn quotient_for<G: MisereGoal>(engine: &mut Engine, position: &Position) -> 
     )
 }
 
-/// The position comes first, and then the Nim heaps that the goal needs.
 fn wanted_for<G: MisereGoal>(engine: &mut Engine, position: &Position) -> Fallible<Wanted> {
     let nim = &engine.world.game(games::NIM).signature;
     let heaps = G::NIM_HEAPS.iter().map(|&size| Part { game: nim.clone(), arguments: [size.into()].into() }.into());
-    let positions: SmallVec<[Position; 2]> = [position.clone()].into_iter().chain(heaps).collect();
-    Wanted::positions(engine, &positions)
+    let heaps: Vec<Position> = heaps.collect();
+    Ok(Wanted {
+        helpers: packed_exactly(engine, &heaps)?,
+        ..Wanted::positions(engine, std::slice::from_ref(position))?
+    })
 }
 
 fn covering<'a, G: MisereGoal>(
@@ -94,8 +97,30 @@ fn read<G: MisereGoal>(
     kept: &KeptQuotient,
     wanted: &Wanted,
 ) -> Option<G::Answer> {
-    let elements = (0..wanted.sums.len()).map(|sum| element_of(engine, games, kept, wanted.sums.parts(sum)));
-    Some(G::by_quotient(&elements.collect::<Option<SmallVec<[_; 2]>>>()?, kept.quotient.monoid()))
+    let nim_heaps = (0..wanted.helpers.len()).map(|heap| element_of(engine, games, kept, wanted.helpers.parts(heap)));
+    let sum = element_of(engine, games, kept, wanted.sums.parts(0))?;
+    Some(G::by_quotient(sum, &nim_heaps.collect::<Option<Vec<_>>>()?, kept.quotient.monoid()))
+}
+
+/// A heap of a take-and-break game.
+struct LargeHeap {
+    size: usize,
+    rules: Rc<TakeAndBreak>,
+}
+
+impl LargeHeap {
+    fn least_play(&self) -> usize {
+        self.size / self.rules.reach.max(1)
+    }
+
+    fn least_steps(&self) -> u64 {
+        STEPS_PER_HEAP.saturating_mul(self.least_play() as u64)
+    }
+
+    /// Whether its play is too long for any memory, or it splits in more ways than any could hold.
+    fn is_hopeless(&self, huge: usize) -> bool {
+        (self.rules.splits && self.size > huge) || self.least_play() / HOPELESS_PLAY > huge
+    }
 }
 
 struct Turns<'a> {
@@ -108,10 +133,14 @@ struct Turns<'a> {
 impl Turns<'_> {
     fn take<G: MisereGoal>(mut self, position: &Position, most_steps: u64) -> Fallible<G::Answer> {
         let (limits, first_turn) = (self.engine.limits.clone(), self.engine.settings().warm_up.steps_before_quotients);
-        if self.has_hopeless_heap()? {
+        let heaps = self.large_heaps()?;
+        if heaps.iter().any(|heap| heap.is_hopeless(self.engine.settings().huge as usize)) {
             let too_large = Problem::limit(format!("{} is too large to search", brief(position)));
             return self.by_quotient_alone::<G>(too_large, most_steps);
         }
+        // What search is sure to spend need not be waited for. A loop that rejects most moves would hide it, too.
+        let sure_steps = heaps.iter().map(LargeHeap::least_steps).max().unwrap_or(0).min(most_steps);
+        self.kept.account.credit = self.kept.account.credit.max(sure_steps / SEARCH_STEPS_PER_CREDIT);
         let (mut searched, mut search_turn) = (0u64, first_turn.max(1));
         loop {
             let account = self.kept.account;
@@ -140,24 +169,27 @@ impl Turns<'_> {
         }
     }
 
-    /// Whether some heap's play is too long for any memory, or it splits in more ways than any could hold.
-    fn has_hopeless_heap(&mut self) -> Fallible<bool> {
-        let huge = self.engine.settings().huge as usize;
-        for key in self.wanted.sums.keys() {
-            let Some((family, heap)) = heap_of(self.engine, key).filter(|&(_, heap)| heap > huge) else { continue };
-            let theory = self.engine.memo.theory_of(family);
-            let rules = unless_it_fails(self.engine, |engine| take_and_break(engine, theory))?;
-            if rules.is_some_and(|rules| rules.splits || heap / rules.reach.max(1) / HOPELESS_PLAY > huge) {
-                return Ok(true);
+    /// The heaps that are not merged yet, each with what the periodicity theorem has to say about its game.
+    fn heaps_with_rules(&mut self) -> Fallible<Vec<(usize, Fallible<Rc<TakeAndBreak>>)>> {
+        let mut heaps = Vec::new();
+        for key in self.wanted.sums.keys().filter(|key| self.cache.merged.sum_of(key).is_none()) {
+            if let Some((family, size @ MIDDLING_HEAP..)) = heap_of(self.engine, key) {
+                let theory = self.engine.memo.theory_of(family);
+                heaps.push((size, take_and_break(self.engine, theory)));
             }
         }
-        Ok(false)
+        self.engine.limits.poll().map(|()| heaps)
+    }
+
+    fn large_heaps(&mut self) -> Fallible<Vec<LargeHeap>> {
+        let heaps = self.heaps_with_rules()?.into_iter();
+        Ok(heaps.filter_map(|(size, rules)| Some(LargeHeap { size, rules: rules.ok()? })).collect())
     }
 
     fn by_search<G: MisereGoal>(&mut self, budget: &mut StepBudget) -> Fallible<G::Answer> {
         let (MisereCache { merged, search, .. }, mut sum) = (&mut *self.cache, Sum::default());
         for part in self.wanted.sums.parts(0) {
-            let own = merge_part(self.engine, merged, part.key, budget, &mut |_, _| Ok(()))?;
+            let own = merge_part(self.engine, merged, part.key, budget)?;
             sum = sum.plus(merged.forms.sum(own), part.copies).ok_or_else(|| overflow("the number of copies"))?;
         }
         G::by_search(Searching { search, forms: &merged.forms, quotient: &self.kept.quotient }, &sum, budget)
@@ -177,17 +209,19 @@ impl Turns<'_> {
 
     /// `why` says what has kept search from an answer.
     fn by_quotient_alone<G: MisereGoal>(&mut self, why: Problem, most_steps: u64) -> Fallible<G::Answer> {
-        let huge = self.engine.settings().huge as u64;
-        let steps = (LAST_STEPS_PER_STONE * huge).min(most_steps / SEARCH_STEPS_PER_CREDIT);
+        let steps = steps_for(Purpose::LastResort, self.engine).min(most_steps / SEARCH_STEPS_PER_CREDIT);
         match self.by_quotient::<G>(|growth, wanted| growth.cover_alone(wanted, steps)) {
             Err(reason) if reason.cause == Cause::Limit && self.engine.limits.poll().is_ok() => {
-                let why = if reason.message == why.message { why } else { why.with_remark(reason.message.clone()) };
+                let unfit = self.heaps_with_rules()?.into_iter().find_map(|(_, rules)| rules.err());
                 let help = match G::MARKING {
+                    _ if unfit.is_some() => "ask about a smaller heap",
                     Marking::Outcomes => {
-                        "a huge heap needs a quotient with a period; `pattern misere(G(n)) for n in …` shows one"
+                        "ask about a smaller position; `misere_quotient` goes on for as long as you let it"
                     }
                     Marking::Values => "`wins` and `winning_moves` need no value, and so may reach further",
                 };
+                let reason = unfit.unwrap_or(reason);
+                let why = if reason.message == why.message { why } else { why.with_remark(reason.message.clone()) };
                 Err(if why.help.is_some() { why } else { why.help(help) })
             }
             answer => answer,

@@ -16,7 +16,7 @@ use std::time::Duration;
 pub use lemmas::Lemmas;
 
 use super::memo::{CachedResult, Shapes, Theory};
-use super::results::{LawOf, Note, ProvedLaw, Technique};
+use super::results::{LawOf, Note, ProvedLaw, QuotientUsed, Technique};
 use super::state::Engine;
 use crate::base::{Fallible, Fault, Problem};
 use crate::compile::analysis::{Evaluator, FormulaReader, Hazard, MisereSummand, MoveShape, Ruleset, vars_of};
@@ -46,10 +46,8 @@ impl Evaluator for Engine {
         self.memo.laws_mut().fresh_var()
     }
 
-    fn misere_value(&mut self, summands: &[MisereSummand], needed: LawOf) -> Fallible<Term> {
-        let (value, used) = misere::sum_as_term(self, summands, needed)?;
-        self.notes.add_quotient(used);
-        Ok(value)
+    fn misere_value(&mut self, summands: &[MisereSummand], needed: LawOf) -> Fallible<(Term, QuotientUsed)> {
+        misere::sum_as_term(self, summands, needed)
     }
 }
 

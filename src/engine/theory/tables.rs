@@ -18,7 +18,7 @@ use crate::math::solve::search::without_unwinding;
 /// second.
 const MOVES_PER_STONE: f64 = 10_000.0;
 const POSITIONS_PER_STONE: f64 = 11.0;
-/// A position that is hashed costs this many times as much.
+/// A position that may be hashed costs this many times as much.
 const COST_WITHOUT_TABLE: f64 = 200.0;
 
 /// Fills a table by search alone. No one has asked about its positions, so a mistake there only stops the guessing.

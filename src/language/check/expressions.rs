@@ -160,6 +160,9 @@ impl Checker<'_> {
             self.problems.push(
                 problem.help("write `grundy(P) == grundy(Q)` for equal values, or `same(P, Q)` for the same parts"),
             );
+        } else if ty == Type::Quotient {
+            let problem = Problem::mistake(format!("`{operator}` does not compare two quotients")).at(span);
+            self.problems.push(problem.help("compare their orders by `len`, or two elements of one by `element`"));
         } else if !["==", "!="].contains(&operator) && !ty.is_ordered() {
             let problem = Problem::mistake(format!("`{operator}` does not compare `{ty}`")).at(span);
             self.problems

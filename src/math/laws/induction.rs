@@ -43,8 +43,8 @@ pub enum Law {
 pub struct Obligation {
     /// What the step shows, as a sentence.
     pub shows: String,
-    /// No naturals meet this claim.
-    pub exception: Claim,
+    /// No naturals meet this claim. A step that no formula states has none.
+    pub exception: Option<Claim>,
 }
 
 /// A game that has been shown to stay inside a domain, and to end.
@@ -114,7 +114,11 @@ impl Law {
 
 impl Obligation {
     pub fn new(shows: &str, exception: Claim) -> Self {
-        Self { shows: shows.to_owned(), exception }
+        Self { shows: shows.to_owned(), exception: Some(exception) }
+    }
+
+    pub fn of_a_quotient() -> Self {
+        Self { shows: "a misère quotient".to_owned(), exception: None }
     }
 }
 

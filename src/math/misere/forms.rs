@@ -10,6 +10,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::StepBudget;
 use crate::base::{Fallible, Limits};
+use crate::math::solve::measures::mex;
 
 /// The steps that it takes to build a sum and to look it up.
 const STEPS_PER_SUM: usize = 12;
@@ -190,9 +191,8 @@ impl Forms {
         let sum = match self.forms.get_index_of(&options[..]) {
             Some(index) => Sum::of(FormId::at(index)),
             None => {
-                let values = options.iter().map(|&option| self.outline(option).nim_value).sorted_unstable().dedup();
                 let outline = Outline {
-                    nim_value: values.zip(0..).take_while(|(value, place)| value == place).count() as u32,
+                    nim_value: mex(options.iter().map(|&option| self.outline(option).nim_value.into())) as u32,
                     birthday: self.outline(tallest).birthday.saturating_add(1),
                 };
                 match self.simplified(&options, tallest, outline, budget)? {

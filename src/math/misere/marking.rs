@@ -1,5 +1,7 @@
 //! What the elements of a quotient say about their sums.
 
+use crate::math::solve::measures::mex;
+
 /// 0 for a lost sum. Any other is won, and has 1 or its misère value, as the marking says.
 pub type Mark = u32;
 
@@ -25,12 +27,7 @@ impl Marking {
     pub(super) fn mex(self, mut marks: impl Iterator<Item = Mark>) -> Mark {
         match self {
             Marking::Outcomes => marks.any(|mark| mark == 0).into(),
-            Marking::Values => {
-                let mut seen: Vec<Mark> = marks.collect();
-                seen.sort_unstable();
-                seen.dedup();
-                seen.into_iter().zip(0..).take_while(|(mark, place)| mark == place).count() as Mark
-            }
+            Marking::Values => mex(marks.map(u64::from)) as Mark,
         }
     }
 

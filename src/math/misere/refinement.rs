@@ -40,6 +40,11 @@ impl Generators {
     }
 }
 
+enum CandidateIs {
+    Right(Transitions),
+    FirstWrongAt(Word),
+}
+
 pub(super) struct Refinement<'a> {
     pub generators: &'a Generators,
     pub forms: &'a Forms,
@@ -65,8 +70,8 @@ impl Refinement<'_> {
         };
         loop {
             match self.check(candidate, budget)? {
-                Ok(transitions) => return Ok((candidate.clone(), transitions)),
-                Err(failure) => *candidate = self.mended(candidate, &failure, budget)?,
+                CandidateIs::Right(transitions) => return Ok((candidate.clone(), transitions)),
+                CandidateIs::FirstWrongAt(failure) => *candidate = self.mended(candidate, &failure, budget)?,
             }
         }
     }
@@ -81,8 +86,7 @@ impl Refinement<'_> {
         monoid.reduced(budget)
     }
 
-    /// Gives the transitions of a candidate that is right, and else the least sum on which it is wrong.
-    fn check(&self, candidate: &Monoid, budget: &mut StepBudget) -> Fallible<Result<Transitions, Word>> {
+    fn check(&self, candidate: &Monoid, budget: &mut StepBudget) -> Fallible<CandidateIs> {
         let (mut all_options, mut least): (_, Option<Word>) = (Vec::new(), None);
         for (generator, &form) in self.generators.forms.iter().enumerate() {
             budget.spend(4 * self.forms.options(form).len())?;
@@ -94,6 +98,7 @@ impl Refinement<'_> {
         let mut transitions = Transitions::new(candidate, self.marking);
         for (generator, options) in all_options.iter().enumerate() {
             let most_copies = match least.as_deref() {
+                Some([(last, _), ..]) if *last < generator => break,
                 Some([(last, copies), ..]) if *last == generator => *copies,
                 _ => u64::MAX,
             };
@@ -102,7 +107,7 @@ impl Refinement<'_> {
                 break;
             }
         }
-        Ok(least.map_or(Ok(transitions), Err))
+        Ok(least.map_or(CandidateIs::Right(transitions), CandidateIs::FirstWrongAt))
     }
 
     /// Counts as few of the failing sum's generators as will make it the least of its element. It is then marked by its

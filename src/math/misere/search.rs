@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{FormId, Forms, Quotient, StepBudget, Sum, SumId};
 use crate::base::{Fallible, overflow, write_natural};
 use crate::math::solve::Store;
-use crate::math::solve::measures::{Exponents, exponents};
+use crate::math::solve::measures::{Exponents, exponents, mex};
 
 /// The steps that it takes to make a move and to look its result up.
 const STEPS_PER_MOVE: usize = 10;
@@ -171,20 +171,19 @@ impl<'a> SumWalk<'a> {
     /// Takes the innermost sum off the path, and records its label.
     fn close(&mut self, budget: &mut StepBudget) -> Fallible<Label> {
         let open = self.path.pop().expect("a sum is open");
-        let seen = &mut self.seen[open.seen..];
-        seen.sort_unstable();
+        let seen = &self.seen[open.seen..];
         let label = match self.sought {
             Sought::Genus => {
                 let known = &mut self.search.exponents;
-                let own = exponents(&seen.iter().dedup().map(|&label| &known[label as usize]).collect_vec());
+                let own = exponents(
+                    &seen.iter().sorted_unstable().dedup().map(|&label| &known[label as usize]).collect_vec(),
+                );
                 budget.limits.grow(known, 1)?;
                 known.insert_full(own).0 as Label
             }
             _ if open.has_winning_move || open.sum.terms().is_empty() => WON,
             Sought::Outcome => LOST,
-            Sought::Value => {
-                seen.iter().dedup().zip(0..).take_while(|&(&value, place)| value == place).count() as Label
-            }
+            Sought::Value => mex(seen.iter().copied()),
         };
         self.untried.truncate(open.untried);
         self.seen.truncate(open.seen);

@@ -121,6 +121,11 @@ impl GenusLabels {
     }
 }
 
+/// The least natural that is not among the values.
+pub fn mex(values: impl Iterator<Item = u64>) -> u64 {
+    values.sorted_unstable().dedup().zip(0..).take_while(|(value, place)| value == place).count() as u64
+}
+
 /// A move in a heap of 2 reaches the last exponent or that xor 1. Once all exponents alternate, they always will.
 pub fn exponents(options: &[&Exponents]) -> Exponents {
     let settled = options.iter().map(|option| option.len()).max().unwrap_or(0);
@@ -129,11 +134,10 @@ pub fn exponents(options: &[&Exponents]) -> Exponents {
         let at = |option: &&Exponents| {
             option.get(own.len()).copied().unwrap_or_else(|| option[option.len() - 2 + (own.len() - option.len()) % 2])
         };
-        let mut seen: Vec<u64> =
-            options.iter().map(at).chain(own.last().into_iter().flat_map(|&last| [last, last ^ 1])).collect();
-        seen.sort_unstable();
-        seen.dedup();
-        own.push(if seen.is_empty() { 1 } else { seen.iter().zip(0..).take_while(|(a, b)| *a == b).count() as u64 });
+        let in_heap = own.last().into_iter().flat_map(|&last| [last, last ^ 1]);
+        let is_end = options.is_empty() && own.is_empty();
+        let next = if is_end { 1 } else { mex(options.iter().map(at).chain(in_heap)) };
+        own.push(next);
     }
     shortened(own)
 }

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use super::growth::{QuotientGrowth, Wanted, family_of, take_and_break};
-use super::{describe, element_of, with_cache};
+use super::{Purpose, describe, element_of, steps_for, with_cache};
 use crate::base::{Fallible, IntOp};
 use crate::compile::analysis::{MisereSummand, Summed};
 use crate::engine::memo::FamilyId;
@@ -13,13 +13,10 @@ use crate::engine::results::{LawOf, ProofMethod, ProvedLaw, QuotientUsed};
 use crate::engine::runtime::options::packed_exactly;
 use crate::engine::state::Engine;
 use crate::math::laws::guessing;
-use crate::math::laws::induction::Law;
+use crate::math::laws::induction::{Law, Obligation};
 use crate::math::laws::periodicity::Period;
 use crate::math::laws::term::{Term, TheoryId, choose, number};
 use crate::math::misere::{Element, Marking, Monoid};
-
-/// A proof may spend this many steps on a quotient for each stone of a huge heap, which is about a second by default.
-const STEPS_PER_STONE: u64 = 2000;
 
 type Elements = IndexSet<Element, hashbrown::DefaultHashBuilder>;
 
@@ -110,14 +107,15 @@ fn read_quotient<T>(
     engine: &mut Engine,
     wanted: &Wanted,
     of: LawOf,
+    purpose: Purpose,
     read: &dyn Fn(&QuotientGrowth) -> Option<T>,
 ) -> Fallible<(T, QuotientUsed)> {
     let marking = if of == LawOf::Values { Marking::Values } else { Marking::Outcomes };
     // A quotient of values is the finer one, so it is not worth trying where the other fails.
     if marking == Marking::Values {
-        read_quotient(engine, wanted, LawOf::Losses, &|_| Some(()))?;
+        read_quotient(engine, wanted, LawOf::Losses, purpose, &|_| Some(()))?;
     }
-    let (topic, steps) = (wanted.topic(engine, marking), STEPS_PER_STONE * engine.settings().huge as u64);
+    let (topic, steps) = (wanted.topic(engine, marking), steps_for(purpose, engine));
     with_cache(engine, |engine, cache| {
         let mut kept = cache.take(topic);
         let mut growth = QuotientGrowth { engine, games: &mut cache.merged, kept: &mut kept };
@@ -138,8 +136,8 @@ pub fn sum_as_term(engine: &mut Engine, summands: &[MisereSummand], of: LawOf) -
         }
     }
     let families = all_heaps.iter().map(|&theory| family_of(engine, theory)).collect_vec();
-    let wanted = Wanted { sums: packed_exactly(engine, &positions)?, all_heaps };
-    read_quotient(engine, &wanted, of, &|growth| {
+    let wanted = Wanted { sums: packed_exactly(engine, &positions)?, all_heaps, ..Wanted::default() };
+    read_quotient(engine, &wanted, of, Purpose::Proof, &|growth| {
         let (monoid, mut sums, mut families) = (growth.kept.quotient.monoid(), 0.., families.iter());
         let mut product = ElementChoice::only(Monoid::IDENTITY);
         for MisereSummand { summed, copies } in summands {
@@ -161,11 +159,19 @@ pub fn sum_as_term(engine: &mut Engine, summands: &[MisereSummand], of: LawOf) -
     })
 }
 
+/// The period of the elements of a game's heaps. `normal` is the game in normal play.
+pub fn period_of_heaps(engine: &mut Engine, normal: TheoryId, purpose: Purpose) -> Fallible<Period> {
+    take_and_break(engine, normal)?;
+    let (wanted, family) = (Wanted { all_heaps: vec![normal], ..Wanted::default() }, family_of(engine, normal));
+    let read = &|growth: &QuotientGrowth| growth.kept.period_of(growth.kept.row(family)?);
+    Ok(read_quotient(engine, &wanted, LawOf::Losses, purpose, read)?.0)
+}
+
 /// The law of a single heap in misère play, which repeats as its element does. `normal` is the game in normal play.
 pub fn law_by_quotient(engine: &mut Engine, normal: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
     take_and_break(engine, normal)?;
     let (wanted, family) = (Wanted { all_heaps: vec![normal], ..Wanted::default() }, family_of(engine, normal));
-    let ((values, period), used) = read_quotient(engine, &wanted, of, &|growth| {
+    let ((values, period), used) = read_quotient(engine, &wanted, of, Purpose::Proof, &|growth| {
         let (elements, period) = growth.heap_elements(family)?;
         Some((marks(&elements, growth.kept.quotient.monoid()), period))
     })?;
@@ -183,7 +189,7 @@ pub fn law_by_quotient(engine: &mut Engine, normal: TheoryId, of: LawOf) -> Fall
         formula,
         shape: guess.shape,
         method: ProofMethod::Quotient(used),
-        obligations: Vec::new(),
+        obligations: vec![Obligation::of_a_quotient()],
         assumes: Vec::new(),
     })
 }

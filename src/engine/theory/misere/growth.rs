@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::topic_of;
 use crate::base::{Fallible, Fault, Problem};
-use crate::engine::memo::{FamilyId, HeapRow, KeptQuotient, MergedGames, Theory, Topic};
+use crate::engine::memo::{FamilyId, HeapRow, KeptQuotient, MergedGames, ProvedPeriod, Theory, Topic};
 use crate::engine::results::LawOf;
 use crate::engine::runtime::merging::merge_part;
 use crate::engine::runtime::options::packed_exactly;
@@ -25,6 +25,8 @@ use crate::math::solve::Options;
 
 /// A shorter heap is taken like any other part, without reading its rules.
 const LONG_HEAP: usize = 40;
+/// Only a period lets a row reach this heap.
+const EVERY_HEAP: usize = usize::MAX;
 /// Even after a failure, these steps are left for a smaller question on the same topic.
 const LEAST_STEPS: u64 = 1 << 20;
 
@@ -33,13 +35,15 @@ const LEAST_STEPS: u64 = 1 << 20;
 pub struct Wanted {
     /// Each option is a sum.
     pub sums: Options,
+    /// Sums that only help to read an answer off, and so have no say in the topic.
+    pub helpers: Options,
     /// All heaps of these games, which must be take-and-break games in normal play.
     pub all_heaps: Vec<TheoryId>,
 }
 
 impl Wanted {
     pub fn positions(engine: &mut Engine, positions: &[Position]) -> Fallible<Self> {
-        Ok(Self { sums: packed_exactly(engine, positions)?, all_heaps: Vec::new() })
+        Ok(Self { sums: packed_exactly(engine, positions)?, ..Self::default() })
     }
 
     pub fn topic(&self, engine: &mut Engine, marking: Marking) -> Topic {
@@ -107,12 +111,12 @@ impl QuotientGrowth<'_> {
     }
 
     pub fn cover(&mut self, wanted: &Wanted, budget: &mut StepBudget) -> Fallible<()> {
-        let mut heaps = wanted.all_heaps.iter().map(|&theory| (theory, usize::MAX)).collect_vec();
-        for key in wanted.sums.keys() {
+        let mut heaps = wanted.all_heaps.iter().map(|&theory| (theory, EVERY_HEAP)).collect_vec();
+        for key in wanted.sums.keys().chain(wanted.helpers.keys()) {
             match self.long_heap(key)? {
                 Some(heap) => heaps.push(heap),
                 None => {
-                    let sum = merge_part(self.engine, self.games, key, budget, &mut |_, _| Ok(()))?;
+                    let sum = merge_part(self.engine, self.games, key, budget)?;
                     self.cover_sum(sum, budget)?;
                 }
             }
@@ -142,7 +146,7 @@ impl QuotientGrowth<'_> {
     fn cover_heap(&mut self, theory: TheoryId, heap: usize, budget: &mut StepBudget) -> Fallible<()> {
         let (rules, family) = (take_and_break(self.engine, theory)?, family_of(self.engine, theory));
         let place = self.kept.rows.iter().position(|row| row.family == family).unwrap_or_else(|| {
-            self.kept.rows.push(HeapRow { family, theory, heaps: Vec::new(), period: None });
+            self.kept.rows.push(HeapRow { family, theory, heaps: Vec::new(), proved: None });
             self.kept.rows.len() - 1
         });
         loop {
@@ -154,7 +158,7 @@ impl QuotientGrowth<'_> {
             budget.spend(4 * next)?;
             let elements = (0..next).filter_map(|heap| self.kept.element_of_heap(row, heap, &self.games.forms));
             match rules.proved_period(&elements.map_into().collect_vec()) {
-                Some(period) => self.kept.rows[place].period = Some((period, order)),
+                Some(period) => self.kept.rows[place].proved = Some(ProvedPeriod { period, order }),
                 None => {
                     let sum = self.merged_heap(theory, next, budget)?;
                     self.cover_sum(sum, budget)?;
@@ -167,6 +171,6 @@ impl QuotientGrowth<'_> {
     fn merged_heap(&mut self, theory: TheoryId, heap: usize, budget: &mut StepBudget) -> Fallible<SumId> {
         let (part, mut key) = (self.engine.memo.laws()[theory].ruleset().part_at([heap as i64]), Vec::new());
         self.engine.memo.pack(part.game.id, &part.borrowed(), &mut key);
-        merge_part(self.engine, self.games, &key, budget, &mut |_, _| Ok(()))
+        merge_part(self.engine, self.games, &key, budget)
     }
 }

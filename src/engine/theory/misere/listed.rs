@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use crate::base::{Cause, Fallible, Fault, Problem};
 use crate::engine::memo::MergedGames;
 use crate::engine::results::Technique;
-use crate::engine::runtime::merging::merge_part;
+use crate::engine::runtime::merging::merge_and_tell;
 use crate::engine::runtime::options::packed_exactly;
 use crate::engine::state::Engine;
 use crate::language::value::{MisereQuotient, Part, Position, Run, brief};
@@ -19,8 +19,9 @@ struct ListedQuotient {
     quotient: Quotient,
     covered_forms: usize,
     followers: Vec<(Box<[u8]>, SumId)>,
-    /// The positions that are finished, and the order of their quotient.
+    /// The positions that are finished, their followers, and the order of their quotient.
     finished: usize,
+    finished_followers: usize,
     order: usize,
 }
 
@@ -40,7 +41,7 @@ impl ListedQuotient {
         let limits = engine.limits.clone();
         for key in packed_exactly(engine, std::slice::from_ref(position))?.keys() {
             let keep = &mut |key: &[u8], sum| limits.push(&mut self.followers, (key.into(), sum));
-            merge_part(engine, &mut self.games, key, budget, keep)?;
+            merge_and_tell(engine, &mut self.games, key, budget, keep)?;
         }
         // Every game that has a move leads to the first form.
         if self.followers.iter().rev().any(|&(_, sum)| sum != SumId::ZERO) {
@@ -50,6 +51,7 @@ impl ListedQuotient {
             self.covered_forms = self.games.forms.len();
         }
         position.runs().iter().for_each(|run| engine.counters.note(run.part.game.id, Technique::MisereQuotient));
+        self.finished_followers = self.followers.len();
         (self.finished, self.order) = (self.finished + 1, self.quotient.monoid().order());
         Ok(())
     }
@@ -84,7 +86,7 @@ impl ListedQuotient {
             self.quotient.monoid().with_fewest_letters(&mut StepBudget::unlimited(&engine.limits))?;
         let mut followers = HashMap::new();
         engine.limits.grow(&mut followers, self.followers.len())?;
-        for (key, sum) in &self.followers {
+        for (key, sum) in &self.followers[..self.finished_followers] {
             engine.limits.poll()?;
             let element = self.quotient.element_of(self.games.forms.sum(*sum)).expect("every form is covered");
             followers.insert(engine.part_of(key), numbers[element as usize]);
@@ -116,8 +118,12 @@ pub fn quotient_within_reach(
         return builder.finish(engine, positions).map(Some);
     }
     engine.limits.poll()?;
-    // The work on the next position may have made the quotient larger already.
-    (builder.finished > 0).then(|| quotient_of(engine, &positions[..builder.finished])).transpose()
+    match &positions[..builder.finished] {
+        [] => Ok(None),
+        // The work on the next position has made the quotient larger already.
+        finished if builder.quotient.monoid().order() > builder.order => quotient_of(engine, finished).map(Some),
+        finished => builder.finish(engine, finished).map(Some),
+    }
 }
 
 pub fn element_in(engine: &mut Engine, quotient: &MisereQuotient, position: &Position) -> Fallible<Element> {

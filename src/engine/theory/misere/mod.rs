@@ -1,17 +1,20 @@
 //! Misère quotients of the program's games: those that are kept for questions, their periods, and the laws that they
 //! give.
 
+mod budgets;
 mod formulas;
 mod growth;
 mod listed;
 
 use itertools::Itertools;
 
-pub use formulas::{law_by_quotient, sum_as_term};
+pub use budgets::{Purpose, steps_for};
+pub use formulas::{law_by_quotient, period_of_heaps, sum_as_term};
 pub use growth::{QuotientGrowth, Wanted, heap_of, take_and_break};
 pub use listed::{element_in, quotient_of, quotient_within_reach};
 
 use crate::base::{Cause, Fallible};
+use crate::compile::analysis::Ruleset;
 use crate::engine::memo::{FamilyId, KeptQuotient, MergedGames, MisereCache, Topic};
 use crate::engine::results::{HeapPeriod, QuotientUsed, Technique};
 use crate::engine::state::Engine;
@@ -53,13 +56,15 @@ pub fn element_of<'a>(
 }
 
 pub fn describe(engine: &Engine, kept: &KeptQuotient) -> QuotientUsed {
-    let names = kept.topic.families.iter().map(|&family| engine.memo[family].game().title());
+    let title = |&family: &FamilyId| {
+        Ruleset::of_scalars(&engine.memo[family].game().signature, engine.memo[family].constants()).title()
+    };
     let periods = kept.rows.iter().filter_map(|row| {
         let game = engine.memo.laws()[row.theory].ruleset().title();
         Some(HeapPeriod { theory: row.theory, game, period: kept.period_of(row)? })
     });
     QuotientUsed {
-        games: names.unique().collect(),
+        games: kept.topic.families.iter().map(title).collect(),
         marking: kept.topic.marking,
         order: kept.quotient.monoid().order(),
         periods: periods.collect(),
@@ -69,12 +74,11 @@ pub fn describe(engine: &Engine, kept: &KeptQuotient) -> QuotientUsed {
 /// Tells the user that a quotient stands in for search, unless that has been done since it last gained a period.
 pub fn announce(engine: &mut Engine, kept: &mut KeptQuotient) {
     let periods = kept.rows.iter().filter_map(|row| kept.period_of(row)).count();
-    if kept.told.as_ref().is_none_or(|told| told.periods.len() < periods) {
-        let used = describe(engine, kept);
+    if kept.told_periods < Some(periods) {
         for &family in &kept.topic.families {
             engine.counters.note(engine.memo[family].game_id(), Technique::MisereQuotient);
         }
-        engine.notes.add_quotient(used.clone());
-        kept.told = Some(used);
+        engine.notes.add_quotient(describe(engine, kept));
+        kept.told_periods = Some(periods);
     }
 }

@@ -60,7 +60,10 @@ impl WalnutProof {
             WalnutWriter { prover, prefix: &prefix, numeration: Numeration::BINARY, vars, relations, automata };
         let mut steps: Vec<WalnutStep> = Vec::new();
         for obligation in obligations {
-            for (formula, numeration) in writer.prover.refutation(&obligation.exception)? {
+            let unwritable = || Problem::limit(format!("Walnut cannot check {}", obligation.shows));
+            for (formula, numeration) in
+                writer.prover.refutation(obligation.exception.as_ref().ok_or_else(unwritable)?)?
+            {
                 let sentence = writer.denial(&formula, numeration)?;
                 if steps.iter().all(|earlier| earlier.sentence != sentence) {
                     let name = format!("{prefix}_step{}", steps.len() + 1);
