@@ -9,14 +9,21 @@ use itertools::Itertools;
 
 use super::StepBudget;
 use super::marking::{Mark, Marking};
-use crate::base::Fallible;
+use crate::base::{Fallible, Problem};
 
 pub type Element = u32;
 
 /// A sum of generators: each one's place with its copies, the last place first. Lesser sums compare as less.
 pub(super) type Word = Vec<(usize, u64)>;
 
-const UNSEEN: Element = Element::MAX;
+/// An element of a larger monoid, of which a candidate is a part.
+pub(super) type Member = u64;
+
+const STEPS_PER_PRODUCT: usize = 2;
+
+pub(super) fn too_large() -> Problem {
+    Problem::limit("the quotient has grown too large")
+}
 
 #[derive(Clone, Debug)]
 pub struct Monoid {
@@ -131,39 +138,38 @@ impl Monoid {
         self.images.pop();
     }
 
-    /// The part of a larger monoid that the generators reach. That monoid's members are numbers below `members`, with 0
-    /// for the identity, and `multiples_of` gives a generator's product with each. Also returns each element's member.
-    pub(super) fn generated(
-        members: usize,
-        images: &[u32],
-        multiples_of: impl Fn(usize) -> Vec<u32>,
+    /// The part of a larger monoid that the generators reach, and the member of it that each element is. Its identity is
+    /// 0, and `multiplier` gives a function that multiplies a member by a generator.
+    pub(super) fn generated<F: Fn(Member) -> Member>(
+        images: &[Member],
+        multiplier: impl Fn(usize) -> F,
         budget: &mut StepBudget,
-    ) -> Fallible<(Self, Vec<u32>)> {
-        let (mut monoid, mut reached, mut rows) = (Self::default(), vec![0], Vec::new());
-        let mut elements = Vec::new();
-        budget.limits.resize(&mut elements, members, UNSEEN)?;
-        elements[0] = Self::IDENTITY;
-        for (generator, &image) in images.iter().enumerate() {
-            if elements[image as usize] == UNSEEN {
-                budget.spend(members)?;
-                budget.limits.reserve(members, 4 * size_of::<Element>())?;
-                let (row, mut rest) = (multiples_of(generator), 0);
-                while let Some(product) = reached.get(rest).map(|&member| row[member as usize]) {
-                    if elements[product as usize] == UNSEEN {
-                        elements[product as usize] = reached.len() as Element;
-                        reached.push(product);
-                        monoid.spellings.push((rest as Element, rows.len() as u32));
+    ) -> Fallible<(Self, Vec<Member>)> {
+        let (mut monoid, mut reached, mut multipliers) = (Self::default(), vec![0], Vec::new());
+        let mut elements: HashMap<Member, Element> = HashMap::from([(0, Self::IDENTITY)]);
+        for (generator, image) in images.iter().enumerate() {
+            if !elements.contains_key(image) {
+                let (multiply, mut rest) = (multiplier(generator), 0);
+                while let Some(product) = reached.get(rest).map(|&member| multiply(member)) {
+                    budget.spend(STEPS_PER_PRODUCT)?;
+                    budget.limits.grow(&mut elements, 1)?;
+                    let next = Element::try_from(reached.len()).map_err(|_| too_large())?;
+                    if elements.try_insert(product, next).is_ok() {
+                        budget.limits.push(&mut reached, product)?;
+                        budget.limits.push(&mut monoid.spellings, (rest as Element, multipliers.len() as u32))?;
                     }
                     rest += 1;
                 }
                 monoid.letters.push(generator);
-                rows.push(row);
+                multipliers.push(multiply);
             }
-            monoid.images.push(elements[image as usize]);
+            monoid.images.push(elements[image]);
         }
-        budget.limits.grow(&mut monoid.products, reached.len() * rows.len())?;
-        let products = reached.iter().flat_map(|&member| rows.iter().map(move |row| row[member as usize]));
-        monoid.products.extend(products.map(|member| elements[member as usize]));
+        budget.limits.grow(&mut monoid.products, reached.len() * multipliers.len())?;
+        for &member in &reached {
+            budget.spend(STEPS_PER_PRODUCT * multipliers.len())?;
+            monoid.products.extend(multipliers.iter().map(|multiply| elements[&multiply(member)]));
+        }
         Ok((monoid, reached))
     }
 
@@ -221,18 +227,19 @@ impl Monoid {
                 classes = self.elements().map(class_of).collect();
             }
         }
-        let images = self.images.iter().map(|&image| classes[image as usize]).collect_vec();
-        let multiples_of = |generator: usize| {
-            firsts.iter().map(|&first| classes[self.times(first, self.images[generator]) as usize]).collect()
-        };
-        let (monoid, reached) = Self::generated(firsts.len(), &images, multiples_of, budget)?;
+        let class_of = |element: Element| Member::from(classes[element as usize]);
+        let (images, firsts) = (self.images.iter().map(|&image| class_of(image)).collect_vec(), &firsts);
+        let multiplier =
+            |generator: usize| move |class| class_of(self.times(firsts[class as usize], self.images[generator]));
+        let (monoid, reached) = Self::generated(&images, multiplier, budget)?;
         Ok(Self { marks: reached.iter().map(|&class| self.mark(firsts[class as usize])).collect(), ..monoid })
     }
 
     /// The same monoid without each letter that the others can spell. Also returns the new number of each element.
     pub fn with_fewest_letters(&self, budget: &mut StepBudget) -> Fallible<(Self, Vec<Element>)> {
         let mut spelled_by = |images: &[Element]| {
-            Self::generated(self.order(), images, |generator| self.multiples(images[generator]), budget)
+            let multiplier = |generator: usize| move |member| self.times(member as Element, images[generator]).into();
+            Self::generated(&images.iter().copied().map_into().collect_vec(), multiplier, budget)
         };
         let mut images = self.letters.iter().map(|&generator| self.images[generator]).collect_vec();
         for letter in (0..images.len()).rev() {
@@ -244,6 +251,6 @@ impl Monoid {
         let (monoid, reached) = spelled_by(&images)?;
         let mut numbers = vec![Self::IDENTITY; self.order()];
         reached.iter().zip(0..).for_each(|(&old, new)| numbers[old as usize] = new);
-        Ok((Self { marks: reached.iter().map(|&old| self.mark(old)).collect(), ..monoid }, numbers))
+        Ok((Self { marks: reached.iter().map(|&old| self.mark(old as Element)).collect(), ..monoid }, numbers))
     }
 }

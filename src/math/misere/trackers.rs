@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::StepBudget;
-use super::monoid::{Element, Monoid, Word};
-use crate::base::{Fallible, Problem};
+use super::monoid::{Element, Member, Monoid, Word, too_large};
+use crate::base::Fallible;
 
 /// A sum that fails is often followed by one with two more copies, so a count goes this much further at once.
 const LOOK_AHEAD: usize = 2;
@@ -69,28 +69,28 @@ impl Tracker {
 impl Monoid {
     /// The part of the product with the trackers that the generators reach. It is still to be marked.
     pub(super) fn expanded(&self, trackers: &[Tracker], budget: &mut StepBudget) -> Fallible<Self> {
-        // A member is an element plus a base: the order times a number whose digits are the states of the trackers.
-        let members = trackers.iter().fold(self.order(), |members, tracker| members.saturating_mul(tracker.states()));
-        budget.spend(members)?;
-        if members > Element::MAX as usize {
-            return Err(Problem::limit("the quotient has grown too large"));
+        // The element and the state of each tracker have some bits of a member each.
+        let widths = [self.order()].into_iter().chain(trackers.iter().map(Tracker::states));
+        let widths = widths.map(|states| states.next_power_of_two().ilog2()).collect_vec();
+        if widths.iter().sum::<u32>() >= Member::BITS {
+            return Err(too_large());
         }
-        let next_base = |base: usize, generator: usize| {
-            let (mut next, mut unit) = (0, self.order());
-            for tracker in trackers {
-                next += unit * tracker.next(base / unit % tracker.states(), generator, self);
-                unit *= tracker.states();
+        let next = |member: Member, generator: usize, of_element: &dyn Fn(usize) -> usize| {
+            let (mut next, mut shift) = (0, 0);
+            for (field, &width) in widths.iter().enumerate() {
+                let state = (member >> shift) as usize & ((1 << width) - 1);
+                let state =
+                    if field == 0 { of_element(state) } else { trackers[field - 1].next(state, generator, self) };
+                (next, shift) = (next | (state as Member) << shift, shift + width);
             }
-            next as u32
+            next
         };
-        let images = self.images().iter().enumerate().map(|(generator, &image)| next_base(0, generator) + image);
-        let multiples_of = |generator: usize| {
-            let (own, mut row) = (self.multiples(self.images()[generator]), Vec::with_capacity(members));
-            for base in (0..members).step_by(self.order()).map(|base| next_base(base, generator)) {
-                row.extend(own.iter().map(|&product| base + product));
-            }
-            row
+        let images =
+            self.images().iter().enumerate().map(|(generator, &image)| next(0, generator, &|_| image as usize));
+        let multiplier = |generator: usize| {
+            let (multiples, next) = (self.multiples(self.images()[generator]), &next);
+            move |member| next(member, generator, &|element| multiples[element] as usize)
         };
-        Ok(Self::generated(members, &images.collect_vec(), multiples_of, budget)?.0)
+        Ok(Self::generated(&images.collect_vec(), multiplier, budget)?.0)
     }
 }
