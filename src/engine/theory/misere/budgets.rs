@@ -11,6 +11,8 @@ pub enum Purpose {
     CasesInPattern,
     /// A law or a claim needs the quotient.
     Proof,
+    /// The same for a quotient of values. That is often infinite, and is tried even where the winner would do.
+    ValuesInProof,
     /// `solve` searches for a value or a genus, which it can do without.
     OptionalAnswer,
     /// A question is beyond search.
@@ -20,6 +22,7 @@ pub enum Purpose {
 pub fn steps_for(purpose: Purpose, engine: &Engine) -> u64 {
     let per_stone = match purpose {
         Purpose::PeriodInPattern => 200,
+        Purpose::ValuesInProof => 300,
         Purpose::CasesInPattern => 800,
         Purpose::OptionalAnswer => 1500,
         Purpose::Proof => 2000,

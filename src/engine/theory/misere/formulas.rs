@@ -110,11 +110,14 @@ fn read_quotient<T>(
     purpose: Purpose,
     read: &dyn Fn(&QuotientGrowth) -> Option<T>,
 ) -> Fallible<(T, QuotientUsed)> {
-    let marking = if of == LawOf::Values { Marking::Values } else { Marking::Outcomes };
     // A quotient of values is the finer one, so it is not worth trying where the other fails.
-    if marking == Marking::Values {
+    if of == LawOf::Values {
         read_quotient(engine, wanted, LawOf::Losses, purpose, &|_| Some(()))?;
     }
+    let (marking, purpose) = match of {
+        LawOf::Values => (Marking::Values, Purpose::ValuesInProof),
+        LawOf::Losses => (Marking::Outcomes, purpose),
+    };
     let (topic, steps) = (wanted.topic(engine, marking), steps_for(purpose, engine));
     with_cache(engine, |engine, cache| {
         let mut kept = cache.take(topic);
