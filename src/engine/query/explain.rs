@@ -6,17 +6,18 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::found::Found;
 use super::law_moves::moves_by_formula;
-use super::misere::{by_bouton, effort_for_solve, if_within_reach, outgrows_memory, quotients_used};
-use super::player::played;
+use super::misere::{Method, by_bouton, effort_for_solve, if_within_reach, method, quotients_used};
+use super::player::{first_moves, played};
 use super::values::{convention, find_genus, valuation, valuation_within_reach};
-use super::winning::{Found, each_winning_move};
+use super::winning::each_winning_move;
 use crate::base::Haltable;
 use crate::engine::results::{Explanation, LawOf, Move, PartExplanation, Reason, Solution, Valuation, ValuedMove};
 use crate::engine::runtime::options::each_move_of;
 use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
-use crate::engine::strategy::by_law::{is_huge_part, law_used_for};
+use crate::engine::strategy::by_law::{cells_below, is_huge_part, law_used_for};
 use crate::language::builtins::{Solver, games};
 use crate::language::value::{Position, Run, is_long};
 use crate::math::solve::measures::Genus;
@@ -28,6 +29,9 @@ const MAX_LISTED_LONG_MOVES: usize = 20;
 const MAX_LISTED_HUGE_MOVES: u128 = 8;
 const MAX_LISTED_NIM_HEAP: i64 = 16;
 const MAX_TERMS: u64 = 8;
+/// A move graph takes at least this much for each move.
+const BYTES_PER_MOVE: u64 = 4;
+const MAX_COUNTED_MOVES: usize = 1 << 16;
 const SHARE_FOR_THE_GENUS: f64 = 0.8;
 
 pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> {
@@ -96,6 +100,17 @@ fn genus_within_reach(engine: &mut Engine, position: &Position) -> Haltable<Opti
     let patience = limits.time_left().map_or(Duration::MAX, |left| left.mul_f64(SHARE_FOR_THE_GENUS));
     let genus = limits.attempt(patience, || without_unwinding(engine, |engine| find_genus(engine, position, effort)));
     Ok(if_within_reach(engine, genus.map_err(Into::into))?.flatten().flatten())
+}
+
+/// Whether a stand-in has solved so many positions, with so many moves, that no move graph could hold them.
+fn outgrows_memory(engine: &mut Engine, position: &Position) -> Haltable<bool> {
+    let Method::StandIn(part, game) = method(engine, position) else { return Ok(false) };
+    let family = engine.memo.family_of(game, &part.borrowed());
+    let in_box = engine.memo[family].point(&part.borrowed()).map_or(u64::MAX, |point| cells_below(&point));
+    let positions = engine.memo[family].positions_done().min(in_box);
+    // The first position mostly has twice as many moves as the average one.
+    let moves = first_moves(engine, position, MAX_COUNTED_MOVES)?.0.len() as u64 / 2;
+    Ok(positions.saturating_mul(moves) > engine.limits.memory_cap() / BYTES_PER_MOVE)
 }
 
 pub fn explanation(engine: &mut Engine, position: &Position) -> Haltable<Explanation> {

@@ -1,14 +1,13 @@
 //! Chooses how a misère position is solved: by Bouton's rule, its game's stand-in, a law, a quotient, a search of
 //! merged games, or the move graph.
 
-use super::player::first_moves;
-use super::values::{by_move_graph, outcome_of};
+use super::smith::{by_move_graph, outcome_of};
 use crate::base::{Cause, Fallible, Halt, Haltable};
 use crate::engine::memo::GraphMode;
 use crate::engine::results::{LawOf, Outcome, QuotientUsed, Valuation};
 use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
-use crate::engine::strategy::by_law::{answer_by_law, cells_below, is_huge, point_for_law};
+use crate::engine::strategy::by_law::{answer_by_law, is_huge, point_for_law};
 use crate::engine::strategy::law_hunt::hunt_or_search;
 use crate::engine::strategy::misere_goals::{GenusExponents, IsLost, MisereValue};
 use crate::engine::strategy::misere_sums::{self, Effort, quotient_for};
@@ -22,10 +21,7 @@ use crate::math::solve::measures::Exponents;
 use crate::math::solve::search::Answer;
 use crate::math::solve::{PartValue, ValueMask};
 
-/// A move graph takes at least this much for each move.
-const BYTES_PER_MOVE: u64 = 4;
 const FEW_PARTS: u64 = 3;
-const MAX_COUNTED_MOVES: usize = 1 << 16;
 
 /// Bouton's rule: misère Nim is Nim, except that the value is flipped when no heap is above 1.
 #[derive(Clone, Copy)]
@@ -157,17 +153,6 @@ pub(super) fn valuation_within_reach(engine: &mut Engine, position: &Position) -
     }
     let value = valuation(engine, position, effort_for_solve(engine, position));
     if_within_reach(engine, value)
-}
-
-/// Whether a stand-in has solved so many positions, with so many moves, that no move graph could hold them.
-pub(super) fn outgrows_memory(engine: &mut Engine, position: &Position) -> Fallible<bool> {
-    let Method::StandIn(part, game) = method(engine, position) else { return Ok(false) };
-    let family = engine.memo.family_of(game, &part.borrowed());
-    let in_box = engine.memo[family].point(&part.borrowed()).map_or(u64::MAX, |point| cells_below(&point));
-    let positions = engine.memo[family].positions_done().min(in_box);
-    // The first position mostly has twice as many moves as the average one.
-    let moves = first_moves(engine, position, MAX_COUNTED_MOVES).map_err(Halt::into_problem)?.0.len() as u64 / 2;
-    Ok(positions.saturating_mul(moves) > engine.limits.memory_cap() / BYTES_PER_MOVE)
 }
 
 /// The quotients by which a position has been solved.

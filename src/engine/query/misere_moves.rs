@@ -6,9 +6,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::chosen_moves::{Branch, ChosenMoves};
+use super::found::{Found, VisitInPart, nim_move, visit_all};
 use super::law_moves::{choose_moves, moves_by_law};
 use super::misere::{Method, MisereNim, method};
-use super::winning::{Found, VisitInPart, nim_move, visit_all};
 use crate::base::{Fallible, Haltable};
 use crate::compile::analysis::{MisereSummand, Summed};
 use crate::engine::results::LawOf;

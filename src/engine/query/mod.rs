@@ -3,11 +3,13 @@
 mod chosen_moves;
 mod dag;
 mod explain;
+mod found;
 mod law_moves;
 mod misere;
 mod misere_moves;
 mod move_list;
 mod player;
+mod smith;
 mod totals;
 mod values;
 mod verify;
@@ -18,14 +20,16 @@ use std::rc::Rc;
 
 pub use dag::dag;
 pub use explain::{explanation, solution};
+use found::Found;
 use hashbrown::HashSet;
 use law_moves::moves_by_formula;
 use move_list::{MoveList, Selection};
 pub use player::Player;
+use smith::outcome_of;
 pub use values::{convention, valuation};
-use values::{find_genus, find_remoteness, find_shortest, outcome_of};
+use values::{find_genus, find_remoteness, find_shortest};
 pub use verify::verify_reduces;
-use winning::{Found, each_winning_move};
+use winning::each_winning_move;
 
 use super::results::Valuation;
 use super::runtime::options::{self, each_move, each_move_of};

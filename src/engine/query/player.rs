@@ -4,8 +4,9 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use itertools::Itertools;
 
+use super::found::nim_move;
 use super::law_moves::{moves_by_formula, moves_with_numbers};
-use super::winning::{each_winning_move, nim_move};
+use super::winning::each_winning_move;
 use crate::base::{Fallible, Halt, Haltable, Limits};
 use crate::engine::results::{Convention, Move, Outcome, Played};
 use crate::engine::runtime::options::each_move;

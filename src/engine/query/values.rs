@@ -4,9 +4,10 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use super::misere;
+use super::smith::by_move_graph;
 use crate::base::{Cause, Fallible, Haltable, Problem};
-use crate::engine::memo::{GraphMode, LabelledGraph};
-use crate::engine::results::{Convention, LawOf, Outcome, Valuation};
+use crate::engine::memo::GraphMode;
+use crate::engine::results::{Convention, LawOf, Valuation};
 use crate::engine::runtime::options::each_move_of;
 use crate::engine::state::Engine;
 use crate::engine::strategy::by_law::{can_fill_box, is_huge, known_law, point_for_law};
@@ -40,18 +41,6 @@ pub fn valuation(engine: &mut Engine, position: &Position) -> Haltable<Valuation
     Ok(by_move_graph(engine, position)?)
 }
 
-pub(super) fn outcome_of(valuation: &Valuation) -> Outcome {
-    match valuation {
-        Valuation::Grundy(0) => Outcome::Loss,
-        Valuation::Infinite(options) if !options.contains(&0) => Outcome::Draw,
-        _ => Outcome::Win,
-    }
-}
-
-pub(super) fn by_move_graph(engine: &mut Engine, position: &Position) -> Fallible<Valuation> {
-    with_smith_labels(engine, position, |labelled, node| labelled.smith.valuation(&labelled.graph, node))
-}
-
 /// The value, unless search cannot reach it and something else has told who wins.
 pub(super) fn valuation_within_reach(engine: &mut Engine, position: &Position) -> Haltable<Option<Valuation>> {
     let without_law = |engine: &mut Engine| match position.is_misere() {
@@ -74,24 +63,6 @@ pub(super) fn valuation_within_reach(engine: &mut Engine, position: &Position) -
         Err(problem) if problem.cause == Cause::Limit && limits.poll().is_ok() => Ok(None),
         value => Ok(value?),
     }
-}
-
-/// A position's component in its move graph, and its rank there.
-pub(super) fn component_and_rank(engine: &mut Engine, position: &Position) -> Fallible<(u32, i64)> {
-    with_smith_labels(engine, position, |labelled, node| {
-        (labelled.graph.component_of(node), labelled.smith.rank(node).into())
-    })
-}
-
-fn with_smith_labels<T>(
-    engine: &mut Engine,
-    position: &Position,
-    read: impl FnOnce(&LabelledGraph, NodeId) -> T,
-) -> Fallible<T> {
-    let mode = if position.is_misere() { GraphMode::Misere } else { GraphMode::Parts };
-    with_node(engine, mode, position, |labelled, node, limits| {
-        labelled.smith.label_new_components(&labelled.graph, limits).map(|()| read(labelled, node))
-    })
 }
 
 /// `None` if play can go round in a cycle.

@@ -1,14 +1,14 @@
 //! Finds winning moves. In a sum, a move wins if it gives its part the value of all the others.
 
 use std::ops::ControlFlow::{Break, Continue};
-use std::sync::Arc;
 
 use itertools::Either::{self, Left, Right};
 
-use super::chosen_moves::ChosenMoves;
+use super::found::{Found, VisitInPart, VisitInSum, nim_move, visit_all};
 use super::law_moves::moves_by_law;
 use super::misere_moves::misere_moves;
-use super::values::{component_and_rank, valuation};
+use super::smith::component_and_rank;
+use super::values::valuation;
 use crate::base::{Fallible, Haltable};
 use crate::engine::results::Valuation;
 use crate::engine::runtime::options::each_move;
@@ -17,40 +17,9 @@ use crate::engine::state::Engine;
 use crate::engine::strategy::search::ask;
 use crate::language::builtins::{Outcome, Solver, games};
 use crate::language::eval::{Flow, Move};
-use crate::language::value::{Part, Position, Value};
+use crate::language::value::{Part, Position};
 use crate::math::pebbles;
 use crate::math::solve::{PartValue, ValueMask};
-
-pub(super) enum Found<'a> {
-    /// The function spells the move out, which is costly on a huge board.
-    One(&'a dyn Fn() -> Fallible<Move>),
-    /// All the winning moves of a part, which may be too many to list.
-    All(&'a Arc<ChosenMoves>),
-}
-
-/// The visitor is given the index of the run that is moved in.
-pub(super) type VisitInSum<'a> = &'a mut dyn FnMut(&mut Engine, usize, Found) -> Flow;
-
-pub(super) type VisitInPart<'a> = &'a mut dyn FnMut(&mut Engine, Found) -> Flow;
-
-impl Found<'_> {
-    pub fn len(&self) -> u128 {
-        if let Found::All(moves) = self { moves.len() } else { 1 }
-    }
-
-    pub fn get(&self, index: u128) -> Fallible<Move> {
-        match self {
-            Found::One(spell) => spell(),
-            Found::All(moves) => Ok(moves.get(index)),
-        }
-    }
-}
-
-/// The move that leaves `target` stones in a Nim heap.
-pub fn nim_move(heap: &Part, target: i64) -> Fallible<Move> {
-    let variables = vec![("k".into(), (heap.arguments[0].int() - target).into())];
-    Ok(Move { label: Some("take".into()), variables, result: Part::new(&heap.game, &[&Value::Int(target)])?.into() })
-}
 
 fn pebble_move(part: &Part, action: pebbles::PebbleMove) -> Fallible<Move> {
     let (label, variables) = match action {
@@ -125,10 +94,6 @@ fn each_move_to_a_loss(engine: &mut Engine, position: &Position, visit: VisitInS
         }
     }
     Ok(Continue(()))
-}
-
-pub(super) fn visit_all(engine: &mut Engine, moves: &Arc<ChosenMoves>, visit: VisitInPart) -> Flow {
-    if moves.len() == 0 { Ok(Continue(())) } else { visit(engine, Found::All(moves)) }
 }
 
 fn moves_to_value(engine: &mut Engine, part: &Part, target: u64, visit: VisitInPart) -> Flow {
