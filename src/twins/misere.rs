@@ -150,3 +150,28 @@ fn play_without_a_meaning_is_refused_on_every_path() {
         assert!(error.to_string().contains(reason), "{error}");
     }
 }
+
+#[test]
+fn a_cycle_is_named_from_where_play_first_meets_it() {
+    for (start, length) in (0..10).cartesian_product(1..7) {
+        let program = format!(
+            "game G(n) {{ move -> Nim(n % 3)  move -> Nim(2) + G(if n + 1 < {start} + {length} then n + 1 else {start}) }}
+             print wins(misere(G(0) + Nim(3)))"
+        );
+        let error = eager().run(&program).unwrap_err().to_string();
+        let cycle = (start..start + length).chain([start]).map(|n| format!("G({n})")).join(" -> ");
+        assert!(error.contains(&format!("cycle: {cycle}")), "{error}");
+    }
+}
+
+#[test]
+fn long_plays_that_seldom_split_equal_the_move_graph() {
+    let mut random = seeded(188);
+    for _ in 0..6 {
+        let (step, splitting, heap) = (random.u8(2..6), random.u8(6..15), random.u32(1000..3000));
+        agreed_output(&format!(
+            "game G(n) {{ move for k in [1, {step}] if k <= n -> G(n - k)  move if n == {splitting} -> 2 * G(2) + G(n / 2) }}
+             print grundy(misere(G({heap}) + G(5))), genus(G({heap})), winning_moves(misere(G({heap} + 1)))"
+        ));
+    }
+}

@@ -138,6 +138,9 @@ impl Turns<'_> {
             let too_large = Problem::limit(format!("{} is too large to search", brief(position)));
             return self.by_quotient_alone::<G>(too_large, most_steps);
         }
+        if let Err(problem) = self.merge_ahead(&mut StepBudget::of_steps(most_steps, &limits)) {
+            return self.after_failed_search::<G>(problem, most_steps);
+        }
         // What search is sure to spend need not be waited for. A loop that rejects most moves would hide it, too.
         let sure_steps = heaps.iter().map(LargeHeap::least_steps).max().unwrap_or(0).min(most_steps);
         self.kept.account.credit = self.kept.account.credit.max(sure_steps / SEARCH_STEPS_PER_CREDIT);
@@ -160,13 +163,34 @@ impl Turns<'_> {
             (searched, search_turn) = (searched.saturating_add(budget.spent()), search_turn.saturating_mul(2));
             match answer {
                 Err(problem) if problem.fault == Some(Fault::OverBudget) && searched < most_steps => {}
-                Err(problem) if problem.cause == Cause::Limit && problem.fault.is_none() && limits.poll().is_ok() => {
-                    self.cache.search = SumSearch::default();
-                    return self.by_quotient_alone::<G>(problem, most_steps);
-                }
+                Err(problem) => return self.after_failed_search::<G>(problem, most_steps),
                 answer => return answer,
             }
         }
+    }
+
+    /// Merges the parts that no period could stand in for. Both methods need them, and a merge that is cut short
+    /// loses its path.
+    fn merge_ahead(&mut self, budget: &mut StepBudget) -> Fallible<()> {
+        for key in self.wanted.sums.keys() {
+            let may_have_period = heap_of(self.engine, key).is_some_and(|(family, size)| {
+                let theory = self.engine.memo.theory_of(family);
+                size < MIDDLING_HEAP || take_and_break(self.engine, theory).is_ok()
+            });
+            if !may_have_period {
+                merge_part(self.engine, &mut self.cache.merged, key, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where search is too large, a quotient may still answer.
+    fn after_failed_search<G: MisereGoal>(&mut self, problem: Problem, most_steps: u64) -> Fallible<G::Answer> {
+        if problem.cause != Cause::Limit || problem.fault.is_some() || self.engine.limits.poll().is_err() {
+            return Err(problem);
+        }
+        self.cache.search = SumSearch::default();
+        self.by_quotient_alone::<G>(problem, most_steps)
     }
 
     /// The heaps that are not merged yet, each with what the periodicity theorem has to say about its game.

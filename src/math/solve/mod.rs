@@ -5,6 +5,7 @@ pub mod kernels;
 pub mod measures;
 mod memory;
 pub mod move_graph;
+mod option_stack;
 mod options;
 mod pruning;
 pub mod published;
@@ -17,6 +18,7 @@ pub mod table;
 pub mod word_pruning;
 pub mod word_table;
 
+pub use option_stack::OptionStack;
 pub use options::{OptionPart, Options};
 pub use store::Store;
 
