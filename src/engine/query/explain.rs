@@ -32,6 +32,7 @@ const MAX_TERMS: u64 = 8;
 /// A move graph takes at least this much for each move.
 const BYTES_PER_MOVE: u64 = 4;
 const MAX_COUNTED_MOVES: usize = 1 << 16;
+/// The genus may take this share of the time that is left.
 const SHARE_FOR_THE_GENUS: f64 = 0.8;
 
 pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> {

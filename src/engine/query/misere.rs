@@ -21,6 +21,7 @@ use crate::math::solve::measures::Exponents;
 use crate::math::solve::search::Answer;
 use crate::math::solve::{PartValue, ValueMask};
 
+/// Up to this many parts that never split, a move graph may reach as far as merged games do.
 const FEW_PARTS: u64 = 3;
 
 /// Bouton's rule: misère Nim is Nim, except that the value is flipped when no heap is above 1.
@@ -95,8 +96,8 @@ pub(super) fn exact_valuation(engine: &mut Engine, position: &Position) -> Halta
     valuation(engine, position, Effort::Full)
 }
 
-/// What a law says about a large position of one part, or `None` if no law serves. A heap that splits is left to its quotient, which is where its
-/// law would come from.
+/// What a law says about a large position of one part, or `None` if no law serves. A heap that splits is left to
+/// its quotient, which is where its law would come from.
 fn by_law<T>(
     engine: &mut Engine,
     position: &Position,

@@ -76,7 +76,8 @@ fn wanted_for<G: MisereGoal>(engine: &mut Engine, position: &Position) -> Fallib
     let heaps: Vec<Position> = heaps.collect();
     Ok(Wanted {
         helpers: packed_exactly(engine, &heaps)?,
-        ..Wanted::positions(engine, std::slice::from_ref(position))?
+        sums: packed_exactly(engine, std::slice::from_ref(position))?,
+        all_heaps: Vec::new(),
     })
 }
 

@@ -26,7 +26,9 @@ impl Generators {
     }
 
     pub fn pop(&mut self) {
-        self.forms.pop().inspect(|form| _ = self.places.remove(form));
+        if let Some(form) = self.forms.pop() {
+            self.places.remove(&form);
+        }
     }
 
     fn element_of(&self, sum: &Sum, monoid: &Monoid) -> Element {

@@ -162,22 +162,30 @@ pub fn sum_as_term(engine: &mut Engine, summands: &[MisereSummand], of: LawOf) -
     })
 }
 
-/// The period of the elements of a game's heaps. `normal` is the game in normal play.
-pub fn period_of_heaps(engine: &mut Engine, normal: TheoryId, purpose: Purpose) -> Fallible<Period> {
+/// The marks of a game's heaps up to the end of their first period, and that period.
+fn read_heaps(
+    engine: &mut Engine,
+    normal: TheoryId,
+    of: LawOf,
+    purpose: Purpose,
+) -> Fallible<((Vec<i64>, Period), QuotientUsed)> {
     take_and_break(engine, normal)?;
     let (wanted, family) = (Wanted { all_heaps: vec![normal], ..Wanted::default() }, family_of(engine, normal));
-    let read = &|growth: &QuotientGrowth| growth.kept.period_of(growth.kept.row(family)?);
-    Ok(read_quotient(engine, &wanted, LawOf::Losses, purpose, read)?.0)
+    read_quotient(engine, &wanted, of, purpose, &|growth| {
+        let (elements, period) = growth.heap_elements(family)?;
+        Some((marks(&elements, growth.kept.quotient.monoid()), period))
+    })
+}
+
+/// The period of the elements of a game's heaps. `normal` is the game in normal play.
+pub fn period_of_heaps(engine: &mut Engine, normal: TheoryId, purpose: Purpose) -> Fallible<Period> {
+    let ((_, period), _) = read_heaps(engine, normal, LawOf::Losses, purpose)?;
+    Ok(period)
 }
 
 /// The law of a single heap in misère play, which repeats as its element does. `normal` is the game in normal play.
 pub fn law_by_quotient(engine: &mut Engine, normal: TheoryId, of: LawOf) -> Fallible<ProvedLaw> {
-    take_and_break(engine, normal)?;
-    let (wanted, family) = (Wanted { all_heaps: vec![normal], ..Wanted::default() }, family_of(engine, normal));
-    let ((values, period), used) = read_quotient(engine, &wanted, of, Purpose::Proof, &|growth| {
-        let (elements, period) = growth.heap_elements(family)?;
-        Some((marks(&elements, growth.kept.quotient.monoid()), period))
-    })?;
+    let ((values, period), used) = read_heaps(engine, normal, of, Purpose::Proof)?;
     let values = if of == LawOf::Losses { values.iter().map(|&value| 1 - value).collect() } else { values };
     let cycle = &values[period.start..];
     let repeats = |&length: &usize| cycle.iter().eq(cycle.iter().cycle().skip(length).take(cycle.len()));

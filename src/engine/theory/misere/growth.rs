@@ -8,15 +8,13 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::topic_of;
 use crate::base::{Fallible, Fault, Problem};
 use crate::engine::memo::{FamilyId, HeapRow, KeptQuotient, MergedGames, ProvedPeriod, Theory, Topic};
 use crate::engine::results::LawOf;
 use crate::engine::runtime::merging::merge_part;
-use crate::engine::runtime::options::packed_exactly;
 use crate::engine::state::Engine;
 use crate::engine::theory::{cached, formulas_of, rule_out, shapes_of, unless_it_fails};
-use crate::language::value::{Position, brief};
+use crate::language::value::brief;
 use crate::math::laws::automata::Prover;
 use crate::math::laws::periodicity::TakeAndBreak;
 use crate::math::laws::term::{TheoryId, all};
@@ -42,13 +40,10 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    pub fn positions(engine: &mut Engine, positions: &[Position]) -> Fallible<Self> {
-        Ok(Self { sums: packed_exactly(engine, positions)?, ..Self::default() })
-    }
-
     pub fn topic(&self, engine: &mut Engine, marking: Marking) -> Topic {
         let of_heaps = self.all_heaps.iter().map(|&theory| family_of(engine, theory)).collect_vec();
-        topic_of(self.sums.keys().map(FamilyId::of_key).chain(of_heaps), marking)
+        let families = self.sums.keys().map(FamilyId::of_key).chain(of_heaps);
+        Topic { families: families.sorted_unstable().dedup().collect(), marking }
     }
 }
 

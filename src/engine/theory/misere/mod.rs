@@ -6,8 +6,6 @@ mod formulas;
 mod growth;
 mod listed;
 
-use itertools::Itertools;
-
 pub use budgets::{Purpose, steps_for};
 pub use formulas::{law_by_quotient, period_of_heaps, sum_as_term};
 pub use growth::{QuotientGrowth, Wanted, heap_of, take_and_break};
@@ -15,10 +13,10 @@ pub use listed::{element_in, quotient_of, quotient_within_reach};
 
 use crate::base::{Cause, Fallible};
 use crate::compile::analysis::Ruleset;
-use crate::engine::memo::{FamilyId, KeptQuotient, MergedGames, MisereCache, Topic};
+use crate::engine::memo::{FamilyId, KeptQuotient, MergedGames, MisereCache};
 use crate::engine::results::{HeapPeriod, QuotientUsed, Technique};
 use crate::engine::state::Engine;
-use crate::math::misere::{Element, Marking, Monoid};
+use crate::math::misere::{Element, Monoid};
 use crate::math::solve::OptionPart;
 
 /// Lends out what is known about misère sums. Rules that ask about them meanwhile get a cache of their own.
@@ -33,10 +31,6 @@ pub fn with_cache<T>(
         engine.memo.put_back_misere(cache);
     }
     result
-}
-
-fn topic_of(families: impl Iterator<Item = FamilyId>, marking: Marking) -> Topic {
-    Topic { families: families.sorted_unstable().dedup().collect(), marking }
 }
 
 /// The element of a sum, if the quotient already covers each part.
