@@ -184,6 +184,20 @@ fn huge_lights() {
     println!("{:26} {:7.3} s   (through the library, with the replay)", "lights_10000", start.elapsed().as_secs_f64());
 }
 
+/// Generates a pack of 10,000 levels of 5 by 5, and solves it.
+fn lights_pack() {
+    let lights = |options: &[&str]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_gamelang"));
+        command.arg("lights").args(options);
+        (command, None)
+    };
+    let (generate, pack) =
+        (["--generate", "10000", "--presses", "4..15"], tempfile::NamedTempFile::new().expect("there is room"));
+    std::fs::write(&pack, lights(&generate).0.output().expect("the program starts").stdout).expect("there is room");
+    let [made, solved] = race([lights(&generate), lights(&[&pack.path().to_string_lossy()])]);
+    println!("{:26} generate {}   solve {}", "lights_pack", shown(&made), shown(&solved));
+}
+
 fn main() {
     let arguments = Arguments::parse();
     let is_wanted = |name: &str| arguments.names.is_empty() || arguments.names.iter().any(|part| name.contains(part));
@@ -197,5 +211,8 @@ fn main() {
     }
     if is_wanted("lights_10000") {
         huge_lights();
+    }
+    if is_wanted("lights_pack") {
+        lights_pack();
     }
 }

@@ -11,6 +11,7 @@ use crate::engine::{Checked, Player, Session, Settings, Sink, WarmUp};
 use crate::language::syntax;
 use crate::language::value::Value;
 use crate::math::board::text::ReadOptions;
+use crate::math::lights::flip_id::FlipId;
 use crate::math::{board, graph};
 use crate::report::{Format, Printer, Style, diagnostic};
 
@@ -95,16 +96,24 @@ pub fn checker(bytes: &[u8]) {
     });
 }
 
-/// Reads a board, in each way.
+/// Reads a board, and a pack of them, in each way.
 pub fn board(bytes: &[u8]) {
     with_text(bytes, |text| {
-        for (states, guess) in [(2, false), (2, true), (3, true), (12, false)] {
-            match board::text::read(text, ReadOptions { states, on: None, guess }) {
-                Ok(grid) => {
-                    assert_eq!(grid.cells.len(), grid.rows * grid.cols);
-                    assert!(grid.cells.iter().flatten().all(|&state| state < states));
+        for (states, guess, size) in [(2, false, None), (2, true, None), (3, true, Some((2, 2))), (12, false, None)] {
+            let reading = ReadOptions { states, on: None, guess };
+            let entries = board::text::pack::split(text, size, reading).entries;
+            for entry in &entries {
+                assert!(text.get(entry.place.clone()).is_some());
+                let _ = (entry.likely_title(reading), FlipId::of(&entry.text).map(|id| id.puzzle()));
+            }
+            for grid in entries.iter().map(|entry| entry.read(reading)).chain([board::text::read(text, reading)]) {
+                match grid {
+                    Ok(grid) => {
+                        assert_eq!(grid.cells.len(), grid.rows * grid.cols);
+                        assert!(grid.cells.iter().flatten().all(|&state| state < states));
+                    }
+                    Err(problem) => show::<()>(&Err(vec![problem]), &Sources::default()),
                 }
-                Err(problem) => show::<()>(&Err(vec![problem]), &Sources::default()),
             }
         }
     });

@@ -4,9 +4,8 @@ use itertools::Either;
 
 use super::Error;
 use crate::base::Limits;
-use crate::language::builtins::lights::{Setup, checked_states, unproved, wiring_of};
+use crate::language::builtins::lights::{Setup, checked_states, unproved};
 use crate::language::value::Value;
-use crate::math::board::text::{self, ReadOptions};
 use crate::math::lights::{Digits, Goal, Layout, Lights, Solvability, Wiring};
 
 /// A Lights Out puzzle whose goal is all lights off. Lights and buttons are numbered from 0, in reading order.
@@ -50,20 +49,18 @@ impl LightsOut {
 
     /// A drawn puzzle, as the language's `lights(text)` reads it.
     pub fn parse(text: &str, states: u32) -> Result<Self, Error> {
-        let setup = Self::setup(states)?;
-        let grid = text::read(text, ReadOptions { states, on: None, guess: false });
-        grid.and_then(|grid| setup.drawn(&grid)).map(Self).map_err(Error::of)
+        Self::setup(states)?.parse(text).map(|(lights, _)| Self(lights)).map_err(Error::of)
     }
 
     /// Any wiring: each light's state, and the lights that each button reaches.
     pub fn wired(values: &[u32], buttons: &[Vec<usize>], states: u32) -> Result<Self, Error> {
         let values: Value = values.iter().map(|&value| i64::from(value)).collect();
         let buttons: Value = buttons.iter().map(|lights| lights.iter().copied().collect::<Value>()).collect();
-        wiring_of(Self::setup(states)?, &values, &buttons).map(Self).map_err(Error::of)
+        Self::setup(states)?.wired(&values, &buttons).map(Self).map_err(Error::of)
     }
 
-    fn setup(states: u32) -> Result<Setup<'static>, Error> {
-        Ok(Setup { states: checked_states(states.into()).map_err(Error::of)?, goal: None, wrap: false, shape: None })
+    fn setup(states: u32) -> Result<Setup, Error> {
+        checked_states(states.into()).map(Setup::with_states).map_err(Error::of)
     }
 
     /// A random solvable puzzle on the same wiring.

@@ -12,14 +12,16 @@ pub enum Extension {
     Dot,
     Cpp,
     Py,
+    Tex,
+    Md,
 }
 
 impl Extension {
-    const ALL: [Extension; 8] =
-        [Self::Txt, Self::Csv, Self::Json, Self::Svg, Self::Png, Self::Dot, Self::Cpp, Self::Py];
+    const ALL: [Extension; 10] =
+        [Self::Txt, Self::Csv, Self::Json, Self::Svg, Self::Png, Self::Dot, Self::Cpp, Self::Py, Self::Tex, Self::Md];
 
     pub fn name(self) -> &'static str {
-        ["txt", "csv", "json", "svg", "png", "dot", "cpp", "py"][self as usize]
+        ["txt", "csv", "json", "svg", "png", "dot", "cpp", "py", "tex", "md"][self as usize]
     }
 
     pub fn of(path: &Path) -> Option<Extension> {

@@ -9,8 +9,9 @@ use clap::{Args, Parser, Subcommand};
 use crate::engine::Override;
 use crate::report::Format;
 
-const EXIT_STATUSES: &str = "Exit status: 0 done; 1 an `assert` or `prove` was refuted; 2 an error in the call, program \
-or input; 3 a limit was reached, or `prove` could not decide; 130 interrupted.";
+const EXIT_STATUSES: &str = "Exit status: 0 done; 1 an `assert` or `prove` was refuted, or `lights --check` failed; \
+2 an error in the call, program or input; \
+3 a limit was reached, or `prove` could not decide; 130 interrupted.";
 
 /// A language for impartial games: Grundy values and winning moves from a few lines of rules
 ///
@@ -47,21 +48,24 @@ pub enum Action {
     },
     /// Start the REPL, with a file loaded
     Repl { file: Option<PathBuf> },
-    /// Play a file's last `position` against the perfect player
+    /// Play a file's last `position` against the perfect player, or alone
     Play {
         file: PathBuf,
         /// Let the machine move first
         #[arg(long)]
         second: bool,
+        /// Make every move yourself, as in a puzzle; hints follow a shortest play to the end
+        #[arg(long, conflicts_with = "second")]
+        alone: bool,
     },
     /// Show the moves from a file's last `position`
     Dag {
         file: PathBuf,
-        /// Write a .svg, .dot, .json, .csv or .txt file
+        /// Write a .svg, .png, .dot, .json, .csv or .txt file
         #[arg(long, value_name = "FILE")]
         to: Option<String>,
     },
-    /// Solve a pasted Lights Out board
+    /// Solve or check pasted Lights Out boards, or generate levels
     Lights(super::lights::LightsArguments),
     /// List the bundled examples, or print one
     Examples { name: Option<String> },

@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use super::input::{Input, TypedLine};
+use super::play::TurnOrder;
 use super::progress::ProgressLine;
 use crate::base::{Cause, Fallible, Limits, Problem, Sources};
 use crate::engine::results::{Note, Report};
@@ -18,7 +19,7 @@ pub struct Console {
     pub progress: ProgressLine,
     /// The input is set up when it is first needed, since that touches the terminal.
     input: Option<Input>,
-    pub machine_starts: bool,
+    pub turns: TurnOrder,
 }
 
 pub fn style_of(stream: &impl IsTerminal) -> Style {
@@ -50,7 +51,7 @@ impl Console {
             printer,
             progress,
             input: None,
-            machine_starts: false,
+            turns: TurnOrder::UserFirst,
         }
     }
 
@@ -91,9 +92,18 @@ impl Console {
         })
     }
 
+    pub fn format(&self) -> Format {
+        self.printer.format
+    }
+
+    /// Shows a problem on standard error alone.
+    pub fn tell_problem(&self, problem: &Problem, sources: &Sources) {
+        self.progress.while_hidden(|| tell(&diagnostic::render(problem, sources, style_of(&io::stderr()))));
+    }
+
     pub fn show_problems(&mut self, problems: &[Problem], sources: &Sources) {
         for problem in problems.iter().filter(|problem| problem.cause != Cause::OutputClosed) {
-            self.progress.while_hidden(|| tell(&diagnostic::render(problem, sources, style_of(&io::stderr()))));
+            self.tell_problem(problem, sources);
             if self.printer.format == Format::Json {
                 // The error has been told, whether or not this can be written.
                 let _ = self.write(|_, out| json::write_problem(problem, sources, out));

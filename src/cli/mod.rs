@@ -25,6 +25,7 @@ use crate::report;
 pub use allocator::Allocator;
 use arguments::{Action, CommandLine, Flags};
 use console::{Console, note};
+use play::TurnOrder;
 
 /// Runs the `gamelang` command with the arguments of this process.
 pub fn main() -> ExitCode {
@@ -81,8 +82,12 @@ impl Invocation {
                 session.run(plan, &mut this.console)
             }),
             Action::Repl { file } => repl::run(self, file),
-            Action::Play { file, second } => {
-                self.console.machine_starts = second;
+            Action::Play { file, second, alone } => {
+                self.console.turns = match (alone, second) {
+                    (true, _) => TurnOrder::Alone,
+                    (_, true) => TurnOrder::MachineFirst,
+                    _ => TurnOrder::UserFirst,
+                };
                 self.on_last_position(Verb::Play, &file, None)
             }
             Action::Dag { file, to } => self.on_last_position(Verb::Dag, &file, to),
@@ -93,11 +98,8 @@ impl Invocation {
                 self.conclude(result.map_err(Vec::from), &Sources::default())
             }
             Action::Check { files } => self.check(&files),
-            Action::Lights(arguments) => {
-                let mut sources = Sources::default();
-                let result = lights::solve(arguments, &self.limits, &mut sources, &mut self.console);
-                self.conclude(result.map_err(Vec::from), &sources)
-            }
+            Action::Lights(arguments) => lights::run(&arguments, &self.limits, &mut self.console)
+                .unwrap_or_else(|problem| self.conclude(Err(problem.into()), &Sources::default())),
             Action::Examples { name } => {
                 let result = self.examples(name.as_deref());
                 self.conclude(result, &Sources::default())

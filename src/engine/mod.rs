@@ -16,7 +16,7 @@ mod strategy;
 mod theory;
 
 pub use command::Sink;
-pub use query::Player;
+pub use query::{Player, WayToAnEnd};
 pub use session::{Checked, Override, Ran, Session, declarations};
 pub use settings::Settings;
 #[cfg(test)]

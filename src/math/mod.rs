@@ -9,4 +9,5 @@ pub mod numbers;
 pub mod numerals;
 pub mod pebbles;
 pub mod primes;
+pub mod random;
 pub mod solve;

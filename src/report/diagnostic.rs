@@ -50,7 +50,7 @@ pub fn render(problem: &Problem, sources: &Sources, style: Style) -> String {
     let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false).with_context_lines(0);
     let mut text = String::new();
     for index in 0..excerpts.len().max(1) {
-        let shown = Shown {
+        let shown = ShownProblem {
             message: if index == 0 { message.clone() } else { "see also".to_owned() },
             help: problem.help.clone().filter(|help| index == 0 && !help.is_empty()),
             window: excerpts.get(index).map(|labels| Window::around(labels, sources)),
@@ -63,7 +63,7 @@ pub fn render(problem: &Problem, sources: &Sources, style: Style) -> String {
 }
 
 #[derive(Debug)]
-struct Shown {
+struct ShownProblem {
     message: String,
     help: Option<String>,
     window: Option<Window>,
@@ -149,15 +149,15 @@ impl SourceCode for Window {
     }
 }
 
-impl fmt::Display for Shown {
+impl fmt::Display for ShownProblem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Shown {}
+impl std::error::Error for ShownProblem {}
 
-impl Diagnostic for Shown {
+impl Diagnostic for ShownProblem {
     fn severity(&self) -> Option<miette::Severity> {
         (!self.is_main).then_some(miette::Severity::Advice)
     }

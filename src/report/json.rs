@@ -186,16 +186,37 @@ fn write_lights<'a>(object: Object<'a>, solution: &LightsSolution) -> io::Result
     let (lights, layout) = (&solution.lights, solution.lights.wiring.layout());
     let size = json!({ "kind": "lights", "rows": layout.map(|l| l.rows), "cols": layout.map(|l| l.cols), "states": lights.wiring.states });
     let gaps = Streamed(layout.into_iter().flat_map(Layout::gaps));
-    let object = object.fields(size)?.field("gaps", gaps)?.field("values", &*lights.values)?;
+    let object = object.fields(size)?.field("gaps", gaps)?.field("locked", &lights.wiring.locked)?;
+    let object = object.field("values", &*lights.values)?;
     match &solution.verdict {
         Solvability::Unsolvable(weights) => object.field("solvable", false)?.field("certificate", weights),
         Solvability::Solvable(minimum) => {
             let (total, solutions) = (minimum.presses.total(), super::lights::solution_count(&solution.orders));
-            let fewest = minimum.is_proved().then_some(total);
-            let totals = json!({ "solvable": true, "fewest": fewest, "total": total, "lower_bound": minimum.lower_bound, "solutions": solutions });
+            let totals = json!({ "solvable": true, "fewest": solution.fewest(), "total": total, "lower_bound": minimum.lower_bound, "solutions": solutions });
             object.fields(totals)?.field("presses", &minimum.presses)
         }
     }
+}
+
+fn write_level<'a>(object: Object<'a>, level: &Level) -> io::Result<Object<'a>> {
+    let mut object = object.field("number", level.number)?;
+    if let Some(title) = &level.title {
+        object = object.field("title", title)?;
+    }
+    if let Some((file, line)) = &level.origin {
+        object = object.field("file", file)?.field("line", line)?;
+    }
+    level.solution.iter().try_fold(object, write_lights)
+}
+
+fn of_panel(panel: &Panel) -> serde_json::Value {
+    let mut object = json!({ "labels": panel.labels, "figure": panel.figure.value() });
+    if let Figure::Puzzle(solution) = &panel.figure {
+        object["solvable"] = json!(solution.minimum().is_some());
+        object["fewest"] = json!(solution.fewest());
+        object["presses"] = json!(solution.minimum().map(|minimum| &minimum.presses));
+    }
+    object
 }
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -208,6 +229,11 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             object.fields(of_solution(solution))?.field("explained", parts.iter().map(of_part).collect::<Vec<_>>())
         }
         Report::SolveLights(solution) => write_lights(object, solution),
+        Report::Level(level) => write_level(object, level),
+        Report::Sheet(sheet) => {
+            let figures: Vec<_> = sheet.panels.iter().map(of_panel).collect();
+            object.fields(json!({ "kind": "sheet", "headings": sheet.headings, "figures": figures }))
+        }
         Report::ExplainLights(LightsExplanation { solution, chasing }) => {
             let table = chasing.as_ref().map(|chasing| json!({ "table": chasing.table, "whole": chasing.is_whole, "left_over": chasing.left_over }));
             write_lights(object, solution)?.field("chasing", table)
@@ -217,7 +243,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             object.fields(head)?.field("cut", table.is_cut)?.field("rows", Streamed(table.rows()))
         }
         Report::Proof(proof) => object.fields(json!({ "claim": proof.claim, "proved": true, "checked": texts(&proof.steps), "assumes": proof.assumes })),
-        Report::Walnut(_) => Ok(object),
+        Report::Walnut(_) | Report::PackSummary(_) => Ok(object),
         Report::Pattern(pattern) => {
             let law = |finding: &Finding| {
                 let (of, proved) = (if finding.of == LawOf::Losses { "lost" } else { "values" }, finding.evidence.is_proof());

@@ -83,3 +83,11 @@ pub fn write_columns(rows: &[Vec<String>], indent: &str, out: &mut dyn Write) ->
     }
     Ok(())
 }
+
+/// Lays rows out as `write_columns` does, without the last line end.
+pub fn columns(rows: &[Vec<String>], indent: &str) -> String {
+    let mut text = Vec::new();
+    // Writing to memory cannot fail.
+    let _ = write_columns(rows, indent, &mut text);
+    String::from_utf8_lossy(&text).trim_end().to_owned()
+}

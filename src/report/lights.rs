@@ -4,17 +4,17 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-use super::Style;
 use super::layout::write_columns;
+use super::{Style, drawings};
 use crate::base::counted;
 use crate::engine::results::{LightsExplanation, LightsSolution};
-use crate::language::value::draw_digits;
 use crate::math::lights::chasing::Chasing;
-use crate::math::lights::{Digits, Lights, Solvability};
+use crate::math::lights::{Digits, Lights, Solvability, Wiring};
 
 const MAX_DRAWN_SIDE: usize = 100;
 const MAX_LISTED: usize = 400;
 const MAX_EQUATIONS: usize = 16;
+const MAX_NAMED_LOCKS: usize = 12;
 
 /// Writes the product of `orders` as a number if it is small, and otherwise as powers such as `2^3 * 3^20`.
 pub(super) fn solution_count(orders: &[u32]) -> String {
@@ -36,6 +36,28 @@ pub fn describe(lights: &Lights) -> String {
     )
 }
 
+/// What a picture says below a puzzle.
+pub(super) fn verdict(solution: &LightsSolution) -> String {
+    match solution.minimum() {
+        None => "no solution".to_owned(),
+        Some(minimum) if minimum.is_proved() => counted(minimum.presses.total(), "press"),
+        Some(best) => format!("{}, not proved to be the fewest", counted(best.presses.total(), "press")),
+    }
+}
+
+/// A button's cell, or its number where there is no grid.
+pub fn button_name(wiring: &Wiring, button: usize) -> String {
+    wiring.layout().map_or(button.to_string(), |layout| format!("{:?}", layout.cell(button)))
+}
+
+/// Names the locked buttons, if there are any.
+pub fn locked(wiring: &Wiring) -> Option<String> {
+    let names = wiring.locked.iter().take(MAX_NAMED_LOCKS).map(|&button| button_name(wiring, button)).join(", ");
+    let more = wiring.locked.len().checked_sub(MAX_NAMED_LOCKS).filter(|&more| more > 0);
+    let more = more.map_or_else(String::new, |more| format!(" and {more} more"));
+    (!names.is_empty()).then(|| format!("Locked: {names}{more}."))
+}
+
 /// Writes the lights beside `digits`, as grids or as lists. A huge board gets only counts of its nonzero entries.
 fn write_beside(lights: &Lights, name: &str, digits: &Digits, out: &mut dyn Write) -> io::Result<()> {
     let mut shown = vec![("lights", &*lights.values)];
@@ -43,7 +65,8 @@ fn write_beside(lights: &Lights, name: &str, digits: &Digits, out: &mut dyn Writ
     shown.extend((!goal.is_zero()).then_some(("goal", &goal)).into_iter().chain([(name, digits)]));
     let rows: Vec<Vec<String>> = match lights.wiring.layout() {
         Some(layout) if layout.rows.max(layout.cols) <= MAX_DRAWN_SIDE => {
-            let pictures = shown.iter().map(|(name, digits)| format!("{name}\n{}", draw_digits(Some(layout), digits)));
+            let pictures =
+                shown.iter().map(|(name, digits)| format!("{name}\n{}", drawings::digits(Some(layout), digits)));
             if layout.cols <= 20 {
                 vec![pictures.flat_map(|picture| [picture, " ".to_owned()]).collect()]
             } else {
@@ -51,7 +74,7 @@ fn write_beside(lights: &Lights, name: &str, digits: &Digits, out: &mut dyn Writ
             }
         }
         None if lights.wiring.lights.max(digits.len()) <= MAX_LISTED => {
-            shown.iter().map(|(name, digits)| vec![(*name).to_owned(), draw_digits(None, digits)]).collect()
+            shown.iter().map(|(name, digits)| vec![(*name).to_owned(), drawings::digits(None, digits)]).collect()
         }
         _ => {
             let summary = |digits: &Digits| format!("{} of {} are not 0", digits.count_nonzero(), digits.len());
@@ -59,7 +82,8 @@ fn write_beside(lights: &Lights, name: &str, digits: &Digits, out: &mut dyn Writ
             shown.iter().map(|(name, digits)| vec![(*name).to_owned(), summary(digits)]).collect()
         }
     };
-    write_columns(&rows, "  ", out)
+    write_columns(&rows, "  ", out)?;
+    locked(&lights.wiring).iter().try_for_each(|locked| writeln!(out, "  {locked}"))
 }
 
 pub(super) fn write_solution(solution: &LightsSolution, style: Style, out: &mut dyn Write) -> io::Result<()> {
@@ -120,7 +144,8 @@ pub(super) fn write_explanation(explanation: &LightsExplanation, style: Style, o
             "With x0, x1, … for how often each button is pressed, a light's buttons must add up to what it needs:"
         )?;
         let equation = |light: usize| {
-            let sum = (0..wiring.buttons())
+            let sum = wiring
+                .pressable()
                 .filter(|&button| wiring.reach(button).contains(&light))
                 .map(|button| format!("x{button}"))
                 .join(" + ");
@@ -148,7 +173,7 @@ pub(super) fn write_explanation(explanation: &LightsExplanation, style: Style, o
 }
 
 fn write_chasing(chasing: &Chasing, states: u32, out: &mut dyn Write) -> io::Result<()> {
-    let row = |digits: &Digits| draw_digits(None, digits);
+    let row = |digits: &Digits| drawings::digits(None, digits);
     writeln!(out, "\nBy hand, chase the lights: going down row by row, press below each light until it is right.")?;
     let unit = if states == 2 {
         "`#` is a wrong light, or a press"

@@ -1,11 +1,14 @@
 //! Results and problems as text.
 
 pub mod diagnostic;
+mod drawings;
 pub mod json;
 mod law_files;
 mod laws;
 mod layout;
 pub mod lights;
+mod markup;
+mod packs;
 mod pebbles;
 mod pictures;
 pub mod play;
@@ -14,6 +17,7 @@ mod quotients;
 mod records;
 pub mod reference;
 mod run;
+mod sheets;
 mod tables;
 
 use std::io::{self, Write};
@@ -23,6 +27,7 @@ use crate::engine::results::{Explanation, PartExplanation, Reason, Report};
 use crate::language::value::{Value, drawn, written};
 use crate::math::laws::code::Language;
 pub use layout::Style;
+use markup::Markup;
 use pictures::plot::Plot;
 pub use run::{describe_verified, write_stats};
 
@@ -76,6 +81,8 @@ impl Printer {
             reserve_position_texts(report, &limits)?;
         }
         match self.format {
+            // JSON has had an object for each board.
+            Format::Json if matches!(report, Report::PackSummary(_)) => Ok(()),
             Format::Json => json::write(report, out),
             Format::Csv => records::write_csv(report, &mut self.csv_header, &limits, out),
             Format::Bfile => {
@@ -92,13 +99,18 @@ impl Printer {
         }
     }
 
-    /// The contents of a file. Under `--format bfile`, a table's `.txt` is a b-file, as the OEIS names them.
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    /// The contents of any file but a PNG, which the host makes from the SVG. Under `--format bfile`, a table's `.txt` is
+    /// a b-file, as the OEIS names them.
     pub fn write_file(&self, report: &Report, extension: Extension, out: &mut dyn Write) -> io::Result<()> {
-        let out = &mut self.limits.guard(out);
+        let (out, limits) = (&mut self.limits.guard(out), self.limits.for_writing());
         let format = match (extension, report) {
-            (Extension::Svg, Report::Plot(table)) => return Plot::new(table).scene().write_svg(out),
-            (Extension::Png, Report::Plot(table)) => return Plot::new(table).scene().write_png(out),
-            (Extension::Svg, Report::Dag(dag)) => return pictures::dag::write_svg(dag, out),
+            (Extension::Svg, _) => return pictures::write_svg(report, &limits, out),
+            (Extension::Tex, Report::Table(table)) => return markup::write(table, Markup::Latex, &limits, out),
+            (Extension::Md, Report::Table(table)) => return markup::write(table, Markup::Markdown, &limits, out),
             (Extension::Dot, Report::Dag(dag)) => return pictures::dag::write_dot(dag, out),
             (Extension::Cpp, Report::Pattern(pattern)) => return law_files::write_code(pattern, Language::Cpp, out),
             (Extension::Py, Report::Pattern(pattern)) => return law_files::write_code(pattern, Language::Python, out),
@@ -144,6 +156,13 @@ fn write_text(report: &Report, style: Style, limits: &Limits, out: &mut dyn Writ
             lights::write_explanation(explanation, style, out)
         }
         Report::Plot(table) => Plot::new(table).write_text(style, out),
+        Report::Sheet(sheet) => sheets::write_text(sheet, style, out),
+        Report::Level(level) => {
+            let lights = level.solution.as_ref().map_or(0, |solution| solution.lights.values.len());
+            limits.reserve(lights, BYTES_PER_DRAWN_LIGHT)?;
+            packs::write_level(level, style, out)
+        }
+        Report::PackSummary(levels) => packs::write_summary(levels, style, out),
         Report::Pattern(pattern) => laws::write_pattern(pattern, style, out),
         Report::Proof(proof) => laws::write_proof(proof, style, out),
         Report::Dag(dag) => pictures::dag::write_text(dag, style, out),

@@ -6,15 +6,14 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 
-use super::Style;
 use super::laws::describe_law;
 use super::layout::{pad_left, write_columns};
+use super::{Style, drawings};
 use crate::base::counted;
 use crate::engine::results::*;
 use crate::language::value::{Part, Position, Run, Value, brief};
 
 const MAX_TERMS: u64 = 12;
-const MAX_PICTURES: u64 = 24;
 const MAX_VALUES_SHOWN: usize = 40;
 
 impl fmt::Display for Valuation {
@@ -44,6 +43,9 @@ fn verdict(outcome: Outcome, style: Style) -> String {
 
 pub(super) fn write_solution(solution: &Solution, style: Style, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", style.bold(&brief(&solution.position)))?;
+    if let Some(drawing) = drawings::as_shown(&solution.position, &solution.shown) {
+        write_columns(&[vec![drawing]], "    ", out)?;
+    }
     writeln!(out, "  {} ({}).", verdict(solution.outcome, style), solution.convention)?;
     let terms = solution.parts.iter().flat_map(|(run, value)| std::iter::repeat_n(value, run.copies as usize));
     match &solution.valuation {
@@ -87,12 +89,16 @@ fn write_winning_moves(solution: &Solution, out: &mut dyn Write) -> io::Result<(
     let is_sum = solution.position.part_count() > 1;
     let row = |Played { part, action, after, .. }: &Played| {
         let place = if is_sum { format!("in {}:", brief(part)) } else { String::new() };
-        match marked_board(part, &action.result) {
-            Some(picture) if listed <= MAX_PICTURES => {
-                vec![place, action.to_string(), "->".to_owned(), picture + "\n "]
-            }
-            _ => vec![place, action.to_string(), "->".to_owned(), brief(after)],
-        }
+        let draw = || {
+            marked_board(part, &action.result, &solution.shown)
+                .or_else(|| drawings::as_shown(&action.result, &solution.shown))
+        };
+        let result = match (solution.winning_moves.len() <= Solution::MAX_DRAWN_MOVES).then(draw).flatten() {
+            Some(drawing) if drawing.contains('\n') => drawing + "\n ",
+            Some(drawing) if !drawing.is_empty() => drawing,
+            _ => brief(after),
+        };
+        vec![place, action.to_string(), "->".to_owned(), result]
     };
     write_columns(&solution.winning_moves.iter().map(row).collect::<Vec<_>>(), "    ", out)?;
     if solution.more_moves > 0 {
@@ -101,12 +107,10 @@ fn write_winning_moves(solution: &Solution, out: &mut dyn Write) -> io::Result<(
     Ok(())
 }
 
-/// If a move only changes a part's one board, draws that board with `x` for removed cells and `+` for added ones.
-pub(super) fn marked_board(part: &Part, result: &Position) -> Option<String> {
-    let ([Value::Board(before)], [Value::Board(after)]) = (&part.arguments[..], &result.only_part()?.arguments[..])
-    else {
-        return None;
-    };
+/// If a move only changes the board that stands for a part, draws that board with `x` for removed cells and `+` for added ones.
+fn marked_board(part: &Part, result: &Position, shown: &Shown) -> Option<String> {
+    let [before, after] = [part, result.only_part()?].map(|part| drawings::stand_in(part, shown));
+    let (Value::Board(before), Value::Board(after)) = (before?, after?) else { return None };
     let mark = |cell| match (before.contains(cell), after.contains(cell)) {
         (true, true) => '#',
         (true, false) => 'x',

@@ -5,9 +5,11 @@ use std::io::{self, Write};
 
 use itertools::{Either, Itertools};
 
+use super::lights::solution_count;
+use super::packs;
 use crate::base::{Fallible, Limits, Place, Problem};
-use crate::engine::results::{Finding, Report, TableCell};
-use crate::language::value::{Value, written};
+use crate::engine::results::{Finding, Level, LightsSolution, Panel, Report, TableCell};
+use crate::language::value::{Value, spelled_rows, written};
 use crate::math::laws::code::LawFunction;
 use crate::math::lights::Solvability;
 
@@ -31,6 +33,19 @@ fn assuming<'a>(reduces: &[Place], mut header: Vec<String>, mut rows: Vec<Vec<St
     (header, Box::new(rows.into_iter().map(Ok)))
 }
 
+fn level_row(level: &Level, solution: &LightsSolution, limits: &Limits) -> Fallible<Vec<String>> {
+    let (lights, is_solvable) = (&solution.lights, solution.minimum().is_some());
+    let board = lights.wiring.layout().map(|layout| written(&spelled_rows(lights, layout, "/"), limits));
+    Ok(vec![
+        escape_formula(level.title.as_deref().unwrap_or("")).into_owned(),
+        board.transpose()?.unwrap_or_default(),
+        is_solvable.to_string(),
+        solution.fewest().iter().join(""),
+        if is_solvable { solution_count(&solution.orders) } else { "0".to_owned() },
+        escape_formula(&packs::place(level)).into_owned(),
+    ])
+}
+
 /// Writes a report as CSV. Its header is left out if it equals `last_header`, the header of the previous report.
 pub(super) fn write_csv(
     report: &Report,
@@ -40,7 +55,7 @@ pub(super) fn write_csv(
 ) -> io::Result<()> {
     let strings = |names: &[&str]| names.iter().map(|&name| name.to_owned()).collect::<Vec<_>>();
     let (header, rows): (Vec<String>, Rows) = match report {
-        Report::Asserted { .. } | Report::Walnut(_) => return Ok(()),
+        Report::Asserted { .. } | Report::Walnut(_) | Report::PackSummary(_) => return Ok(()),
         Report::Print(values) => {
             (Vec::new(), Box::new([values.iter().map(|value| field(value, limits)).collect()].into_iter()))
         }
@@ -74,6 +89,17 @@ pub(super) fn write_csv(
                     digits.iter().enumerate().map(|(number, digit)| Ok(vec![number.to_string(), digit.to_string()])),
                 ),
             )
+        }
+        Report::Level(level) => {
+            let header = strings(&["title", "board", "solvable", "fewest", "solutions", "place"]);
+            (header, Box::new(level.solution.iter().map(|solution| level_row(level, solution, limits))))
+        }
+        Report::Sheet(sheet) => {
+            let headings = sheet.headings.iter().map(|heading| escape_formula(heading).into_owned());
+            let row = |panel: &Panel| {
+                panel.labels.iter().chain([&panel.figure.value()]).map(|value| field(value, limits)).collect()
+            };
+            (headings.chain(["figure".to_owned()]).collect(), Box::new(sheet.panels.iter().map(row)))
         }
         Report::Proof(proof) => {
             let row = vec![escape_formula(&proof.claim).into_owned(), "true".to_owned()];

@@ -13,8 +13,8 @@ pub const INTRODUCTION: &str = "Type definitions, commands or expressions. A bar
 
 Defining a name again updates all that uses it. Tab completes, and Ctrl-C stops a computation.";
 
-const KEYWORDS: [(&str, &str, &str); 20] = [
-    ("game", "game Name(n, xs: [int]) { rules }", "a game; its rules are `move`, `end if` and `reduce`"),
+const KEYWORDS: [(&str, &str, &str); 21] = [
+    ("game", "game Name(n, xs: [int]) { rules }", "a game; its rules are `move`, `end if`, `reduce` and `show`"),
     ("loopy", "loopy game Name(n) { rules }", "a game whose play may go round in a cycle, which is a draw"),
     ("move", "move label for k in 1..n if condition -> position", "one move for each way through the clauses"),
     ("end", "end if condition", "then the position has no move"),
@@ -22,6 +22,11 @@ const KEYWORDS: [(&str, &str, &str); 20] = [
         "reduce",
         "reduce [exact] clauses -> position",
         "a cheaper position with the same value, or with `exact` the same game tree",
+    ),
+    (
+        "show",
+        "show -> value",
+        "a string, board, graph, lights or pebbles that stands for the position in `play`, `solve` and pictures",
     ),
     ("let", "let name = value", "a constant; `--set name=…` replaces its right side"),
     ("position", "position name = P", "a `let` that `run`, `play` and `dag` pick up by themselves"),
@@ -31,11 +36,15 @@ const KEYWORDS: [(&str, &str, &str); 20] = [
     ("print", "print a, b", "the values on one line"),
     ("solve", "solve P", "the winner, the value and the winning moves; for lights, the fewest presses"),
     ("explain", "explain P", "every option with its value, and how the result follows"),
-    ("table", "table a, b for n in … [to \"file.csv\"]", "one row a case; a position shows its value"),
+    ("table", "table a, name = b for n in … [to \"file.csv\"]", "one row a case; a position shows its value"),
     ("assert", "assert condition for n in …", "stops at the first case that fails"),
     ("pattern", "pattern P for n in …", "looks for a law in the values, and tries to prove it"),
     ("prove", "prove condition for all n", "a proof for all naturals, or the smallest counter-example"),
-    ("plot", "plot P for n in … [to \"file.svg\"]", "a scatter of one variable, or a heat map of two"),
+    (
+        "plot",
+        "plot P for n in … [to \"file.svg\"]",
+        "a scatter of one variable, a heat map of two, or a sheet of boards, graphs, lights or pebbles",
+    ),
     ("dag", "dag P [to \"file.svg\"]", "the graph of moves"),
     ("play", "play P", "a game against the perfect player; for lights, the puzzle with hints"),
 ];

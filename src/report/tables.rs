@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::layout::{pad_left, pad_right, width};
 use super::{COPIES_OF_A_LINE, Style};
-use crate::base::Limits;
+use crate::base::{Fallible, Limits};
 use crate::engine::results::{TableCell, ValueTable};
 use crate::language::value::{Value, written};
 
@@ -25,14 +25,15 @@ impl fmt::Display for TableCell {
 }
 
 /// Returns a cell's text on one line. A string is quoted only if it has control characters, which would break the row.
-fn shown(cell: &TableCell) -> String {
+pub(super) fn shown(cell: &TableCell) -> String {
     match cell {
         TableCell::Value(Value::Str(text)) if !text.as_str().contains(char::is_control) => text.as_str().to_owned(),
         other => other.to_string(),
     }
 }
 
-pub(super) fn write_text(table: &ValueTable, style: Style, limits: &Limits, out: &mut dyn Write) -> io::Result<()> {
+/// Lays a table out as a matrix, if it is one and there is room. Fails if there is no room even for a row.
+pub(super) fn matrix_within_memory<'a>(table: &'a ValueTable, limits: &Limits) -> Fallible<Option<Matrix<'a>>> {
     let mut longest = 0;
     for cell in table.cells.iter().filter(|cell| !matches!(cell, TableCell::Value(Value::Int(_) | Value::Bool(_)))) {
         longest = written(cell, limits)?.len().max(longest);
@@ -40,32 +41,39 @@ pub(super) fn write_text(table: &ValueTable, style: Style, limits: &Limits, out:
     limits.reserve(longest * table.headings.len(), COPIES_OF_A_LINE)?;
     let has_room = |bytes: usize| limits.reserve(bytes, 1).is_ok();
     let matrix = (table.is_matrix && has_room(table.rows().len() * BYTES_PER_MATRIX_CELL)).then(|| Matrix::of(table));
-    match matrix.flatten().filter(|matrix| has_room(matrix.columns.len() * (longest + 20) * COPIES_OF_A_LINE)) {
+    Ok(matrix.flatten().filter(|matrix| has_room(matrix.columns.len() * (longest + 20) * COPIES_OF_A_LINE)))
+}
+
+/// What a reader must know to read the values rightly.
+pub(super) fn footnotes(table: &ValueTable) -> Vec<String> {
+    let convention = match table.convention {
+        _ if table.is_mixed => Some("(under `misere` the last move loses, and elsewhere it wins)".to_owned()),
+        convention => convention.filter(|own| own.misere || own.draws).map(|own| format!("({own})")),
+    };
+    table.is_cut.then(|| "(cut short)".to_owned()).into_iter().chain(convention).collect()
+}
+
+pub(super) fn is_of_numbers(table: &ValueTable, column: usize) -> bool {
+    let is_number = |row: &[TableCell]| matches!(row[column], TableCell::Value(Value::Int(_)) | TableCell::Special(_));
+    table.cells.is_empty() || table.rows().any(is_number)
+}
+
+pub(super) fn write_text(table: &ValueTable, style: Style, limits: &Limits, out: &mut dyn Write) -> io::Result<()> {
+    match matrix_within_memory(table, limits)? {
         Some(matrix) => matrix.write(&table.headings, style, out)?,
         None => write_rows(table, style, out)?,
     }
-    if table.is_cut {
-        writeln!(out, "{}", style.dim("(cut short)"))?;
-    }
-    if table.is_mixed {
-        return writeln!(out, "{}", style.dim("(under `misere` the last move loses, and elsewhere it wins)"));
-    }
-    match table.convention.filter(|convention| convention.misere || convention.draws) {
-        Some(convention) => writeln!(out, "{}", style.dim(&format!("({convention})"))),
-        None => Ok(()),
-    }
+    footnotes(table).iter().try_for_each(|footnote| writeln!(out, "{}", style.dim(footnote)))
 }
 
-fn write_rows(table: &ValueTable, style: Style, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write_rows(table: &ValueTable, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let mut widths: Vec<usize> = table.headings.iter().map(|heading| width(heading)).collect();
     for row in table.rows() {
         widths.iter_mut().zip(row).for_each(|(widest, cell)| *widest = width(&shown(cell)).max(*widest));
     }
-    let is_number = |column: usize| {
-        matches!(table.cells.get(column), None | Some(TableCell::Value(Value::Int(_)) | TableCell::Special(_)))
-    };
+    let is_number = (0..widths.len()).map(|column| is_of_numbers(table, column)).collect_vec();
     let line = |cells: &mut dyn Iterator<Item = String>| {
-        let pad = |(column, text): (usize, String)| if is_number(column) { pad_left } else { pad_right }(&text, widths[column]);
+        let pad = |(column, text): (usize, String)| if is_number[column] { pad_left } else { pad_right }(&text, widths[column]);
         cells.enumerate().map(pad).join("  ").trim_end().to_owned()
     };
     writeln!(out, "{}", style.bold(&line(&mut table.headings.iter().cloned())))?;
@@ -74,7 +82,7 @@ fn write_rows(table: &ValueTable, style: Style, out: &mut dyn Write) -> io::Resu
 }
 
 /// A table of one value over two variables, laid out as a grid with a gap wherever there was no case.
-struct Matrix<'a> {
+pub(super) struct Matrix<'a> {
     pub rows: Vec<&'a Value>,
     pub columns: Vec<&'a Value>,
     cells: HashMap<(&'a Value, &'a Value), &'a TableCell>,

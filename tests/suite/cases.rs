@@ -66,6 +66,11 @@ fn boards_graphs_lights_and_pebbles() {
 }
 
 #[test]
+fn levels_and_their_seeds() {
+    check_folder("puzzles");
+}
+
+#[test]
 fn other_endings_and_laws() {
     ["endings", "laws"].into_iter().for_each(check_folder);
 }

@@ -9,6 +9,8 @@ mod law_files;
 mod layers;
 mod limits;
 mod manual;
+mod packs;
+mod pictures;
 mod reading;
 mod repl;
 

@@ -44,7 +44,7 @@ fn every_way_to_paste_one_board_gives_nine_presses() {
         "10 01\n11 00",
         "1l1\n011\n110",
         "101\n011 <- last",
-        "10\n01\n\n11\n00",
+        "0 1\n1 0\n2 1",
     ] {
         assert_eq!(solved(&["-"], board)["status"], 2, "{board}");
     }
@@ -58,14 +58,6 @@ fn every_spelling_of_markdowns_line_under_the_header_is_read() {
     }
     let run = gamelang(&["lights", "-"], "1|0|0\n-|-|-\n0|1|1");
     assert!(run.status != 2 && run.err.contains("line 2"), "{}", run.err);
-}
-
-#[test]
-fn a_pack_of_boards_is_not_taken_for_one() {
-    for pack in ["100/010/001\n111/000/111", "[[[1, 0], [0, 1]], [[1, 1], [0, 0]]]"] {
-        let refusal = solved(&["-"], pack);
-        assert!(refusal["status"] == 2 && refusal["message"].as_str().unwrap().contains("second board"), "{refusal}");
-    }
 }
 
 #[test]

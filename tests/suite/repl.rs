@@ -28,6 +28,23 @@ fn definitions_are_saved_and_loaded_again() {
 }
 
 #[test]
+fn hints_lead_one_player_along_a_shortest_play() {
+    let rules = "loopy game Jugs(a, b) { end if a == 4  move fill -> Jugs(5, b)  move empty -> Jugs(a, 0)
+        move pour let k = min(a, 3 - b) -> Jugs(a - k, b + k) }\nposition start = Jugs(0, 0)";
+    let folder = folder_with(&[("g.game", rules.as_bytes())]);
+    let play = |typed: &str| gamelang_in(folder.path(), &["play", "g.game", "--alone"], typed).out;
+    let mut typed = "fill\nundo\n".to_owned();
+    for left in (1..=6).rev() {
+        let said = play(&format!("{typed}hint\n"));
+        assert!(said.contains(&format!("has {left} move")) && !said.contains("machine"), "{said}");
+        typed += &format!("{}\n", said.rsplit("Play `").next().unwrap().split('`').next().unwrap());
+    }
+    assert!(play(&typed).ends_with("in 6 moves.\n"));
+    let locked = gamelang(&["eval", "play lights(2, 2, locked = [0])"], "0 0\n").out;
+    assert!(locked.contains("That button is locked."), "{locked}");
+}
+
+#[test]
 fn the_machine_never_loses_a_won_position() {
     let rules = "game K(n) { move for k in 1..2 for a in 0..n - k -> K(a) + K(n - k - a) }
         loopy game L(n) { move if n > 0 -> L(n - 1) move if n % 3 == 1 and n > 1 -> L(n + 1) move if n == 7 -> win }";

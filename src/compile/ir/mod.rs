@@ -69,7 +69,8 @@ pub fn lower_game(
     let (moves, reduces) = (rules(&game.moves, true), rules(&game.reduces, false));
     let (signature, fixed) = (game.signature.clone(), game.fixed.clone());
     let (stand_in, stands_in_for) = (game.stand_in.clone(), game.stands_in_for.clone());
-    Lowered(Game { signature, ends, moves, reduces, slots: lowering.slots(), fixed, stand_in, stands_in_for, ..*game })
+    let (shows, slots) = (Vec::new(), lowering.slots());
+    Lowered(Game { signature, ends, moves, reduces, shows, slots, fixed, stand_in, stands_in_for, ..*game })
 }
 
 pub fn lower_function(

@@ -2,16 +2,19 @@
 
 mod assert;
 mod cases;
+mod destination;
 mod exports;
 mod pattern;
 mod pattern_quotient;
 mod pattern_subject;
 mod printed_law;
 mod prove;
+mod sheet;
 mod sink;
 mod table;
 
 use cases::each_case;
+use destination::{Destination, deliver};
 use exports::{pattern, prove};
 pub use sink::Sink;
 
@@ -23,7 +26,7 @@ use crate::language::builtins::games;
 use crate::language::check::Scope;
 use crate::language::check::program::Command;
 use crate::language::syntax::ast::Verb;
-use crate::language::value::{Position, Value};
+use crate::language::value::Value;
 use crate::math::lights::chasing::chasing;
 
 /// A `dag` has at most as many positions as can be read in a picture, read as text, or laid out by another tool.
@@ -32,12 +35,32 @@ const MAX_LISTED_POSITIONS: usize = 60;
 const MAX_EXPORTED_POSITIONS: usize = 500;
 
 pub fn run_command(engine: &mut Engine, command: &Command, scope: &Scope, sink: &mut dyn Sink) -> Fallible<()> {
-    let result = match command.verb {
-        Verb::Table | Verb::Plot => table::table(engine, command, sink).map_err(Into::into),
+    let destination = Destination::of(engine, command, sink);
+    let result = destination.and_then(|destination| perform(engine, command, scope, destination.as_ref(), sink));
+    result.map_err(|halt| halt.into_problem().outside(games::SOURCE).at(command.span))
+}
+
+fn perform(
+    engine: &mut Engine,
+    command: &Command,
+    scope: &Scope,
+    destination: Option<&Destination>,
+    sink: &mut dyn Sink,
+) -> Haltable<()> {
+    match command.verb {
+        Verb::Plot if command.columns.is_sheet => {
+            let report = Report::Sheet(sheet::sheet(engine, command)?);
+            let shortfall = report.shortfall();
+            Ok(deliver(report, destination, sink).and(shortfall)?)
+        }
+        Verb::Table | Verb::Plot => Ok(table::table(engine, command, destination, sink)?),
         Verb::Play => each_case(engine, command, &mut |run, values| Ok(sink.play(Player::new(run.host), &values[0])?)),
-        Verb::Dag => each_case(engine, command, &mut |run, values| dag(run.host, values[0].position(), command, sink)),
-        Verb::Prove => prove(engine, command, sink).map_err(Into::into),
-        Verb::Pattern => pattern(engine, command, scope, sink).map_err(Into::into),
+        Verb::Dag => each_case(engine, command, &mut |run, values| {
+            let dag = query::dag(run.host, values[0].position(), most_positions(destination))?;
+            Ok(deliver(Report::Dag(dag), destination, sink)?)
+        }),
+        Verb::Prove => Ok(prove(engine, command, destination, sink)?),
+        Verb::Pattern => Ok(pattern(engine, command, scope, destination, sink)?),
         Verb::Assert => assert::assert(engine, command, sink),
         Verb::Print => each_case(engine, command, &mut |_, values| Ok(sink.report(Report::Print(values))?)),
         verb => each_case(engine, command, &mut |run, values| {
@@ -47,22 +70,15 @@ pub fn run_command(engine: &mut Engine, command: &Command, scope: &Scope, sink: 
                 Ok(sink.report(report).and(shortfall)?)
             })
         }),
-    };
-    result.map_err(|halt| halt.into_problem().outside(games::SOURCE).at(command.span))
+    }
 }
 
-fn dag(engine: &mut Engine, start: &Position, command: &Command, sink: &mut dyn Sink) -> Haltable<()> {
-    let destination = sink::destination(engine.world.sources(), command);
-    let most = match destination.as_ref().and_then(|(path, _)| Extension::of(path)) {
-        Some(Extension::Svg) => MAX_DRAWN_POSITIONS,
+fn most_positions(destination: Option<&Destination>) -> usize {
+    match destination.map(|destination| destination.extension) {
+        Some(Extension::Svg | Extension::Png) => MAX_DRAWN_POSITIONS,
         Some(Extension::Dot | Extension::Json | Extension::Csv) => MAX_EXPORTED_POSITIONS,
         _ => MAX_LISTED_POSITIONS,
-    };
-    let report = Report::Dag(query::dag(engine, start, most)?);
-    Ok(match destination {
-        Some((path, place)) => sink.export(&report, &path).map_err(|problem| problem.at(place)),
-        None => sink.report(report),
-    }?)
+    }
 }
 
 fn examine(engine: &mut Engine, verb: Verb, subject: Value) -> Haltable<Report> {

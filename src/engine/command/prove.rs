@@ -135,7 +135,7 @@ fn prove_trusting(engine: &mut Engine, command: &Command) -> Fallible<Proof> {
 
 /// The command's text without its first word and its destination.
 fn written_claim(engine: &Engine, command: &Command) -> String {
-    let end = command.destination.as_ref().map_or(command.span.end, |(_, path)| path.start);
+    let end = command.destination.as_ref().map_or(command.span.end, |name| name.span.start);
     let heading = engine.world.sources().heading(Span { end, ..command.span });
     let claim = heading.trim_start_matches("prove").trim();
     claim.strip_suffix("to").filter(|_| command.destination.is_some()).unwrap_or(claim).trim_end().to_owned()

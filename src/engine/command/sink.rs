@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::{Fallible, Problem, Sources, Span};
+use crate::base::{Fallible, Problem};
 use crate::engine::query::Player;
 use crate::engine::results::{Note, Report};
-use crate::language::check::program::Command;
 use crate::language::value::Value;
 
 /// A front end's side of a run. By default it has no files and no person to play against.
@@ -35,9 +34,4 @@ pub trait Sink {
 
 fn no_files() -> Problem {
     Problem::mistake("files cannot be written here").help("leave out the `to`")
-}
-
-/// The file after `to`, found from the program's folder.
-pub(super) fn destination(sources: &Sources, command: &Command) -> Option<(PathBuf, Span)> {
-    command.destination.as_ref().map(|(path, place)| (sources.get(place.source).folder.join(path), *place))
 }

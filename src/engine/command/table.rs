@@ -1,30 +1,42 @@
 //! `table` and `plot`: gathers a row for each case, and saves the finished rows if the work is stopped.
 
+use std::sync::Arc;
+
 use super::cases::each_case;
-use super::sink::{Sink, destination};
+use super::destination::Destination;
+use super::sink::Sink;
 use crate::base::{Cause, Fallible, Halt, Haltable, Problem, counted};
 use crate::engine::query::{convention, valuation};
 use crate::engine::results::{Report, TableCell, Valuation, ValueTable};
 use crate::engine::state::Engine;
-use crate::language::check::program::{Clause, Command, Kind, Variable};
+use crate::language::check::program::{Clause, ColumnPlan, Command, Expr};
 use crate::language::syntax::ast::Verb;
 use crate::language::value::Value;
 
-pub(super) fn table(engine: &mut Engine, command: &Command, sink: &mut dyn Sink) -> Fallible<()> {
-    if let Some((path, place)) = destination(engine.world.sources(), command) {
-        sink.check_destination(&path).map_err(|problem| problem.at(place))?;
-    }
-    // A variable that is asked for by name needs no column of its own.
-    let is_subject =
-        |slot: usize| command.subjects.iter().any(|s| matches!(*s.kind, Kind::Local(named) if named == slot));
-    let variables: Vec<_> =
-        command.variables.iter().filter(|variable| command.verb == Verb::Plot || !is_subject(variable.slot)).collect();
-    let names = variables.iter().map(|variable| variable.name.to_string());
+/// The heading of each column.
+pub(super) fn headings(engine: &Engine, command: &Command) -> Vec<String> {
+    let heading = |(subject, name): (&Expr, &Option<Arc<str>>)| {
+        name.as_deref().map_or_else(|| engine.world.sources().heading(subject.span), str::to_owned)
+    };
+    let ColumnPlan { variables, names, .. } = &command.columns;
+    let variables = variables.iter().map(|variable| variable.name.to_string());
+    variables.chain(command.subjects.iter().zip(names).map(heading)).collect()
+}
+
+pub(super) fn no_case_to_draw() -> Problem {
+    Problem::mistake("this `plot` has no case to draw").help("its range is empty, or its `if` lets nothing through")
+}
+
+pub(super) fn table(
+    engine: &mut Engine,
+    command: &Command,
+    destination: Option<&Destination>,
+    sink: &mut dyn Sink,
+) -> Fallible<()> {
+    let variables = &command.columns.variables;
     let loops = command.cases.iter().filter(|clause| matches!(clause, Clause::For(..))).count();
     let mut table = ValueTable {
-        headings: names
-            .chain(command.subjects.iter().map(|subject| engine.world.sources().heading(subject.span)))
-            .collect(),
+        headings: headings(engine, command),
         variables: variables.len(),
         is_matrix: loops == 2 && variables.len() == 2 && command.subjects.len() == 1,
         cells: Vec::new(),
@@ -32,13 +44,14 @@ pub(super) fn table(engine: &mut Engine, command: &Command, sink: &mut dyn Sink)
         is_mixed: false,
         is_cut: false,
     };
-    let filled = fill_table(engine, command, &variables, &mut table).map_err(Halt::into_problem);
-    let delivered = deliver_table(engine, table, filled, command, sink);
+    let filled = fill_table(engine, command, &mut table).map_err(Halt::into_problem);
+    let delivered = deliver_table(engine, table, filled, command.verb, destination, sink);
     engine.limits.set_unsaved_results(false);
     delivered
 }
 
-fn fill_table(engine: &mut Engine, command: &Command, variables: &[&Variable], table: &mut ValueTable) -> Haltable<()> {
+fn fill_table(engine: &mut Engine, command: &Command, table: &mut ValueTable) -> Haltable<()> {
+    let variables = &command.columns.variables;
     each_case(engine, command, &mut |run, values| {
         for value in &values {
             if let Value::Position(position) = value {
@@ -63,30 +76,30 @@ fn deliver_table(
     engine: &Engine,
     mut table: ValueTable,
     filled: Fallible<()>,
-    command: &Command,
+    verb: Verb,
+    destination: Option<&Destination>,
     sink: &mut dyn Sink,
 ) -> Fallible<()> {
     let rows = table.rows().len();
-    if command.verb == Verb::Plot && rows == 0 {
-        return filled.and(Err(Problem::mistake("this `plot` has no case to draw")
-            .help("its range is empty, or its `if` lets nothing through")));
+    if verb == Verb::Plot && rows == 0 {
+        return filled.and(Err(no_case_to_draw()));
     }
     table.is_cut = filled.is_err();
-    let report = if command.verb == Verb::Plot { Report::Plot(table) } else { Report::Table(table) };
-    let Some((path, place)) = destination(engine.world.sources(), command) else {
+    let report = if verb == Verb::Plot { Report::Plot(table) } else { Report::Table(table) };
+    let Some(file @ Destination { path, .. }) = destination else {
         // Whoever presses Ctrl-C wants the output to stop, but the rows that a limit let through are worth having.
         let is_shown = filled.as_ref().err().is_none_or(|stop| stop.cause == Cause::Limit && rows > 0);
         let shown = if is_shown { sink.report(report) } else { Ok(()) };
         return filled.and(shown);
     };
     // A FIFO may keep its writer waiting for ever, and that must not hold Ctrl-C off.
-    if filled.is_ok() && engine.world.files().is_stream(&path) {
+    if filled.is_ok() && engine.world.files().is_stream(path) {
         engine.limits.set_unsaved_results(false);
     }
-    match filled.and_then(|()| sink.export(&report, &path).map_err(|problem| problem.at(place))) {
+    match filled.and_then(|()| file.write(&report, sink)) {
         Err(stop) if matches!(stop.cause, Cause::Limit | Cause::Interrupted) && rows > 0 => {
             let rows = counted(rows, "finished row");
-            Err(stop.with_remark(match sink.export_partial(&report, &path) {
+            Err(stop.with_remark(match sink.export_partial(&report, path) {
                 Ok(kept) => {
                     format!("`{}` is left as it was, and `{}` has the {rows}", path.display(), kept.display())
                 }

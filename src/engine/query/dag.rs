@@ -3,9 +3,10 @@
 use hashbrown::HashMap;
 
 use super::player::{best_move, first_moves};
+use super::shown::add_shown;
 use super::values::{convention, valuation};
 use crate::base::Haltable;
-use crate::engine::results::{Dag, DagEdge, DagNode};
+use crate::engine::results::{Dag, DagEdge, DagNode, Shown};
 use crate::engine::state::Engine;
 use crate::language::builtins::Solver;
 use crate::language::value::Position;
@@ -45,5 +46,7 @@ pub fn dag(engine: &mut Engine, start: &Position, most: usize) -> Haltable<Dag> 
             is_cut,
         });
     }
-    Ok(Dag { convention: convention(engine, start), nodes })
+    let mut shown = Shown::default();
+    positions.iter().try_for_each(|position| add_shown(engine, position, &mut shown))?;
+    Ok(Dag { convention: convention(engine, start), nodes, shown })
 }

@@ -10,10 +10,13 @@ use super::found::Found;
 use super::law_moves::moves_by_formula;
 use super::misere::{Method, by_bouton, effort_for_solve, if_within_reach, method, quotients_used};
 use super::player::{first_moves, played};
+use super::shown::add_shown;
 use super::values::{convention, find_genus, valuation, valuation_within_reach};
 use super::winning::each_winning_move;
 use crate::base::Haltable;
-use crate::engine::results::{Explanation, LawOf, Move, PartExplanation, Reason, Solution, Valuation, ValuedMove};
+use crate::engine::results::{
+    Explanation, LawOf, Move, PartExplanation, Reason, Shown, Solution, Valuation, ValuedMove,
+};
 use crate::engine::runtime::options::each_move_of;
 use crate::engine::settings::Strategy;
 use crate::engine::state::Engine;
@@ -77,6 +80,11 @@ pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> 
         engine.notes.withdraw_quotients();
     }
     let (convention, outcome) = (convention(engine, position), engine.outcome(position)?);
+    let mut shown = Shown::default();
+    add_shown(engine, position, &mut shown)?;
+    if winning_moves.len() <= Solution::MAX_DRAWN_MOVES {
+        winning_moves.iter().try_for_each(|played| add_shown(engine, &played.action.result, &mut shown))?;
+    }
     Ok(Solution {
         position: position.clone(),
         convention,
@@ -89,6 +97,7 @@ pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> 
         some_moves_only,
         laws,
         quotients,
+        shown,
     })
 }
 

@@ -1,24 +1,41 @@
 //! The perfect player, and the moves that a person can choose from.
 
 use std::ops::ControlFlow::{Break, Continue};
+use std::time::Duration;
 
 use itertools::Itertools;
 
 use super::found::nim_move;
 use super::law_moves::{moves_by_formula, moves_with_numbers};
+use super::shown::add_shown;
+use super::values::shortest_play;
 use super::winning::each_winning_move;
-use crate::base::{Fallible, Halt, Haltable, Limits};
-use crate::engine::results::{Convention, Move, Outcome, Played};
+use crate::base::{Cause, Fallible, Halt, Haltable, Limits};
+use crate::engine::results::{Convention, Move, Outcome, Played, Shown};
 use crate::engine::runtime::options::each_move;
 use crate::engine::state::Engine;
 use crate::language::builtins::{Solver, games};
 use crate::language::value::Position;
+use crate::math::solve::search::without_unwinding;
 
 /// When lost, the player weighs this many moves of each part, and this many replies in each part to each.
 const WEIGHED_MOVES: usize = 40;
 const WEIGHED_REPLIES: usize = 400;
 /// In a huge heap, this many moves of each rule are held against what was typed.
 const MAX_NAMED_MOVES: usize = 10_000;
+
+/// The positions that a person can reach alone may be endless, so the search for a hint has a limit of its own.
+const PATIENCE_FOR_A_HINT: Duration = Duration::from_secs(10);
+
+pub enum WayToAnEnd {
+    Found {
+        first: Box<Played>,
+        moves: usize,
+    },
+    /// No play from here ends, or it has ended already.
+    None,
+    OutOfReach,
+}
 
 /// All that a front end may ask of the engine while a person plays.
 pub struct Player<'a>(&'a mut Engine);
@@ -58,10 +75,33 @@ impl<'a> Player<'a> {
         find_moves(self.0, position, run, numbers, fits, most).map_err(Halt::into_problem)
     }
 
+    /// What the `show` rules give for the parts of `position`.
+    pub fn shown(&mut self, position: &Position) -> Fallible<Shown> {
+        let mut shown = Shown::default();
+        add_shown(self.0, position, &mut shown).map_err(Halt::into_problem)?;
+        Ok(shown)
+    }
+
+    /// The first move of a shortest play to an end, for one player who makes them all.
+    pub fn way_to_an_end(&mut self, position: &Position) -> Fallible<WayToAnEnd> {
+        let limits = self.limits().clone();
+        let search = |engine: &mut Engine| way_to_an_end(engine, position);
+        match limits.attempt(PATIENCE_FOR_A_HINT, || without_unwinding(self.0, search)) {
+            Err(problem) if problem.cause == Cause::Limit && limits.poll().is_ok() => Ok(WayToAnEnd::OutOfReach),
+            way => Ok(way?.unwrap_or(WayToAnEnd::OutOfReach)),
+        }
+    }
+
     /// A move that keeps the best outcome, or `None` if there is no move.
     pub fn best_move(&mut self, position: &Position) -> Fallible<Option<Played>> {
         best_move(self.0, position).map_err(Halt::into_problem)
     }
+}
+
+fn way_to_an_end(engine: &mut Engine, position: &Position) -> Haltable<WayToAnEnd> {
+    let mut play = shortest_play(engine, position)?.unwrap_or_default().into_iter();
+    let moves = play.len();
+    Ok(play.next().map_or(WayToAnEnd::None, |first| WayToAnEnd::Found { first: Box::new(first), moves }))
 }
 
 pub(super) fn played(position: &Position, run: usize, action: Move) -> Fallible<Played> {

@@ -4,10 +4,11 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use super::misere;
+use super::player::played;
 use super::smith::by_move_graph;
 use crate::base::{Cause, Fallible, Haltable, Problem};
 use crate::engine::memo::GraphMode;
-use crate::engine::results::{Convention, LawOf, Valuation};
+use crate::engine::results::{Convention, LawOf, Played, Valuation};
 use crate::engine::runtime::options::each_move_of;
 use crate::engine::state::Engine;
 use crate::engine::strategy::by_law::{can_fill_box, is_huge, known_law, point_for_law};
@@ -16,7 +17,7 @@ use crate::engine::strategy::misere_sums::Effort;
 use crate::engine::strategy::retrograde::{GraphBuilder, with_builder, with_node};
 use crate::engine::strategy::search::ask;
 use crate::language::builtins::Solver;
-use crate::language::value::{List, Position, Value, brief};
+use crate::language::value::{List, Position, brief};
 use crate::math::solve::ValueMask;
 use crate::math::solve::measures::Genus;
 use crate::math::solve::move_graph::{GraphSource, MoveGraph, NodeId};
@@ -85,26 +86,40 @@ pub(super) fn find_remoteness(engine: &mut Engine, position: &Position) -> Halta
     Ok(length.ok_or_else(|| is_a_draw().help("ask `draws(P)` first"))?.moves as i64)
 }
 
-/// Searches packed positions breadth first, and then plays the way that it has found again in the user's terms.
 pub(super) fn find_shortest(engine: &mut Engine, position: &Position) -> Haltable<List> {
+    let play = shortest_play(engine, position)?.ok_or_else(|| {
+        Problem::mistake(format!("no play from {} ever ends", brief(position)))
+            .help("a play ends at a position with no move; see `end if`")
+    })?;
+    Ok(List::collect(play.into_iter().map(|played| played.after.into()), &engine.limits)?)
+}
+
+/// Searches packed positions breadth first, and then plays the way that it has found again in the user's terms.
+pub(super) fn shortest_play(engine: &mut Engine, position: &Position) -> Haltable<Option<Vec<Played>>> {
     let (mode, mut graph) = (whole_positions(position), MoveGraph::default());
-    let mut way = with_builder(engine, mode, |builder| way_to_an_end(&mut graph, builder, position))?;
-    let (mut play, mut current) = (Vec::new(), position.clone());
-    way.pop();
-    while let Some(next) = way.pop() {
-        let from = current.clone();
+    let Some(way) = with_builder(engine, mode, |builder| nodes_to_an_end(&mut graph, builder, position))? else {
+        return Ok(None);
+    };
+    let mut play: Vec<Played> = Vec::new();
+    for next in way.into_iter().rev().skip(1) {
+        let from = play.last().map_or(position, |last| &last.after).clone();
         let _ = each_move_of(engine, &from, &mut |engine, run, action| {
-            current = from.replacing(run, 0, &action.result)?;
-            let node = with_builder(engine, mode, |builder| builder.node_of(&mut graph, &current))?;
-            Ok(if node == next { Break(()) } else { Continue(()) })
+            let tried = played(&from, run, action)?;
+            if with_builder(engine, mode, |builder| builder.node_of(&mut graph, &tried.after))? != next {
+                return Ok(Continue(()));
+            }
+            Ok(Break(engine.limits.push(&mut play, tried)?))
         })?;
-        engine.limits.push(&mut play, Value::from(current.clone()))?;
     }
-    Ok(List::collect(play.into_iter(), &engine.limits)?)
+    Ok(Some(play))
 }
 
 /// The nodes of a shortest play, from its end back to `position`.
-fn way_to_an_end(graph: &mut MoveGraph, builder: &mut GraphBuilder, position: &Position) -> Fallible<Vec<NodeId>> {
+fn nodes_to_an_end(
+    graph: &mut MoveGraph,
+    builder: &mut GraphBuilder,
+    position: &Position,
+) -> Fallible<Option<Vec<NodeId>>> {
     let (root, mut key) = (builder.node_of(graph, position)?, Vec::new());
     // Nodes are numbered as they are met, which is the order in which to take them.
     let (mut parents, mut node) = (vec![root], 0);
@@ -112,12 +127,10 @@ fn way_to_an_end(graph: &mut MoveGraph, builder: &mut GraphBuilder, position: &P
         graph.expand(node, builder, &mut key)?;
         builder.limits().resize(&mut parents, graph.len(), node)?;
         if graph.successors(node).len() == 0 {
-            return Ok(
-                std::iter::successors(Some(node), |&node| (node != root).then(|| parents[node as usize])).collect()
-            );
+            let parent = |&node: &NodeId| (node != root).then(|| parents[node as usize]);
+            return Ok(Some(std::iter::successors(Some(node), parent).collect()));
         }
         node += 1;
     }
-    Err(Problem::mistake(format!("no play from {} ever ends", brief(position)))
-        .help("a play ends at a position with no move; see `end if`"))
+    Ok(None)
 }

@@ -1,19 +1,21 @@
 //! What commands give, as data. `report` words and draws it.
 
+mod figures;
 mod laws;
+mod lights;
 mod run;
 
 use std::collections::BTreeSet;
 
+pub use figures::*;
 pub use laws::*;
+pub use lights::*;
 pub use run::*;
 
-use crate::base::{Fallible, Limits};
+use crate::base::Fallible;
 pub use crate::language::builtins::Outcome;
 pub use crate::language::eval::Move;
 use crate::language::value::{Part, Position, Run, Value};
-use crate::math::lights::chasing::Chasing;
-use crate::math::lights::{Lights, Minimum, Solvability};
 use crate::math::pebbles::PartReport;
 use crate::math::solve::measures::Genus;
 pub use crate::math::solve::smith::Valuation;
@@ -24,8 +26,9 @@ pub enum Report {
     Solve(Solution),
     Explain(Explanation),
     Table(ValueTable),
-    /// The table has one or two variables, and a value.
+    /// The table has one variable and some values, or two variables and one value.
     Plot(ValueTable),
+    Sheet(Sheet),
     Dag(Dag),
     Pattern(PatternReport),
     Proof(Proof),
@@ -33,6 +36,8 @@ pub enum Report {
     Walnut(WalnutExport),
     SolveLights(LightsSolution),
     ExplainLights(LightsExplanation),
+    Level(Level),
+    PackSummary(Vec<Level>),
     /// An `assert` has held.
     Asserted {
         claim: String,
@@ -43,10 +48,10 @@ impl Report {
     pub fn command(&self) -> &'static str {
         match self {
             Report::Print(_) => "print",
-            Report::Solve(_) | Report::SolveLights(_) => "solve",
+            Report::Solve(_) | Report::SolveLights(_) | Report::Level(_) | Report::PackSummary(_) => "solve",
             Report::Explain(_) | Report::ExplainLights(_) => "explain",
             Report::Table(_) => "table",
-            Report::Plot(_) => "plot",
+            Report::Plot(_) | Report::Sheet(_) => "plot",
             Report::Dag(_) => "dag",
             Report::Pattern(_) => "pattern",
             Report::Proof(_) | Report::Walnut(_) => "prove",
@@ -58,36 +63,15 @@ impl Report {
     pub fn shortfall(&self) -> Fallible<()> {
         match self {
             Report::SolveLights(solution) | Report::ExplainLights(LightsExplanation { solution, .. }) => {
-                match &solution.verdict {
-                    Solvability::Solvable(minimum) if !minimum.is_proved() => {
-                        Err(crate::language::builtins::lights::unproved(minimum))
-                    }
-                    _ => Ok(()),
-                }
+                solution.shortfall()
             }
+            Report::Sheet(sheet) => sheet.panels.iter().try_for_each(|panel| match &panel.figure {
+                Figure::Puzzle(solution) => solution.shortfall(),
+                _ => Ok(()),
+            }),
             _ => Ok(()),
         }
     }
-}
-
-#[derive(Debug)]
-pub struct LightsSolution {
-    pub lights: Lights,
-    pub verdict: Solvability<Minimum>,
-    /// Their product is the number of solutions, if there are any.
-    pub orders: Vec<u32>,
-}
-
-impl LightsSolution {
-    pub fn of(lights: Lights, limits: &Limits) -> Fallible<Self> {
-        Ok(Self { orders: lights.orders(limits)?, verdict: lights.fewest(limits)?, lights })
-    }
-}
-
-#[derive(Debug)]
-pub struct LightsExplanation {
-    pub solution: LightsSolution,
-    pub chasing: Option<Chasing>,
 }
 
 /// The rules by which a result was found.
@@ -115,6 +99,12 @@ pub struct Solution {
     /// The proved laws that stood in for search.
     pub laws: Vec<LawUsed>,
     pub quotients: Vec<QuotientUsed>,
+    pub shown: Shown,
+}
+
+impl Solution {
+    /// Winning moves are drawn if there are no more than this.
+    pub const MAX_DRAWN_MOVES: usize = 24;
 }
 
 /// A move in one part of a sum.
@@ -168,7 +158,7 @@ pub struct ValuedMove {
     pub terms: Vec<Valuation>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct ValueTable {
     pub headings: Vec<String>,
     /// The first this many columns are the variables of the cases.
@@ -203,6 +193,7 @@ pub struct Dag {
     pub convention: Convention,
     /// The first is where play starts.
     pub nodes: Vec<DagNode>,
+    pub shown: Shown,
 }
 
 #[derive(Debug)]

@@ -257,7 +257,8 @@ impl Session {
         })?;
         let destination = destination.map(|path| {
             let source = self.engine.world.add_source(Source::inline("--to", &path));
-            (path, Span::new(source, 0, self.sources().get(source).text.len()))
+            let span = Span::new(source, 0, self.sources().get(source).text.len());
+            ExprSyntax { kind: Box::new(ExprKind::Str(path)), span, height: 1, parenthesised: false }
         });
         statements.push(Statement::Command(CommandSyntax { destination, ..CommandSyntax::of(verb, position) }));
         let plan = self.check(&statements)?;

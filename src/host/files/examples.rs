@@ -40,6 +40,8 @@ pub const ALL: &[Example] = examples![
     "lights_merlin",
     "lights_nullity",
     "lights_all_on",
+    "lights_levels",
+    "hysteria",
     "pebbles_row",
     "pebbles_grid",
     "pebbles_three_colours",

@@ -1,6 +1,7 @@
 //! Reads and writes files, for the command and for the library.
 
 pub mod examples;
+mod png;
 mod writing;
 
 use std::io::{self, ErrorKind, Read};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::{folder_of, is_fifo_or_device};
+use super::{folder_of, is_fifo_or_device, png};
 use crate::base::{Extension, Fallible, Problem};
 use crate::engine::results::Report;
 use crate::report::Printer;
@@ -26,7 +26,16 @@ pub fn export(report: &Report, path: &Path, printer: &Printer) -> Fallible<()> {
             write_atomically(&beside, |out| out.write_all(automaton.text.as_bytes()))?;
         }
     }
-    write_atomically(path, |out| printer.write_file(report, extension_of(path), out))
+    write_atomically(path, |out| write_contents(report, extension_of(path), printer, out))
+}
+
+fn write_contents(report: &Report, extension: Extension, printer: &Printer, out: &mut dyn Write) -> io::Result<()> {
+    if extension != Extension::Png {
+        return printer.write_file(report, extension, out);
+    }
+    let mut svg = Vec::new();
+    printer.write_file(report, Extension::Svg, &mut svg)?;
+    png::write(&svg, printer.limits(), out)
 }
 
 /// Writes a result that a limit has cut short beside the file it was meant for, and returns the new path. For
@@ -34,7 +43,7 @@ pub fn export(report: &Report, path: &Path, printer: &Printer) -> Fallible<()> {
 pub fn export_partial(report: &Report, path: &Path, printer: &Printer) -> Fallible<PathBuf> {
     let extension = extension_of(path);
     let attempt = || {
-        let mut file = draft(path, |out| printer.write_file(report, extension, out))?;
+        let mut file = draft(path, |out| write_contents(report, extension, printer, out))?;
         let (mut name, mut number) = (path.with_extension(format!("partial.{}", extension.name())), 1);
         loop {
             match file.persist_noclobber(&name) {

@@ -6,6 +6,7 @@ use crate::language::value::{Value, stream};
 use crate::math::laws::numeration::Numeration;
 use crate::math::numbers;
 use crate::math::primes::Primes;
+use crate::math::random::SplitMix;
 
 pub const BUILTINS: &[Builtin] = &[
     builtin("abs(n: int) -> int", "n without its sign", |c| fit(c.int(0).unsigned_abs().into(), "abs")).role(Role::Abs),
@@ -90,6 +91,9 @@ pub const BUILTINS: &[Builtin] = &[
         Ok((numbers::pow_mod(c.int(0).rem_euclid(modulus) as u64, exponent as u64, modulus as u64) as i64).into())
     })
     .role(Role::OfInts(IntFunction::PowMod)),
+    builtin("random(seed: int, n: int) -> int", "an int in `0..<n`; a seed gives the same one everywhere", |c| {
+        Ok((SplitMix::new(c.int(0) as u64).below(c.at_least(1, 1, "n")? as u64) as i64).into())
+    }),
 ];
 
 fn natural(call: &Call) -> Fallible<i64> {

@@ -4,6 +4,7 @@ use super::folds::Fold;
 use super::{Builtin, Call, Role, builtin, checked_index, folded, streamed};
 use crate::base::{Fallible, IntOp, Problem, SetOp, overflow};
 use crate::language::value::{List, ListBuilder, Range, Set, Value, brief, stream};
+use crate::math::random::SplitMix;
 
 pub const BUILTINS: &[Builtin] = &[
     builtin("len(xs: [T]) -> int", "the number of members", |c| Ok(c.value(0).exact_len()?.into())).role(Role::Len),
@@ -36,6 +37,12 @@ pub const BUILTINS: &[Builtin] = &[
         list => c.collect(list.iter().rev()),
     })
     .role(Role::Reverse),
+    builtin("shuffle(xs: [T], seed: int) -> [T]", "the members in a random order, which the seed fixes", |c| {
+        let mut members = c.limits().collect(c.list(0)?.iter())?;
+        let count = members.len();
+        SplitMix::new(c.int(1) as u64).choose(&mut members, count);
+        c.collect(members.into_iter())
+    }),
     builtin("flatten(xss: [[T]]) -> [T]", "the lists one after another", |c| {
         let mut all = ListBuilder::default();
         for inner in c.list(0)?.iter() {

@@ -1,7 +1,7 @@
 //! The signatures of built-ins, read from the text that the manual shows.
 //!
 //! `digits(n: int, base: int = 10) -> [int]` has an optional argument, and `zero -> position` is a constant. `T`, `U`
-//! and `V` stand for any type. An argument after `;` can only be given by name.
+//! and `V` stand for any type. An argument after `;` can only be given by name, and `int | str` takes either type.
 
 use crate::language::value::Type;
 
@@ -29,6 +29,8 @@ pub enum Scheme {
     Tuple(Vec<Scheme>),
     List(Box<Scheme>),
     Set(Box<Scheme>),
+    /// A parameter that takes any of these.
+    OneOf(Vec<Scheme>),
 }
 
 pub type Bindings = [Type; 3];
@@ -38,6 +40,7 @@ impl Scheme {
     pub fn accepts(&self, ty: &Type, loose: bool, bindings: &mut Bindings) -> bool {
         match (self, ty) {
             (_, Type::Unknown) => true,
+            (Scheme::OneOf(choices), _) => choices.iter().any(|choice| choice.accepts(ty, loose, bindings)),
             (Scheme::Exactly(wanted), _) => wanted == ty,
             (Scheme::Variable(index), _) => bindings[*index].join(ty).map(|joined| bindings[*index] = joined).is_some(),
             (Scheme::Tuple(wanted), Type::Tuple(fields)) => {
@@ -58,6 +61,7 @@ impl Scheme {
             Scheme::Tuple(fields) => Type::Tuple(fields.iter().map(|field| field.instance(bindings)).collect()),
             Scheme::List(item) => Type::List(item.instance(bindings).into()),
             Scheme::Set(item) => Type::Set(item.instance(bindings).into()),
+            Scheme::OneOf(_) => unreachable!("a result has one type"),
         }
     }
 }
@@ -71,7 +75,7 @@ impl Signature {
         while !is_constant && !reader.eat(")") {
             let name = reader.word();
             reader.eat(":");
-            let scheme = reader.scheme();
+            let scheme = reader.choice_of_schemes();
             let optional = reader.eat("=");
             reader.0 = reader.0.trim_start_matches(|c| !",;)".contains(c));
             parameters.push(FormalParameter { name, scheme, optional, by_name_only });
@@ -112,6 +116,14 @@ impl SignatureParser {
             let variable = || Scheme::Variable("TUV".find(word).expect("a signature names only known types"));
             Type::named(word).map_or_else(variable, Scheme::Exactly)
         }
+    }
+
+    fn choice_of_schemes(&mut self) -> Scheme {
+        let mut choices = vec![self.scheme()];
+        while self.eat("|") {
+            choices.push(self.scheme());
+        }
+        if choices.len() == 1 { choices.remove(0) } else { Scheme::OneOf(choices) }
     }
 
     fn schemes_until(&mut self, closer: &str) -> Vec<Scheme> {

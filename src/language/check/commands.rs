@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::program::*;
 use super::{Checker, facts};
-use crate::base::{Extension, Problem, Span};
+use crate::base::{Problem, Span};
 use crate::language::builtins::folds::Fold;
 use crate::language::syntax::ast::{self, Verb};
 use crate::language::value::{List, Type};
@@ -24,14 +24,6 @@ impl Checker<'_> {
             cases.extend(self.clauses(std::slice::from_ref(clause)).0);
         }
         let variables: Vec<Variable> = self.variables_from(0).collect();
-        if verb == Verb::Plot
-            && !((1..=2).contains(&variables.len()) && variables.iter().all(|v| v.ty.join(&Type::Int).is_some()))
-        {
-            let problem = Problem::mistake("`plot` needs one or two variables that are ints").at(span);
-            self.problems.push(
-                problem.help("write `plot G(n) for n in 0..100`, or `plot G(a, b) for a in 0..50 for b in 0..50`"),
-            );
-        }
         if verb == Verb::Pattern
             && !((1..=8).contains(&variables.len()) && variables.iter().all(|v| v.ty.join(&Type::Int).is_some()))
         {
@@ -46,12 +38,26 @@ impl Checker<'_> {
         }
         let mut subjects: Vec<Expr> = written.subjects.iter().map(|subject| self.expr(subject)).collect();
         subjects.iter().for_each(|subject| self.check_subject(verb, subject));
+        let mut columns = ColumnPlan::default();
+        if matches!(verb, Verb::Table | Verb::Plot) {
+            (columns, subjects) = self.columns(written, subjects, &variables);
+        }
+        let destination = written.destination.as_ref().map(|name| self.destination(name));
         let first_failure = (verb == Verb::Assert).then(|| self.first_failure(&cases, &subjects[0], span));
         if !matches!(verb, Verb::Assert | Verb::Prove) {
             subjects = subjects.into_iter().map(|subject| self.lifted(subject)).collect();
         }
-        let destination = written.destination.clone();
-        Command { verb, subjects, cases, variables, first_failure, destination, slots: self.slots, span }
+        Command { verb, subjects, cases, variables, first_failure, columns, destination, slots: self.slots, span }
+    }
+
+    fn destination(&mut self, written: &ast::ExprSyntax) -> Expr {
+        let name = self.expr(written);
+        self.require(&name, &Type::Str, "the name of a file");
+        if let Some((variable, _)) = self.locals.get(name.lowest_slot) {
+            let problem = Problem::mistake(format!("the name of the file depends on `{variable}`")).at(name.span);
+            self.problems.push(problem.help("all the cases go into one file; for a file each, run with `--set`"));
+        }
+        name
     }
 
     fn check_form(&mut self, command: &ast::CommandSyntax) {
@@ -60,7 +66,7 @@ impl Checker<'_> {
             self.problems.push(Problem::mistake(message).at(span).help(help));
         };
         if let Some(extra) =
-            command.subjects.get(1).filter(|_| !matches!(verb, Verb::Print | Verb::Table | Verb::Solve))
+            command.subjects.get(1).filter(|_| !matches!(verb, Verb::Print | Verb::Table | Verb::Plot | Verb::Solve))
         {
             refuse(extra.span, format!("`{word}` takes one expression"), "write a command for each");
         }
@@ -68,35 +74,20 @@ impl Checker<'_> {
             let help = "give a range, as in `for n in 0..100`, or use `prove`";
             refuse(names[0].span, format!("`{word}` cannot run over all naturals"), help);
         }
-        use Extension::*;
-        let allowed: &[Extension] = match verb {
-            Verb::Table => &[Csv, Json, Txt],
-            Verb::Plot => &[Svg, Png, Csv, Json, Txt],
-            Verb::Dag => &[Svg, Dot, Csv, Json, Txt],
-            Verb::Pattern => &[Cpp, Py],
-            Verb::Prove => &[Txt],
-            _ => &[],
-        };
-        match &command.destination {
-            Some((_, place)) if allowed.is_empty() => refuse(
-                *place,
+        let Some(destination) = &command.destination else { return };
+        let place = destination.span;
+        match &*destination.kind {
+            _ if verb.extensions().is_empty() => refuse(
+                place,
                 format!("`{word}` cannot write to a file"),
                 "only `table`, `plot`, `dag`, `pattern` and `prove` take `to`",
             ),
-            Some((path, place))
-                if !Extension::of(path.as_ref()).is_some_and(|extension| allowed.contains(&extension)) =>
-            {
-                let known =
-                    allowed.iter().map(|extension| format!(".{}", extension.name())).collect::<Vec<_>>().join(", ");
-                refuse(
-                    *place,
-                    format!("`{word}` does not write this kind of file"),
-                    &format!("end the name in one of {known}"),
-                );
+            ast::ExprKind::Str(name) if let Err(problem) = verb.extension_of(name) => {
+                self.problems.push(problem.at(place));
             }
-            Some((_, place)) if verb == Verb::Dag && !command.cases.is_empty() => {
+            _ if verb == Verb::Dag && !command.cases.is_empty() => {
                 refuse(
-                    *place,
+                    place,
                     "each case would overwrite this file".to_owned(),
                     "write a `dag` for each position, with a file of its own",
                 );
@@ -108,9 +99,9 @@ impl Checker<'_> {
     fn check_subject(&mut self, verb: Verb, subject: &Expr) {
         let role = format!("what follows `{}`", verb.word());
         match verb {
-            Verb::Print | Verb::Table | Verb::Show => {}
+            Verb::Print | Verb::Table | Verb::Plot | Verb::Show => {}
             Verb::Assert | Verb::Prove => self.require(subject, &Type::Bool, &role),
-            Verb::Pattern | Verb::Plot if subject.ty.is_scalar() => {}
+            Verb::Pattern if subject.ty.is_scalar() => {}
             Verb::Solve | Verb::Explain | Verb::Play if subject.ty == Type::Lights => {}
             _ => self.require(subject, &Type::Position, &role),
         }

@@ -172,7 +172,7 @@ impl Checker<'_> {
         self.begin_body([]);
         match statement {
             Statement::Import { .. } => None,
-            Statement::Command(command) => Some(ProgramStep::Command(self.command(command))),
+            Statement::Command(command) => Some(ProgramStep::Command(self.command(command).into())),
             Statement::Declare(Declaration { name, kind, span }) => match kind {
                 DeclarationKind::Function { .. } => None,
                 DeclarationKind::Game { loopy, rules, .. } => {
@@ -200,22 +200,23 @@ impl Checker<'_> {
         };
         self.begin_body(signature.parameters.iter().map(|parameter| (parameter.name.clone(), parameter.ty.clone())));
         *self.has_endless_play |= loopy && name.span.source != games::SOURCE;
-        let (mut ends, mut moves, mut reduces) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut ends, mut moves, mut reduces, mut shows) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for rule in rules {
             match rule {
                 GameRule::End(condition) => ends.push(self.condition(condition)),
                 GameRule::Move { label, clauses, result } => {
                     let label = label.as_ref().map(|label| label.text.clone());
                     self.places_for_win = branches(result);
-                    moves.push(Rule { label, ..self.rule(clauses, result, "a move's result") });
+                    moves.push(Rule { label, ..self.rule_of_position(clauses, result, "a move's result") });
                 }
                 GameRule::Reduce { exact, clauses, result, span } => {
                     reduces.push(Rule {
                         exact: *exact,
                         span: *span,
-                        ..self.rule(clauses, result, "the result of `reduce`")
+                        ..self.rule_of_position(clauses, result, "the result of `reduce`")
                     });
                 }
+                GameRule::Show { clauses, result } => shows.push(self.show_rule(clauses, result)),
             }
         }
         let (id, slots, name_span) = (signature.id, self.slots, name.span);
@@ -227,6 +228,7 @@ impl Checker<'_> {
             ends,
             moves,
             reduces,
+            shows,
             slots,
             calls_solver: false,
             fixed: Vec::new(),
@@ -237,11 +239,26 @@ impl Checker<'_> {
         self.games[id.index()] = Some(Arc::new(game));
     }
 
-    fn rule(&mut self, clauses: &[ast::ClauseSyntax], result: &ast::ExprSyntax, role: &str) -> Rule {
+    fn rule_of_position(&mut self, clauses: &[ast::ClauseSyntax], result: &ast::ExprSyntax, role: &str) -> Rule {
+        let rule = self.rule(clauses, result);
+        self.require(&rule.result, &Type::Position, role);
+        rule
+    }
+
+    fn show_rule(&mut self, clauses: &[ast::ClauseSyntax], result: &ast::ExprSyntax) -> Rule {
+        let rule = self.rule(clauses, result);
+        let Expr { ty, span, .. } = &rule.result;
+        if !matches!(ty, Type::Str | Type::Board | Type::Graph | Type::Lights | Type::Pebbles | Type::Unknown) {
+            let help = "give a string, a board, a graph, lights or pebbles; `str(…)` gives the text of any value";
+            self.problems.push(Problem::mistake(format!("`show` cannot draw a `{ty}`")).at(*span).help(help));
+        }
+        rule
+    }
+
+    fn rule(&mut self, clauses: &[ast::ClauseSyntax], result: &ast::ExprSyntax) -> Rule {
         let outer = self.locals.len();
         let (clauses, variables) = self.clauses(clauses);
         let result = self.expr(result);
-        self.require(&result, &Type::Position, role);
         self.locals.truncate(outer);
         Rule { label: None, exact: false, span: result.span, clauses, variables, result }
     }

@@ -5,6 +5,7 @@
 
 mod calls;
 mod clauses;
+mod columns;
 mod commands;
 mod declarations;
 mod expressions;

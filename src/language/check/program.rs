@@ -61,6 +61,8 @@ pub struct Game {
     pub ends: Vec<Expr>,
     pub moves: Vec<Rule>,
     pub reduces: Vec<Rule>,
+    /// No value depends on these, so they are not among the game's `expressions`.
+    pub shows: Vec<Rule>,
     pub slots: usize,
     pub calls_solver: bool,
     /// For each parameter, whether no move changes it.
@@ -71,7 +73,7 @@ pub struct Game {
     pub stands_in_for: Option<Arc<GameSignature>>,
 }
 
-/// A `move` or a `reduce`.
+/// A `move`, a `reduce` or a `show`.
 #[derive(Clone, Debug)]
 pub struct Rule {
     pub label: Option<Arc<str>>,
@@ -96,7 +98,7 @@ pub struct Variable {
 #[derive(Debug)]
 pub enum ProgramStep {
     Define(GlobalId, Arc<Definition>),
-    Command(Command),
+    Command(Box<Command>),
 }
 
 /// The right side of a `let`.
@@ -116,9 +118,27 @@ pub struct Command {
     pub variables: Vec<Variable>,
     /// For an `assert`, an expression that gives `[]`, or a list of one tuple: the first failing case's variables.
     pub first_failure: Option<Expr>,
-    pub destination: Option<(String, Span)>,
+    pub columns: ColumnPlan,
+    /// The name of a file, which depends on no case.
+    pub destination: Option<Expr>,
     pub slots: usize,
     pub span: Span,
+}
+
+/// The columns of a `table` or a `plot`: some variables, and then the subjects.
+#[derive(Debug, Default)]
+pub struct ColumnPlan {
+    /// In a plot of values, these are the axes.
+    pub variables: Vec<Variable>,
+    /// The name of each subject, where it has one.
+    pub names: Vec<Option<Arc<str>>>,
+    /// Whether a `plot` draws figures, which the other columns only label.
+    pub is_sheet: bool,
+}
+
+impl ColumnPlan {
+    /// The most values in one scatter plot.
+    pub const MAX_SERIES: usize = 6;
 }
 
 #[derive(Clone, Debug)]

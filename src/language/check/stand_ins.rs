@@ -125,6 +125,7 @@ impl StandInWriter<'_> {
             ends: Vec::new(),
             moves: guarded.into_iter().chain([from_an_end]).collect(),
             reduces: game.reduces.iter().filter(|rule| rule.exact).map(with_stand_ins).collect(),
+            shows: Vec::new(),
             fixed: game.fixed.clone(),
             stand_in: None,
             stands_in_for: Some(game.signature.clone()),

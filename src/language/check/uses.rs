@@ -39,6 +39,7 @@ pub fn uses(statement: &Statement) -> Vec<(Symbol, Span)> {
         Statement::Command(command) => {
             walk.bound.extend(command.for_all.iter().flatten().map(|name| name.text.clone()));
             walk.scoped(&command.cases, &command.subjects);
+            command.destination.iter().for_each(|name| walk.expr(name));
         }
         Statement::Declare(declaration) => walk.declaration(&declaration.kind),
     }
@@ -60,7 +61,9 @@ impl Walk {
             DeclarationKind::Let { value: body, .. } | DeclarationKind::Function { body, .. } => self.expr(body),
             DeclarationKind::Game { rules, .. } => rules.iter().for_each(|rule| match rule {
                 GameRule::End(condition) => self.expr(condition),
-                GameRule::Move { clauses, result, .. } | GameRule::Reduce { clauses, result, .. } => {
+                GameRule::Move { clauses, result, .. }
+                | GameRule::Reduce { clauses, result, .. }
+                | GameRule::Show { clauses, result } => {
                     self.scoped(clauses, std::slice::from_ref(result));
                 }
             }),

@@ -71,6 +71,22 @@ impl<H: Host> Interpreter<'_, H> {
         Ok(reduced)
     }
 
+    /// What the first `show` that applies gives.
+    pub fn shown(&mut self, game: &Game) -> Haltable<Option<Value>> {
+        let mut shown = None;
+        for rule in &game.shows {
+            let mut take = |this: &mut Self| {
+                shown = Some(this.eval(&rule.result)?);
+                Ok(Break(()))
+            };
+            let flow = self.for_each(&rule.clauses, &mut take);
+            if flow.map_err(|halt| halt.during(|| format!("while showing {}", self.position(game))))?.is_break() {
+                break;
+            }
+        }
+        Ok(shown)
+    }
+
     /// Describes the move that `moves` is visiting.
     pub fn current_move(&self, rule: &Rule, result: Position) -> Move {
         let variables = rule.variables.iter().map(|v| (v.name.clone(), self.locals[v.slot].clone())).collect();

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::base::Span;
+use itertools::Itertools;
+
+use crate::base::{Extension, Fallible, Problem, Span};
 
 #[derive(Clone, Debug)]
 pub struct Name {
@@ -50,22 +52,33 @@ pub enum GameRule {
     End(ExprSyntax),
     Move { label: Option<Name>, clauses: Vec<ClauseSyntax>, result: ExprSyntax },
     Reduce { exact: bool, clauses: Vec<ClauseSyntax>, result: ExprSyntax, span: Span },
+    Show { clauses: Vec<ClauseSyntax>, result: ExprSyntax },
 }
 
 #[derive(Clone, Debug)]
 pub struct CommandSyntax {
     pub verb: Verb,
     pub subjects: Vec<ExprSyntax>,
+    /// The name of each subject's column, where it has one.
+    pub names: Vec<Option<Name>>,
     pub cases: Vec<ClauseSyntax>,
     pub for_all: Option<Vec<Name>>,
-    pub destination: Option<(String, Span)>,
+    pub destination: Option<ExprSyntax>,
     pub span: Span,
 }
 
 impl CommandSyntax {
     pub fn of(verb: Verb, subject: ExprSyntax) -> Self {
         let span = subject.span;
-        Self { verb, subjects: vec![subject], cases: Vec::new(), for_all: None, destination: None, span }
+        Self {
+            verb,
+            subjects: vec![subject],
+            names: vec![None],
+            cases: Vec::new(),
+            for_all: None,
+            destination: None,
+            span,
+        }
     }
 }
 
@@ -101,6 +114,28 @@ impl Verb {
 
     pub fn word(self) -> &'static str {
         Self::WORDS.iter().find(|(_, verb)| *verb == self).map_or("print", |(word, _)| word)
+    }
+
+    /// The kinds of file that the command can write.
+    pub fn extensions(self) -> &'static [Extension] {
+        use Extension::*;
+        match self {
+            Verb::Table => &[Csv, Json, Txt, Tex, Md],
+            Verb::Plot => &[Svg, Png, Csv, Json, Txt],
+            Verb::Dag => &[Svg, Png, Dot, Csv, Json, Txt],
+            Verb::Pattern => &[Cpp, Py],
+            Verb::Prove => &[Txt],
+            _ => &[],
+        }
+    }
+
+    /// The kind of the file with this name, which must be one that the command can write.
+    pub fn extension_of(self, name: &str) -> Fallible<Extension> {
+        Extension::of(name.as_ref()).filter(|extension| self.extensions().contains(extension)).ok_or_else(|| {
+            let known = self.extensions().iter().map(|extension| format!(".{}", extension.name())).join(", ");
+            Problem::mistake(format!("`{}` does not write this kind of file", self.word()))
+                .help(format!("end the name in one of {known}"))
+        })
     }
 }
 

@@ -20,7 +20,9 @@ fn statement_words() -> impl Iterator<Item = &'static str> {
 
 /// Every word with a meaning in the grammar, each once.
 pub fn keywords() -> impl Iterator<Item = &'static str> {
-    itertools::Itertools::unique(statement_words().chain(RESERVED).chain(["end", "reduce", "exact", "by", "to"]))
+    itertools::Itertools::unique(
+        statement_words().chain(RESERVED).chain(["end", "reduce", "show", "exact", "by", "to"]),
+    )
 }
 
 /// Describes `error`, then parses again from the next unindented statement, to find independent mistakes too.
@@ -122,7 +124,7 @@ impl Failure<'_> {
             "else" if after_operand && !self.wanted(Rule::kw_then) => {
                 ("this `else` has no `if … then`", "write `if condition then a else b`")
             }
-            "for" | "if" if !after_operand && self.previous().0 == "\"" => (
+            "for" | "if" if self.previous().0 == "\"" && self.wanted(Rule::EOI) => (
                 "a clause stands after the file's name",
                 "`to \"file\"` comes last, as in `table f(n) for n in 0..9 to \"f.csv\"`",
             ),
@@ -162,7 +164,7 @@ impl Failure<'_> {
 
     fn misspelt_keyword(&self, found: &str, place: Span) -> Option<Problem> {
         let (kind, guess) = if self.wanted(Rule::kw_move) || self.wanted(Rule::move_rule) {
-            ("rule", closest(found, ["move", "end", "reduce"]))
+            ("rule", closest(found, ["move", "end", "reduce", "show"]))
         } else if self.wanted(Rule::EOI) || self.wanted(Rule::verb) {
             let borrowed = match found {
                 "def" | "func" | "function" | "fun" => Some("fn"),
@@ -183,7 +185,7 @@ impl Failure<'_> {
 
     fn expectation(&self) -> (&'static str, &'static str) {
         const CONDITIONAL: &str = "a conditional is `if condition then a else b`";
-        const RULES: &str = "a game holds `move`, `end if` and `reduce` rules, and ends with `}`";
+        const RULES: &str = "a game holds `move`, `end if`, `reduce` and `show` rules, and ends with `}`";
         const STATEMENTS: &str =
             "a statement starts with `game`, `fn`, `let`, `position`, `print`, `solve`, `table`, …";
         const VALUE: &str = "write a number, a name, a call, or something in brackets";

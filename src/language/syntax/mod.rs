@@ -122,7 +122,7 @@ impl<'a> Children<'a> {
         use Rule::*;
         let is_noise = |rule: Rule| {
             matches!(rule, kw_import | kw_let | kw_fn | kw_game | kw_end | kw_move | kw_reduce | kw_for | kw_all)
-                || matches!(rule, kw_in | kw_if | kw_then | kw_else | kw_to | arrow | equals | semicolon)
+                || matches!(rule, kw_in | kw_if | kw_then | kw_else | kw_to | kw_show | arrow | equals | semicolon)
                 || matches!(rule, open_paren | open_brace | close_paren | close_bracket | close_brace)
         };
         let pairs: Vec<_> = pair.into_inner().filter(|pair| !is_noise(pair.as_rule())).collect();

@@ -40,20 +40,24 @@ impl Builder {
         let mut children = Children::of(pair);
         let word = children.optional(Rule::verb).map(|verb| verb.as_str());
         let verb = Verb::WORDS.iter().find(|(known, _)| Some(*known) == word).map_or(Verb::Show, |&(_, verb)| verb);
-        let subjects = std::iter::from_fn(|| children.optional(Rule::expression))
-            .map(|subject| self.expression(subject))
-            .collect::<Fallible<_>>()?;
+        let (mut subjects, mut names) = (Vec::new(), Vec::new());
+        while let (name, Some(subject)) = (children.optional(Rule::column_name), children.optional(Rule::expression)) {
+            names.push(name.map(|name| self.column_name(name)).transpose()?);
+            subjects.push(self.expression(subject)?);
+        }
         let for_all =
             children.optional(Rule::for_all).map(|names| Children::of(names).map(|name| self.name(&name)).collect());
         let cases = self.clauses(&mut children)?;
-        let destination = match children.optional(Rule::destination) {
-            Some(destination) => {
-                let path = Children::of(destination).required();
-                Some((self.string(&path)?, self.span(&path)))
-            }
-            None => None,
-        };
-        Ok(CommandSyntax { verb, subjects, cases, for_all, destination, span })
+        let destination = children.optional(Rule::destination).map(|to| self.expression(Children::of(to).required()));
+        Ok(CommandSyntax { verb, subjects, names, cases, for_all, destination: destination.transpose()?, span })
+    }
+
+    fn column_name(self, pair: Pair<Rule>) -> Fallible<Name> {
+        let name = Children::of(pair).required();
+        Ok(match name.as_rule() {
+            Rule::string => Name { text: self.string(&name)?.into(), span: self.span(&name) },
+            _ => self.name(&name),
+        })
     }
 
     fn parameters(self, list: Pair<Rule>) -> Vec<ParameterSyntax> {
@@ -89,6 +93,7 @@ impl Builder {
         Ok(match rule {
             Rule::end_rule => GameRule::End(result),
             Rule::move_rule => GameRule::Move { label, clauses, result },
+            Rule::show_rule => GameRule::Show { clauses, result },
             _ => GameRule::Reduce { exact, clauses, result, span },
         })
     }

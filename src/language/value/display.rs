@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::{Ending, Part, Position, Run, Value};
 use crate::base::{Fallible, Limits, with_stack};
 use crate::math::graph::Graph;
-use crate::math::lights::{Digits, Goal, Layout, Lights, PLUS};
+use crate::math::lights::{Digits, Goal, Layout, Lights, PLUS, flip_id};
 use crate::math::pebbles::Pebbles;
 
 /// More copies than this are written `k * P`.
@@ -86,15 +86,26 @@ pub fn draw_digits(layout: Option<&Layout>, digits: &Digits) -> String {
     }
 }
 
-fn write_lights(f: &mut Formatter, Lights { wiring, values }: &Lights) -> fmt::Result {
+/// The lights of a puzzle on a grid as `lights(text)` reads them, with `row_end` between the rows.
+pub fn spelled_rows<'a>(lights: &'a Lights, layout: &'a Layout, row_end: &'a str) -> impl Display {
+    fmt::from_fn(move |f| {
+        if layout.irregular.is_some() {
+            return f.write_str(&flip_id::write(lights, layout));
+        }
+        let gap = if lights.wiring.states > 10 { " " } else { "" };
+        let symbol = |cell| layout.light_at(cell).map_or("_".to_owned(), |light| lights.values.get(light).to_string());
+        let row = |row| (0..layout.cols as i64).map(move |col| symbol((row, col))).format(gap);
+        (0..layout.rows as i64).map(row).format(row_end).fmt(f)
+    })
+}
+
+fn write_lights(f: &mut Formatter, lights: &Lights) -> fmt::Result {
+    let Lights { wiring, values } = lights;
     match wiring.layout().filter(|layout| layout.len() > 0) {
         Some(layout) => {
-            let gap = if wiring.states > 10 { " " } else { "" };
-            let symbol = |cell| layout.light_at(cell).map_or("_".to_owned(), |light| values.get(light).to_string());
-            let row = |row| (0..layout.cols as i64).map(move |col| symbol((row, col))).format(gap);
-            write!(f, "lights(\"{}\"", (0..layout.rows as i64).map(row).format("/"))?;
+            write!(f, "lights(\"{}\"", spelled_rows(lights, layout, "/"))?;
             f.write_str(if layout.wrap { ", wrap = true" } else { "" })?;
-            if layout.shape != PLUS {
+            if layout.shape != PLUS && layout.irregular.is_none() {
                 write!(f, ", shape = {}", layout.shape.iter().copied().collect::<Value>())?;
             }
         }
@@ -105,6 +116,9 @@ fn write_lights(f: &mut Formatter, Lights { wiring, values }: &Lights) -> fmt::R
     }
     if wiring.states != 2 {
         write!(f, ", states = {}", wiring.states)?;
+    }
+    if !wiring.locked.is_empty() {
+        write!(f, ", locked = [{}]", wiring.locked.iter().format(", "))?;
     }
     match &wiring.goal {
         Goal::All(0) => f.write_str(")"),

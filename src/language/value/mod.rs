@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use smallbox::SmallBox;
 
-pub use display::{brief, draw_digits, drawn, is_long, picture, written};
+pub use display::{brief, draw_digits, drawn, is_long, picture, spelled_rows, written};
 pub use lazy::{Lazy, Sequence};
 pub use list::{List, ListBuilder, Range};
 pub use position::{

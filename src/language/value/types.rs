@@ -48,6 +48,11 @@ impl Type {
         matches!(self, Type::Int | Type::Bool)
     }
 
+    /// Whether `plot` can draw a value as it looks.
+    pub fn is_figure(&self) -> bool {
+        matches!(self, Type::Board | Type::Graph | Type::Lights | Type::Pebbles | Type::Position)
+    }
+
     /// Whether a value is made of ints and bools alone, and so is a fixed number of words.
     pub fn is_flat(&self) -> bool {
         self.is_scalar() || matches!(self, Type::Tuple(fields) if fields.iter().all(Type::is_flat))

@@ -34,7 +34,9 @@ pub fn chasing(lights: &Lights, limits: &Limits) -> Fallible<Option<Chasing>> {
         .wiring
         .layout()
         .filter(|layout| layout.is_plain() && layout.rows > 1 && layout.rows.max(layout.cols) <= MAX_SIDE);
-    let Some(cols) = layout.map(|layout| layout.cols) else { return Ok(None) };
+    let Some(cols) = layout.filter(|_| lights.wiring.locked.is_empty()).map(|layout| layout.cols) else {
+        return Ok(None);
+    };
     let states = lights.wiring.states;
     let (nothing, no_presses) = (Digits::filled(lights.wiring.lights, states, 0), Digits::filled(cols, states, 0));
     let supplied = |first_row: &Digits| chase(lights, cols, nothing.clone(), first_row).times(states - 1);

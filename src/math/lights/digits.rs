@@ -3,6 +3,7 @@
 use itertools::Either;
 
 use crate::base::{Bits, SetOp};
+use crate::math::random::SplitMix;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Digits {
@@ -33,18 +34,11 @@ impl Digits {
     }
 
     pub fn random(len: usize, states: u32, seed: u64) -> Digits {
-        // SplitMix64, spelled out so that a seed means the same puzzle in every release.
-        let mut state = seed;
-        let mut next = || {
-            state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-            let mixed = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-            let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-            mixed ^ mixed >> 31
-        };
+        let mut random = SplitMix::new(seed);
         let mut digits = Digits::filled(len, states, 1);
         match &mut digits {
-            Digits::Binary { bits, .. } => bits.words.iter_mut().for_each(|word| *word &= next()),
-            Digits::General { digits, .. } => digits.fill_with(|| (next() % u64::from(states)) as u32),
+            Digits::Binary { bits, .. } => bits.words.iter_mut().for_each(|word| *word &= random.word()),
+            Digits::General { digits, .. } => digits.fill_with(|| (random.word() % u64::from(states)) as u32),
         }
         digits
     }

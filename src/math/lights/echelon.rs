@@ -81,6 +81,19 @@ impl Echelon {
         true
     }
 
+    /// Returns the rows, with each entry above a pivot made as small as it can be.
+    pub fn into_reduced_rows(self, limits: &Limits) -> Fallible<Vec<Digits>> {
+        let mut rows: Vec<Digits> = Vec::new();
+        for (column, row) in self.rows.into_iter().enumerate().filter_map(|(column, row)| Some((column, row?))) {
+            limits.poll()?;
+            for above in rows.iter_mut().filter(|above| above.get(column) >= row.get(column)) {
+                above.add(&row, row.states() - above.get(column) / row.get(column));
+            }
+            rows.push(row);
+        }
+        Ok(rows)
+    }
+
     /// The rows whose pivots are at or after `column`, each with the column of its pivot.
     pub fn rows_from(&self, column: usize) -> impl Iterator<Item = (usize, &Digits)> {
         self.rows.iter().enumerate().skip(column).filter_map(|(column, row)| Some((column, row.as_ref()?)))

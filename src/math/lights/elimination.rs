@@ -73,20 +73,12 @@ where
 
 impl Elimination {
     pub fn new(wiring: &Wiring, limits: &Limits) -> Fallible<Self> {
-        limits.reserve(
-            wiring.buttons().max(wiring.lights),
-            80 + 8 * wiring.layout().map_or(0, |layout| layout.shape.len()),
-        )?;
-        let mut lights_of = Adjacency::default();
-        for button in 0..wiring.buttons() {
-            limits.poll()?;
-            lights_of.push(wiring.reach(button).into_iter().map(|light| light as Index));
-        }
+        let lights_of = wiring.lights_of_buttons(limits)?;
         let (buttons_of, echelon) = (lights_of.reversed(wiring.lights), Echelon::new(0, [], limits)?);
         let (forced, free, checks, columns, transposed) = Default::default();
         let mut this =
             Self { states: wiring.states, lights_of, buttons_of, forced, free, checks, columns, echelon, transposed };
-        this.plan();
+        this.plan(wiring);
         limits.reserve(this.free.len(), Digits::bytes(this.checks.len(), this.states))?;
         this.columns =
             if this.states == 2 { this.chase_each::<u128>(limits) } else { this.chase_each::<[i16; 16]>(limits) }?;
@@ -95,7 +87,7 @@ impl Elimination {
     }
 
     /// Plans the chase. Taking the oldest light with the fewest undecided buttons makes the decided part grow evenly.
-    fn plan(&mut self) {
+    fn plan(&mut self, wiring: &Wiring) {
         let lights = 0..self.buttons_of.len() as Index;
         let mut undecided: Vec<usize> = lights.clone().map(|light| self.buttons_of.of(light).len()).collect();
         let mut queues = vec![VecDeque::new(); undecided.iter().max().map_or(0, |most| most + 1)];
@@ -122,7 +114,7 @@ impl Elimination {
                 }
             }
         }
-        self.free.extend((0..decided.len() as Index).filter(|&button| !decided[button as usize]));
+        self.free.extend(wiring.pressable().filter(|&button| !decided[button]).map(|button| button as Index));
     }
 
     /// Fills in the forced presses, and gives what each check still lacks.

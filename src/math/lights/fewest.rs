@@ -3,15 +3,16 @@
 
 use std::time::Duration;
 
-use itertools::Itertools;
-use petgraph::unionfind::UnionFind;
-
 use super::echelon::Echelon;
-use super::{Digits, Lights, information_sets, transforms};
+use super::groups::Group;
+use super::{Digits, Lights, Wiring, information_sets, transforms};
 use crate::base::{Fallible, Limits, with_stack};
+use crate::math::graph::Index;
 
 /// The budget for one puzzle without `--timeout`, which lasts some seconds. A step is about one addition of words.
 const STEPS: u64 = 1 << 32;
+/// Up to this nullity, trying every solution is quicker than working out a good lower bound.
+const MAX_EASY_NULLITY: u64 = 4;
 
 #[derive(Clone, Debug)]
 pub struct Minimum {
@@ -33,12 +34,22 @@ pub(super) struct Budget<'a> {
     /// With `--timeout`, the time that is kept for showing the result.
     margin: Option<Duration>,
     unclocked: u64,
+    spent: u64,
 }
 
 impl<'a> Budget<'a> {
     pub fn new(limits: &'a Limits) -> Self {
         let margin = limits.time_left().map(|left| (left / 4).min(Duration::from_millis(500)));
-        Self { limits, steps: if margin.is_some() { u64::MAX } else { STEPS }, margin, unclocked: 0 }
+        Self { limits, steps: if margin.is_some() { u64::MAX } else { STEPS }, margin, unclocked: 0, spent: 0 }
+    }
+
+    /// Keeps half of the time that `--timeout` leaves for other work.
+    pub fn halved(self) -> Self {
+        Self { margin: self.limits.time_left().map(|left| left / 2), ..self }
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent
     }
 
     /// Whether work of this size is worth starting.
@@ -50,6 +61,7 @@ impl<'a> Budget<'a> {
     #[inline]
     pub fn spend(&mut self, steps: u64) -> Fallible<bool> {
         self.steps = self.steps.saturating_sub(steps);
+        self.spent += steps;
         self.unclocked += steps;
         if self.unclocked > 1 << 18 {
             self.unclocked = 0;
@@ -165,45 +177,51 @@ impl Coset {
     }
 }
 
-/// Looks for the solution with the fewest presses, starting from `presses`, which may be any solution.
-pub(super) fn minimise(lights: &Lights, mut presses: Digits, limits: &Limits) -> Fallible<Minimum> {
-    let mut budget = Budget::new(limits);
-    let by_counting = lights.change().total().div_ceil(lights.wiring.widest_reach().max(1) as u64);
+/// Looks for the fewest presses that add `change` to the lights, starting from `presses`, which do so.
+pub(super) fn minimise(
+    lights: &Lights,
+    change: &Digits,
+    mut presses: Digits,
+    budget: &mut Budget,
+) -> Fallible<Minimum> {
+    let (wiring, limits) = (&lights.wiring, budget.limits);
+    let mut lower_bound = change.total().div_ceil(wiring.widest_reach().max(1) as u64);
     let nullity = lights.orders(limits)?.len() as u64;
     let size = nullity.saturating_mul(presses.len() as u64);
-    if presses.total() <= by_counting
+    if presses.total() <= lower_bound
         || !budget.affords(size.saturating_mul(32 + nullity / 64))
         || limits.reserve(size, 1).is_err()
     {
-        return Ok(Minimum { presses, lower_bound: by_counting });
+        return Ok(Minimum { presses, lower_bound });
     }
-    // Groups of buttons that no generator joins are independent, so each is minimised separately.
-    let generators = Coset::new(presses.clone(), lights.quiet_patterns(limits)?, limits)?.generators;
-    let (mut groups, mut touched) = (UnionFind::<usize>::new(presses.len()), vec![false; presses.len()]);
-    for generator in &generators {
-        generator.support().for_each(|button| touched[button] = true);
-        generator.support().tuple_windows().for_each(|(a, b)| _ = groups.union(a, b));
+    if nullity > MAX_EASY_NULLITY {
+        lower_bound = lower_bound.max(by_unshared_lights(wiring, change, limits)?);
     }
-    let group_of = groups.into_labeling();
-    let mut buttons_of =
-        (0..presses.len()).filter(|&button| touched[button]).into_group_map_by(|&button| group_of[button]);
-    let grouped =
-        generators.iter().into_group_map_by(|generator| generator.next_nonzero(0).map(|button| group_of[button]));
     let mut unproved = 0;
-    for (group, generators) in grouped.into_iter().sorted_by_key(|(group, generators)| (generators.len(), *group)) {
-        let buttons = group.and_then(|group| buttons_of.remove(&group)).unwrap_or_default();
-        let within = |digits: &Digits| digits.select(buttons.iter().copied());
-        let mut coset = Coset::new(within(&presses), generators.into_iter().map(within), limits)?;
-        coset.lower_bound = by_counting.saturating_sub(presses.total() - coset.total);
+    for Group { buttons, generators } in Group::all_of(lights, limits)? {
+        let mut coset = Coset::new(presses.select(buttons.iter().copied()), generators, limits)?;
+        coset.lower_bound = lower_bound.saturating_sub(presses.total() - coset.total);
         let class = |(row, col): (i64, i64)| (row % 2 * 2 + col % 2) as u8;
-        coset.search(
-            lights.wiring.layout().map(|layout| buttons.iter().map(|&button| class(layout.cell(button))).collect()),
-            &mut budget,
-        )?;
+        let classes = wiring.layout().map(|layout| buttons.iter().map(|&button| class(layout.cell(button))).collect());
+        coset.search(classes, budget)?;
         for (&button, count) in buttons.iter().zip(coset.best.iter()) {
-            presses.add_at(button, lights.wiring.states + count - presses.get(button));
+            presses.add_at(button, wiring.states + count - presses.get(button));
         }
         unproved += coset.total.saturating_sub(coset.lower_bound);
     }
-    Ok(Minimum { lower_bound: by_counting.max(presses.total() - unproved), presses })
+    Ok(Minimum { lower_bound: lower_bound.max(presses.total() - unproved), presses })
+}
+
+/// A lower bound: among lights of which no button reaches two, each needs presses of its own for its change.
+pub(super) fn by_unshared_lights(wiring: &Wiring, change: &Digits, limits: &Limits) -> Fallible<u64> {
+    let buttons_of = wiring.lights_of_buttons(limits)?.reversed(wiring.lights);
+    let (mut is_taken, mut bound) = (vec![false; wiring.buttons()], 0);
+    for light in change.support() {
+        let buttons = buttons_of.of(light as Index);
+        if buttons.iter().all(|&button| !is_taken[button as usize]) {
+            buttons.iter().for_each(|&button| is_taken[button as usize] = true);
+            bound += u64::from(change.get(light));
+        }
+    }
+    Ok(bound)
 }

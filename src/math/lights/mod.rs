@@ -1,12 +1,18 @@
 //! Lights Out. Presses commute, and `states` of them cancel, so a puzzle is a linear system.
 
 pub mod chasing;
+mod difficulties;
 mod digits;
 mod echelon;
 mod elimination;
 mod fewest;
+pub mod flip_id;
+mod groups;
 mod information_sets;
+mod levels;
+mod packs;
 mod polynomial;
+mod quiet_table;
 #[cfg(test)]
 mod tests;
 mod transforms;
@@ -17,8 +23,10 @@ use std::sync::Arc;
 use crate::base::Limits;
 use crate::base::{Fallible, Problem};
 pub use digits::Digits;
+use fewest::Budget;
 pub use fewest::Minimum;
-pub use wiring::{DIAGONAL, Goal, KNIGHT, Layout, MAX_STATES, PLUS, Wiring};
+pub use packs::PackMaker;
+pub use wiring::{DIAGONAL, Goal, HEX, KING, KNIGHT, Layout, MAX_STATES, PLUS, SHAPES, Wiring};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Lights {
@@ -77,7 +85,9 @@ impl Lights {
 
     /// A puzzle on the same wiring that random presses have led away from the goal.
     pub fn scrambled(&self, seed: u64) -> Lights {
-        let presses = Digits::random(self.wiring.buttons(), self.wiring.states, seed);
+        let (wiring, states) = (&self.wiring, self.wiring.states);
+        let mut presses = Digits::random(wiring.buttons(), states, seed);
+        wiring.locked.iter().for_each(|&button| presses.add_at(button, states - presses.get(button)));
         self.with_values(self.wiring.goal_values()).pressed_all(&presses)
     }
 
@@ -86,7 +96,7 @@ impl Lights {
         let change = self.change();
         let verdict = self.wiring.method(limits)?.solve(&change, limits)?;
         let holds = match &verdict {
-            Solvability::Solvable(presses) => self.wiring.effect(presses) == change,
+            Solvability::Solvable(presses) => self.wiring.can_make(presses, &change),
             Solvability::Unsolvable(weights) => weights.dot(&change) != 0 && self.wiring.is_invariant(weights),
         };
         if holds { Ok(verdict) } else { Err(failed_replay()) }
@@ -99,13 +109,35 @@ impl Lights {
                 Solvability::Solvable(Minimum { lower_bound: presses.total(), presses })
             }
             Solvability::Solvable(presses) => {
-                let minimum = fewest::minimise(self, presses, limits)?;
-                if !self.pressed_all(&minimum.presses).is_solved() {
+                let minimum = fewest::minimise(self, &self.change(), presses, &mut Budget::new(limits))?;
+                if !self.wiring.can_make(&minimum.presses, &self.change()) {
                     return Err(failed_replay());
                 }
                 Solvability::Solvable(minimum)
             }
         })
+    }
+
+    /// Every solution, by its presses in all and then in the order of lists.
+    pub fn solutions(&self, limits: &Limits) -> Fallible<Vec<Digits>> {
+        let Solvability::Solvable(first) = self.any_solution(limits)? else { return Ok(Vec::new()) };
+        let orders = self.orders(limits)?;
+        let count = quiet_table::pattern_count(&orders, usize::MAX).unwrap_or(usize::MAX);
+        limits.reserve(count, 2 * size_of::<Digits>() + size_of::<i64>() * first.len()).map_err(|_| {
+            Problem::limit("this puzzle has more solutions than fit in memory")
+                .help("`solve` counts them, and each is `any_solution(l)` plus some of `quiet_patterns(l)`")
+        })?;
+        let mut solutions = vec![first];
+        for (generator, order) in self.quiet_patterns(limits)?.iter().zip(orders) {
+            for earlier in 0..solutions.len() * (order as usize - 1) {
+                limits.poll()?;
+                let mut solution = solutions[earlier].clone();
+                solution.add(generator, 1);
+                solutions.push(solution);
+            }
+        }
+        solutions.sort_by(|a, b| a.total().cmp(&b.total()).then_with(|| a.iter().cmp(b.iter())));
+        Ok(solutions)
     }
 
     /// The orders of the null space's generators. Their product is the number of solutions of a solvable puzzle.

@@ -1,10 +1,14 @@
 //! Checks every method against brute force, or against another method.
 
+use std::collections::HashMap;
+
 use fastrand::Rng;
 use itertools::{Either, Itertools};
 
 use super::elimination::Elimination;
-use super::fewest::{Budget, Coset};
+use super::fewest::{Budget, Coset, by_unshared_lights};
+use super::groups::Group;
+use super::levels::Climber;
 use super::*;
 use crate::math::graph::Adjacency;
 
@@ -116,4 +120,98 @@ fn the_chasing_table_solves_the_classic_board() {
     let chasing = chasing::chasing(&lights, &Limits::default()).unwrap().unwrap();
     assert!(chasing.is_whole && chasing.table.len() == 7);
     assert!(chasing.table.iter().any(|(last, _)| *last == chasing.left_over));
+}
+
+/// A small wiring with many quiet patterns, some locked buttons, and any goal.
+fn small_wiring(random: &mut Rng, states: u32, most_buttons: usize) -> Lights {
+    let (count, buttons) = (random.usize(1..=most_buttons), random.usize(1..=most_buttons));
+    let mut lists = Adjacency::default();
+    (0..buttons).for_each(|_| lists.push((0..count as u32).filter(|_| random.u8(..3) == 0).collect_vec()));
+    let goal = Goal::Each(Digits::random(count, states, random.u64(..)));
+    let locked = (0..buttons).filter(|_| random.u8(..8) == 0).collect_vec();
+    let wiring = Wiring::new(Either::Right(lists), count, states, goal).with_locked(locked);
+    Lights::new(wiring, Digits::random(count, states, random.u64(..)))
+}
+
+/// Every solvable board with all of its solutions, found by trying every way to press the buttons.
+fn solutions_by_board(lights: &Lights) -> HashMap<Digits, Vec<Digits>> {
+    let (wiring, states) = (&lights.wiring, lights.wiring.states);
+    let counts = (0..wiring.buttons()).map(|button| 0..if wiring.is_locked(button) { 1 } else { states });
+    let all = counts.multi_cartesian_product().map(|presses| Digits::new(states, presses)).sorted_by_key(Digits::total);
+    all.into_group_map_by(|presses| {
+        let mut board = wiring.goal_values();
+        board.add(&wiring.plain_effect(presses), states - 1);
+        board
+    })
+}
+
+const SMALL_WIRINGS: [(u32, usize); 5] = [(2, 11), (3, 7), (4, 5), (5, 4), (6, 4)];
+
+#[test]
+fn counts_levels_and_solutions_agree_with_brute_force() {
+    let (mut random, limits) = (Rng::with_seed(13), Limits::default());
+    for (states, most_buttons) in SMALL_WIRINGS.repeat(40) {
+        let lights = small_wiring(&mut random, states, most_buttons);
+        let boards = solutions_by_board(&lights);
+        let by_fewest = boards.values().counts_by(|solutions| solutions[0].total());
+        let expected = (0..by_fewest.len() as u64).map(|fewest| by_fewest[&fewest] as i64).collect_vec();
+        assert_eq!(lights.difficulties(&limits).unwrap(), expected, "{lights:?}");
+        let hardest = expected.len() as u64 - 1;
+        assert_eq!(lights.hardest(&mut Budget::new(&limits)).unwrap(), hardest..=hardest);
+        assert!(Budget::new(&limits).capped(0, |budget| lights.hardest(budget)).unwrap().contains(&hardest));
+        for presses in 0..=hardest {
+            let level = lights.level(random.u64(..), presses, &limits).unwrap();
+            assert_eq!(boards[&*level.values][0].total(), presses, "{level:?}");
+            assert!(by_unshared_lights(&level.wiring, &level.change(), &limits).unwrap() <= presses);
+        }
+        for board in [lights.scrambled(random.u64(..)), lights] {
+            let solutions = boards.get(&*board.values).cloned().unwrap_or_default();
+            assert_eq!(board.solutions(&limits).unwrap(), solutions);
+            let fewest = match board.fewest(&limits).unwrap() {
+                Solvability::Solvable(minimum) => Some(minimum.presses.total()),
+                Solvability::Unsolvable(_) => None,
+            };
+            assert_eq!(fewest, solutions.first().map(Digits::total));
+        }
+    }
+}
+
+#[test]
+fn both_ways_to_count_agree() {
+    let (mut random, limits) = (Rng::with_seed(14), Limits::default());
+    let wirings = (0..60).map(|_| small_wiring(&mut random, 2, 16)).chain([rectangle(4, 4, 2), rectangle(5, 5, 2)]);
+    let groups = wirings.flat_map(|lights| Group::all_of(&lights, &limits).unwrap());
+    for group in groups.filter(|group| group.generators.len() <= 7) {
+        let by_profiles = difficulties::by_profiles(&group, &mut Budget::new(&limits)).unwrap();
+        assert_eq!(by_profiles, Some(difficulties::by_table(&group, &limits).unwrap()));
+    }
+}
+
+#[test]
+fn a_level_depends_on_neither_the_table_nor_the_budget() {
+    let limits = Limits::default();
+    for (seed, (side, states, presses)) in
+        [(4, 2, 7), (5, 2, 15), (9, 2, 33), (5, 3, 22), (4, 4, 19)].repeat(4).into_iter().enumerate()
+    {
+        let lights = rectangle(side, side, states);
+        let [with_table, by_search] = [(true, 1000), (false, u64::MAX)].map(|(may_use_table, steps)| {
+            let mut climber = Climber::new(&lights, seed as u64, presses, &limits).unwrap();
+            climber.may_use_table = may_use_table;
+            while !Budget::new(&limits).capped(steps, |budget| climber.reaches_target(budget)).unwrap() {}
+            climber.chosen
+        });
+        assert_eq!(with_table, by_search, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_flip_id_is_written_as_it_was_read() {
+    let mut random = Rng::with_seed(15);
+    for (cols, rows) in [(2usize, 2usize), (3, 2), (2, 4), (4, 4)] {
+        let mut digits = |bits: usize| (0..bits.div_ceil(4)).map(|_| format!("{:x}", random.u8(..4) * 4)).join("");
+        let id = format!("{cols}x{rows}:{},{}", digits((rows * cols).pow(2)), digits(rows * cols));
+        let (layout, values) = flip_id::FlipId::of(&id).unwrap().puzzle().unwrap();
+        let lights = Lights::new(Wiring::new(Either::Left(layout.clone()), values.len(), 2, Goal::All(0)), values);
+        assert_eq!((flip_id::write(&lights, &layout), layout.rows), (id, rows));
+    }
 }

@@ -18,6 +18,11 @@ pub const MAX_STATES: u32 = 1 << 15;
 pub const PLUS: [Cell; 5] = [(-1, 0), (0, -1), (0, 0), (0, 1), (1, 0)];
 pub const DIAGONAL: [Cell; 5] = [(-1, -1), (-1, 1), (0, 0), (1, -1), (1, 1)];
 pub const KNIGHT: [Cell; 9] = [(-2, -1), (-2, 1), (-1, -2), (-1, 2), (0, 0), (1, -2), (1, 2), (2, -1), (2, 1)];
+pub const KING: [Cell; 9] = [(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 0), (0, 1), (1, -1), (1, 0), (1, 1)];
+/// These are axial coordinates: each row of hexagons lies half a cell to the right of the one above.
+pub const HEX: [Cell; 7] = [(-1, 0), (-1, 1), (0, -1), (0, 0), (0, 1), (1, -1), (1, 0)];
+pub const SHAPES: [(&str, &[Cell]); 5] =
+    [("plus", &PLUS), ("diagonal", &DIAGONAL), ("knight", &KNIGHT), ("king", &KING), ("hex", &HEX)];
 
 /// Lights in a rectangle, each with a button that reaches `shape` around it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,6 +34,8 @@ pub struct Layout {
     pub wrap: bool,
     /// The offsets from a button to the lights that it changes, ascending and without repeats.
     pub shape: Vec<Cell>,
+    /// The lights of each button, where they follow no one shape. `shape` is then empty.
+    pub irregular: Option<Adjacency>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -44,12 +51,14 @@ pub struct Wiring {
     pub lights: usize,
     /// Either a layout on a grid, or an explicit list of lights for each button.
     pub plan: Either<Layout, Adjacency>,
+    /// The buttons that cannot be pressed, ascending.
+    pub locked: Vec<usize>,
     method: OnceLock<Box<dyn LinearSolver>>,
 }
 
 impl Layout {
     pub fn rectangle(rows: usize, cols: usize) -> Layout {
-        Layout { rows, cols, places: None, wrap: false, shape: PLUS.to_vec() }
+        Layout { rows, cols, places: None, wrap: false, shape: PLUS.to_vec(), irregular: None }
     }
 
     /// A rectangle that has lights only at `places`.
@@ -83,7 +92,16 @@ impl Layout {
         self.places.is_none() && !self.wrap && self.shape == PLUS && self.len() > 0
     }
 
-    fn reach(&self, button: usize) -> Vec<usize> {
+    /// Whether a press reaches the six neighbours of a hexagon, with or without its own light.
+    pub fn is_hexagonal(&self) -> bool {
+        let is_neighbour = |offset: &&Cell| **offset != (0, 0);
+        self.shape.iter().filter(is_neighbour).eq(HEX.iter().filter(is_neighbour))
+    }
+
+    pub(super) fn reach(&self, button: usize) -> Vec<usize> {
+        if let Some(lists) = &self.irregular {
+            return listed_reach(lists, button);
+        }
         let (row, col) = self.cell(button);
         let step = |from: i64, by: i64, size: usize| {
             if self.wrap { (from + by.rem_euclid(size as i64)) % size as i64 } else { from.saturating_add(by) }
@@ -93,13 +111,30 @@ impl Layout {
     }
 }
 
+fn listed_reach(lists: &Adjacency, button: usize) -> Vec<usize> {
+    lists.of(button as Index).iter().map(|&light| light as usize).collect()
+}
+
 impl Wiring {
     pub fn new(plan: Either<Layout, Adjacency>, lights: usize, states: u32, goal: Goal) -> Wiring {
         let goal = match goal {
             Goal::Each(digits) if digits.iter().all_equal() => Goal::All(digits.iter().next().unwrap_or(0)),
             goal => goal,
         };
-        Wiring { states, goal, lights, plan, method: OnceLock::new() }
+        Wiring { states, goal, lights, plan, locked: Vec::new(), method: OnceLock::new() }
+    }
+
+    pub fn with_locked(self, buttons: impl IntoIterator<Item = usize>) -> Wiring {
+        Wiring { locked: buttons.into_iter().sorted().dedup().collect(), method: OnceLock::new(), ..self }
+    }
+
+    pub fn is_locked(&self, button: usize) -> bool {
+        self.locked.binary_search(&button).is_ok()
+    }
+
+    /// The buttons that are not locked, ascending.
+    pub fn pressable(&self) -> impl Iterator<Item = usize> {
+        (0..self.buttons()).filter(|&button| !self.is_locked(button))
     }
 
     pub fn layout(&self) -> Option<&Layout> {
@@ -112,15 +147,30 @@ impl Wiring {
 
     /// The lights that `button` changes, ascending and without repeats.
     pub fn reach(&self, button: usize) -> Vec<usize> {
-        let listed = |lists: &Adjacency| lists.of(button as Index).iter().map(|&light| light as usize).collect();
-        self.plan.as_ref().either(|layout| layout.reach(button), listed)
+        self.plan.as_ref().either(|layout| layout.reach(button), |lists| listed_reach(lists, button))
     }
 
     /// An upper bound on the number of lights that one button changes.
     pub fn widest_reach(&self) -> usize {
-        let listed =
-            |lists: &Adjacency| (0..lists.len()).map(|button| lists.of(button as Index).len()).max().unwrap_or(0);
-        self.plan.as_ref().either(|layout| layout.shape.len(), listed)
+        match &self.plan {
+            Either::Right(lists) | Either::Left(Layout { irregular: Some(lists), .. }) => {
+                (0..lists.len()).map(|button| lists.of(button as Index).len()).max().unwrap_or(0)
+            }
+            Either::Left(layout) => layout.shape.len(),
+        }
+    }
+
+    /// The lights that each button can change. A locked button has none.
+    pub(super) fn lights_of_buttons(&self, limits: &Limits) -> Fallible<Adjacency> {
+        let shape = self.layout().map_or(0, |layout| layout.shape.len());
+        limits.reserve(self.buttons().max(self.lights), 80 + 8 * shape)?;
+        let mut lights_of = Adjacency::default();
+        for button in 0..self.buttons() {
+            limits.poll()?;
+            let reach = if self.is_locked(button) { Vec::new() } else { self.reach(button) };
+            lights_of.push(reach.into_iter().map(|light| light as Index));
+        }
+        Ok(lights_of)
     }
 
     pub fn goal_values(&self) -> Digits {
@@ -131,7 +181,7 @@ impl Wiring {
     }
 
     fn binary_rectangle(&self) -> Option<&Layout> {
-        self.layout().filter(|layout| self.states == 2 && layout.is_plain())
+        self.layout().filter(|layout| self.states == 2 && layout.is_plain() && self.locked.is_empty())
     }
 
     /// The change that `presses` make to the lights.
@@ -148,12 +198,17 @@ impl Wiring {
         effect
     }
 
+    /// Whether `presses` are allowed, and add `change` to the lights.
+    pub(super) fn can_make(&self, presses: &Digits, change: &Digits) -> bool {
+        self.locked.iter().all(|&button| presses.get(button) == 0) && self.effect(presses) == *change
+    }
+
     /// Whether no press changes the sum of the lights with these weights.
     pub(super) fn is_invariant(&self, weights: &Digits) -> bool {
         if self.binary_rectangle().is_some() {
             return self.effect(weights).is_zero();
         }
-        (0..self.buttons()).all(|button| {
+        self.pressable().all(|button| {
             self.reach(button).iter().fold(0, |sum, &light| (sum + weights.get(light)) % self.states) == 0
         })
     }
@@ -171,7 +226,7 @@ impl Wiring {
     }
 
     fn content(&self) -> impl Ord + Hash {
-        (self.states, self.lights, &self.plan, &self.goal)
+        (self.states, self.lights, &self.plan, &self.goal, &self.locked)
     }
 }
 

@@ -1,22 +1,65 @@
-//! A picture as a list of shapes, which is written as SVG or as PNG.
+//! A picture as shapes in a rectangle, and the ways to put pictures together.
 
-use std::fmt::Write as _;
-use std::io::{self, Write};
+use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
 
-use base64::Engine;
-use font8x8::UnicodeFonts;
+use super::palette::{Colour, INK};
 
-pub type Colour = [u8; 3];
-pub type Pixel = (i32, i32);
+/// A place or a size: to the right, and then down.
+pub type Point = (f64, f64);
 
-pub const INK: Colour = [40, 40, 48];
-pub const PAPER: Colour = [255, 255, 255];
-/// The colour of lost positions in every picture.
-pub const LOST: Colour = [228, 26, 28];
-/// The width of a character, in both formats.
-pub const LETTER: i32 = 8;
-/// If there are more marks than this, an SVG holds them as one embedded PNG image.
-const MAX_SVG_SQUARES: usize = 4000;
+#[derive(Clone, Copy, Default)]
+pub struct Paint {
+    pub fill: Option<Colour>,
+    /// The colour and the width of the outline.
+    pub stroke: Option<(Colour, f64)>,
+}
+
+impl Paint {
+    pub fn solid(colour: Colour) -> Paint {
+        Paint { fill: Some(colour), stroke: None }
+    }
+
+    pub fn line(colour: Colour, width: f64) -> Paint {
+        Paint::default().outlined(colour, width)
+    }
+
+    pub fn outlined(self, colour: Colour, width: f64) -> Paint {
+        Paint { stroke: Some((colour, width)), ..self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Font {
+    pub size: f64,
+    pub colour: Colour,
+    /// Code and drawings are set in a monospaced face, and words in a proportional one.
+    pub is_monospaced: bool,
+}
+
+impl Font {
+    pub const WORDS: Font = Font { size: 13.0, colour: INK, is_monospaced: false };
+    pub const CODE: Font = Font { is_monospaced: true, ..Font::WORDS };
+
+    pub fn sized(self, size: f64) -> Font {
+        Font { size, ..self }
+    }
+
+    pub fn coloured(self, colour: Colour) -> Font {
+        Font { colour, ..self }
+    }
+
+    /// The reader of an SVG may have another face, so this is an estimate for a wide one.
+    pub fn width_of(self, text: &str) -> f64 {
+        let narrow =
+            if self.is_monospaced { 0 } else { text.matches([' ', 'i', 'l', 't', 'r', 'f', ',', '.']).count() };
+        self.size * (if self.is_monospaced { 0.605 } else { 0.65 } * text.width() as f64 - 0.28 * narrow as f64)
+    }
+
+    pub fn line_height(self) -> f64 {
+        1.3 * self.size
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Anchor {
@@ -25,118 +68,167 @@ pub enum Anchor {
     End,
 }
 
-#[derive(Clone, Copy)]
-pub struct Rectangle {
-    pub corner: Pixel,
-    pub size: Pixel,
-    pub colour: Colour,
+impl Anchor {
+    /// Where something starts, if it leaves `spare` room.
+    fn offset(self, spare: f64) -> f64 {
+        f64::from(self as u8) * spare / 2.0
+    }
+}
+
+/// A piece of a path, from where the last one ended.
+#[derive(Clone, Copy, Debug)]
+pub enum PathStep {
+    Line(Point),
+    /// Two control points, and the end.
+    Curve(Point, Point, Point),
+}
+
+pub enum Shape {
+    Rectangle {
+        corner: Point,
+        size: Point,
+        rounding: f64,
+        paint: Paint,
+    },
+    Circle {
+        centre: Point,
+        radius: f64,
+        paint: Paint,
+    },
+    Polygon {
+        corners: Vec<Point>,
+        paint: Paint,
+    },
+    Path {
+        start: Point,
+        steps: Vec<PathStep>,
+        paint: Paint,
+        tooltip: Option<String>,
+    },
+    /// One line of text, centred on the height of its point. Upright text is read from the bottom up.
+    Text {
+        at: Point,
+        anchor: Anchor,
+        text: String,
+        font: Font,
+        is_upright: bool,
+    },
+    /// More squares than are worth a shape each, row by row. `None` is clear.
+    Pixels {
+        corner: Point,
+        size: Point,
+        columns: usize,
+        colours: Vec<Option<Colour>>,
+    },
+    Inner {
+        corner: Point,
+        scale: f64,
+        scene: Scene,
+    },
 }
 
 #[derive(Default)]
 pub struct Scene {
-    pub size: Pixel,
-    /// The data, which may be a million squares.
-    pub marks: Vec<Rectangle>,
-    pub rectangles: Vec<Rectangle>,
-    /// The labels. Each one is centred vertically on its pixel.
-    pub texts: Vec<(Pixel, Anchor, String)>,
-}
-
-/// Escapes text for XML. Control characters become spaces, since XML has no way to write most of them.
-pub fn escaped(text: &str) -> String {
-    let allowed = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
-    allowed.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
-}
-
-pub fn hex([red, green, blue]: Colour) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
-pub fn svg_start((width, height): Pixel) -> String {
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
-         font-family=\"monospace\" font-size=\"13\" fill=\"{}\">\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
-        hex(INK)
-    )
-}
-
-pub fn svg_text((x, y): Pixel, anchor: Anchor, text: &str) -> String {
-    let anchor = ["start", "middle", "end"][anchor as usize];
-    format!("<text x=\"{x}\" y=\"{}\" text-anchor=\"{anchor}\">{}</text>\n", y + 4, escaped(text))
+    pub size: Point,
+    pub shapes: Vec<Shape>,
 }
 
 impl Scene {
-    pub fn fill(&mut self, corner: Pixel, size: Pixel, colour: Colour) {
-        self.rectangles.push(Rectangle { corner, size, colour });
+    pub fn new(size: Point) -> Scene {
+        Scene { size, shapes: Vec::new() }
     }
 
-    pub fn label(&mut self, at: Pixel, anchor: Anchor, text: impl Into<String>) {
-        self.texts.push((at, anchor, text.into()));
+    pub fn rectangle(&mut self, corner: Point, size: Point, rounding: f64, paint: Paint) {
+        self.shapes.push(Shape::Rectangle { corner, size, rounding, paint });
     }
 
-    pub fn write_svg(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (mut svg, embedded) = (svg_start(self.size), self.marks.len() > MAX_SVG_SQUARES);
-        if embedded {
-            let mut png = Vec::new();
-            self.encode(self.marks.iter().copied(), &mut png)?;
-            let (data, (width, height)) = (base64::prelude::BASE64_STANDARD.encode(png), self.size);
-            let _ =
-                writeln!(svg, "<image width=\"{width}\" height=\"{height}\" href=\"data:image/png;base64,{data}\"/>");
+    pub fn square(&mut self, (x, y): Point, side: f64, rounding: f64, paint: Paint) {
+        self.rectangle((x - side / 2.0, y - side / 2.0), (side, side), rounding, paint);
+    }
+
+    pub fn circle(&mut self, centre: Point, radius: f64, paint: Paint) {
+        self.shapes.push(Shape::Circle { centre, radius, paint });
+    }
+
+    /// A regular polygon with a corner at the top.
+    pub fn polygon(&mut self, (x, y): Point, radius: f64, sides: u8, paint: Paint) {
+        let corner = |index: u8| (std::f64::consts::TAU * f64::from(index) / f64::from(sides)).sin_cos();
+        let corners = (0..sides).map(corner).map(|(sine, cosine)| (x + radius * sine, y - radius * cosine)).collect();
+        self.shapes.push(Shape::Polygon { corners, paint });
+    }
+
+    pub fn path(&mut self, start: Point, steps: Vec<PathStep>, paint: Paint) {
+        self.shapes.push(Shape::Path { start, steps, paint, tooltip: None });
+    }
+
+    pub fn line(&mut self, from: Point, to: Point, paint: Paint) {
+        self.path(from, vec![PathStep::Line(to)], paint);
+    }
+
+    /// The head of an arrow, from the middle of its base to its tip.
+    pub fn arrowhead(&mut self, base: Point, tip: Point, colour: Colour) {
+        let (across, down) = (0.4 * (base.1 - tip.1), 0.4 * (tip.0 - base.0));
+        let corners = vec![tip, (base.0 + across, base.1 + down), (base.0 - across, base.1 - down)];
+        self.shapes.push(Shape::Polygon { corners, paint: Paint::solid(colour) });
+    }
+
+    pub fn label(&mut self, at: Point, anchor: Anchor, text: impl ToString, font: Font) {
+        self.shapes.push(Shape::Text { at, anchor, text: text.to_string(), font, is_upright: false });
+    }
+
+    pub fn place(&mut self, corner: Point, scene: Scene) {
+        self.shapes.push(Shape::Inner { corner, scale: 1.0, scene });
+    }
+
+    /// Lines of text, aligned by `anchor`.
+    pub fn text(text: &str, anchor: Anchor, font: Font) -> Scene {
+        let width = text.lines().map(|line| font.width_of(line)).fold(0.0, f64::max);
+        let mut scene = Scene::new((width, font.line_height() * text.lines().count() as f64));
+        for (index, line) in text.lines().enumerate() {
+            scene.label((anchor.offset(width), font.line_height() * (index as f64 + 0.5)), anchor, line, font);
         }
-        svg += "<g shape-rendering=\"crispEdges\">\n";
-        for Rectangle { corner: (x, y), size: (width, height), colour } in
-            self.marks.iter().filter(|_| !embedded).chain(&self.rectangles)
-        {
-            let _ = writeln!(
-                svg,
-                "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"{}\"/>",
-                hex(*colour)
-            );
-        }
-        svg += "</g>\n";
-        svg.extend(self.texts.iter().map(|(at, anchor, text)| svg_text(*at, *anchor, text)));
-        writeln!(out, "{svg}</svg>")
+        scene
     }
 
-    /// The built-in font has Latin and Greek letters; any other is drawn as a box.
-    pub fn write_png(&self, out: &mut dyn Write) -> io::Result<()> {
-        let letters = self.texts.iter().flat_map(|&((x, y), anchor, ref text)| {
-            let left = x - LETTER * text.chars().count() as i32 * anchor as i32 / 2;
-            text.chars().zip(0..).flat_map(move |(letter, index)| {
-                let glyph = font8x8::BASIC_FONTS
-                    .get(letter)
-                    .or_else(|| font8x8::LATIN_FONTS.get(letter))
-                    .or_else(|| font8x8::GREEK_FONTS.get(letter));
-                let glyph = glyph.unwrap_or([0x3e, 0x22, 0x22, 0x22, 0x22, 0x22, 0x3e, 0]);
-                let dots =
-                    itertools::iproduct!(0..8, 0..8).filter(move |&(row, col)| glyph[row as usize] >> col & 1 == 1);
-                dots.map(move |(row, col)| Rectangle {
-                    corner: (left + LETTER * index + col, y - 4 + row),
-                    size: (1, 1),
-                    colour: INK,
-                })
-            })
-        });
-        self.encode(self.marks.iter().chain(&self.rectangles).copied().chain(letters), out)
+    pub fn padded(self, margin: f64) -> Scene {
+        let mut outer = Scene::new((self.size.0 + 2.0 * margin, self.size.1 + 2.0 * margin));
+        outer.place((margin, margin), self);
+        outer
     }
 
-    fn encode(&self, rectangles: impl Iterator<Item = Rectangle>, out: &mut dyn Write) -> io::Result<()> {
-        let (width, height) = self.size;
-        let mut pixels = vec![PAPER; (width * height) as usize];
-        for Rectangle { corner: (x, y), size, colour } in rectangles {
-            for (row, col) in
-                itertools::iproduct!(y.max(0)..(y + size.1).min(height), x.max(0)..(x + size.0).min(width))
-            {
-                pixels[(row * width + col) as usize] = colour;
-            }
+    pub fn scaled(self, scale: f64) -> Scene {
+        let size = (self.size.0 * scale, self.size.1 * scale);
+        Scene { size, shapes: vec![Shape::Inner { corner: (0.0, 0.0), scale, scene: self }] }
+    }
+
+    /// Puts scenes side by side. `anchor` says whether their tops, middles or bottoms are level.
+    pub fn row(scenes: impl IntoIterator<Item = Scene>, gap: f64, anchor: Anchor) -> Scene {
+        let scenes = scenes.into_iter().filter(|scene| scene.size.0 > 0.0).collect_vec();
+        let mut row = Scene::new((0.0, scenes.iter().map(|scene| scene.size.1).fold(0.0, f64::max)));
+        for scene in scenes {
+            let left = if row.shapes.is_empty() { 0.0 } else { row.size.0 + gap };
+            row.size.0 = left + scene.size.0;
+            row.place((left, anchor.offset(row.size.1 - scene.size.1)), scene);
         }
-        // The image is encoded in memory first, because the encoder would reduce an I/O error from `out` to text.
-        let mut png = Vec::new();
-        let mut encoder = png::Encoder::new(&mut png, width as u32, height as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(pixels.as_flattened())?;
-        writer.finish()?;
-        out.write_all(&png)
+        row
+    }
+
+    /// Puts scenes one below the other.
+    pub fn column(scenes: impl IntoIterator<Item = Scene>, gap: f64, anchor: Anchor) -> Scene {
+        let scenes = scenes.into_iter().filter(|scene| scene.size.1 > 0.0).collect_vec();
+        let mut column = Scene::new((scenes.iter().map(|scene| scene.size.0).fold(0.0, f64::max), 0.0));
+        for scene in scenes {
+            let top = if column.shapes.is_empty() { 0.0 } else { column.size.1 + gap };
+            column.size.1 = top + scene.size.1;
+            column.place((anchor.offset(column.size.0 - scene.size.0), top), scene);
+        }
+        column
+    }
+
+    /// An entry of a legend. `draw` puts its sample round the point that it is given.
+    pub fn key(meaning: &str, font: Font, draw: impl FnOnce(&mut Scene, Point)) -> Scene {
+        let mut sample = Scene::new((22.0, 18.0));
+        draw(&mut sample, (11.0, 9.0));
+        Scene::row([sample, Scene::text(meaning, Anchor::Start, font)], 5.0, Anchor::Middle)
     }
 }

@@ -7,10 +7,10 @@ use super::{DrawnLine, DrawnRow, GAP, OFF, is_among};
 const DASHES: [char; 4] = ['-', '–', '—', '='];
 
 /// Removes each line that can only be a rule. Returns the number of a line such as `-|-|-`, which may also be cells.
-pub(super) fn take_rule(lines: &mut Vec<DrawnLine>, text: &str) -> Option<usize> {
-    let written: Vec<&str> = text.lines().collect();
+pub(super) fn take_rule(lines: &mut Vec<DrawnLine>, written: &[DrawnLine]) -> Option<usize> {
     let above = |line: &DrawnLine| {
-        written[..line.number - 1].iter().rfind(|above| !above.trim().is_empty()).map_or("", |above| above)
+        let earlier = &written[..line.number - written[0].number];
+        earlier.iter().rfind(|above| !above.text.trim().is_empty()).map_or("", |above| above.text)
     };
     let is_in_rule = |c: char| DASHES.contains(&c) || "|:+".contains(c) || c.is_whitespace();
     let is_ruled = |line: &DrawnLine| {
@@ -26,7 +26,7 @@ pub(super) fn take_rule(lines: &mut Vec<DrawnLine>, text: &str) -> Option<usize>
             && line.text.split('|').flat_map(str::split_whitespace).all(|cell| cell == "-")
     };
     lines.retain(|line| !is_ruled(line) || could_be_cells(line));
-    let header = written.iter().position(|line| line.contains('|'))? + 1;
+    let header = written.iter().find(|line| line.text.contains('|'))?.number;
     lines.iter().find(|line| line.number == header + 1 && is_ruled(line)).map(|line| line.number)
 }
 

@@ -1,8 +1,12 @@
 //! Reads a grid as people draw or paste it: for `board(text)`, `lights(text)` and `gamelang lights`.
 
+mod labels;
 mod markdown;
+pub mod pack;
+mod titles;
 
 use itertools::Itertools;
+use pack::Entry;
 
 use crate::base::{Fallible, Problem, clip, counted};
 
@@ -18,11 +22,14 @@ pub struct ReadOptions<'a> {
     pub states: u32,
     /// The symbol for "on", if the user has named one.
     pub on: Option<&'a str>,
-    /// Whether to skip titles, and to fold one long line into a square.
+    /// Whether to skip titles and labels, and to fold one long line into a square.
     pub guess: bool,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+/// The rows and the columns of a board.
+pub type Size = (usize, usize);
+
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Grid {
     pub rows: usize,
     pub cols: usize,
@@ -30,6 +37,8 @@ pub struct Grid {
     pub cells: Vec<Option<u32>>,
     /// Notes that tell the user what the reader had to guess.
     pub notes: Vec<String>,
+    /// The words above and below the rows.
+    pub title: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -63,18 +72,28 @@ fn is_separator(c: char) -> bool {
 }
 
 pub fn read(text: &str, reading: ReadOptions) -> Fallible<Grid> {
-    let mut notes = Vec::new();
-    let mut lines = content_lines(text);
-    let doubtful_rule = markdown::take_rule(&mut lines, text);
+    read_entry(&Entry::of(text, text, None, None), reading)
+}
+
+fn read_entry(entry: &Entry, reading: ReadOptions) -> Fallible<Grid> {
+    let (mut notes, mut titles) = (Vec::new(), Vec::new());
+    let written = entry.text.lines().zip(entry.line..).map(|(text, number)| DrawnLine { number, text }).collect_vec();
+    let mut lines = written.iter().copied().filter(|line| is_content(line.text)).collect_vec();
+    let doubtful_rule = markdown::take_rule(&mut lines, &written);
     if reading.guess {
         drop_assignment(&mut lines);
-        drop_titles(&mut lines, reading, &mut notes)?;
+        notes.extend(labels::strip(&mut lines, reading));
+        titles = titles::take(&mut lines, reading)?;
     }
-    refuse_second_board(&lines, text)?;
+    // The result of each board in a pack shows its title.
+    for DrawnLine { number, text } in titles.iter().filter(|_| entry.is_alone) {
+        notes.push(format!("line {number} is taken for a title, not a row: {}", clip(text.trim(), 60)));
+    }
+    refuse_second_board(&lines, &written)?;
     if let Some(line) = second_in_a_pack(&lines) {
         // A program may mix `/` and line breaks between the rows of one board, so there this is only a note.
         if reading.guess {
-            let help = "packs of boards are not read yet: keep one board in a text, or part all of its rows in one way";
+            let help = "write every board of a pack in one way, and part all the rows of a board in one way";
             return Err(line.refuse("a second board seems to start here".to_owned(), help));
         }
         notes.push(format!("line {} looks like a second board, but is read as more rows of the first", line.number));
@@ -82,35 +101,60 @@ pub fn read(text: &str, reading: ReadOptions) -> Fallible<Grid> {
     let mut rows = split_rows(&lines, reading)?;
     drop_blank_columns(&mut rows);
     notes.extend(doubtful_rule.map(|line| markdown::settle_rule(line, &mut rows)));
-    if reading.guess {
-        drop_size_line(&mut rows, reading, &mut notes);
-    }
-    let mut size = (rows.len(), check_lengths(&rows)?);
-    let side = size.1.isqrt();
-    if reading.guess && size.0 == 1 && side > 1 && side * side == size.1 {
-        notes.push(format!("one line of {} symbols is read as a square of {side} by {side}", size.1));
-        size = (side, side);
-    } else if reading.guess && side > 2 && side * side == size.1 && size.0 < size.1 && !lines[0].text.contains('/') {
-        notes
-            .push(format!("the lines are read as the rows of one board, not as {} boards of {side} by {side}", size.0));
-    }
-    Ok(Grid { rows: size.0, cols: size.1, cells: states_of(&rows, reading)?, notes })
+    let has_size_line = reading.guess && drop_size_line(&mut rows, reading, &mut notes);
+    let drawn = (rows.len(), check_lengths(&rows)?);
+    let size = match (entry.size, rows.first()) {
+        (Some(stated), Some(first)) => require_size(drawn, stated, first.line)?,
+        (None, Some(first)) if reading.guess && !has_size_line && (entry.is_alone || drawn.0 == 1) => {
+            guess_size(drawn, first.line, &mut notes)
+        }
+        _ => drawn,
+    };
+    let title = (!titles.is_empty()).then(|| titles.iter().map(|title| titles::tidy(title.text)).join(" "));
+    Ok(Grid { rows: size.0, cols: size.1, cells: states_of(&rows, reading)?, notes, title })
 }
 
-/// The lines of the text, without blank lines, Markdown fences and drawn borders.
-fn content_lines(text: &str) -> Vec<DrawnLine<'_>> {
-    let is_content = |DrawnLine { text, .. }: &DrawnLine| {
-        let is_ruled = |marks: &str| text.chars().all(|c| marks.contains(c) || c.is_whitespace());
-        let is_border = (is_ruled("+-=") && text.contains("+-")) || is_ruled("─┌┐└┘├┤┬┴┼");
-        let is_blank = text.chars().all(|c| is_padding(c) || is_separator(c));
-        !(is_blank || is_border || text.trim_start().starts_with("```"))
-    };
-    text.lines().zip(1..).map(|(text, number)| DrawnLine { number, text }).filter(is_content).collect()
+fn require_size(drawn: Size, (rows, cols): Size, first: DrawnLine) -> Fallible<Size> {
+    if drawn == (rows, cols) || drawn == (1, rows.saturating_mul(cols)) {
+        return Ok((rows, cols));
+    }
+    let message = format!("this board is {} by {}, not {rows} by {cols}", drawn.0, drawn.1);
+    Err(first.refuse(message, "a size is the rows, and then the columns"))
+}
+
+/// Folds one line of cells into a square.
+fn guess_size((rows, cols): Size, first: DrawnLine, notes: &mut Vec<String>) -> Size {
+    let side = cols.isqrt();
+    if rows == 1 && side > 1 && side * side == cols {
+        notes.push(format!("one line of {cols} symbols is read as a square of {side} by {side}"));
+        return (side, side);
+    }
+    if side > 2 && side * side == cols && rows != cols && !first.text.contains('/') {
+        notes.push(format!(
+            "the lines are read as the rows of one board; if each is a board, say `--size {side}x{side}`"
+        ));
+    }
+    (rows, cols)
+}
+
+fn is_border(line: &str) -> bool {
+    let is_ruled = |marks: &str| line.chars().all(|c| marks.contains(c) || c.is_whitespace());
+    (is_ruled("+-=") && line.contains("+-")) || is_ruled("─┌┐└┘├┤┬┴┼")
+}
+
+/// Whether a line is more than a blank, a Markdown fence or a drawn border.
+fn is_content(line: &str) -> bool {
+    let is_blank = line.chars().all(|c| is_padding(c) || is_separator(c));
+    !(is_blank || is_border(line) || line.trim_start().starts_with("```"))
+}
+
+fn has_slashed_rows(line: &str) -> bool {
+    line.split('/').filter(|row| characters(row).next().is_some()).count() > 1
 }
 
 /// Finds the line where a second board starts, in a text with one board to a line or one to an array.
 fn second_in_a_pack<'a>(lines: &[DrawnLine<'a>]) -> Option<DrawnLine<'a>> {
-    let has_rows = |line: &&DrawnLine| line.text.split('/').filter(|row| characters(row).next().is_some()).count() > 1;
+    let has_rows = |line: &&DrawnLine| has_slashed_rows(line.text);
     // A long board may be wrapped after a `/`, or before one.
     let is_wrapped = |line: &DrawnLine| line.text.trim().starts_with('/') || line.text.trim().ends_with('/');
     let by_lines = lines.iter().filter(has_rows).nth(1).filter(|_| !lines.iter().any(is_wrapped));
@@ -142,9 +186,8 @@ fn drop_assignment(lines: &mut Vec<DrawnLine>) {
 }
 
 /// A blank line between only some rows separates two boards, and is refused. One between all rows is just spacing.
-fn refuse_second_board(lines: &[DrawnLine], text: &str) -> Fallible<()> {
-    let blank: Vec<bool> = text.lines().map(|line| line.trim().is_empty()).collect();
-    let follows_blank = |line: &&DrawnLine| blank[line.number - 2];
+fn refuse_second_board(lines: &[DrawnLine], written: &[DrawnLine]) -> Fallible<()> {
+    let follows_blank = |line: &&DrawnLine| written[line.number - written[0].number - 1].text.trim().is_empty();
     match lines.iter().skip(1).find(follows_blank) {
         Some(line) if !lines[1..].iter().all(|line| follows_blank(&line)) => Err(line.refuse(
             "a second board seems to start here".to_owned(),
@@ -154,50 +197,9 @@ fn refuse_second_board(lines: &[DrawnLine], text: &str) -> Fallible<()> {
     }
 }
 
-fn drop_titles(lines: &mut Vec<DrawnLine>, reading: ReadOptions, notes: &mut Vec<String>) -> Fallible<()> {
-    let is_symbol =
-        |text: &str| [&ON[..], &OFF, &UNCLEAR].iter().any(|known| is_among(text, known)) || reading.on == Some(text);
-    let is_word = |word: &str| !is_symbol(word) && !characters(word).all(is_symbol);
-    let is_title = |line: &DrawnLine| line.text.split(|c: char| !c.is_alphabetic()).any(is_word);
-    // With `--on`, any letter may be a cell, so a title must also have more than two different letters or digits.
-    let is_title = |line: &DrawnLine| {
-        is_title(line)
-            && (reading.on.is_none() || line.text.chars().filter(|c| c.is_alphanumeric()).unique().count() > 2)
-    };
-    let Some((first, last)) = lines.iter().positions(|line| !is_title(line)).minmax().into_option() else {
-        return Ok(());
-    };
-    let is_cell = |symbol: &&str| {
-        symbol
-            .parse()
-            .map_or(!symbol.starts_with(char::is_alphabetic) && is_symbol(symbol), |state: u32| state < reading.states)
-    };
-    let width = characters(lines[first].text).filter(|symbol| !symbol.starts_with(is_separator)).count();
-    let below = lines.split_off(last + 1);
-    for title in lines.drain(..first).chain(below) {
-        // A row with a typo or a remark in it looks like a title, and must be refused instead of dropped.
-        let (text, cells) = (
-            title.text.trim_start_matches("# "),
-            characters(title.text.trim_start_matches("# ")).filter(is_cell).count(),
-        );
-        if cells >= width
-            || (cells + 1 == width
-                && cells > 0
-                && (!text.starts_with(char::is_alphabetic) || text.contains(is_separator)))
-        {
-            return Err(title.refuse(
-                "this line has cells, and also words".to_owned(),
-                "keep a title on a line of its own, without the board's symbols",
-            ));
-        }
-        notes.push(format!("line {} is taken for a title, not a row: {}", title.number, clip(title.text.trim(), 60)));
-    }
-    Ok(())
-}
-
-/// Drops a first line that gives the size of the board, as the input of a programming contest does.
-fn drop_size_line(rows: &mut Vec<DrawnRow>, reading: ReadOptions, notes: &mut Vec<String>) {
-    let [first, second, ..] = &rows[..] else { return };
+/// Drops a first line that gives the size of the board, as a contest's input does. Returns whether there was one.
+fn drop_size_line(rows: &mut Vec<DrawnRow>, reading: ReadOptions, notes: &mut Vec<String>) -> bool {
+    let [first, second, ..] = &rows[..] else { return false };
     let given: Vec<Option<usize>> = first
         .line
         .text
@@ -215,6 +217,7 @@ fn drop_size_line(rows: &mut Vec<DrawnRow>, reading: ReadOptions, notes: &mut Ve
     } else if is_size {
         notes.push(format!("line {} is taken for a row; if it is the board's size, delete it", first.line.number));
     }
+    is_size && !could_be_row
 }
 
 fn characters(text: &str) -> impl Iterator<Item = &str> {

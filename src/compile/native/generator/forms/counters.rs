@@ -66,6 +66,10 @@ impl<'a> Codegen<'a> {
     pub(super) fn press(&mut self, call: Applied, by_button: bool) -> Option<WordMask> {
         let lights = self.mask(call.operand(0)?)?;
         let MaskDomain::Lights(wiring) = &lights.domain else { return None };
+        // The built-in itself refuses a locked button.
+        if by_button && !wiring.locked.is_empty() {
+            return None;
+        }
         let choices = Some(if by_button { wiring.buttons() } else { wiring.lights }).filter(|&n| n <= MAX_BUTTONS)?;
         let (chosen, limit) = match (call.operand(1)?, wiring.layout()) {
             (Operand::Int(number), _) => (*number, self.constant(choices as i64)),

@@ -1,114 +1,24 @@
-//! `play`: a game against the perfect player, or a Lights Out puzzle with hints.
+//! A game, move by move: against the perfect player, or alone.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use itertools::Itertools;
 
-use super::console::Console;
-use super::input::TypedLine;
+use super::{Reply, TurnOrder, tokens};
 use crate::base::{Fallible, counted};
-use crate::engine::Player;
+use crate::cli::console::Console;
 use crate::engine::results::{Move, Outcome, Played};
-use crate::language::value::{Position, Value};
-use crate::math::lights::{Lights, Solvability};
-use crate::report::{self, play as words};
+use crate::engine::{Player, WayToAnEnd};
+use crate::language::value::Position;
+use crate::report::play as words;
 
 const MAX_LISTED: usize = 24;
-const HELP: &str = "Type a move's number, or the move itself, as in `take 3`; in a sum, `take 3 in 2` moves in part 2.
-`hint` suggests a move, `undo` takes one back, `moves` lists more, `pass` lets the machine start, `quit` stops.";
+const HOW_TO_MOVE: &str =
+    "Type a move's number, or the move itself, as in `take 3`; in a sum, `take 3 in 2` moves in part 2.";
 
-enum Reply {
-    Hint,
-    Undo,
-    Other(String),
-}
-
-impl Console {
-    fn say(&mut self, text: &str) -> Fallible<()> {
-        self.write(|_, out| writeln!(out, "{text}"))
-    }
-
-    /// Breaks when the user leaves. Time spent thinking counts against no `--timeout`.
-    fn ask(&mut self, prompt: &str) -> ControlFlow<(), Reply> {
-        let line = self.read_line(prompt);
-        let TypedLine::Text(text) = line else { return Break(()) };
-        Continue(match text.trim().trim_start_matches(':') {
-            "quit" | "q" | "exit" => return Break(()),
-            "hint" => Reply::Hint,
-            "undo" => Reply::Undo,
-            other => Reply::Other(other.to_owned()),
-        })
-    }
-
-    pub(super) fn play_subject(&mut self, player: Player, subject: &Value) -> Fallible<()> {
-        let was_completing = self.input().helper().map(|helper| std::mem::replace(&mut helper.is_active, false));
-        let result = match subject {
-            Value::Lights(lights) => self.play_lights(&player, lights),
-            position => {
-                Match { console: self, player, position: position.position().clone(), earlier: Vec::new() }.play()
-            }
-        };
-        self.input().helper().into_iter().zip(was_completing).for_each(|(helper, was)| helper.is_active = was);
-        result
-    }
-
-    fn play_lights(&mut self, player: &Player, start: &Lights) -> Fallible<()> {
-        let how = if start.wiring.layout().is_some() { "row and column, as in `0 2`" } else { "number" };
-        self.say(&format!(
-            "{}. Press a button by its {how}; or type `hint`, `undo` or `quit`.",
-            report::lights::describe(start)
-        ))?;
-        let mut states = vec![start.clone()];
-        while let Some(lights) = states.last().cloned() {
-            self.say(&words::numbered_lights(&lights))?;
-            if lights.is_solved() {
-                return self.say(&format!("Solved in {}.", counted(states.len() - 1, "press")));
-            }
-            let Continue(answer) = self.ask("press> ") else { break };
-            match answer {
-                Reply::Undo if states.len() == 1 => self.say("There is nothing to undo.")?,
-                Reply::Undo => drop(states.pop()),
-                Reply::Hint => match lights.fewest(player.limits())? {
-                    Solvability::Unsolvable(_) => self.say("This puzzle has no solution; `solve` shows why.")?,
-                    Solvability::Solvable(minimum) => {
-                        let button = minimum.presses.next_nonzero(0).unwrap_or(0);
-                        let name = lights
-                            .wiring
-                            .layout()
-                            .map_or(button.to_string(), |layout| format!("{:?}", layout.cell(button)));
-                        let which = if minimum.is_proved() { "A shortest solution" } else { "The best solution found" };
-                        self.say(&format!(
-                            "Press {name}. {which} has {} from here.",
-                            counted(minimum.presses.total(), "press")
-                        ))?;
-                    }
-                },
-                Reply::Other(text) => {
-                    let button = match (
-                        &tokens(&text).iter().map(|word| word.parse().ok()).collect_vec()[..],
-                        lights.wiring.layout(),
-                    ) {
-                        ([.., Some(row), Some(col)], Some(layout)) => layout.light_at((*row, *col)),
-                        ([Some(number)] | [None, Some(number)], _) => {
-                            usize::try_from(*number).ok().filter(|&number| number < lights.wiring.buttons())
-                        }
-                        _ => None,
-                    };
-                    match button {
-                        Some(button) => states.push(lights.toggled(lights.wiring.reach(button))),
-                        None => self.say(&format!("That is no button here: type its {how}."))?,
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The words and numbers of a text, without the names before `=`.
-fn tokens(text: &str) -> Vec<&str> {
-    let pieces = text.split(|c: char| c.is_whitespace() || "()[]{},\"".contains(c));
-    pieces.filter_map(|piece| piece.rsplit('=').next()).filter(|piece| !piece.is_empty()).collect()
+pub(super) fn play(console: &mut Console, player: Player, start: &Position) -> Fallible<()> {
+    let game = Match { console, player, position: start.clone(), earlier: Vec::new() };
+    if game.console.turns == TurnOrder::Alone { game.play_alone() } else { game.play() }
 }
 
 struct Match<'a> {
@@ -121,11 +31,15 @@ struct Match<'a> {
 
 impl Match<'_> {
     fn play(mut self) -> Fallible<()> {
-        self.console.say(&format!("You against the machine ({}).\n{HELP}", self.player.convention(&self.position)))?;
-        let mut machines_turn = self.console.machine_starts;
+        self.console.say(&format!(
+            "You against the machine ({}).\n{}",
+            self.player.convention(&self.position),
+            self.help()
+        ))?;
+        let mut machines_turn = self.console.turns == TurnOrder::MachineFirst;
         loop {
             if let Some(mover_wins) = self.ending()? {
-                self.console.say(&format!("\n{}", words::position(&self.position)))?;
+                self.draw_position()?;
                 return self.console.say(match mover_wins.map(|wins| wins == machines_turn) {
                     None => "The game is a draw.",
                     Some(true) => "The machine wins.",
@@ -143,6 +57,31 @@ impl Match<'_> {
         }
     }
 
+    fn play_alone(mut self) -> Fallible<()> {
+        self.console.say(&format!("You make every move, until none is left.\n{}", self.help()))?;
+        while self.ending()?.is_none() {
+            if self.users_turn()?.is_break() {
+                return Ok(());
+            }
+        }
+        self.draw_position()?;
+        self.console.say(&format!("You have reached the end, in {}.", counted(self.earlier.len(), "move")))
+    }
+
+    fn help(&self) -> String {
+        let pass = if self.may_pass() { "`pass` lets the machine start, " } else { "" };
+        format!("{HOW_TO_MOVE}\n`hint` suggests a move, `undo` takes one back, `moves` lists more, {pass}`quit` stops.")
+    }
+
+    fn may_pass(&self) -> bool {
+        self.earlier.is_empty() && self.console.turns == TurnOrder::UserFirst
+    }
+
+    fn draw_position(&mut self) -> Fallible<()> {
+        let shown = self.player.shown(&self.position)?;
+        self.console.say(&format!("\n{}", words::position(&self.position, &shown)))
+    }
+
     /// Says whether the player to move has won a finished game, or gives `None` for a tie.
     fn ending(&mut self) -> Fallible<Option<Option<bool>>> {
         let (moves, _) = self.player.first_moves(&self.position, 1)?;
@@ -155,6 +94,7 @@ impl Match<'_> {
         loop {
             let Continue(answer) = self.console.ask("your move> ") else { return Ok(Break(())) };
             let chosen = match answer {
+                Reply::Hint if self.console.turns == TurnOrder::Alone => self.hint_alone().map(|()| None)?,
                 Reply::Hint => self.hint().map(|()| None)?,
                 Reply::Undo if let Some(earlier) = self.earlier.pop() => {
                     self.position = earlier;
@@ -163,8 +103,8 @@ impl Match<'_> {
                 }
                 Reply::Undo => self.console.say("There is nothing to undo.").map(|()| None)?,
                 Reply::Other(text) => match text.as_str() {
-                    "pass" if self.earlier.is_empty() && !self.console.machine_starts => Some(self.position.clone()),
-                    "" | "help" | "?" => self.console.say(HELP).map(|()| None)?,
+                    "pass" if self.may_pass() => Some(self.position.clone()),
+                    "" | "help" | "?" => self.console.say(&self.help()).map(|()| None)?,
                     "moves" => self.list(4 * listed.len()).map(|more| listed = more).map(|()| None)?,
                     number if let Ok(number) = number.parse::<usize>() => match listed.get(number.wrapping_sub(1)) {
                         Some(played) => Some(played.after.clone()),
@@ -189,11 +129,10 @@ impl Match<'_> {
             more |= moves.drain(most.min(moves.len())..).len() > 0;
         }
         let rest = if more { "\n  … and more: type the move itself, or `moves`" } else { "" };
-        self.console.say(&format!(
-            "\n{}\n{}{rest}",
-            words::position(&self.position),
-            words::numbered_moves(&self.position, &moves)
-        ))?;
+        let shown = self.player.shown(&self.position)?;
+        let (drawing, choices) =
+            (words::position(&self.position, &shown), words::numbered_moves(&self.position, &moves, &shown));
+        self.console.say(&format!("\n{drawing}\n{choices}{rest}"))?;
         Ok(moves)
     }
 
@@ -206,6 +145,19 @@ impl Match<'_> {
             Outcome::Win => format!("You can win: {best}."),
             Outcome::Draw => format!("You can hold the draw: {best}."),
             Outcome::Loss => format!("Every move loses against best play; the hardest to answer is {best}."),
+        })
+    }
+
+    fn hint_alone(&mut self) -> Fallible<()> {
+        self.console.say(&match self.player.way_to_an_end(&self.position)? {
+            WayToAnEnd::Found { first, moves } => {
+                let first = words::played(&self.position, &first);
+                format!("Play {first}. A shortest play to the end has {} from here.", counted(moves, "move"))
+            }
+            WayToAnEnd::None => "No play from here ever ends.".to_owned(),
+            WayToAnEnd::OutOfReach => {
+                "There are too many plays from here to find a shortest; ask again later.".to_owned()
+            }
         })
     }
 
@@ -237,7 +189,8 @@ impl Match<'_> {
                 self.console.say("That is no legal move here; `help` says how to type one.")?
             }
             Err(_) => {
-                self.console.say(&format!("Which one?\n{}", words::numbered_moves(&self.position, &found)))?;
+                let shown = self.player.shown(&self.position)?;
+                self.console.say(&format!("Which one?\n{}", words::numbered_moves(&self.position, &found, &shown)))?;
                 *listed = found;
             }
         }
