@@ -10,6 +10,10 @@ use crate::base::Limits;
 use crate::engine::results::{TableCell, ValueTable};
 use crate::language::value::Value;
 
+/// A heading may have the language's own symbols, which LaTeX knows only by their names.
+const OPERATORS: [(char, &str); 6] =
+    [('→', "\\to"), ('≤', "\\le"), ('≥', "\\ge"), ('≠', "\\ne"), ('⊕', "\\oplus"), ('−', "-")];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Markup {
     Latex,
@@ -32,6 +36,9 @@ impl Markup {
             (Markup::Latex, '>') => "\\textgreater{}".to_owned(),
             (Markup::Latex, '|') => "\\textbar{}".to_owned(),
             (Markup::Latex, '"') => "\\texttt{\\char34}".to_owned(),
+            (Markup::Latex, _) if let Some((_, name)) = OPERATORS.iter().find(|(symbol, _)| *symbol == c) => {
+                format!("${name}$")
+            }
             // Braces keep these from forming a dash or a quotation mark, or an argument of the `\\` before them.
             (Markup::Latex, '-' | '`' | '\'' | '[' | '*') => format!("{{{c}}}"),
             _ => c.to_string(),

@@ -47,6 +47,8 @@ fn every_way_to_write_a_pack_gives_the_same_boards() {
         "levels = [\n  [[1, 0, 0],\n   [0, 1, 1]],\n  [[1, 1, 1], [0, 1, 0]],\n]",
         "int b[2][2][3] = {{{1,0,0},{0,1,1}},\n{{1,1,1},{0,1,0}}};",
         r#"[["100", "011"], "111/010"]"#,
+        "[\n  ['100',\n   '011'],\n  ['111', '010'],\n]",
+        &serde_json::to_string_pretty(&json!([[[1, 0, 0], [0, 1, 1]], [[1, 1, 1], [0, 1, 0]]])).unwrap(),
         "  0 1 2\n0 # . .\n1 . # #\n\n  A B C\n2 # # #\n1 . # .",
         "A 1 0 0\nB 0 1 1\n\n|   | a | b | c |\n|---|---|---|---|\n| 1 | 1 | 1 | 1 |\n| 2 | 0 | 1 | 0 |",
     ];
@@ -73,6 +75,8 @@ fn every_way_to_write_a_pack_gives_the_same_boards() {
     for pack in ["2\n1 0 0\n0 1 1\n1 1 1\n0 1 0", "100011\n111010", "[[1,0,0,0,1,1],[1,1,1,0,1,0]]"] {
         assert_eq!(field(&read(pack, &["--size", "2x3"]), "values"), boards, "{pack}");
     }
+    let split_by_a_slip = gamelang(&["lights", "-", "--check"], "111\n\n111\n111\n\n111\n111\n111");
+    assert!(split_by_a_slip.err.contains("boards 1 and 2 have one width"), "{}", split_by_a_slip.err);
     assert_eq!(field(&read("1.\n100\n011\n\n2.\n111\n010", &[]), "values"), boards);
 }
 

@@ -31,6 +31,8 @@ fn every_way_to_paste_one_board_gives_nine_presses() {
         "board = np.array([[1, 0, 0],\n [0, 1, 1]])",
         "int b[2][3] = {{1,0,0},\n{0,1,1}};",
         "Level 10\n100\n011",
+        "[\n\t[\n\t\t1,\n\t\t0,\n\t\t0\n\t],\n\t[0, 1,\n 1]\n]",
+        "[\n 1,\n 0,\n 0,\n 0,\n 1,\n 1\n]",
         "a,b,c\n1,0,0\n0,1,1",
     ];
     for board in more {

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
+use itertools::Itertools;
 
 use super::LightsArguments;
 use crate::base::{Cause, Fallible, Limits, Problem, Source, SourceId, Sources, Span, clip};
@@ -19,6 +20,7 @@ use crate::math::lights::{Lights, Wiring};
 use crate::report::Format;
 
 const MAX_NOTES: usize = 10;
+const MAX_QUOTED_UNSOLVABLE: usize = 10;
 /// Reading a text takes this much memory for each of its bytes.
 const BYTES_PER_CHARACTER: usize = 40;
 /// A run ends with the first of these that it has met.
@@ -83,7 +85,25 @@ impl PackRun<'_> {
             self.limits.poll()?;
             self.solve_board(entry, source, &name)?;
         }
+        self.note_uneven_heights(pack.entries.len(), &name);
         Ok(())
+    }
+
+    /// A stray or a missing blank line makes boards of the right width and the wrong height, which may be solvable.
+    fn note_uneven_heights(&mut self, last_boards: usize, file: &str) {
+        let size = |level: &Level| {
+            let layout = level.solution.as_ref()?.lights.wiring.layout()?;
+            Some((layout.cols, layout.rows, level.number))
+        };
+        let sizes = self.levels[self.levels.len() - last_boards..].iter().filter_map(size).sorted();
+        if let Some(((_, _, a), (_, _, b))) = sizes.tuple_windows().find(|(a, b)| a.0 == b.0 && a.1 != b.1) {
+            let note = format!(
+                "boards {} and {} have one width and two heights; `--size` refuses all sizes but one",
+                a.min(b),
+                a.max(b)
+            );
+            self.note(note, file);
+        }
     }
 
     fn solve_board(&mut self, entry: &Entry, source: SourceId, file: &str) -> Fallible<()> {
@@ -147,7 +167,8 @@ impl PackRun<'_> {
         }
         self.faults.push(problem.cause);
         match problem.cause {
-            // In JSON, the board's own object has said so.
+            // The summary names them all, and in JSON each has its own object.
+            Cause::Refuted if self.faults.len() > MAX_QUOTED_UNSOLVABLE => {}
             Cause::Refuted => self.console.tell_problem(&problem, &self.sources),
             _ => self.console.show_problems(&[problem], &self.sources),
         }

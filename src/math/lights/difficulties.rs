@@ -22,12 +22,14 @@ const STEPS_PER_PROFILE: u64 = 400;
 /// Marks a quiet pattern that can no longer give the fewest presses.
 const BEATEN: u32 = u32::MAX / 2;
 
+const SAMPLE: &str = "take a sample, with `fewest(scramble(l, seed))` for many seeds";
+
 /// Entry k counts the boards whose fewest presses are k. A count that is too large stays at the maximum.
 type Counts = Vec<u64>;
 
 impl Lights {
     pub fn difficulties(&self, limits: &Limits) -> Fallible<Vec<i64>> {
-        let too_many = || overflow("the number of boards of some difficulty");
+        let too_many = || overflow("the number of boards of some difficulty").help(SAMPLE);
         let (states, orders) = (self.wiring.states, self.orders(limits)?);
         let pressable = self.wiring.pressable().count() as f64;
         let quiet_bits: f64 = orders.iter().map(|&order| f64::from(order).log2()).sum();
@@ -67,7 +69,7 @@ impl Lights {
 
 fn out_of_reach() -> Problem {
     Problem::limit("there are too many boards on this wiring to count them by their fewest presses")
-        .help("`--timeout` lets it go on for longer; or sample, with `fewest(scramble(l, seed))` for many seeds")
+        .help(format!("`--timeout` lets it go on for longer; or {SAMPLE}"))
 }
 
 fn product(a: &[u64], b: &[u64], limits: &Limits) -> Fallible<Counts> {

@@ -24,7 +24,7 @@ pub const CHOCOLATE_TOP: Colour = [141, 88, 52];
 
 /// ColorBrewer's yellow, green and blue, which only darken from 0 to 1. The darkest end is left out, to keep black apart.
 pub fn ramp(depth: f64) -> Colour {
-    colorous::YELLOW_GREEN_BLUE.eval_continuous(0.04 + 0.62 * depth).as_array()
+    colorous::YELLOW_GREEN_BLUE.eval_continuous(0.08 + 0.58 * depth).as_array()
 }
 
 /// The colour of a light in a state above 0.

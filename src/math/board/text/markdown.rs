@@ -9,8 +9,7 @@ const DASHES: [char; 4] = ['-', '–', '—', '='];
 /// Removes each line that can only be a rule. Returns the number of a line such as `-|-|-`, which may also be cells.
 pub(super) fn take_rule(lines: &mut Vec<DrawnLine>, written: &[DrawnLine]) -> Option<usize> {
     let above = |line: &DrawnLine| {
-        let earlier = &written[..line.number - written[0].number];
-        earlier.iter().rfind(|above| !above.text.trim().is_empty()).map_or("", |above| above.text)
+        line.above(written).iter().rfind(|above| !above.text.trim().is_empty()).map_or("", |above| above.text)
     };
     let is_in_rule = |c: char| DASHES.contains(&c) || "|:+".contains(c) || c.is_whitespace();
     let is_ruled = |line: &DrawnLine| {

@@ -4,6 +4,7 @@ mod labels;
 mod markdown;
 pub mod pack;
 mod titles;
+mod wrapped_rows;
 
 use itertools::Itertools;
 use pack::Entry;
@@ -54,6 +55,11 @@ struct DrawnRow<'a> {
 }
 
 impl DrawnLine<'_> {
+    /// All that stand before this one among the `written` lines.
+    fn above<'a, 'b>(self, written: &'b [DrawnLine<'a>]) -> &'b [DrawnLine<'a>] {
+        &written[..written.partition_point(|other| other.number < self.number)]
+    }
+
     fn refuse(self, message: String, help: &str) -> Problem {
         Problem::mistake(message).on_line(self.number, self.text).help(help)
     }
@@ -77,7 +83,8 @@ pub fn read(text: &str, reading: ReadOptions) -> Fallible<Grid> {
 
 fn read_entry(entry: &Entry, reading: ReadOptions) -> Fallible<Grid> {
     let (mut notes, mut titles) = (Vec::new(), Vec::new());
-    let written = entry.text.lines().zip(entry.line..).map(|(text, number)| DrawnLine { number, text }).collect_vec();
+    let joined = wrapped_rows::joined(&entry.text, entry.line);
+    let written = joined.iter().map(|(number, text)| DrawnLine { number: *number, text }).collect_vec();
     let mut lines = written.iter().copied().filter(|line| is_content(line.text)).collect_vec();
     let doubtful_rule = markdown::take_rule(&mut lines, &written);
     if reading.guess {
@@ -187,7 +194,8 @@ fn drop_assignment(lines: &mut Vec<DrawnLine>) {
 
 /// A blank line between only some rows separates two boards, and is refused. One between all rows is just spacing.
 fn refuse_second_board(lines: &[DrawnLine], written: &[DrawnLine]) -> Fallible<()> {
-    let follows_blank = |line: &&DrawnLine| written[line.number - written[0].number - 1].text.trim().is_empty();
+    let follows_blank =
+        |line: &&DrawnLine| line.above(written).last().is_some_and(|above| above.text.trim().is_empty());
     match lines.iter().skip(1).find(follows_blank) {
         Some(line) if !lines[1..].iter().all(|line| follows_blank(&line)) => Err(line.refuse(
             "a second board seems to start here".to_owned(),

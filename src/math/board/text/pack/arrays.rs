@@ -1,6 +1,6 @@
 //! Packs of arrays of rows, as Python, C and NumPy write them.
 
-use super::super::{ReadOptions, Size, is_padding, is_separator, titles};
+use super::super::{ReadOptions, Size, is_padding, is_separator, is_word, titles};
 use super::{Entry, offset_in};
 
 /// Gives `None` unless there are several such arrays, and no cells outside them.
@@ -11,6 +11,10 @@ pub(super) fn entries<'a>(text: &'a str, size: Option<Size>, reading: ReadOption
         if matches!(bracket, "[" | "{") {
             open.push((at, 0));
         } else if let Some((start, depth)) = open.pop() {
+            // Strings of several cells are rows, just as inner arrays are.
+            let strings = || text[start..at].split(['"', '\'']).skip(1).step_by(2);
+            let has_rows = depth == 0 && strings().filter(|row| row.chars().count() > 1 && !is_word(row)).count() > 1;
+            let depth = depth + usize::from(has_rows);
             boards.extend((depth == 1).then(|| &text[start..=at]));
             open.last_mut().into_iter().for_each(|(_, outer)| *outer = (depth + 1).max(*outer));
         }
