@@ -8,12 +8,12 @@ use crate::language::value::{Part, Position, Run, Value, brief, draw_digits, pic
 use crate::math::lights::{Digits, Layout};
 
 /// More copies of a part are drawn once, with their number.
-pub const MAX_DRAWN_COPIES: u64 = 4;
+const MAX_DRAWN_COPIES: u64 = 4;
 const MAX_LINES: usize = 100;
 const MAX_COLUMNS: usize = 200;
 
 /// What a part's `show` rule gives, or else its only argument, if that can be drawn.
-pub fn stand_in<'a>(part: &'a Part, shown: &'a Shown) -> Option<&'a Value> {
+pub fn figure_of<'a>(part: &'a Part, shown: &'a Shown) -> Option<&'a Value> {
     shown.values.get(part).or(match &part.arguments[..] {
         [only @ (Value::Board(_) | Value::Graph(_) | Value::Lights(_) | Value::Pebbles(_))] => Some(only),
         _ => None,
@@ -57,22 +57,42 @@ pub fn as_shown(position: &Position, shown: &Shown) -> Option<String> {
 
 /// Draws a position by its `show` rules, or by its parts' only arguments.
 pub fn as_it_looks(position: &Position, shown: &Shown) -> Option<String> {
-    sum(position, |part| value(stand_in(part, shown)?))
+    sum(position, |part| value(figure_of(part, shown)?))
+}
+
+pub enum Summand<'a> {
+    Part(&'a Part),
+    /// A plus sign, or a number of copies.
+    Sign(String),
+}
+
+/// What stands side by side in the drawing of a sum. Gives `None` if there are too many parts.
+pub fn summands(position: &Position) -> Option<Vec<Summand<'_>>> {
+    let mut summands = Vec::new();
+    for Run { part, copies } in Some(position.runs()).filter(|runs| runs.len() <= Shown::MAX_RUNS)? {
+        let is_counted = *copies > MAX_DRAWN_COPIES;
+        for _ in 0..if is_counted { 1 } else { *copies } {
+            if !summands.is_empty() {
+                summands.push(Summand::Sign("+".to_owned()));
+            }
+            if is_counted {
+                summands.push(Summand::Sign(format!("{copies} *")));
+            }
+            summands.push(Summand::Part(part));
+        }
+    }
+    Some(summands)
 }
 
 /// Sets the parts side by side, and names those that `draw` declines. Gives `None` if it declines them all.
 pub fn sum(position: &Position, draw: impl Fn(&Part) -> Option<String>) -> Option<String> {
-    let runs = Some(position.runs()).filter(|runs| runs.len() <= Shown::MAX_RUNS)?;
-    let drawings = runs.iter().map(|run| draw(&run.part)).collect_vec();
-    drawings.iter().any(Option::is_some).then_some(())?;
-    let mut terms = Vec::new();
-    for (Run { part, copies }, drawing) in runs.iter().zip(drawings) {
-        let drawing = drawing.unwrap_or_else(|| brief(part));
-        for _ in 0..if *copies > MAX_DRAWN_COPIES { 1 } else { *copies } {
-            terms.extend((!terms.is_empty()).then(|| "+".to_owned()));
-            terms.extend((*copies > MAX_DRAWN_COPIES).then(|| format!("{copies} *")));
-            terms.push(drawing.clone());
-        }
+    let summands = summands(position)?;
+    if position.runs().iter().all(|run| draw(&run.part).is_none()) {
+        return None;
     }
-    Some(columns(&[terms], ""))
+    let text = |summand: Summand| match summand {
+        Summand::Part(part) => draw(part).unwrap_or_else(|| brief(part)),
+        Summand::Sign(sign) => sign,
+    };
+    Some(columns(&[summands.into_iter().map(text).collect()], ""))
 }

@@ -191,7 +191,7 @@ fn write_lights<'a>(object: Object<'a>, solution: &LightsSolution) -> io::Result
     match &solution.verdict {
         Solvability::Unsolvable(weights) => object.field("solvable", false)?.field("certificate", weights),
         Solvability::Solvable(minimum) => {
-            let (total, solutions) = (minimum.presses.total(), super::lights::solution_count(&solution.orders));
+            let (total, solutions) = (minimum.presses.total(), super::lights::solution_count(solution));
             let totals = json!({ "solvable": true, "fewest": solution.fewest(), "total": total, "lower_bound": minimum.lower_bound, "solutions": solutions });
             object.fields(totals)?.field("presses", &minimum.presses)
         }
@@ -203,14 +203,14 @@ fn write_level<'a>(object: Object<'a>, level: &Level) -> io::Result<Object<'a>> 
     if let Some(title) = &level.title {
         object = object.field("title", title)?;
     }
-    if let Some((file, line)) = &level.origin {
+    if let Origin::Read { file, line } = &level.origin {
         object = object.field("file", file)?.field("line", line)?;
     }
     level.solution.iter().try_fold(object, write_lights)
 }
 
 fn of_panel(panel: &Panel) -> serde_json::Value {
-    let mut object = json!({ "labels": panel.labels, "figure": panel.figure.value() });
+    let mut object = json!({ "name": panel.name, "labels": panel.labels, "figure": panel.figure.value() });
     if let Figure::Puzzle(solution) = &panel.figure {
         object["solvable"] = json!(solution.minimum().is_some());
         object["fewest"] = json!(solution.fewest());

@@ -9,15 +9,16 @@ use super::{Style, drawings};
 use crate::base::counted;
 use crate::engine::results::{LightsExplanation, LightsSolution};
 use crate::math::lights::chasing::Chasing;
-use crate::math::lights::{Digits, Lights, Solvability, Wiring};
+use crate::math::lights::{Digits, Lights, PLUS, SHAPES, Solvability, Wiring};
 
 const MAX_DRAWN_SIDE: usize = 100;
 const MAX_LISTED: usize = 400;
 const MAX_EQUATIONS: usize = 16;
 const MAX_NAMED_LOCKS: usize = 12;
 
-/// Writes the product of `orders` as a number if it is small, and otherwise as powers such as `2^3 * 3^20`.
-pub(super) fn solution_count(orders: &[u32]) -> String {
+/// Writes the number of solutions as it is if it is small, and otherwise as powers such as `2^3 * 3^20`.
+pub(super) fn solution_count(solution: &LightsSolution) -> String {
+    let orders = if solution.minimum().is_some() { &solution.orders[..] } else { &[0] };
     match orders.iter().try_fold(1u32, |count, &order| count.checked_mul(order)).filter(|&count| count <= 1_000_000) {
         Some(count) => count.to_string(),
         None => orders.iter().sorted().dedup_with_count().map(|(times, order)| format!("{order}^{times}")).join(" * "),
@@ -36,13 +37,19 @@ pub fn describe(lights: &Lights) -> String {
     )
 }
 
-/// What a picture says below a puzzle.
+/// What a picture says below a puzzle: its presses, and what the drawing does not show of its wiring.
 pub(super) fn verdict(solution: &LightsSolution) -> String {
-    match solution.minimum() {
+    let layout = solution.lights.wiring.layout().filter(|layout| !layout.is_hexagonal() || layout.wrap);
+    let shape = layout
+        .filter(|layout| layout.shape != PLUS)
+        .map(|layout| SHAPES.iter().find(|(_, shape)| layout.shape == *shape).map_or("own wiring", |(name, _)| name));
+    let wiring = shape.into_iter().chain(layout.filter(|layout| layout.wrap).map(|_| "wrapped")).join(", ");
+    let presses = match solution.minimum() {
         None => "no solution".to_owned(),
         Some(minimum) if minimum.is_proved() => counted(minimum.presses.total(), "press"),
         Some(best) => format!("{}, not proved to be the fewest", counted(best.presses.total(), "press")),
-    }
+    };
+    if wiring.is_empty() { presses } else { format!("{presses} ({wiring})") }
 }
 
 /// A button's cell, or its number where there is no grid.
@@ -93,7 +100,7 @@ pub(super) fn write_solution(solution: &LightsSolution, style: Style, out: &mut 
         Solvability::Solvable(minimum) => {
             write_beside(lights, "presses", &minimum.presses, out)?;
             let (total, solutions) =
-                (counted(minimum.presses.total(), "press"), counted(solution_count(orders), "solution"));
+                (counted(minimum.presses.total(), "press"), counted(solution_count(solution), "solution"));
             if !minimum.is_proved() {
                 writeln!(out, "  Best found: {total}. This is {} to be the fewest.", style.bad("not proved"))?;
                 writeln!(out, "  Lower bound: none of the {solutions} has fewer than {}.", minimum.lower_bound)

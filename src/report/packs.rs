@@ -8,13 +8,16 @@ use itertools::Itertools;
 use super::lights::{solution_count, write_solution};
 use super::{Style, tables};
 use crate::base::{clip, counted};
-use crate::engine::results::{Level, TableCell, ValueTable};
+use crate::engine::results::{Level, Origin, TableCell, ValueTable};
 use crate::language::value::{Value, spelled_rows};
 
 const MAX_TITLE: usize = 40;
 
 pub fn place(level: &Level) -> String {
-    level.origin.as_ref().map_or_else(String::new, |(file, line)| format!("{file}:{line}"))
+    match &level.origin {
+        Origin::Generated => String::new(),
+        Origin::Read { file, line } => format!("{file}:{line}"),
+    }
 }
 
 fn title(level: &Level) -> String {
@@ -24,7 +27,7 @@ fn title(level: &Level) -> String {
 /// Writes a board that was read with its solution, and one that was generated as a pack has it.
 pub fn write_level(level: &Level, style: Style, out: &mut dyn Write) -> io::Result<()> {
     let Some(solution) = &level.solution else { return Ok(()) };
-    if level.origin.is_some() {
+    if level.origin != Origin::Generated {
         let name = if level.title.is_some() { title(level) } else { format!("Board {}", level.number) };
         writeln!(out, "{} {}", style.bold(&name), style.dim(&format!("({})", place(level))))?;
         return write_solution(solution, style, out);
@@ -43,7 +46,7 @@ pub fn write_summary(levels: &[Level], style: Style, out: &mut dyn Write) -> io:
     let mut table = ValueTable::default();
     for level in levels {
         let (size, fewest, solutions, remark) = match &level.solution {
-            None => (String::new(), None, String::new(), "cannot be read".to_owned()),
+            None => (String::new(), None, String::new(), "refused".to_owned()),
             Some(solution) => {
                 let size = solution.lights.wiring.layout().map(|layout| format!("{}x{}", layout.rows, layout.cols));
                 let first = *first_of.entry(&solution.lights).or_insert(level.number);
@@ -53,8 +56,7 @@ pub fn write_summary(levels: &[Level], style: Style, out: &mut dyn Write) -> io:
                     Some(_) if first != level.number => format!("the same as board {first}"),
                     Some(_) => String::new(),
                 };
-                let solutions = solution.minimum().map_or("0".to_owned(), |_| solution_count(&solution.orders));
-                (size.unwrap_or_default(), solution.fewest(), solutions, remark)
+                (size.unwrap_or_default(), solution.fewest(), solution_count(solution), remark)
             }
         };
         let text = |text: &str| Some(Value::from(text));
@@ -82,7 +84,7 @@ fn totals(levels: &[Level], style: Style) -> String {
     let faults = [
         (solutions().filter(|solution| solution.shortfall().is_err()).count(), "with the fewest presses not proved"),
         (solutions().count() - solvable, "with no solution"),
-        (levels.len() - solutions().count(), "not read"),
+        (levels.len() - solutions().count(), "refused"),
     ];
     let faults = faults.into_iter().filter(|&(count, _)| count > 0);
     let faults = faults.map(|(count, fault)| format!("; {}", style.bad(&format!("{count} {fault}")))).join("");

@@ -109,7 +109,7 @@ fn write_winning_moves(solution: &Solution, out: &mut dyn Write) -> io::Result<(
 
 /// If a move only changes the board that stands for a part, draws that board with `x` for removed cells and `+` for added ones.
 fn marked_board(part: &Part, result: &Position, shown: &Shown) -> Option<String> {
-    let [before, after] = [part, result.only_part()?].map(|part| drawings::stand_in(part, shown));
+    let [before, after] = [part, result.only_part()?].map(|part| drawings::figure_of(part, shown));
     let (Value::Board(before), Value::Board(after)) = (before?, after?) else { return None };
     let mark = |cell| match (before.contains(cell), after.contains(cell)) {
         (true, true) => '#',

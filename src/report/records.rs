@@ -41,7 +41,7 @@ fn level_row(level: &Level, solution: &LightsSolution, limits: &Limits) -> Falli
         board.transpose()?.unwrap_or_default(),
         is_solvable.to_string(),
         solution.fewest().iter().join(""),
-        if is_solvable { solution_count(&solution.orders) } else { "0".to_owned() },
+        solution_count(solution),
         escape_formula(&packs::place(level)).into_owned(),
     ])
 }

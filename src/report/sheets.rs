@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 
 use super::layout::{width, write_columns};
-use super::lights::verdict;
+use super::lights::{locked, verdict};
 use super::{Style, drawings};
 use crate::base::clip;
 use crate::engine::results::{Figure, LightsSolution, Panel, Sheet};
@@ -23,7 +23,16 @@ pub fn caption(panel: &Panel, sheet: &Sheet) -> String {
         Value::Str(text) => clip(&text.as_str().replace(char::is_control, " "), MAX_LABEL),
         other => format!("{} = {}", clip(heading, MAX_LABEL), clip(&brief(other), MAX_LABEL)),
     };
-    sheet.headings.iter().zip(&panel.labels).map(label).join(", ")
+    let name = panel.name.iter().map(|name| clip(name, MAX_LABEL));
+    name.chain(sheet.headings.iter().zip(&panel.labels).map(label)).join(", ")
+}
+
+/// What is said below the caption of a puzzle, unless its title says just that.
+pub fn below_caption(panel: &Panel, sheet: &Sheet) -> String {
+    let Figure::Puzzle(solution) = &panel.figure else { return String::new() };
+    Some(verdict(solution))
+        .filter(|verdict| !caption(panel, sheet).ends_with(&format!(" {verdict}")))
+        .unwrap_or_default()
 }
 
 pub fn write_text(sheet: &Sheet, style: Style, out: &mut dyn Write) -> io::Result<()> {
@@ -34,11 +43,7 @@ pub fn write_text(sheet: &Sheet, style: Style, out: &mut dyn Write) -> io::Resul
         panels.chunks(((style.columns + GAP) / (widest + GAP)).max(1)).map(spaced).collect();
     rows.last_mut().into_iter().flatten().for_each(|cell| cell.truncate(cell.trim_end_matches("\n ").len()));
     write_columns(&rows, "", out)?;
-    let is_pressed = |panel: &Panel| match &panel.figure {
-        Figure::Puzzle(solution) => solution.minimum().is_some_and(|minimum| !minimum.presses.is_zero()),
-        _ => false,
-    };
-    if sheet.panels.iter().any(is_pressed) {
+    if sheet.puzzles().any(LightsSolution::needs_presses) {
         writeln!(out, "{}", style.dim("Brackets mark a press."))?;
     }
     Ok(())
@@ -50,7 +55,12 @@ fn panel_text(panel: &Panel, sheet: &Sheet, style: Style) -> String {
         Figure::Position(position) => {
             (drawings::as_it_looks(position, &sheet.shown).or_else(|| Some(brief(position))), String::new())
         }
-        Figure::Puzzle(solution) => (marked(solution), verdict(solution)),
+        Figure::Puzzle(solution) => {
+            let wiring = &solution.lights.wiring;
+            let goal = Some(wiring.goal_values()).filter(|goal| !goal.is_zero() && goal.len() <= MAX_MARKED_LIGHTS);
+            let goal = goal.map(|goal| format!("The goal is\n{}", drawings::digits(wiring.layout(), &goal)));
+            (marked(solution), [below_caption(panel, sheet)].into_iter().chain(locked(wiring)).chain(goal).join("\n"))
+        }
     };
     let lines = [style.bold(&caption(panel, sheet)), drawing.unwrap_or_else(|| TOO_LARGE.to_owned()), below];
     lines.into_iter().filter(|line| !line.is_empty()).join("\n")

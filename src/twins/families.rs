@@ -320,6 +320,7 @@ pub const LIGHTS: Family = Family {
         "lights(5, 13, shape = knight)",
         "lights(8, 8, states = 3)",
         "lights(3, 43)",
+        "lights(3, 3, shape = king, locked = [8])",
     ],
     values: &[
         "(let y = $T; press(y, $I % len(values(y))))",

@@ -41,6 +41,8 @@ fn every_way_to_write_a_pack_gives_the_same_boards() {
         "100\n011\n\n\n111\n010\n",
         "100/011\n\n111/010",
         "100\n011\n---\n111\n010",
+        "100\n011\n***\n111\n010",
+        r#"[{"width": 3, "height": 2, "cells": [1,0,0,0,1,1]}, {"layout": ["111", "010"]}]"#,
         "```\n#..\n.##\n```\n```\n###\n.#.\n```",
         "2\n2 3\n100\n011\n\n2 3\n111\n010",
         "[[1,0,0],[0,1,1]]\n[[1,1,1],[0,1,0]]",
@@ -60,6 +62,11 @@ fn every_way_to_write_a_pack_gives_the_same_boards() {
         "Level 1\n100\n011\nLevel 111\n111\n010",
         "My pack\n\n# Level 1\n\n100\n011\n\n# Level 111\n\n111\n010\n\nThe end",
         "Level 1\n=======\n100\n011\n\nLevel 111\n---------\n111\n010",
+        "Level 1\n100\n011\npar 3\nLevel 111\n111\n010\npar 1",
+        "; Level 1\n100\n011\n\n// Level 2\n// 000\n// 111\n\n; Level 111\n111\n010",
+        "## Level 1\n\nAn easy one.\n\n```\n100\n011\n```\n## Level 111\n```\n111\n010\n```",
+        "const levels = [\n [[1,0,0],[0,1,1]], // Level 1\n // [[0,0,0],[1,1,1]],\n [[1,1,1],[0,1,0]], // Level 111\n];",
+        "[{name: 'Level 1', grid: ['100', '011'], solution: [[0,0,0],[1,1,1]]},\n{name: 'Level 111', grid: ['111', '010']}]",
         "Level 1,,\r\n1,0,0\r\n0,1,1\r\n,,\r\nLevel 111,,\r\n1,1,1\r\n0,1,0\r\n",
         "Level 1: 1 0 0/0 1 1\nLevel 111: 111/010",
         "name,board,par\nLevel 1,100/011,3\n\"Level 111\",111/010,4",
@@ -77,7 +84,9 @@ fn every_way_to_write_a_pack_gives_the_same_boards() {
     }
     let split_by_a_slip = gamelang(&["lights", "-", "--check"], "111\n\n111\n111\n\n111\n111\n111");
     assert!(split_by_a_slip.err.contains("boards 1 and 2 have one width"), "{}", split_by_a_slip.err);
-    assert_eq!(field(&read("1.\n100\n011\n\n2.\n111\n010", &[]), "values"), boards);
+    for pack in ["1.\n100\n011\n\n2.\n111\n010", "#10\n#..\n.##\n\n#11\n###\n.#.", "4-10\n100\n011\n\n5-10\n111\n010"] {
+        assert_eq!(field(&read(pack, &[]), "values"), boards, "{pack}");
+    }
 }
 
 #[test]
@@ -108,7 +117,19 @@ fn a_generated_pack_rises_evenly_and_is_read_back() {
             assert_eq!(read[10]["title"], "Level 11: 3 presses");
         }
     }
-    // This output is a promise to users, and must never change.
+}
+
+/// These outputs are promises to users, and must never change.
+#[test]
+fn a_seed_gives_the_same_pack_for_good() {
+    let boards = |options: &[&str]| {
+        let pack = gamelang(&[&["lights", "--size", "2x2", "--generate"], options].concat(), "").out;
+        pack.lines().filter(|line| !line.starts_with('L')).collect::<String>()
+    };
+    assert_eq!(
+        [boards(&["3"]), boards(&["9", "--presses", "1..2"])],
+        ["000101111000", "101101111110110101110110001111001010"]
+    );
     let pack = gamelang(&["lights", "--generate", "2", "--size", "3x4", "--presses", "4..9", "--seed", "5"], "");
     assert_eq!(pack.out, "Level 1: 4 presses\n1100\n1101\n1111\n\nLevel 2: 9 presses\n1000\n0000\n0101\n");
 }
@@ -124,4 +145,40 @@ fn levels_repeat_only_when_there_are_no_others() {
     assert_eq!([distinct("25"), distinct("27")], [(25, false), (25, true)]);
     let refused = gamelang(&["lights", "--generate", "9", "--presses", "3..16"], "");
     assert!(refused.status == 2 && refused.out.is_empty() && refused.err.contains("needs 15"));
+}
+
+#[test]
+fn a_broken_level_never_passes_the_check_unseen() {
+    for (pack, fault) in [
+        (r#"[{"board": "111/111"}, {"id": 2, "grid": null}]"#, "has no board"),
+        (r#"[{"name": "A", "layout": ["11", "11"], "answer": ["11", "11"]}]"#, "several fields"),
+        (r#"[{"name": "A", "states": 3, "grid": [[1, 1], [1, 1]]}]"#, "give `--states`"),
+        (r#"{"size": 5, "lights": [[0, 1], [1, 1], [1, 0]]}"#, "not 5 by 5"),
+        ("111/111\n1a1/111\n111/111", "`a`"),
+        ("L1: 111/111\nL2: 111/l11\nL3: 111/111", "in board 2 (L2)"),
+        ("L1\n111\nzzz\n111\n\nL2\n111\n111", "`z`"),
+        ("L1\n111\n// hard\n111\n\nL2\n111\n111", "in board 1 (L1)"),
+        ("Level 1: 111\n         111\n\nLevel 2: 111\n         111", "also words"),
+        ("0x0:,", "no lights"),
+        ("1x1:8,8 1x1:8,0", "error"),
+    ] {
+        let run = gamelang(&["lights", "-", "--check"], pack);
+        assert!(run.status == 2 && run.err.contains(fault), "{pack}\n{}", run.err);
+    }
+}
+
+#[test]
+fn one_board_is_not_taken_for_a_pack() {
+    for (board, options) in [
+        ("board = [\n[1,0],\n\n[0,1],\n]", &[][..]),
+        ("2 2\n\n[\n[1,0],\n[0,1]\n]", &[]),
+        ("a,b\n\n1,0\n0,1", &[]),
+        ("- [1,0]\n- [0,1]", &[]),
+        (r#"[["10", "11"], ["10", "10"]]"#, &["--states", "12"]),
+        (r#"{"pack": "Starter", "board": "10/01"}"#, &[]),
+        (&gamelang(&["lights", "-", "--format", "json"], "1_/11").out, &[]),
+    ] {
+        let read = read(board, options);
+        assert_eq!((field(&read, "rows"), field(&read, "cols")), (json!([2]), json!([2])), "{board}");
+    }
 }

@@ -65,6 +65,8 @@ fn figures_of_every_size_are_drawn_or_refused() {
         let png = png::Decoder::new(std::io::Cursor::new(read(folder.path().join("f.png")).unwrap())).read_info();
         assert!(png.unwrap().info().width > 32, "{figure}");
     }
+    let [named] = written("game B(b: board) { } dag B(board(1, 5000)) to \"d.svg\"", ["d.svg"]);
+    assert!(texts(&named)[0].starts_with("B(board("));
     for figure in ["board(5000, 2)", "path(10 ** 5)", "board(1, 1) for n in 0..1000"] {
         let run = gamelang(&["eval", &format!("plot {figure} to \"f.svg\"")], "");
         assert!(run.status == 3 && run.err.contains("room for"), "{}", run.err);

@@ -40,6 +40,15 @@ fn hints_lead_one_player_along_a_shortest_play() {
         typed += &format!("{}\n", said.rsplit("Play `").next().unwrap().split('`').next().unwrap());
     }
     assert!(play(&typed).ends_with("in 6 moves.\n"));
+    let pegs = r#"game Pegs(s: str) { end if count(c == "o" for c in s) == 1
+        move right for i in indices(s) if s[i..i + 2] == "oo." -> Pegs(s[..<i] ++ "..o" ++ s[i + 3..])
+        move left for i in indices(s) if s[i..i + 2] == ".oo" -> Pegs(s[..<i] ++ "o.." ++ s[i + 3..]) }
+        position start = Pegs("o.oo.")"#;
+    let folder = folder_with(&[("g.game", pegs.as_bytes())]);
+    let said = gamelang_in(folder.path(), &["play", "g.game", "--alone"], "hint\nright\nhint\nundo\nleft\n1\n").out;
+    for words in ["Play `left i=1`", "You are stuck", "No play from here", "in 2 moves"] {
+        assert!(said.contains(words), "{said}");
+    }
     let locked = gamelang(&["eval", "play lights(2, 2, locked = [0])"], "0 0\n").out;
     assert!(locked.contains("That button is locked."), "{locked}");
 }

@@ -36,18 +36,18 @@ pub struct LightsArguments {
     /// Also draw the boards, with their solutions, in a .svg or .png file
     #[arg(long, value_name = "FILE")]
     pub to: Option<String>,
-    /// How many states a light has
-    #[arg(long, default_value_t = 2, value_name = "N")]
-    states: i64,
+    /// How many states a light has [default: 2]
+    #[arg(long, value_name = "N")]
+    states: Option<i64>,
     /// Presses reach round the edges, as on a torus
     #[arg(long)]
     wrap: bool,
     /// What a press reaches: plus, diagonal, knight, king, hex, or offsets such as '[(0, 0), (0, 1)]' [default: plus]
     #[arg(long, value_parser = parse_shape, allow_hyphen_values = true)]
     shape: Option<PressShape>,
-    /// One state for all lights, a list of states, or a drawn board such as 111/101/111
-    #[arg(long, default_value = "0")]
-    goal: String,
+    /// One state for all lights, a list of states, or a drawn board such as 111/101/111 [default: 0]
+    #[arg(long)]
+    goal: Option<String>,
     /// Buttons that cannot be pressed: numbers such as 0,4 or cells such as '(0, 0), (0, 4)'
     #[arg(long, value_name = "BUTTONS", value_parser = parse_buttons)]
     locked: Option<Value>,
@@ -78,10 +78,11 @@ fn parse_shape(text: &str) -> Result<PressShape, String> {
 }
 
 fn parse_buttons(text: &str) -> Result<Value, String> {
+    let cells = text.split(['(', '[']).skip(1).filter(|inside| inside.contains([')', ']'])).count();
     let has_cells = text.contains('(') || text.matches('[').count() > 1;
     match numbers(text) {
         Some(numbers) if !has_cells => Ok(numbers.into_iter().collect()),
-        Some(numbers) if numbers.len() % 2 == 0 => Ok(numbers.into_iter().tuples::<Cell>().collect()),
+        Some(numbers) if numbers.len() == 2 * cells => Ok(numbers.into_iter().tuples::<Cell>().collect()),
         _ => Err("write numbers such as 0,4 or (row, column) cells such as '(0, 0), (0, 4)'".to_owned()),
     }
 }
@@ -101,9 +102,21 @@ fn parse_presses(text: &str) -> Result<RangeInclusive<u32>, String> {
 }
 
 impl LightsArguments {
+    /// Whether the option of this name is given.
+    pub fn gives(&self, rule: &str) -> bool {
+        let given = [
+            ("states", self.states.is_some()),
+            ("wrap", self.wrap),
+            ("shape", self.shape.is_some()),
+            ("goal", self.goal.is_some()),
+            ("locked", self.locked.is_some()),
+        ];
+        given.contains(&(rule, true))
+    }
+
     pub fn setup(&self) -> Fallible<Setup> {
-        let states = checked_states(self.states)?;
-        let goal = match self.goal.trim() {
+        let states = checked_states(self.states.unwrap_or(2))?;
+        let goal = match self.goal.as_deref().unwrap_or("off").trim() {
             "on" => GivenGoal::All(1),
             "off" => GivenGoal::All(0),
             state

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::LightsArguments;
 use crate::base::{Cause, Fallible, Limits, Problem, Source, SourceId, Sources, Span, clip};
 use crate::cli::console::Console;
-use crate::engine::results::{Level, LightsSolution, Report};
+use crate::engine::results::{Level, LightsSolution, Origin, Report};
 use crate::engine::{Files, Sink};
 use crate::host::files::{Disk, display_name};
 use crate::language::builtins::lights::Setup;
@@ -22,9 +22,9 @@ use crate::report::Format;
 const MAX_NOTES: usize = 10;
 const MAX_QUOTED_UNSOLVABLE: usize = 10;
 /// Reading a text takes this much memory for each of its bytes.
-const BYTES_PER_CHARACTER: usize = 40;
-/// A run ends with the first of these that it has met.
-const BY_GRAVITY: [Cause; 3] = [Cause::Mistake, Cause::Refuted, Cause::Limit];
+const MEMORY_PER_BYTE: usize = 40;
+/// The most severe cause, which stands first, decides the exit status.
+const BY_SEVERITY: [Cause; 3] = [Cause::Mistake, Cause::Refuted, Cause::Limit];
 
 /// Returns the boards, and the exit status.
 pub fn solve_files(
@@ -42,8 +42,8 @@ pub fn solve_files(
     if run.is_pack || arguments.check {
         run.console.report(Report::PackSummary(run.levels.clone()))?;
     }
-    let gravest = BY_GRAVITY.into_iter().find(|cause| run.faults.contains(cause));
-    Ok((run.levels, gravest.map_or(0, Cause::exit_status)))
+    let most_severe = BY_SEVERITY.into_iter().find(|cause| run.faults.contains(cause));
+    Ok((run.levels, most_severe.map_or(0, Cause::exit_status)))
 }
 
 struct PackRun<'a> {
@@ -68,13 +68,17 @@ impl PackRun<'_> {
         let text = match Disk::new(self.limits).read(file) {
             Ok(text) => text,
             Err(problem) => {
-                let level =
-                    Level { number: self.levels.len() + 1, title: None, origin: Some((name, 1)), solution: None };
+                let level = Level {
+                    number: self.levels.len() + 1,
+                    title: None,
+                    origin: Origin::Read { file: name, line: 1 },
+                    solution: None,
+                };
                 self.levels.push(level);
                 return self.complain(problem);
             }
         };
-        self.limits.reserve(text.len(), BYTES_PER_CHARACTER)?;
+        self.limits.reserve(text.len(), MEMORY_PER_BYTE)?;
         let source = self.sources.add(Source::file(Path::new(&name), text));
         let text = self.sources.get(source).text.clone();
         let pack = pack::split(&text, self.arguments.size, self.reading);
@@ -107,7 +111,7 @@ impl PackRun<'_> {
     }
 
     fn solve_board(&mut self, entry: &Entry, source: SourceId, file: &str) -> Fallible<()> {
-        let (number, origin) = (self.levels.len() + 1, Some((file.to_owned(), entry.line)));
+        let (number, origin) = (self.levels.len() + 1, Origin::Read { file: file.to_owned(), line: entry.line });
         let mut level = Level { number, title: entry.title.clone(), origin, solution: None };
         let solved =
             self.read(entry, &mut level.title, file).and_then(|lights| LightsSolution::of(lights, self.limits));
@@ -126,6 +130,10 @@ impl PackRun<'_> {
     }
 
     fn read(&mut self, entry: &Entry, title: &mut Option<String>, file: &str) -> Fallible<Lights> {
+        if let Some(rule) = entry.stated_rules.iter().find(|rule| !self.arguments.gives(rule)) {
+            let problem = Problem::mistake(format!("this level states its `{rule}`, which only the command can set"));
+            return Err(problem.help(format!("give `--{rule}`")));
+        }
         let mut lights = match FlipId::of(&entry.text) {
             Some(id) => self.setup.of_flip(&id)?,
             None => {
@@ -142,7 +150,7 @@ impl PackRun<'_> {
         Ok(lights)
     }
 
-    /// `--check` asks only whether a board can be solved, and otherwise the fewest presses are asked for.
+    /// Without `--check`, an unproved minimum is a failure. With it, only a board with no solution is.
     fn shortfall(&self, solution: &LightsSolution) -> Option<Problem> {
         if !self.arguments.check {
             return solution.shortfall().err();

@@ -19,6 +19,10 @@ impl Console {
             report::lights::describe(start)
         ))?;
         report::lights::locked(&start.wiring).iter().try_for_each(|locked| self.say(locked))?;
+        let goal = start.with_values(start.wiring.goal_values());
+        if !goal.values.is_zero() {
+            self.say(&format!("The goal is\n{}\n", words::numbered_lights(&goal)))?;
+        }
         let mut states = vec![start.clone()];
         while let Some(lights) = states.last().cloned() {
             self.say(&words::numbered_lights(&lights))?;

@@ -58,8 +58,8 @@ impl Match<'_> {
     }
 
     fn play_alone(mut self) -> Fallible<()> {
-        self.console.say(&format!("You make every move, until none is left.\n{}", self.help()))?;
-        while self.ending()?.is_none() {
+        self.console.say(&format!("You make every move.\n{}", self.help()))?;
+        while self.ending()?.is_none() || self.player.is_stuck(&self.position)? {
             if self.users_turn()?.is_break() {
                 return Ok(());
             }
@@ -108,6 +108,7 @@ impl Match<'_> {
                     "moves" => self.list(4 * listed.len()).map(|more| listed = more).map(|()| None)?,
                     number if let Ok(number) = number.parse::<usize>() => match listed.get(number.wrapping_sub(1)) {
                         Some(played) => Some(played.after.clone()),
+                        None if listed.is_empty() => self.console.say("There is no move.").map(|()| None)?,
                         None => {
                             self.console.say(&format!("The numbers run from 1 to {}.", listed.len())).map(|()| None)?
                         }
@@ -128,7 +129,13 @@ impl Match<'_> {
             (moves, more) = self.player.first_moves(&self.position, most.div_ceil(self.position.runs().len()))?;
             more |= moves.drain(most.min(moves.len())..).len() > 0;
         }
-        let rest = if more { "\n  … and more: type the move itself, or `moves`" } else { "" };
+        let rest = if moves.is_empty() {
+            "You are stuck: no move is left. Type `undo` or `quit`."
+        } else if more {
+            "\n  … and more: type the move itself, or `moves`"
+        } else {
+            ""
+        };
         let shown = self.player.shown(&self.position)?;
         let (drawing, choices) =
             (words::position(&self.position, &shown), words::numbered_moves(&self.position, &moves, &shown));
@@ -154,9 +161,9 @@ impl Match<'_> {
                 let first = words::played(&self.position, &first);
                 format!("Play {first}. A shortest play to the end has {} from here.", counted(moves, "move"))
             }
-            WayToAnEnd::None => "No play from here ever ends.".to_owned(),
+            WayToAnEnd::None => "No play from here reaches the end.".to_owned(),
             WayToAnEnd::OutOfReach => {
-                "There are too many plays from here to find a shortest; ask again later.".to_owned()
+                "There are too many plays from here to find a shortest; ask again nearer the end.".to_owned()
             }
         })
     }

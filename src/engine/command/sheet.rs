@@ -18,10 +18,12 @@ pub(super) fn sheet(engine: &mut Engine, command: &Command) -> Haltable<Sheet> {
     let is_figure = is_figure.collect_vec();
     let labels = headings(engine, command).into_iter().zip(&is_figure).filter(|(_, is_figure)| !**is_figure);
     let mut sheet = Sheet { headings: labels.map(|(heading, _)| heading).collect(), ..Sheet::default() };
+    let names = command.subjects.iter().zip(&command.columns.names).filter(|(subject, _)| subject.ty.is_figure());
+    let names = names.map(|(_, name)| name.as_deref().map(str::to_owned)).collect_vec();
     each_case(engine, command, &mut |run, values| {
         let row = variables.iter().map(|variable| run.locals[variable.slot].clone()).chain(values).zip(&is_figure);
         let (figures, labels): (Vec<_>, Vec<_>) = row.partition(|(_, is_figure)| **is_figure);
-        for (value, _) in figures {
+        for ((value, _), name) in figures.into_iter().zip(&names) {
             let figure = match value {
                 Value::Lights(lights) => Figure::Puzzle(LightsSolution::of(lights, &run.host.limits)?),
                 Value::Position(position) => {
@@ -30,7 +32,11 @@ pub(super) fn sheet(engine: &mut Engine, command: &Command) -> Haltable<Sheet> {
                 }
                 other => Figure::Value(other),
             };
-            sheet.add(Panel { labels: labels.iter().map(|(label, _)| label.clone()).collect(), figure })?;
+            sheet.add(Panel {
+                name: name.clone(),
+                labels: labels.iter().map(|(label, _)| label.clone()).collect(),
+                figure,
+            })?;
         }
         Ok(())
     })?;

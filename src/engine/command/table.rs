@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 use super::cases::each_case;
 use super::destination::Destination;
 use super::sink::Sink;
-use crate::base::{Cause, Fallible, Halt, Haltable, Problem, counted};
+use crate::base::{Cause, Fallible, Halt, Haltable, Limits, Problem, counted};
 use crate::engine::query::{convention, valuation};
 use crate::engine::results::{Report, TableCell, Valuation, ValueTable};
 use crate::engine::state::Engine;
@@ -44,7 +46,10 @@ pub(super) fn table(
         is_mixed: false,
         is_cut: false,
     };
-    let filled = fill_table(engine, command, &mut table).map_err(Halt::into_problem);
+    let mut filled = fill_table(engine, command, &mut table).map_err(Halt::into_problem);
+    if command.verb == Verb::Plot && variables.len() == 2 && command.variables.len() > 2 {
+        filled = filled.and_then(|()| require_one_value_a_cell(&table, &engine.limits));
+    }
     let delivered = deliver_table(engine, table, filled, command.verb, destination, sink);
     engine.limits.set_unsaved_results(false);
     delivered
@@ -69,6 +74,22 @@ fn fill_table(engine: &mut Engine, command: &Command, table: &mut ValueTable) ->
         run.host.limits.set_unsaved_results(command.destination.is_some());
         Ok(())
     })
+}
+
+/// A heat map would hide all but one of the values that a further variable gives a cell.
+fn require_one_value_a_cell(table: &ValueTable, limits: &Limits) -> Fallible<()> {
+    let mut values = HashMap::new();
+    for row in table.rows() {
+        let [TableCell::Value(across), TableCell::Value(up), value] = row else { continue };
+        limits.grow(&mut values, 1)?;
+        if *values.entry((across, up)).or_insert(value) != value {
+            let message = format!("this heat map has two values for the cell ({across}, {up})");
+            return Err(
+                Problem::mistake(message).help("fix its other variables, or combine their values, as with `max`")
+            );
+        }
+    }
+    Ok(())
 }
 
 /// `filled` says how the filling ended.

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::found::nim_move;
 use super::law_moves::{moves_by_formula, moves_with_numbers};
 use super::shown::add_shown;
-use super::values::shortest_play;
+use super::values::{Ends, is_stuck, shortest_play};
 use super::winning::each_winning_move;
 use crate::base::{Cause, Fallible, Halt, Haltable, Limits};
 use crate::engine::results::{Convention, Move, Outcome, Played, Shown};
@@ -32,7 +32,7 @@ pub enum WayToAnEnd {
         first: Box<Played>,
         moves: usize,
     },
-    /// No play from here ends, or it has ended already.
+    /// No play from here ends without getting stuck, or it has ended already.
     None,
     OutOfReach,
 }
@@ -82,6 +82,11 @@ impl<'a> Player<'a> {
         Ok(shown)
     }
 
+    /// Whether a position without a move falls short of the aim that its game's `end if` states.
+    pub fn is_stuck(&mut self, position: &Position) -> Fallible<bool> {
+        is_stuck(self.0, position).map_err(Halt::into_problem)
+    }
+
     /// The first move of a shortest play to an end, for one player who makes them all.
     pub fn way_to_an_end(&mut self, position: &Position) -> Fallible<WayToAnEnd> {
         let limits = self.limits().clone();
@@ -99,7 +104,8 @@ impl<'a> Player<'a> {
 }
 
 fn way_to_an_end(engine: &mut Engine, position: &Position) -> Haltable<WayToAnEnd> {
-    let mut play = shortest_play(engine, position)?.unwrap_or_default().into_iter();
+    let ends = if position.only_part().is_some() { Ends::Aims } else { Ends::Any };
+    let mut play = shortest_play(engine, position, ends)?.unwrap_or_default().into_iter();
     let moves = play.len();
     Ok(play.next().map_or(WayToAnEnd::None, |first| WayToAnEnd::Found { first: Box::new(first), moves }))
 }

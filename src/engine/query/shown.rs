@@ -6,7 +6,7 @@ use crate::base::{Cause, Haltable};
 use crate::engine::results::Shown;
 use crate::engine::state::Engine;
 use crate::language::eval::Interpreter;
-use crate::language::value::Position;
+use crate::language::value::{Position, brief};
 use crate::math::solve::search::without_unwinding;
 
 /// A law may answer for a heap that is far too large to draw. It is then only named.
@@ -27,6 +27,8 @@ pub fn add_shown(engine: &mut Engine, position: &Position, shown: &mut Shown) ->
             Ok(Some(value)) => shown.values.extend(value.map(|value| (run.part.clone(), value))),
             Err(problem) if problem.cause != Cause::Limit || limits.poll().is_err() => return Err(problem.into()),
             _ => {
+                let note = format!("{} takes too much time or memory to `show`, so it is only named", brief(&run.part));
+                engine.notes.add_guess(game.declaration, note);
                 shown.is_given_up = true;
                 break;
             }

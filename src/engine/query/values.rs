@@ -17,6 +17,7 @@ use crate::engine::strategy::misere_sums::Effort;
 use crate::engine::strategy::retrograde::{GraphBuilder, with_builder, with_node};
 use crate::engine::strategy::search::ask;
 use crate::language::builtins::Solver;
+use crate::language::eval::Interpreter;
 use crate::language::value::{List, Position, brief};
 use crate::math::solve::ValueMask;
 use crate::math::solve::measures::Genus;
@@ -87,17 +88,32 @@ pub(super) fn find_remoteness(engine: &mut Engine, position: &Position) -> Halta
 }
 
 pub(super) fn find_shortest(engine: &mut Engine, position: &Position) -> Haltable<List> {
-    let play = shortest_play(engine, position)?.ok_or_else(|| {
+    let play = shortest_play(engine, position, Ends::Any)?.ok_or_else(|| {
         Problem::mistake(format!("no play from {} ever ends", brief(position)))
             .help("a play ends at a position with no move; see `end if`")
     })?;
     Ok(List::collect(play.into_iter().map(|played| played.after.into()), &engine.limits)?)
 }
 
+/// The positions without a move at which a play may stop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ends {
+    Any,
+    /// Not those at which a player alone is stuck.
+    Aims,
+}
+
+/// Whether a position without a move falls short of its aim: it is one part, whose game has `end if` and none holds.
+pub(super) fn is_stuck(engine: &mut Engine, position: &Position) -> Haltable<bool> {
+    let Some(part) = position.only_part() else { return Ok(false) };
+    let game = engine.world.game(part.game.id).clone();
+    Ok(!game.ends.is_empty() && !Interpreter::new(engine, &part.borrowed(), game.slots).has_ended(&game)?)
+}
+
 /// Searches packed positions breadth first, and then plays the way that it has found again in the user's terms.
-pub(super) fn shortest_play(engine: &mut Engine, position: &Position) -> Haltable<Option<Vec<Played>>> {
+pub(super) fn shortest_play(engine: &mut Engine, position: &Position, ends: Ends) -> Haltable<Option<Vec<Played>>> {
     let (mode, mut graph) = (whole_positions(position), MoveGraph::default());
-    let Some(way) = with_builder(engine, mode, |builder| nodes_to_an_end(&mut graph, builder, position))? else {
+    let Some(way) = with_builder(engine, mode, |builder| nodes_to_an_end(&mut graph, builder, position, ends))? else {
         return Ok(None);
     };
     let mut play: Vec<Played> = Vec::new();
@@ -119,6 +135,7 @@ fn nodes_to_an_end(
     graph: &mut MoveGraph,
     builder: &mut GraphBuilder,
     position: &Position,
+    ends: Ends,
 ) -> Fallible<Option<Vec<NodeId>>> {
     let (root, mut key) = (builder.node_of(graph, position)?, Vec::new());
     // Nodes are numbered as they are met, which is the order in which to take them.
@@ -126,7 +143,7 @@ fn nodes_to_an_end(
     while (node as usize) < graph.len() {
         graph.expand(node, builder, &mut key)?;
         builder.limits().resize(&mut parents, graph.len(), node)?;
-        if graph.successors(node).len() == 0 {
+        if graph.successors(node).len() == 0 && (ends == Ends::Any || !builder.ask_about(graph.key(node), is_stuck)?) {
             let parent = |&node: &NodeId| (node != root).then(|| parents[node as usize]);
             return Ok(Some(std::iter::successors(Some(node), parent).collect()));
         }

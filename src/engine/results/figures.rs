@@ -29,6 +29,7 @@ pub struct Sheet {
 
 #[derive(Debug)]
 pub struct Panel {
+    pub name: Option<String>,
     pub labels: Vec<Value>,
     pub figure: Figure,
 }
@@ -54,11 +55,22 @@ impl Figure {
 impl Sheet {
     const MAX_PANELS: usize = 1000;
 
-    pub fn add(&mut self, panel: Panel) -> Fallible<()> {
-        if self.panels.len() == Self::MAX_PANELS {
-            let problem = Problem::limit(format!("a sheet has room for {} figures", Self::MAX_PANELS));
-            return Err(problem.help("draw them on several sheets"));
+    pub fn require_room_for(panels: usize) -> Fallible<()> {
+        if panels <= Self::MAX_PANELS {
+            return Ok(());
         }
+        let problem = Problem::limit(format!("a sheet has room for {} figures", Self::MAX_PANELS));
+        Err(problem.help("draw them on several sheets"))
+    }
+
+    pub fn puzzles(&self) -> impl Iterator<Item = &LightsSolution> {
+        self.panels
+            .iter()
+            .filter_map(|panel| if let Figure::Puzzle(solution) = &panel.figure { Some(solution) } else { None })
+    }
+
+    pub fn add(&mut self, panel: Panel) -> Fallible<()> {
+        Self::require_room_for(self.panels.len() + 1)?;
         self.panels.push(panel);
         Ok(())
     }

@@ -23,6 +23,10 @@ impl LightsSolution {
         if let Solvability::Solvable(minimum) = &self.verdict { Some(minimum) } else { None }
     }
 
+    pub fn needs_presses(&self) -> bool {
+        self.minimum().is_some_and(|minimum| !minimum.presses.is_zero())
+    }
+
     /// The fewest presses, if there is a solution and they are proved.
     pub fn fewest(&self) -> Option<u64> {
         self.minimum().filter(|minimum| minimum.is_proved()).map(|minimum| minimum.presses.total())
@@ -43,11 +47,16 @@ pub struct LightsExplanation {
 /// A board of a pack.
 #[derive(Clone, Debug)]
 pub struct Level {
-    /// The boards of a run are counted from 1, with those that cannot be read.
+    /// The boards of a run are counted from 1, with those that are refused.
     pub number: usize,
     pub title: Option<String>,
-    /// The file and the line that it was read from, unless it was generated.
-    pub origin: Option<(String, usize)>,
-    /// It is `None` for a board that could not be read.
+    pub origin: Origin,
+    /// It is `None` for a board that was refused.
     pub solution: Option<LightsSolution>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Generated,
+    Read { file: String, line: usize },
 }

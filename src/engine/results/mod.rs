@@ -65,10 +65,7 @@ impl Report {
             Report::SolveLights(solution) | Report::ExplainLights(LightsExplanation { solution, .. }) => {
                 solution.shortfall()
             }
-            Report::Sheet(sheet) => sheet.panels.iter().try_for_each(|panel| match &panel.figure {
-                Figure::Puzzle(solution) => solution.shortfall(),
-                _ => Ok(()),
-            }),
+            Report::Sheet(sheet) => sheet.puzzles().try_for_each(LightsSolution::shortfall),
             _ => Ok(()),
         }
     }

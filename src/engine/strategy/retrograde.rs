@@ -6,7 +6,7 @@ use std::ops::ControlFlow::Break;
 use itertools::Itertools;
 use smallvec::SmallVec;
 
-use crate::base::{Cause, Fallible, Halt, Limits, Problem, read_natural, write_natural};
+use crate::base::{Cause, Fallible, Halt, Haltable, Limits, Problem, read_natural, write_natural};
 use crate::engine::memo::{FamilyId, GraphMode, LabelledGraph};
 use crate::engine::results::Technique;
 use crate::engine::runtime::options::{each_move, list_exact_options, packed_exactly};
@@ -122,6 +122,12 @@ impl GraphBuilder<'_> {
         self.targets.keys().for_each(|key| graph.link(key, self.place(graph, key), strict));
         self.options = options;
         Ok(!wins)
+    }
+
+    /// Puts a question about the position of a node to the engine.
+    pub fn ask_about<T>(&mut self, key: &[u8], question: fn(&mut Engine, &Position) -> Haltable<T>) -> Fallible<T> {
+        let position = self.position(key);
+        without_unwinding(self.engine, |engine| question(engine, &position))
     }
 
     fn position(&self, key: &[u8]) -> Position {

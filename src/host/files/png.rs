@@ -14,7 +14,7 @@ const MAX_PIXELS: f32 = 1.5e8;
 /// The pixels are held once for drawing, and once more for encoding.
 const BYTES_PER_PIXEL: usize = 8;
 /// The parsed picture is this many times as large as its text.
-const BYTES_PER_CHARACTER: usize = 30;
+const MEMORY_PER_BYTE: usize = 30;
 
 /// The fonts that the pictures name are built in. The system's own are for the letters that those lack.
 fn fonts() -> Database {
@@ -26,7 +26,7 @@ fn fonts() -> Database {
 }
 
 pub fn write(svg: &[u8], limits: &Limits, out: &mut dyn Write) -> io::Result<()> {
-    limits.reserve(svg.len(), BYTES_PER_CHARACTER)?;
+    limits.reserve(svg.len(), MEMORY_PER_BYTE)?;
     let resolvers = Resolvers { font: &FontdbResolver::new(fonts), ..Resolvers::default() };
     let tree = Tree::from_data(svg, &Options::default(), &resolvers).map_err(io::Error::other)?;
     let (width, height) = (tree.size().width(), tree.size().height());

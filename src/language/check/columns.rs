@@ -32,6 +32,10 @@ impl Checker<'_> {
             if let Some(first) = written.names[..index].iter().flatten().find(|first| first.text == name.text) {
                 self.defined_twice(name, first.span);
             }
+            if name.text.contains(char::is_control) {
+                let problem = Problem::mistake("the name of a column must be one line").at(name.span);
+                self.problems.push(problem.help("leave out its line ends and tabs"));
+            }
         }
         let names = written.names.iter().map(|name| name.as_ref().map(|name| name.text.clone()));
         let mut subjects: Vec<Subject> = subjects.into_iter().zip(names).collect();
@@ -80,7 +84,7 @@ impl Checker<'_> {
             if subject.ty.join(&Type::Position).is_none() {
                 let help =
                     "it draws positions, ints and bools as points, and boards, graphs, lights and pebbles as they are";
-                let problem = Problem::mistake(format!("`plot` cannot draw a `{}`", subject.ty));
+                let problem = Problem::mistake(format!("`plot` cannot draw `{}`", subject.ty));
                 self.problems.push(problem.at(subject.span).help(help));
             }
         }
@@ -92,7 +96,7 @@ impl Checker<'_> {
 fn is_sheet(subjects: &[Subject], variables: &[Variable]) -> bool {
     let has_axis = match subjects {
         [(first, _), _, ..] if variables.iter().any(|variable| is_just(first, variable) && is_int(variable)) => true,
-        _ => !variables.is_empty() && variables.iter().all(is_int),
+        _ => variables.iter().any(is_int) && !variables.iter().any(|variable| variable.ty.is_figure()),
     };
     subjects.iter().any(|(subject, _)| subject.ty.is_figure() && (subject.ty != Type::Position || !has_axis))
 }

@@ -250,7 +250,7 @@ impl Checker<'_> {
         let Expr { ty, span, .. } = &rule.result;
         if !matches!(ty, Type::Str | Type::Board | Type::Graph | Type::Lights | Type::Pebbles | Type::Unknown) {
             let help = "give a string, a board, a graph, lights or pebbles; `str(…)` gives the text of any value";
-            self.problems.push(Problem::mistake(format!("`show` cannot draw a `{ty}`")).at(*span).help(help));
+            self.problems.push(Problem::mistake(format!("`show` cannot draw `{ty}`")).at(*span).help(help));
         }
         rule
     }

@@ -36,10 +36,8 @@ impl<H: Host> Interpreter<'_, H> {
     /// Visits each move of the position whose arguments are the first locals, in rule order.
     pub fn moves(&mut self, game: &Game, visit: &mut dyn FnMut(&mut Self, &Rule, Position) -> Flow) -> Flow {
         let outcome = (|| {
-            for condition in &game.ends {
-                if self.holds(condition)? {
-                    return Ok(Continue(()));
-                }
+            if self.has_ended(game)? {
+                return Ok(Continue(()));
             }
             for rule in &game.moves {
                 let mut each = |this: &mut Self| {
@@ -53,6 +51,16 @@ impl<H: Host> Interpreter<'_, H> {
             Ok(Continue(()))
         })();
         outcome.map_err(|halt: Halt| halt.during(|| format!("while listing the moves of {}", self.position(game))))
+    }
+
+    /// Whether an `end if` holds.
+    pub fn has_ended(&mut self, game: &Game) -> Haltable<bool> {
+        for condition in &game.ends {
+            if self.holds(condition)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The first `reduce` that applies, with its result.

@@ -4,7 +4,7 @@
 
 use std::ops::RangeInclusive;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use itertools::{Itertools, izip};
 
 use super::fewest::Budget;
@@ -14,11 +14,12 @@ use super::{Digits, Lights};
 use crate::base::{Fallible, Limits, Problem, overflow};
 use crate::math::numbers::gcd;
 
-/// A table of boards has a byte for each, and an index must fit a 32-bit `usize`.
-const MAX_TABLE_BITS: usize = 31;
+/// A table of boards has a byte for each, and must fit on a 32-bit machine too.
+const MAX_TABLE_ENTRIES: u64 = 1 << 30;
+const FIRST_STEPS: u64 = 1 << 22;
 const MAX_MERGED_PATTERNS: usize = 1 << 10;
-/// What it costs to look up and store one profile, in steps of the budget.
-const STEPS_PER_PROFILE: u64 = 400;
+/// What it costs to look up and store one profile or board, in steps of the budget.
+const STEPS_PER_LOOKUP: u64 = 400;
 /// Marks a quiet pattern that can no longer give the fewest presses.
 const BEATEN: u32 = u32::MAX / 2;
 
@@ -91,17 +92,46 @@ fn most_presses(group: &Group) -> u64 {
         states - 2 + group.generators.iter().fold(states, |step, generator| gcd(step, generator.get(button).into()))
     };
     let by_mean = (0..group.buttons.len()).map(twice_the_mean).sum::<u64>() / 2;
-    by_mean.min(group.distinct_counts().iter().map(|&counts| u64::from(counts - 1)).sum())
+    by_mean.min(group.press_bounds().iter().map(|&counts| u64::from(counts - 1)).sum())
 }
 
 /// Gives `None` if no method fits the budget.
 fn count(group: &Group, budget: &mut Budget) -> Fallible<Option<Counts>> {
-    let (nullity, rank) = (group.generators.len(), group.buttons.len() - group.generators.len());
-    let fits_table = group.states() == 2 && rank <= MAX_TABLE_BITS && budget.affords((nullity as u64) << rank);
-    if fits_table && budget.limits.reserve(1u64 << rank, 1).is_ok() {
-        return by_table(group, budget.limits).map(Some);
+    // The cost of profiles is known only afterwards, and is often tiny.
+    if let Some(counts) = budget.capped(FIRST_STEPS, |budget| by_profiles(group, budget))? {
+        return Ok(Some(counts));
     }
-    by_profiles(group, budget)
+    let (buttons, nullity) = (group.buttons.len() as u64, group.generators.len() as u64);
+    let boards = group.press_bounds().into_iter().fold(1u64, |boards, bound| boards.saturating_mul(bound.into()));
+    let fits = |steps_each: u64, bytes_each: usize| {
+        budget.affords(boards.saturating_mul(steps_each)) && budget.limits.reserve(boards, bytes_each).is_ok()
+    };
+    if group.states() == 2 && boards <= MAX_TABLE_ENTRIES && fits(nullity, 1) {
+        by_table(group, budget.limits).map(Some)
+    } else if fits(buttons * (STEPS_PER_LOOKUP + buttons * nullity), 2 * size_of::<Digits>() + 8 * group.buttons.len())
+    {
+        by_search(group, budget.limits).map(Some)
+    } else {
+        by_profiles(group, budget)
+    }
+}
+
+/// For few boards: reaches each from the goal, breadth first. A board is named by its solution within `press_bounds`.
+pub(super) fn by_search(group: &Group, limits: &Limits) -> Fallible<Counts> {
+    let mut nearest = vec![Digits::filled(group.buttons.len(), group.states(), 0)];
+    let (mut seen, mut counts): (HashSet<Digits>, _) = (nearest.iter().cloned().collect(), Vec::new());
+    while !nearest.is_empty() {
+        counts.push(nearest.len() as u64);
+        for (mut board, button) in std::mem::take(&mut nearest).into_iter().cartesian_product(0..group.buttons.len()) {
+            limits.poll()?;
+            board.add_at(button, 1);
+            group.reduce(&mut board);
+            if seen.insert(board.clone()) {
+                nearest.push(board);
+            }
+        }
+    }
+    Ok(counts)
 }
 
 /// For two states: keeps the fewest presses of every board.
@@ -109,7 +139,7 @@ fn count(group: &Group, budget: &mut Budget) -> Fallible<Option<Counts>> {
 /// A board is named by its one solution that presses no pivot, whose presses are the first estimate. A pivot does what
 /// the rest of its generator does, so one pass for each pivot lets it stand in for those presses.
 pub(super) fn by_table(group: &Group, limits: &Limits) -> Fallible<Counts> {
-    let others = group.distinct_counts().into_iter().positions(|counts| counts == 2).collect_vec();
+    let others = group.press_bounds().into_iter().positions(|counts| counts == 2).collect_vec();
     let mut fewest: Vec<u8> = (0..1usize << others.len()).map(|board| board.count_ones() as u8).collect();
     let as_board = |generator: &Digits| -> usize {
         others.iter().enumerate().map(|(bit, &button)| (generator.get(button) as usize) << bit).sum()
@@ -156,13 +186,13 @@ pub(super) fn by_profiles(group: &Group, budget: &mut Budget) -> Fallible<Option
     }
     let mut profiles: HashMap<Vec<u32>, Counts> = HashMap::from([(vec![0; patterns], vec![1])]);
     let mut profile = vec![0; patterns];
-    for (button, choices) in group.distinct_counts().into_iter().enumerate() {
+    for (button, choices) in group.press_bounds().into_iter().enumerate() {
         gains_left.iter_mut().zip(gains(button)).for_each(|(left, gain)| *left -= gain);
         // Of the patterns that press the remaining buttons alike, the first stands for the best.
         let first_alike = gains_left.chunks(patterns).filter_map(|row| row.iter().position(|&gain| gain == 0));
         let (first_alike, mut next) = (first_alike.collect_vec(), HashMap::<Vec<u32>, Counts>::new());
         for ((earlier, counts), presses) in profiles.iter().cartesian_product(0..choices) {
-            if !budget.spend(STEPS_PER_PROFILE + 4 * (patterns + counts.len()) as u64)? {
+            if !budget.spend(STEPS_PER_LOOKUP + 4 * (patterns + counts.len()) as u64)? {
                 return Ok(None);
             }
             profile.fill(BEATEN);

@@ -37,6 +37,9 @@ impl<'a> FlipId<'a> {
             return Err(Problem::mistake(format!("this Flip puzzle {fault}")).help(COPY_THE_ID));
         };
         let count = self.rows.saturating_mul(self.cols);
+        if count == 0 {
+            return Err(Problem::mistake("this Flip ID has no lights").help(COPY_THE_ID));
+        }
         let (wiring, lights) = (bits(wiring, count.saturating_mul(count), "wiring")?, bits(lights, count, "lights")?);
         let reaches = |button: usize| (0..count).filter(|&light| wiring[button * count + light] == 1).collect_vec();
         let mut layout = Layout::rectangle(self.rows, self.cols);

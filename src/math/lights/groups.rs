@@ -57,12 +57,20 @@ impl Group {
     }
 
     /// Each board has just one solution in which every button is pressed fewer times than its entry here.
-    pub fn distinct_counts(&self) -> Vec<u32> {
+    pub fn press_bounds(&self) -> Vec<u32> {
         let mut counts = vec![self.states(); self.buttons.len()];
         for generator in &self.generators {
             counts[pivot_of(generator)] = generator.get(pivot_of(generator));
         }
         counts
+    }
+
+    /// Adds quiet patterns until the presses are within those bounds.
+    pub fn reduce(&self, presses: &mut Digits) {
+        for generator in &self.generators {
+            let pivot = pivot_of(generator);
+            presses.add(generator, self.states() - presses.get(pivot) / generator.get(pivot));
+        }
     }
 }
 

@@ -39,7 +39,7 @@ impl Lights {
                 return Err(not_found(presses, climber.highest, *hardest.end()));
             }
         }
-        // The level lies that far before the goal, and not after it.
+        // The presses are undone from the goal, so that making them solves the level.
         Ok(self.with_values(self.wiring.goal_values()).pressed_all(&climber.chosen.times(self.wiring.states - 1)))
     }
 }

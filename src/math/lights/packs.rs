@@ -8,7 +8,7 @@ use super::Lights;
 use crate::base::{Fallible, Limits};
 use crate::math::random::SplitMix;
 
-/// The last of n levels takes about n draws to find. After this many times as many, there is taken to be no other.
+/// The last of n levels takes about n draws to find. After this many times as many, we assume that none is left.
 const DRAWS_FOR_EACH_LEVEL: usize = 16;
 
 #[derive(Default)]

@@ -177,13 +177,20 @@ fn counts_levels_and_solutions_agree_with_brute_force() {
 }
 
 #[test]
-fn both_ways_to_count_agree() {
+fn all_ways_to_count_agree() {
     let (mut random, limits) = (Rng::with_seed(14), Limits::default());
-    let wirings = (0..60).map(|_| small_wiring(&mut random, 2, 16)).chain([rectangle(4, 4, 2), rectangle(5, 5, 2)]);
+    let of_more_states = SMALL_WIRINGS
+        .repeat(10)
+        .into_iter()
+        .map(|(states, most)| small_wiring(&mut random, states, most))
+        .collect_vec();
+    let wirings = (0..60).map(|_| small_wiring(&mut random, 2, 16)).chain([rectangle(4, 4, 2)]).chain(of_more_states);
     let groups = wirings.flat_map(|lights| Group::all_of(&lights, &limits).unwrap());
-    for group in groups.filter(|group| group.generators.len() <= 7) {
+    for group in groups.filter(|group| group.orders().iter().product::<u32>() <= 128) {
         let by_profiles = difficulties::by_profiles(&group, &mut Budget::new(&limits)).unwrap();
-        assert_eq!(by_profiles, Some(difficulties::by_table(&group, &limits).unwrap()));
+        let by_search = difficulties::by_search(&group, &limits).unwrap();
+        assert!(group.states() > 2 || difficulties::by_table(&group, &limits).unwrap() == by_search);
+        assert_eq!(by_profiles, Some(by_search));
     }
 }
 

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::palette::{self, BLANK, Colour, INK, LIGHT_EDGE, LINE, MUTED, PAPER};
+use super::palette::{self, BLANK, Colour, INK, LINE, MUTED, PAPER};
 use super::scene::{Anchor, Font, Paint, PathStep, Point, Scene};
 use super::{grids, networks};
 use crate::base::{Fallible, Limits, Problem, clip};
 use crate::engine::results::Shown;
-use crate::language::value::{Position, Run, Value, brief};
+use crate::language::value::{Position, Value, brief};
 use crate::math::lights::{Digits, Wiring};
-use crate::report::drawings::{MAX_DRAWN_COPIES, stand_in};
+use crate::report::drawings::{Summand, figure_of, summands};
 
 const MAX_TEXT_LINES: usize = 60;
 const MAX_TEXT_COLUMNS: usize = 120;
@@ -45,11 +45,11 @@ impl Lamp {
     }
 
     pub fn colour(self) -> Colour {
-        if self.state == 0 { BLANK } else { palette::light(self.state, self.states) }
+        if self.state == 0 { BLANK } else { palette::light(self.state) }
     }
 
     pub fn paint(self, size: f64) -> Paint {
-        Paint::solid(self.colour()).outlined(if self.state == 0 { LINE } else { LIGHT_EDGE }, size / 32.0)
+        Paint::solid(self.colour()).outlined(if self.state == 0 { LINE } else { MUTED }, size / 32.0)
     }
 
     /// Draws a dot for a press, or a padlock. With more than two states those move to a corner, and the state is written.
@@ -62,7 +62,8 @@ impl Lamp {
         if self.states > 2 {
             (centre, radius) = ((x + 0.23 * size, y + 0.23 * size), 0.2 * size);
             if self.state > 0 {
-                number(scene, (x - 0.13 * size, y - 0.11 * size), self.state, 0.45 * size, self.colour());
+                let aside = if self.is_locked || self.presses > 0 { 0.12 * size } else { 0.0 };
+                number(scene, (x - aside, y - aside), self.state, 0.45 * size, self.colour());
             }
         }
         if self.is_locked {
@@ -114,24 +115,21 @@ pub fn value(value: &Value, limits: &Limits) -> Fallible<Scene> {
 
 /// Draws each part of a position, or else names it. What is not text is shrunk by `scale`.
 pub fn position(position: &Position, shown: &Shown, scale: f64, limits: &Limits) -> Fallible<Scene> {
-    let runs = position.runs();
-    if runs.len() > Shown::MAX_RUNS || runs.iter().all(|run| stand_in(&run.part, shown).is_none()) {
+    let has_figure = position.runs().iter().any(|run| figure_of(&run.part, shown).is_some());
+    let Some(summands) = summands(position).filter(|_| has_figure) else {
         return Ok(Scene::text(&name(position), Anchor::Middle, Font::CODE));
-    }
+    };
     let words = |text: &str| Scene::text(text, Anchor::Start, Font::CODE);
-    let mut terms = Vec::new();
-    for Run { part, copies } in runs {
-        for _ in 0..if *copies > MAX_DRAWN_COPIES { 1 } else { *copies } {
-            terms.extend((!terms.is_empty()).then(|| words("+")));
-            terms.extend((*copies > MAX_DRAWN_COPIES).then(|| words(&format!("{copies} ×"))));
-            terms.push(match stand_in(part, shown) {
-                Some(text @ Value::Str(_)) => value(text, limits)?,
-                Some(figure) => value(figure, limits)?.scaled(scale),
-                None => words(&clip(&brief(part), 2 * NAME_COLUMNS)),
-            });
-        }
-    }
-    Ok(Scene::row(terms, 6.0, Anchor::Middle))
+    let draw = |summand: Summand| match summand {
+        Summand::Sign(sign) => Ok(words(&sign)),
+        Summand::Part(part) => match figure_of(part, shown).map(|figure| (figure, value(figure, limits))) {
+            Some((Value::Str(_), Ok(text))) => Ok(text),
+            Some((_, Ok(figure))) => Ok(figure.scaled(scale)),
+            // A part that is too large to draw is named too.
+            _ => limits.poll().map(|()| words(&clip(&brief(part), 2 * NAME_COLUMNS))),
+        },
+    };
+    Ok(Scene::row(summands.into_iter().map(draw).collect::<Fallible<Vec<_>>>()?, 6.0, Anchor::Middle))
 }
 
 /// The text of a position, broken before a `+` where it is long.

@@ -6,6 +6,8 @@
 use dugong::graphlib::{Graph, GraphOptions};
 use dugong::{EdgeLabel, GraphLabel, NodeLabel, WorkControl, WorkError};
 use itertools::{Itertools, izip};
+use petgraph::algo::is_cyclic_directed;
+use petgraph::graph::DiGraph;
 
 use super::scene::{PathStep, Point};
 use crate::base::{Fallible, Limits, Problem};
@@ -63,7 +65,10 @@ struct Spot {
     x: f64,
 }
 
-/// No two arrows may have the same start and end.
+/// The spots of an arrow, from box to box. A loop has none.
+type Way = Vec<Spot>;
+
+/// The boxes are numbered by their distance from the first.
 pub fn lay_out(sizes: &[Point], arrows: &[Arrow], limits: &Limits) -> Fallible<Layered> {
     let has_loop = |index: usize| arrows.iter().any(|arrow| arrow.from == index && arrow.to == index);
     let width = |(index, size): (usize, &Point)| size.0 + if has_loop(index) { 2.0 * LOOP } else { 0.0 };
@@ -73,7 +78,7 @@ pub fn lay_out(sizes: &[Point], arrows: &[Arrow], limits: &Limits) -> Fallible<L
     spread_ports(&mut ways, arrows, sizes);
     let layers = Layers::new(&boxes, sizes, &ways);
     let centres = boxes.iter().map(|spot| (spot.x, layers.middle(spot.layer))).collect_vec();
-    let route = |(way, arrow): (&Vec<Spot>, &Arrow)| match way[..] {
+    let route = |(way, arrow): (&Way, &Arrow)| match way[..] {
         [] => round_to_itself(centres[arrow.from], sizes[arrow.from]),
         _ => layers.route(way, sizes[arrow.from].1, sizes[arrow.to].1),
     };
@@ -83,20 +88,23 @@ pub fn lay_out(sizes: &[Point], arrows: &[Arrow], limits: &Limits) -> Fallible<L
     Ok(Layered { size: (width, layers.0.last().map_or(0.0, |layer| layer.1)), centres, routes })
 }
 
-/// Returns the spot of each box, and the spots of each arrow from box to box. A loop has none.
-fn order(widths: &[f64], arrows: &[Arrow], limits: &Limits) -> Fallible<(Vec<Spot>, Vec<Vec<Spot>>)> {
+/// Returns the spot of each box, and the way of each arrow.
+fn order(widths: &[f64], arrows: &[Arrow], limits: &Limits) -> Fallible<(Vec<Spot>, Vec<Way>)> {
     let mut graph: Graph<NodeLabel, EdgeLabel, GraphLabel> =
         Graph::new(GraphOptions { multigraph: true, compound: true, directed: true });
     graph.set_graph(GraphLabel { nodesep: BOX_GAP, edgesep: lane_gap(arrows), ..GraphLabel::default() });
     for (index, &width) in widths.iter().enumerate() {
         graph.set_node(index.to_string(), NodeLabel { width, height: 1.0, ..NodeLabel::default() });
     }
-    for Arrow { from, to, weight } in arrows.iter().filter(|arrow| arrow.from != arrow.to) {
-        graph.set_edge_with_label(
-            from.to_string(),
-            to.to_string(),
-            EdgeLabel { weight: *weight, ..EdgeLabel::default() },
-        );
+    // Left to itself, the crate breaks cycles depth first, which puts neighbours of the first box far down the page.
+    let has_cycles = is_cyclic_directed(&DiGraph::<(), (), usize>::from_edges(
+        arrows.iter().map(|arrow| (arrow.from, arrow.to)).filter(|(from, to)| from != to),
+    ));
+    let is_turned = |arrow: &Arrow| has_cycles && arrow.to < arrow.from;
+    let ends = |arrow: &Arrow| if is_turned(arrow) { [arrow.to, arrow.from] } else { [arrow.from, arrow.to] };
+    for (index, arrow) in arrows.iter().enumerate().filter(|(_, arrow)| arrow.from != arrow.to) {
+        let ([from, to], label) = (ends(arrow), EdgeLabel { weight: arrow.weight, ..EdgeLabel::default() });
+        graph.set_edge_named(from.to_string(), to.to_string(), Some(index.to_string()), Some(label));
     }
     dugong::layout_controlled(&mut graph, &mut Polling(limits)).map_err(|error| {
         let failure = Problem::limit(format!("the move graph could not be laid out: {error}"));
@@ -107,17 +115,24 @@ fn order(widths: &[f64], arrows: &[Arrow], limits: &Limits) -> Fallible<(Vec<Spo
     let heights = centres.iter().map(|centre| centre.1).sorted_by(f64::total_cmp).dedup().collect_vec();
     // The crate also gives a point between every two layers, which is not needed here.
     let spot = |(x, y): Point| Some(Spot { layer: heights.iter().position(|height| (height - y).abs() < 0.1)?, x });
-    let way = |arrow: &Arrow| {
-        let Some(edge) = graph.edge(&arrow.from.to_string(), &arrow.to.to_string(), None) else { return Vec::new() };
+    let way = |(index, arrow): (usize, &Arrow)| {
+        let [from, to] = ends(arrow);
+        let Some(edge) = graph.edge(&from.to_string(), &to.to_string(), Some(&index.to_string())) else {
+            return Vec::new();
+        };
         let lanes = edge.points[1..edge.points.len() - 1].iter().map(|point| (point.x, point.y));
-        [centres[arrow.from]].into_iter().chain(lanes).chain([centres[arrow.to]]).filter_map(spot).collect()
+        let mut way = [centres[from]].into_iter().chain(lanes).chain([centres[to]]).filter_map(spot).collect_vec();
+        if is_turned(arrow) {
+            way.reverse();
+        }
+        way
     };
-    let ways = arrows.iter().map(way).collect_vec();
+    let ways = arrows.iter().enumerate().map(way).collect_vec();
     Ok((centres.iter().copied().filter_map(spot).collect(), ways))
 }
 
 /// Draws the layers together where straight lanes have spread them far, and moves the picture's left edge to 0.
-fn squeeze(boxes: &mut [Spot], widths: &[f64], ways: &mut [Vec<Spot>], arrows: &[Arrow]) {
+fn squeeze(boxes: &mut [Spot], widths: &[f64], ways: &mut [Way], arrows: &[Arrow]) {
     let lanes = ways.iter_mut().flat_map(|way| way.iter_mut().dropping(1).dropping_back(1));
     let of_boxes = boxes.iter_mut().zip(widths).map(|(spot, width)| (spot, (width + BOX_GAP) / 2.0));
     // Each spot has the room that it needs on either side.
@@ -156,7 +171,7 @@ fn lane_gap(arrows: &[Arrow]) -> f64 {
 }
 
 /// Gives the arrows on one side of a box a place each, in the order of where they lead.
-fn spread_ports(ways: &mut [Vec<Spot>], arrows: &[Arrow], sizes: &[Point]) {
+fn spread_ports(ways: &mut [Way], arrows: &[Arrow], sizes: &[Point]) {
     let mut ends = Vec::new();
     for (index, (way, arrow)) in ways.iter().zip(arrows).enumerate().filter(|(_, (way, _))| !way.is_empty()) {
         for (owner, end, next) in [(arrow.from, 0, 1), (arrow.to, way.len() - 1, way.len() - 2)] {
@@ -176,7 +191,7 @@ fn spread_ports(ways: &mut [Vec<Spot>], arrows: &[Arrow], sizes: &[Point]) {
 struct Layers(Vec<(f64, f64)>);
 
 impl Layers {
-    fn new(boxes: &[Spot], sizes: &[Point], ways: &[Vec<Spot>]) -> Layers {
+    fn new(boxes: &[Spot], sizes: &[Point], ways: &[Way]) -> Layers {
         let count = boxes.iter().map(|spot| spot.layer + 1).max().unwrap_or(0);
         let (mut heights, mut gaps) = (vec![0.0f64; count], vec![LEAST_LAYER_GAP; count]);
         boxes.iter().zip(sizes).for_each(|(spot, size)| heights[spot.layer] = heights[spot.layer].max(size.1));

@@ -1,5 +1,7 @@
 //! Draws graphs, pebbles, and puzzles that are not on a grid.
 
+use std::f64::consts::TAU;
+
 use itertools::Itertools;
 
 use super::figures::{Lamp, too_large};
@@ -21,12 +23,15 @@ const MAX_VERTICES: usize = 2500;
 const MAX_EDGES: usize = 20_000;
 /// A graph that was cut from one of up to this many vertices keeps their places, so that its positions look alike.
 const MAX_KEPT_VERTICES: usize = 64;
-const NUMBER: Font = Font { size: 9.0, colour: MUTED, is_monospaced: false };
+/// A number is clear of an edge if the cosine of the angle between them is below this.
+const CLEAR_OF_AN_EDGE: f64 = 0.75;
+const NUMBER: Font = Font { size: 10.0, colour: MUTED, is_monospaced: false };
 
 /// A scene with a place for each vertex.
 struct Network {
     scene: Scene,
     centres: Vec<Point>,
+    edges: Vec<Edge>,
 }
 
 impl Network {
@@ -37,10 +42,10 @@ impl Network {
             return Err(too_large(&format!("this graph of {}", counted(vertices, "vertex")), &room));
         }
         // The margin has room for a loop, or a number beside the vertex.
-        let (points, margin) = (place(vertices, &edges, limits)?, 2.0 * RADIUS);
+        let (points, margin) = (place(vertices, &edges, limits)?, 2.2 * RADIUS);
         let (width, height) = extent(&points);
         let centres = points.iter().map(|(x, y)| (margin + EDGE * x, margin + EDGE * y)).collect();
-        Ok(Network { scene: Scene::new((2.0 * margin + EDGE * width, 2.0 * margin + EDGE * height)), centres })
+        Ok(Network { scene: Scene::new((2.0 * margin + EDGE * width, 2.0 * margin + EDGE * height)), centres, edges })
     }
 
     fn join(&mut self, (from, to): Edge, is_directed: bool) {
@@ -56,9 +61,26 @@ impl Network {
         }
     }
 
+    /// Writes a number beside a vertex, on the side that is furthest from its edges.
     fn number(&mut self, vertex: usize, number: usize) {
-        let (x, y) = self.centres[vertex];
-        self.scene.label((x + 0.75 * RADIUS, y - 1.25 * RADIUS), Anchor::Start, number, NUMBER);
+        let centre = self.centres[vertex];
+        let ends = self.edges.iter().filter(|&&(u, v)| u != v && (u == vertex || v == vertex));
+        let neighbours = ends.map(|&(u, v)| self.centres[u + v - vertex]).collect_vec();
+        let crowding = |(across, down): &Point| {
+            let cosine = |&other: &Point| {
+                (across * (other.0 - centre.0) + down * (other.1 - centre.1)) / distance(centre, other)
+            };
+            (100.0 * neighbours.iter().map(cosine).fold(CLEAR_OF_AN_EDGE, f64::max)) as i32
+        };
+        let sides =
+            (0..16).map(|step| (TAU * f64::from(step - 2) / 16.0).sin_cos()).map(|(sine, cosine)| (cosine, sine));
+        let (across, down) = sides.min_by_key(crowding).expect("there are sides");
+        self.scene.label(
+            (centre.0 + 1.6 * RADIUS * across, centre.1 + 1.6 * RADIUS * down),
+            Anchor::Middle,
+            number,
+            NUMBER,
+        );
     }
 
     fn finish(self) -> Scene {
@@ -133,7 +155,10 @@ pub fn lights(wiring: &Wiring, values: &Digits, presses: Option<&Digits>, limits
         lamp.mark(&mut network.scene, centre, 2.0 * RADIUS);
         network.number(light, light);
     }
-    for button in (0..wiring.buttons()).filter(|_| !is_graph) {
+    if is_graph {
+        return Ok(network.finish());
+    }
+    for button in 0..wiring.buttons() {
         let centre = network.centres[first_button + button];
         network.scene.square(centre, 1.6 * RADIUS, 1.0, Paint::solid(PAPER).outlined(LINE, 1.4));
         Lamp::without_light(wiring, presses, button).mark(&mut network.scene, centre, 2.0 * RADIUS);

@@ -17,8 +17,7 @@ pub const VERMILION: Colour = [213, 94, 0];
 pub const SERIES: [Colour; 6] = [BLUE, VERMILION, [0, 158, 115], INK, [204, 121, 167], [230, 159, 0]];
 
 pub const LOST_BOX: Colour = [253, 214, 170];
-pub const LIGHT_ON: Colour = [250, 186, 36];
-pub const LIGHT_EDGE: Colour = [160, 110, 0];
+const LIGHT_ON: Colour = [250, 186, 36];
 pub const CHOCOLATE: Colour = [104, 60, 34];
 pub const CHOCOLATE_TOP: Colour = [141, 88, 52];
 
@@ -27,14 +26,10 @@ pub fn ramp(depth: f64) -> Colour {
     colorous::YELLOW_GREEN_BLUE.eval_continuous(0.08 + 0.58 * depth).as_array()
 }
 
-/// The colour of a light in a state above 0.
-pub fn light(state: u32, states: u32) -> Colour {
-    match states {
-        2 => LIGHT_ON,
-        _ => colorous::YELLOW_ORANGE_BROWN
-            .eval_continuous(0.25 + 0.45 * f64::from(state - 1) / f64::from(states - 2))
-            .as_array(),
-    }
+/// The colour of a light in a state above 0. With more than two states, the state is also written on the light.
+pub fn light(state: u32) -> Colour {
+    const HUES: [Colour; 6] = [LIGHT_ON, [86, 180, 233], [0, 158, 115], VERMILION, [222, 164, 200], BLUE];
+    HUES[(state as usize - 1) % HUES.len()]
 }
 
 /// Black or white, whichever can be read on `ground`.

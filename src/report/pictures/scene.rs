@@ -105,13 +105,13 @@ pub enum Shape {
         paint: Paint,
         tooltip: Option<String>,
     },
-    /// One line of text, centred on the height of its point. Upright text is read from the bottom up.
+    /// One line of text, centred on the height of its point. Vertical text is read from the bottom up.
     Text {
         at: Point,
         anchor: Anchor,
         text: String,
         font: Font,
-        is_upright: bool,
+        is_vertical: bool,
     },
     /// More squares than are worth a shape each, row by row. `None` is clear.
     Pixels {
@@ -173,7 +173,7 @@ impl Scene {
     }
 
     pub fn label(&mut self, at: Point, anchor: Anchor, text: impl ToString, font: Font) {
-        self.shapes.push(Shape::Text { at, anchor, text: text.to_string(), font, is_upright: false });
+        self.shapes.push(Shape::Text { at, anchor, text: text.to_string(), font, is_vertical: false });
     }
 
     pub fn place(&mut self, corner: Point, scene: Scene) {

@@ -7,8 +7,7 @@ use super::palette::MUTED;
 use super::scene::{Anchor, Font, Scene};
 use crate::base::{Fallible, Limits};
 use crate::engine::results::{Figure, LightsSolution, Panel, Sheet};
-use crate::report::lights::verdict;
-use crate::report::sheets::caption;
+use crate::report::sheets::{below_caption, caption};
 
 const GAP: f64 = 26.0;
 /// A few figures share one row if it is no wider than this.
@@ -32,7 +31,7 @@ fn figure(panel: &Panel, sheet: &Sheet, limits: &Limits) -> Fallible<Scene> {
     }
 }
 
-/// A goal other than darkness stands beside the puzzle, at half its size.
+/// A goal other than darkness stands beside the puzzle, a little smaller.
 fn puzzle(solution: &LightsSolution, limits: &Limits) -> Fallible<Scene> {
     let (wiring, presses) = (&solution.lights.wiring, solution.minimum().map(|minimum| &minimum.presses));
     let (start, goal) = (figures::lights(wiring, &solution.lights.values, presses, limits)?, wiring.goal_values());
@@ -40,13 +39,12 @@ fn puzzle(solution: &LightsSolution, limits: &Limits) -> Fallible<Scene> {
         return Ok(start);
     }
     let goal =
-        [figures::lights(wiring, &goal, None, limits)?.scaled(0.5), Scene::text("goal", Anchor::Middle, SMALL_PRINT)];
+        [figures::lights(wiring, &goal, None, limits)?.scaled(0.6), Scene::text("goal", Anchor::Middle, SMALL_PRINT)];
     Ok(Scene::row([start, Scene::column(goal, 3.0, Anchor::Middle)], 10.0, Anchor::Middle))
 }
 
 fn words(panel: &Panel, sheet: &Sheet) -> Scene {
-    let verdict = if let Figure::Puzzle(solution) = &panel.figure { verdict(solution) } else { String::new() };
-    let lines = [(caption(panel, sheet), Font::WORDS), (verdict, SMALL_PRINT)];
+    let lines = [(caption(panel, sheet), Font::WORDS), (below_caption(panel, sheet), SMALL_PRINT)];
     Scene::column(lines.map(|(text, font)| Scene::text(&text, Anchor::Middle, font)), 0.0, Anchor::Middle)
 }
 
@@ -78,20 +76,18 @@ fn in_rows(panels: Vec<(Scene, Scene)>) -> Scene {
 }
 
 fn key(sheet: &Sheet) -> Scene {
-    let puzzles = || {
-        sheet
-            .panels
-            .iter()
-            .filter_map(|panel| if let Figure::Puzzle(solution) = &panel.figure { Some(solution) } else { None })
-    };
+    let puzzles = || sheet.puzzles();
     let has_states = |solution: &&LightsSolution| solution.lights.wiring.states > 2;
-    let is_pressed = |solution: &LightsSolution| solution.minimum().is_some_and(|best| !best.presses.is_zero());
     let (two, more) = (Lamp { states: 2, ..Lamp::default() }, Lamp { states: 3, ..Lamp::default() });
     let entries = [
         (puzzles().any(|solution| !has_states(&solution)), Lamp { state: 1, ..two }, "on"),
-        (puzzles().filter(|solution| !has_states(solution)).any(is_pressed), Lamp { presses: 1, ..two }, "press"),
+        (
+            puzzles().filter(|solution| !has_states(solution)).any(LightsSolution::needs_presses),
+            Lamp { presses: 1, ..two },
+            "press",
+        ),
         (puzzles().any(|solution| has_states(&solution)), Lamp { state: 1, ..more }, "state"),
-        (puzzles().filter(has_states).any(is_pressed), Lamp { presses: 2, ..more }, "presses"),
+        (puzzles().filter(has_states).any(LightsSolution::needs_presses), Lamp { presses: 2, ..more }, "presses"),
         (
             puzzles().any(|solution| !solution.lights.wiring.locked.is_empty()),
             Lamp { is_locked: true, ..two },

@@ -20,25 +20,25 @@ fn escaped(text: &str) -> String {
     allowed.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-fn short(length: f64) -> f64 {
+fn rounded(length: f64) -> f64 {
     (length * 100.0).round() / 100.0
 }
 
 fn pair((x, y): Point) -> impl Display {
-    fmt::from_fn(move |f| write!(f, "{} {}", short(x), short(y)))
+    fmt::from_fn(move |f| write!(f, "{} {}", rounded(x), rounded(y)))
 }
 
 fn frame(corner: Point, size: Point) -> impl Display {
-    let [x, y, width, height] = [corner.0, corner.1, size.0, size.1].map(short);
+    let [x, y, width, height] = [corner.0, corner.1, size.0, size.1].map(rounded);
     fmt::from_fn(move |f| write!(f, r#"x="{x}" y="{y}" width="{width}" height="{height}""#))
 }
 
 impl Display for Paint {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, r#"fill="{}""#, self.fill.map_or_else(|| "none".to_owned(), hex))?;
-        self.stroke
-            .iter()
-            .try_for_each(|&(colour, width)| write!(f, r#" stroke="{}" stroke-width="{}""#, hex(colour), short(width)))
+        self.stroke.iter().try_for_each(|&(colour, width)| {
+            write!(f, r#" stroke="{}" stroke-width="{}""#, hex(colour), rounded(width))
+        })
     }
 }
 
@@ -67,10 +67,10 @@ fn write_shape(shape: &Shape, out: &mut dyn Write) -> io::Result<()> {
             writeln!(out, r#"<rect {} {paint} shape-rendering="crispEdges"/>"#, frame(*corner, *size))
         }
         Shape::Rectangle { corner, size, rounding, paint } => {
-            writeln!(out, r#"<rect {} rx="{}" {paint}/>"#, frame(*corner, *size), short(*rounding))
+            writeln!(out, r#"<rect {} rx="{}" {paint}/>"#, frame(*corner, *size), rounded(*rounding))
         }
         Shape::Circle { centre: (x, y), radius, paint } => {
-            writeln!(out, r#"<circle cx="{}" cy="{}" r="{}" {paint}/>"#, short(*x), short(*y), short(*radius))
+            writeln!(out, r#"<circle cx="{}" cy="{}" r="{}" {paint}/>"#, rounded(*x), rounded(*y), rounded(*radius))
         }
         Shape::Polygon { corners, paint } => {
             writeln!(out, r#"<polygon points="{}" {paint}/>"#, corners.iter().copied().map(pair).format(" "))
@@ -80,14 +80,14 @@ fn write_shape(shape: &Shape, out: &mut dyn Write) -> io::Result<()> {
                 tooltip.as_ref().map_or("/>".to_owned(), |text| format!("><title>{}</title></path>", escaped(text)));
             writeln!(out, r#"<path d="M{}{}" {paint}{end}"#, pair(*start), steps.iter().format(""))
         }
-        Shape::Text { at, anchor, text, font, is_upright } => {
-            let (x, y) = (short(at.0), short(at.1 + MIDDLE_OF_TEXT * font.size));
+        Shape::Text { at, anchor, text, font, is_vertical } => {
+            let (x, y) = (rounded(at.0), rounded(at.1 + MIDDLE_OF_TEXT * font.size));
             let anchor = ["start", "middle", "end"][*anchor as usize];
-            write!(out, r#"<text x="{x}" y="{y}" text-anchor="{anchor}" font-size="{}""#, short(font.size))?;
+            write!(out, r#"<text x="{x}" y="{y}" text-anchor="{anchor}" font-size="{}""#, rounded(font.size))?;
             if font.is_monospaced {
                 write!(out, r#" font-family="{CODE}" xml:space="preserve""#)?;
             }
-            if *is_upright {
+            if *is_vertical {
                 write!(out, r#" transform="rotate(-90 {})""#, pair(*at))?;
             }
             writeln!(out, r#" fill="{}">{}</text>"#, hex(font.colour), escaped(text))

@@ -146,10 +146,12 @@ impl Setup {
         Setup { states, goal: GivenGoal::All(0), locked: None, wrap: false, shape: None }
     }
 
-    /// `states`, `goal` and `locked` are the last three arguments, and on a grid `wrap` and `shape` come before them.
     fn of(call: &mut Call, on_grid: bool) -> Fallible<Setup> {
-        let [wrap, shape, states, goal, locked] = [5, 4, 3, 2, 1]
-            .map(|from_end| (on_grid || from_end <= 3).then(|| call.optional(call.arguments.len() - from_end))?);
+        let (wrap, shape, states, goal, locked) = match *call.arguments {
+            [.., wrap, shape, states, goal, locked] if on_grid => (wrap, shape, states, goal, locked),
+            [.., states, goal, locked] => (None, None, states, goal, locked),
+            _ => unreachable!("`makers!` gives every form these parameters"),
+        };
         let states = checked_states(states.map_or(2, Value::int))?;
         Ok(Setup {
             states,

@@ -19,7 +19,7 @@ impl Label {
         match word.as_bytes() {
             _ if reading.on.is_some_and(|on| on.eq_ignore_ascii_case(word) && on != "0" && on != "1") => None,
             [letter] if letter.is_ascii_alphabetic() => {
-                Some(Label::Letter((letter.to_ascii_lowercase() - b'`').into()))
+                Some(Label::Letter((letter.to_ascii_lowercase() - b'a' + 1).into()))
             }
             [b'0', _, ..] => None,
             _ => word.parse().ok().map(Label::Number),
@@ -33,7 +33,7 @@ impl Label {
         }
     }
 
-    fn is_no_cell(self, reading: ReadOptions) -> bool {
+    fn cannot_be_a_cell(self, reading: ReadOptions) -> bool {
         !matches!(self, Label::Number(number) if number < reading.states + MARGIN)
     }
 }
@@ -83,13 +83,13 @@ pub(super) fn strip(lines: &mut Vec<DrawnLine>, reading: ReadOptions) -> Vec<Str
     let rows = lines[first..].iter().map_while(|line| row_label(line.text, reading)).collect_vec();
     let labels = || rows.iter().map(|&(label, _)| label);
     let has_row_labels = (counts_up(labels()) || counts_up(labels().rev()))
-        && (fits_header(rows[0].1) || rows.len() > 1 && labels().any(|label| label.is_no_cell(reading)));
+        && (fits_header(rows[0].1) || rows.len() > 1 && labels().any(|label| label.cannot_be_a_cell(reading)));
     let mut notes = Vec::new();
     if has_row_labels {
         lines[first..].iter_mut().zip(&rows).for_each(|(line, (_, rest))| line.text = rest);
         notes.push("the first column is taken for the labels of the rows".to_owned());
     }
-    let is_surely_header = header.iter().flatten().any(|label| label.is_no_cell(reading));
+    let is_surely_header = header.iter().flatten().any(|label| label.cannot_be_a_cell(reading));
     if is_surely_header || (has_row_labels && fits_header(rows[0].1)) {
         lines.remove(top);
         notes.push("the first row is taken for the labels of the columns".to_owned());

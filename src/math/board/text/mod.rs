@@ -38,7 +38,7 @@ pub struct Grid {
     pub cells: Vec<Option<u32>>,
     /// Notes that tell the user what the reader had to guess.
     pub notes: Vec<String>,
-    /// The words above and below the rows.
+    /// The words that stand beside the rows.
     pub title: Option<String>,
 }
 
@@ -117,7 +117,10 @@ fn read_entry(entry: &Entry, reading: ReadOptions) -> Fallible<Grid> {
         }
         _ => drawn,
     };
-    let title = (!titles.is_empty()).then(|| titles.iter().map(|title| titles::tidy(title.text)).join(" "));
+    // Words below the rows are the title only where there are none above.
+    let is_above = |title: &DrawnLine| lines.first().is_some_and(|first| title.number < first.number);
+    let title = titles.chunk_by(|a, b| is_above(a) == is_above(b)).next();
+    let title = title.map(|lines| lines.iter().map(|line| titles::tidy(line.text)).join(" "));
     Ok(Grid { rows: size.0, cols: size.1, cells: states_of(&rows, reading)?, notes, title })
 }
 
@@ -159,12 +162,15 @@ fn has_slashed_rows(line: &str) -> bool {
     line.split('/').filter(|row| characters(row).next().is_some()).count() > 1
 }
 
+/// A long board may be wrapped after a `/`, or before one.
+fn is_wrapped(line: &str) -> bool {
+    line.trim().starts_with('/') || line.trim().ends_with('/')
+}
+
 /// Finds the line where a second board starts, in a text with one board to a line or one to an array.
 fn second_in_a_pack<'a>(lines: &[DrawnLine<'a>]) -> Option<DrawnLine<'a>> {
     let has_rows = |line: &&DrawnLine| has_slashed_rows(line.text);
-    // A long board may be wrapped after a `/`, or before one.
-    let is_wrapped = |line: &DrawnLine| line.text.trim().starts_with('/') || line.text.trim().ends_with('/');
-    let by_lines = lines.iter().filter(has_rows).nth(1).filter(|_| !lines.iter().any(is_wrapped));
+    let by_lines = lines.iter().filter(has_rows).nth(1).filter(|_| !lines.iter().any(|line| is_wrapped(line.text)));
     let mut closed = 0;
     let follows_array = |line: &&DrawnLine| {
         line.text.chars().any(|c| {
@@ -188,6 +194,10 @@ fn drop_assignment(lines: &mut Vec<DrawnLine>) {
     };
     if let Some((line, start)) = lines.iter_mut().find_map(|line| start_of(line).map(|start| (line, start))) {
         line.text = &line.text[start..];
+    }
+    // The dash before an array is a bullet, as in YAML, and no cell.
+    for line in lines.iter_mut() {
+        line.text = line.text.trim_start().strip_prefix("- ").filter(|rest| rest.starts_with('[')).unwrap_or(line.text);
     }
     lines.retain(|line| !line.text.chars().all(is_padding));
 }
@@ -251,11 +261,7 @@ fn split_rows<'a>(lines: &[DrawnLine<'a>], reading: ReadOptions) -> Fallible<Vec
         for piece in &pieces {
             let piece = if in_brackets { piece.trim_matches(|c| is_padding(c) || is_separator(c)) } else { piece };
             let fields = fields(piece);
-            let is_one_cell = |field: &&str| {
-                characters(field).count() <= 1
-                    || is_word(field)
-                    || (reading.states > 10 && field.parse::<u32>().is_ok())
-            };
+            let is_one_cell = |field: &&str| is_one_cell(field, reading);
             let filled = || fields.iter().filter(|field| !field.is_empty());
             if filled().count() == 1 && !is_word(piece) {
                 rows.push(DrawnRow { line, symbols: filled().flat_map(|field| characters(field)).collect() });
@@ -282,6 +288,10 @@ fn split_rows<'a>(lines: &[DrawnLine<'a>], reading: ReadOptions) -> Fallible<Vec
         }
     }
     Ok(rows)
+}
+
+fn is_one_cell(field: &str, reading: ReadOptions) -> bool {
+    characters(field).count() <= 1 || is_word(field) || (reading.states > 10 && field.parse::<u32>().is_ok())
 }
 
 fn is_word(field: &str) -> bool {

@@ -9,8 +9,16 @@ fn is_symbol(text: &str, reading: ReadOptions) -> bool {
     [&ON[..], &OFF, &UNCLEAR].iter().any(|known| is_among(text, known)) || reading.on == Some(text)
 }
 
-/// Whether the text has letters that are no cells.
+/// Whether a line starts as a comment does in C, or in a file of Sokoban levels.
+pub(super) fn is_comment(text: &str) -> bool {
+    text.trim_start().starts_with("//") || text.strip_prefix("; ").is_some_and(|rest| !rest.contains(';'))
+}
+
+/// Whether the text is a comment, or has letters that are no cells.
 pub(super) fn has_word(text: &str, reading: ReadOptions) -> bool {
+    if is_comment(text) {
+        return true;
+    }
     let is_word = |word: &str| !is_symbol(word, reading) && !characters(word).all(|c| is_symbol(c, reading));
     // With `--on`, any letter may be a cell, so a title must also have more than two different letters or digits.
     text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).any(is_word)
@@ -27,13 +35,12 @@ pub(super) fn tidy(title: &str) -> &str {
     title.trim_matches(is_mark)
 }
 
-/// Whether a title starts as `Level 101` does. Its number may look like cells, but it is no row.
-fn is_numbered(title: &str) -> bool {
+/// What follows the number of a title such as `Level 101`. That number may look like cells, but it is no row.
+fn after_number(title: &str) -> Option<&str> {
     let after_word = tidy(title).trim_start_matches(char::is_alphabetic);
-    tidy(title).len() > after_word.len() + 1
-        && after_word
-            .strip_prefix(' ')
-            .is_some_and(|rest| rest.trim_start_matches('#').starts_with(|c: char| c.is_ascii_digit()))
+    let number =
+        after_word.strip_prefix(' ').filter(|_| tidy(title).len() > after_word.len() + 1)?.trim_start_matches('#');
+    Some(number.trim_start_matches(|c: char| c.is_ascii_digit())).filter(|rest| rest.len() < number.len())
 }
 
 /// Removes the titles above and below the rows, and returns them.
@@ -49,12 +56,18 @@ pub(super) fn take<'a>(lines: &mut Vec<DrawnLine<'a>>, reading: ReadOptions) -> 
     let width = characters(lines[first].text).filter(|symbol| !symbol.starts_with(is_separator)).count();
     let below = lines.split_off(last + 1);
     let titles = lines.drain(..first).chain(below).collect_vec();
-    for title in titles.iter().filter(|title| !is_numbered(title.text)) {
+    for title in &titles {
         // A row with a typo or a remark in it looks like a title, and must be refused instead of dropped.
-        let text = title.text.trim_start_matches("# ");
+        let text = match after_number(title.text) {
+            Some(rest) if has_word(rest, reading) || rest.starts_with('/') => continue,
+            Some(rest) => rest.trim_start_matches(['.', ':', ' ', '-']),
+            None => title.text.trim_start_matches("# "),
+        };
         let cells = characters(text).filter(is_cell).count();
-        let is_row_with_typo =
-            cells + 1 == width && cells > 0 && (!text.starts_with(char::is_alphabetic) || text.contains(is_separator));
+        let is_row_with_typo = cells + 1 == width
+            && cells > 0
+            && after_number(title.text).is_none()
+            && (!text.starts_with(char::is_alphabetic) || text.contains(is_separator));
         if cells >= width || is_row_with_typo {
             return Err(title.refuse(
                 "this line has cells, and also words".to_owned(),

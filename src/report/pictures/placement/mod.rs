@@ -11,6 +11,8 @@ use super::scene::Point;
 use crate::base::{Fallible, Limits};
 
 pub type Edge = (usize, usize);
+/// Two vertices, and the number of edges between them. There are millions, so they are kept small.
+type PairDistance = (u32, u32, u16);
 
 const MAX_TRIES: usize = 24;
 /// The tries of one graph look at about this many pairs of vertices or of edges.
@@ -89,7 +91,7 @@ impl Shelf {
 }
 
 /// `pairs` has every two vertices, with their distance in the graph.
-fn place_piece(count: usize, edges: &[Edge], mut pairs: Vec<(u32, u32, u16)>, limits: &Limits) -> Fallible<Vec<Point>> {
+fn place_piece(count: usize, edges: &[Edge], mut pairs: Vec<PairDistance>, limits: &Limits) -> Fallible<Vec<Point>> {
     let is_readable = |points: &Vec<Point>| edges.len() == pairs.len() || near_misses(points, edges) == 0;
     let usual = regular::line(count, &pairs).or_else(|| regular::two_rows(count, edges));
     let best = match usual.or_else(|| regular::rings(count, edges).into_iter().find(is_readable)) {

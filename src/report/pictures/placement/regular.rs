@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use hashbrown::HashSet;
 use itertools::Itertools;
 
-use super::{Edge, Point};
+use super::{Edge, PairDistance, Point};
 
 const LONGEST_PATH: usize = 100;
 const MAX_RINGS: usize = 3;
@@ -21,7 +21,7 @@ pub fn grid(vertices: usize, edges: &[Edge]) -> Option<Vec<Point>> {
 }
 
 /// Applies to a path. `pairs` has every two vertices, with their distance.
-pub fn line(vertices: usize, pairs: &[(u32, u32, u16)]) -> Option<Vec<Point>> {
+pub fn line(vertices: usize, pairs: &[PairDistance]) -> Option<Vec<Point>> {
     let &(end, ..) = pairs.iter().find(|pair| usize::from(pair.2) + 1 == vertices && vertices <= LONGEST_PATH)?;
     let mut points = vec![(0.0, 0.0); vertices];
     for &(u, v, distance) in pairs.iter().filter(|pair| pair.0 == end || pair.1 == end) {

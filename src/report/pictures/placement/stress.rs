@@ -3,7 +3,7 @@
 
 use itertools::Itertools;
 
-use super::{Edge, Point, between, distance, is_near_miss, side};
+use super::{Edge, PairDistance, Point, between, distance, is_near_miss, side};
 use crate::base::{Fallible, Limits};
 
 const ROUNDS: i32 = 40;
@@ -18,7 +18,7 @@ const MAX_NUDGED_PAIRS: usize = 100_000;
 pub fn place(
     count: usize,
     edges: &[Edge],
-    pairs: &mut [(u32, u32, u16)],
+    pairs: &mut [PairDistance],
     seed: u64,
     limits: &Limits,
 ) -> Fallible<Vec<Point>> {
@@ -30,7 +30,7 @@ pub fn place(
 }
 
 /// Moves each pair in turn towards its distance, by steps that shrink from round to round.
-fn descend(count: usize, pairs: &mut [(u32, u32, u16)], seed: u64, limits: &Limits) -> Fallible<Vec<Point>> {
+fn descend(count: usize, pairs: &mut [PairDistance], seed: u64, limits: &Limits) -> Fallible<Vec<Point>> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut points = (0..count).map(|_| (random.f64(), random.f64())).collect_vec();
     let first_step = f64::from(pairs.iter().map(|pair| pair.2).max().unwrap_or(1)).powi(2);

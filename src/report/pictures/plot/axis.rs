@@ -18,6 +18,12 @@ impl Axis {
         Axis { low, high, step: values.fold(0, |step, value| gcd(value.abs_diff(low), step)).max(1) }
     }
 
+    /// Starts at 0 if that is near, since readers expect it of an axis of values.
+    pub fn reaching_zero(self) -> Axis {
+        let is_near = 0 < self.low && self.low <= self.high / 4;
+        if is_near { Axis { low: 0, step: gcd(self.step, self.low as u64), ..self } } else { self }
+    }
+
     pub fn len(self) -> u128 {
         u128::from(self.high.abs_diff(self.low) / self.step) + 1
     }

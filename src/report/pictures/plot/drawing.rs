@@ -19,7 +19,9 @@ const NUMBERS: Font = Font { size: 12.0, colour: INK, is_monospaced: false };
 impl Plot<'_> {
     pub fn scene(&self) -> Scene {
         let (data, left) = self.with_axes(if self.is_heat_map() { self.cells() } else { self.dots() });
-        let title = Scene::text(&self.title(), Anchor::Start, Font::CODE.sized(14.0));
+        // The legend names several series already.
+        let title = if self.series().len() == 1 || self.table.is_cut { self.title() } else { String::new() };
+        let title = Scene::text(&title, Anchor::Start, Font::CODE.sized(14.0));
         let mut heading = Scene::new((left + title.size.0, title.size.1));
         heading.place((left, 0.0), title);
         Scene::column([heading, Scene::row([data, self.key()], 18.0, Anchor::Start)], 12.0, Anchor::Start)
@@ -33,13 +35,9 @@ impl Plot<'_> {
             scene.line((0.0, y), (size.0, y), Paint::line(FAINT, 0.7));
         }
         let radius = (0.45 * size.0 / self.across.len() as f64).clamp(1.4, 4.0);
-        if points(self.table).nth(MAX_SHAPES).is_none() {
-            // An earlier series is drawn larger, so that it shows round a later one at the same point.
-            let larger =
-                |mark: Mark| if let Mark::Series(series) = mark { self.series().len() - 1 - series } else { 0 };
+        if !self.is_dense() {
             for (x, y, mark) in points(self.table).sorted_by_key(|point| point.2) {
-                let centre = (size.0 * self.across.share(x), height * (1.0 - self.up.share(y)));
-                self.dot(&mut scene, centre, radius * (1.0 + 0.15 * larger(mark) as f64), mark);
+                self.dot(&mut scene, (size.0 * self.across.share(x), height * (1.0 - self.up.share(y))), radius, mark);
             }
             return scene;
         }
@@ -55,17 +53,22 @@ impl Plot<'_> {
         scene
     }
 
-    /// Each kind of point has a shape of its own, as well as a colour.
+    fn is_dense(&self) -> bool {
+        self.table.rows().len() * self.series().len() > MAX_SHAPES
+    }
+
+    /// Each kind of point has a shape of its own. Further series are hollow, so that they hide no point of the first.
     fn dot(&self, scene: &mut Scene, centre: Point, radius: f64, mark: Mark) {
-        let (solid, hollow) = (Paint::solid(self.colour(mark)), Paint::line(self.colour(mark), 0.4 * radius));
+        let (solid, hollow) = (Paint::solid(self.colour(mark)), Paint::line(self.colour(mark), 0.35 * radius));
         match mark {
-            Mark::Lost | Mark::Series(1) => scene.polygon(centre, 1.3 * radius, 4, solid),
-            Mark::Series(2) => scene.polygon(centre, 1.25 * radius, 3, solid),
-            Mark::Series(3) => scene.square(centre, 1.5 * radius, 0.2, hollow),
-            Mark::Series(4) => scene.square(centre, 1.5 * radius, 0.2, solid),
-            Mark::Series(5) => scene.polygon(centre, 1.1 * radius, 3, hollow),
+            Mark::Lost => scene.polygon(centre, 1.3 * radius, 4, solid),
+            Mark::Series(1) => scene.polygon(centre, 1.6 * radius, 4, hollow),
+            Mark::Series(2) => scene.square(centre, 2.4 * radius, 0.2, hollow),
+            Mark::Series(3) => scene.polygon(centre, 1.7 * radius, 3, hollow),
+            Mark::Series(4) => scene.polygon(centre, 1.6 * radius, 5, hollow),
+            Mark::Series(5) => scene.circle(centre, 1.7 * radius, hollow),
             Mark::NoValue => scene.circle(centre, radius, hollow),
-            _ => scene.circle(centre, radius, solid),
+            _ => scene.circle(centre, radius * if self.series().len() > 1 { 0.8 } else { 1.0 }, solid),
         }
     }
 
@@ -131,8 +134,8 @@ impl Plot<'_> {
         scene.label((left + width / 2.0, height + 37.0), Anchor::Middle, &self.table.headings[0], Font::CODE);
         if !name_up.is_empty() {
             let (at, text) = ((8.0, height / 2.0), name_up.to_owned());
-            let is_upright = text.chars().count() > 2;
-            scene.shapes.push(Shape::Text { at, anchor: Anchor::Middle, text, font: Font::CODE, is_upright });
+            let is_vertical = text.chars().count() > 2;
+            scene.shapes.push(Shape::Text { at, anchor: Anchor::Middle, text, font: Font::CODE, is_vertical });
         }
         (scene, left)
     }
@@ -152,11 +155,11 @@ impl Plot<'_> {
         }
         let entry = |(mark, meaning): (Mark, String)| {
             Scene::key(&meaning, NUMBERS, |scene, centre| {
-                if !self.is_heat_map() {
+                if !self.is_heat_map() && !self.is_dense() {
                     return self.dot(scene, centre, 4.0, mark);
                 }
                 scene.square(centre, 15.0, 0.0, Paint::solid(self.colour(mark)).outlined(MUTED, 0.6));
-                if mark == Mark::NoValue {
+                if mark == Mark::NoValue && self.is_heat_map() {
                     cross(scene, centre, 15.0);
                 }
             })

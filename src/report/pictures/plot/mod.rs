@@ -39,11 +39,14 @@ pub struct Plot<'a> {
 fn points(table: &ValueTable) -> impl Iterator<Item = (i64, i64, Mark)> + Clone {
     let number = |cell: &TableCell| if let TableCell::Value(value) = cell { value.scalar() } else { 0 };
     let (is_heat_map, is_alone) = (table.variables == 2, table.headings.len() == table.variables + 1);
+    // Among negative values, 0 is not special.
+    let marks_zero =
+        is_alone && (table.convention.is_some() || table.rows().all(|row| number(&row[table.variables]) >= 0));
     table.rows().flat_map(move |row| {
         row[table.variables..].iter().enumerate().map(move |(series, cell)| {
             let mark = match cell {
                 TableCell::Special(_) => Mark::NoValue,
-                TableCell::Value(Value::Int(0) | Value::Bool(true)) if is_alone => Mark::Lost,
+                TableCell::Value(Value::Int(0) | Value::Bool(true)) if marks_zero => Mark::Lost,
                 _ if is_heat_map => Mark::Value(number(cell)),
                 _ => Mark::Series(series),
             };
@@ -56,10 +59,11 @@ impl<'a> Plot<'a> {
     pub fn new(table: &'a ValueTable) -> Self {
         let values =
             points(table).filter_map(|point| if let Mark::Value(value) = point.2 { Some(value) } else { None });
+        let up = Axis::of(points(table).map(|point| point.1));
         Plot {
             table,
             across: Axis::of(points(table).map(|point| point.0)),
-            up: Axis::of(points(table).map(|point| point.1)),
+            up: if table.variables == 2 { up } else { up.reaching_zero() },
             values: Axis::of(values),
         }
     }

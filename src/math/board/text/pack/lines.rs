@@ -2,98 +2,25 @@
 
 use itertools::Itertools;
 
-use super::super::{ReadOptions, Size, characters, has_slashed_rows, is_border, is_separator, titles};
+use super::super::{ReadOptions, Size, is_border, titles};
+use super::line_kinds::{Line, LineKind, cell_count, classified};
 use super::{Entry, Pack, offset_in};
 use crate::base::clip;
-use crate::math::lights::flip_id::FlipId;
-
-#[derive(Clone, Copy, PartialEq)]
-enum LineKind<'a> {
-    Blank,
-    /// A line such as `-----` or a Markdown fence, which parts boards as a blank line does.
-    Rule,
-    Title,
-    Row,
-    /// A whole board, which may have a title before it.
-    Whole {
-        board: &'a str,
-        title: &'a str,
-    },
-}
-
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    number: usize,
-    text: &'a str,
-    kind: LineKind<'a>,
-}
 
 pub(super) fn split<'a>(text: &'a str, size: Option<Size>, reading: ReadOptions) -> Pack<'a> {
     let lines = classified(text, reading);
-    let cutter = PackCutter { text, size, lines: &lines };
-    let mut pack = cutter.without_count().unwrap_or_else(|| cutter.cut(&lines));
-    if pack.entries.is_empty() {
-        pack = Pack { entries: vec![Entry::of(text, text, None, size)], notes: Vec::new() };
-    }
-    pack
-}
-
-fn cell_count(text: &str) -> usize {
-    characters(text).filter(|symbol| !symbol.starts_with(is_separator)).count()
-}
-
-fn classified<'a>(text: &'a str, reading: ReadOptions) -> Vec<Line<'a>> {
-    let is_ruled =
-        |line: &str| ['-', '='].iter().any(|&mark| line.trim().len() > 2 && line.trim().chars().all(|c| c == mark));
-    let kind = |line: &str| match line {
-        _ if line.trim_start().starts_with("```") || is_ruled(line) => LineKind::Rule,
-        // A spreadsheet saves an empty row as its separators.
-        _ if line.chars().all(|c| c.is_whitespace() || ",;".contains(c)) => LineKind::Blank,
-        _ if titles::is_title(line, reading) => LineKind::Title,
-        _ => LineKind::Row,
+    let whole = Pack { entries: vec![Entry::of(text, text, None, size)], notes: Vec::new() };
+    // Blank lines may also space out one board. The reader of one board accepts no others.
+    let is_parted = |line: &Line| match line.kind {
+        LineKind::Blank => !line.text.trim().is_empty(),
+        kind => !matches!(kind, LineKind::Title | LineKind::Row),
     };
-    let mut lines = text.lines().zip(1..).map(|(text, number)| Line { number, text, kind: kind(text) }).collect_vec();
-    let rows = lines.iter().filter(|line| line.kind == LineKind::Row).map(|line| line.text).collect_vec();
-    // Dashes are cells that are off, unless the rows have another symbol for that, and no dash.
-    let cells = || rows.iter().filter(|row| !is_border(row));
-    let dashes_are_cells = cells().any(|row| row.contains('-')) || !cells().any(|row| row.contains(['0', '.']));
-    // A long board may be wrapped after a `/`, or before one.
-    let is_wrapped = rows.iter().any(|row| row.trim().starts_with('/') || row.trim().ends_with('/'));
-    let has_board_a_line = !is_wrapped && rows.iter().filter(|row| has_slashed_rows(row)).count() > 1;
-    for line in &mut lines {
-        line.kind = match line.kind {
-            LineKind::Rule if dashes_are_cells && line.text.trim().starts_with('-') && !rows.is_empty() => {
-                LineKind::Row
-            }
-            LineKind::Title | LineKind::Row if let Some(whole) = titled_board(line.text, rows.is_empty(), reading) => {
-                whole
-            }
-            LineKind::Row if has_board_a_line && has_slashed_rows(line.text) => {
-                LineKind::Whole { board: line.text, title: "" }
-            }
-            kind => kind,
-        };
+    if !lines.iter().any(is_parted) && whole.entries[0].read(reading).is_ok() {
+        return whole;
     }
-    lines
-}
-
-/// Reads a line that has a game ID of Flip, or a title and then a board such as `101/010`.
-fn titled_board<'a>(line: &'a str, has_no_rows: bool, reading: ReadOptions) -> Option<LineKind<'a>> {
-    let before = |board: &str| &line[..offset_in(line, board)];
-    if let Some(id) = line.split_whitespace().rfind(|word| FlipId::of(word).is_some()) {
-        return Some(LineKind::Whole { board: id, title: titles::tidy(before(id)) });
-    }
-    let is_board =
-        |text: &&str| text.split('/').filter(|row| cell_count(row) > 1).count() > 1 && !titles::has_word(text, reading);
-    let after_colon = line.rsplit_once(':').map(|(_, rest)| rest).filter(is_board);
-    let in_field = || line.split([',', ';', '\t']).skip(1).filter(is_board).exactly_one().ok();
-    // Above a drawn board, `Level 10/10` is all title.
-    let last_word = || line.split_whitespace().next_back().filter(|word| has_no_rows && is_board(word));
-    let board = after_colon.or_else(in_field).or_else(last_word)?.trim();
-    let title = titles::tidy(before(board));
-    let is_titled = titles::has_word(title, reading) || title.parse::<u64>().is_ok() && after_colon.is_some();
-    // Words that merely stand inside a board must not cut off its first rows.
-    (is_titled && (after_colon.is_some() || !title.contains('/'))).then_some(LineKind::Whole { board, title })
+    let cutter = PackCutter { text, size, lines: &lines };
+    let pack = cutter.without_count().unwrap_or_else(|| cutter.cut(&lines));
+    if pack.entries.is_empty() { whole } else { pack }
 }
 
 struct PackCutter<'a, 'b> {
@@ -134,6 +61,10 @@ impl<'a> PackCutter<'a, '_> {
                 Some(LineKind::Whole { title, .. }) => !title.is_empty(),
                 kind => kind == Some(LineKind::Title) || has_numbers,
             };
+            // A sentence below a Markdown heading is not the title.
+            if !has_board(block) && heading.is_some_and(is_heading) && !is_heading(block) {
+                continue;
+            }
             if starts_with_title || !has_board(block) {
                 notes.extend(heading.take().map(passed_over));
             }
@@ -177,7 +108,8 @@ impl<'a> PackCutter<'a, '_> {
         let Some((height, width)) = self.size else { return vec![block] };
         let is_row = |line: &Line| line.kind == LineKind::Row && cell_count(line.text) > 0 && !is_border(line.text);
         let rows = block.iter().positions(is_row).collect_vec();
-        let whole_boards = rows.iter().filter(|&&row| cell_count(block[row].text) == height * width).count();
+        let whole_boards =
+            rows.iter().filter(|&&row| cell_count(block[row].text) == height.saturating_mul(width)).count();
         let lines_each = if 2 * whole_boards > rows.len() { 1 } else { height };
         // A few lines more than one board are its labels or its size.
         if rows.len() < 2 * lines_each {
@@ -199,17 +131,43 @@ fn blocks<'a, 'b>(lines: &'b [Line<'a>]) -> Vec<&'b [Line<'a>]> {
     let is_whole = |line: &Line| matches!(line.kind, LineKind::Whole { .. });
     let paragraphs = lines.split(|line| matches!(line.kind, LineKind::Blank | LineKind::Rule));
     for paragraph in paragraphs.flat_map(|paragraph| paragraph.chunk_by(|a, b| !is_whole(a) && !is_whole(b))) {
-        let is_titled = paragraph[0].kind == LineKind::Title || blocks.last().is_some_and(|above| !has_board(above));
-        let last_row =
-            paragraph.iter().rposition(|line| line.kind == LineKind::Row).map_or(0, |row| paragraph[row].number);
-        let starts_board = |above: &Line, line: &Line| {
-            is_titled && above.kind == LineKind::Row && line.kind == LineKind::Title && line.number < last_row
-        };
-        // Words in the middle of a board must stay there, to be refused.
-        let starts_with_letter = |line: &Line| titles::tidy(line.text).chars().next().is_some_and(char::is_alphabetic);
-        blocks.extend(paragraph.chunk_by(|above, line| !(starts_board(above, line) && starts_with_letter(line))));
+        let is_below_title = blocks.last().is_some_and(|above| !has_board(above));
+        let title_lines = paragraph.iter().take_while(|line| line.kind == LineKind::Title).count();
+        let mut start = 0;
+        for cut in title_cuts(paragraph, if is_below_title { title_lines.max(1) } else { title_lines }) {
+            blocks.push(&paragraph[start..cut]);
+            start = cut;
+        }
+        blocks.push(&paragraph[start..]);
     }
     blocks
+}
+
+/// Where each further board starts in a paragraph whose first has `title_lines` above it.
+fn title_cuts(paragraph: &[Line], title_lines: usize) -> Vec<usize> {
+    let marks = |line: &Line| line.text.trim().split(char::is_alphabetic).next().map(str::to_owned);
+    let mut cuts = Vec::new();
+    for (row, next_row) in paragraph.iter().positions(|line| line.kind == LineKind::Row).tuple_windows() {
+        let start = next_row - title_lines.min(next_row - row - 1);
+        // A remark or a mistyped row in the middle of a board must stay there, to be refused.
+        let title = &paragraph[start];
+        let is_like_a_row =
+            cell_count(title.text) == cell_count(paragraph[row].text) && !title.text.trim().contains(' ');
+        let usual_marks = if paragraph[0].kind == LineKind::Title { marks(&paragraph[0]) } else { Some(String::new()) };
+        let is_like_the_first = marks(title).map(without_digits) == usual_marks.map(without_digits);
+        if start < next_row && is_like_the_first && !is_like_a_row {
+            cuts.push(start);
+        }
+    }
+    cuts
+}
+
+fn without_digits(text: String) -> String {
+    text.replace(|c: char| c.is_ascii_digit(), "")
+}
+
+fn is_heading(block: &[Line]) -> bool {
+    block.first().is_some_and(|line| line.text.starts_with('#'))
 }
 
 /// Several words of one length are taken for a board in symbols that are not known, so that it is refused by its place.
@@ -218,15 +176,25 @@ fn has_board(block: &[Line]) -> bool {
     is_grid || block.iter().any(|line| line.kind != LineKind::Title && cell_count(line.text) > 0)
 }
 
-/// Whether the boards are headed by nothing but their numbers, as in `1.` or `#1`.
+/// Whether the boards are headed by nothing but their numbers, as in `1.`, `#10` or `2-1`.
 fn are_numbered(blocks: &[&[Line]]) -> bool {
     let number = |block: &[Line]| block[0].text.trim().trim_matches(['#', ' ', '.', ':', ')']).to_owned();
-    let boards = || blocks.iter().filter(|block| has_board(block));
-    let counts_from = |first: usize| {
-        boards().zip(first..).all(|(block, expected)| block.len() > 1 && number(block) == expected.to_string())
+    let boards = blocks.iter().filter(|block| has_board(block)).collect_vec();
+    let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+    let is_no_row = |block: &[Line]| {
+        let (first, second) = (block[0].text, block[1].text);
+        let is_number = has_digit(first) && number(block).chars().all(|c| c.is_ascii_digit() || c == '-');
+        is_number && (cell_count(first) != cell_count(second) || !has_digit(second))
     };
-    let is_wider_than_numbers = boards().next().is_some_and(|block| block.len() > 1 && cell_count(block[1].text) > 2);
-    boards().count() > 1 && is_wider_than_numbers && (counts_from(0) || counts_from(1))
+    // A long pack has numbers that could be rows, but it counts up to them.
+    let counts_from =
+        |first: usize| boards.iter().zip(first..).all(|(block, expected)| number(block) == expected.to_string());
+    boards.len() > 1
+        && boards.iter().all(|block| block.len() > 1)
+        && is_no_row(boards[0])
+        && (counts_from(0)
+            || counts_from(1)
+            || boards.iter().all(|block| is_no_row(block)) && boards.iter().map(|block| number(block)).all_unique())
 }
 
 fn passed_over(block: &[Line]) -> String {

@@ -2,13 +2,14 @@
 
 mod arrays;
 mod json;
+mod line_kinds;
 mod lines;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Grid, ReadOptions, Size, titles};
-use crate::base::Fallible;
+use crate::base::{Fallible, Problem};
 
 /// The text of one board in a pack.
 pub struct Entry<'a> {
@@ -19,6 +20,10 @@ pub struct Entry<'a> {
     pub text: Cow<'a, str>,
     /// A title that stands outside `text`.
     pub title: Option<String>,
+    /// The rules that the pack states for this board, such as `states`. Only their names are read.
+    pub stated_rules: Vec<&'static str>,
+    /// Why there is no board to read, where that is known already.
+    refusal: Option<Problem>,
     /// The size that the board must have, if one is stated.
     pub(super) size: Option<Size>,
     /// Whether its text has no other board.
@@ -29,11 +34,20 @@ impl<'a> Entry<'a> {
     /// `board` is a slice of `pack`.
     pub(super) fn of(board: &'a str, pack: &str, title: Option<String>, size: Option<Size>) -> Self {
         let start = offset_in(pack, board);
-        Entry { place: start..start + board.len(), line: 1, text: board.into(), title, size, is_alone: true }
+        Entry {
+            place: start..start + board.len(),
+            line: 1,
+            text: board.into(),
+            title,
+            stated_rules: Vec::new(),
+            refusal: None,
+            size,
+            is_alone: true,
+        }
     }
 
     pub fn read(&self, reading: ReadOptions) -> Fallible<Grid> {
-        super::read_entry(self, reading)
+        self.refusal.clone().map_or_else(|| super::read_entry(self, reading), Err)
     }
 
     /// What to call a board that cannot be read.
@@ -57,7 +71,7 @@ pub struct Pack<'a> {
 
 /// With a `size`, boards need nothing between them, and may each be one line of cells.
 pub fn split<'a>(text: &'a str, size: Option<Size>, reading: ReadOptions) -> Pack<'a> {
-    let mut pack = match json::entries(text, size).or_else(|| arrays::entries(text, size, reading)) {
+    let mut pack = match json::entries(text, size, reading).or_else(|| arrays::entries(text, size, reading)) {
         Some(entries) => Pack { entries, notes: Vec::new() },
         None => lines::split(text, size, reading),
     };
