@@ -4,13 +4,21 @@ use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use super::input::{Input, TypedLine};
-use super::play::TurnOrder;
 use super::progress::ProgressLine;
 use crate::base::{Cause, Fallible, Limits, Problem, Sources};
 use crate::engine::results::{Note, Report};
 use crate::engine::{Player, Sink};
 use crate::language::value::Value;
 use crate::report::{Format, Printer, Style, diagnostic, json};
+
+/// Who moves in `play`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TurnOrder {
+    UserFirst,
+    MachineFirst,
+    /// The user makes every move.
+    Alone,
+}
 
 pub struct Console {
     out: BufWriter<io::Stdout>,

@@ -24,8 +24,7 @@ use crate::language::syntax::ast::Verb;
 use crate::report;
 pub use allocator::Allocator;
 use arguments::{Action, CommandLine, Flags};
-use console::{Console, note};
-use play::TurnOrder;
+use console::{Console, TurnOrder, note};
 
 /// Runs the `gamelang` command with the arguments of this process.
 pub fn main() -> ExitCode {

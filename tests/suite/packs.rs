@@ -170,7 +170,7 @@ fn a_broken_level_never_passes_the_check_unseen() {
 #[test]
 fn one_board_is_not_taken_for_a_pack() {
     for (board, options) in [
-        ("board = [\n[1,0],\n\n[0,1],\n]", &[][..]),
+        ("```\nboard = [\n[1,0],\n\n[0,1],\n]\n```", &[][..]),
         ("2 2\n\n[\n[1,0],\n[0,1]\n]", &[]),
         ("a,b\n\n1,0\n0,1", &[]),
         ("- [1,0]\n- [0,1]", &[]),

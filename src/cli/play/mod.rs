@@ -11,14 +11,6 @@ use crate::base::Fallible;
 use crate::engine::Player;
 use crate::language::value::Value;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum TurnOrder {
-    UserFirst,
-    MachineFirst,
-    /// The user makes every move.
-    Alone,
-}
-
 enum Reply {
     Hint,
     Undo,

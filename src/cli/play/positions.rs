@@ -4,9 +4,9 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use itertools::Itertools;
 
-use super::{Reply, TurnOrder, tokens};
+use super::{Reply, tokens};
 use crate::base::{Fallible, counted};
-use crate::cli::console::Console;
+use crate::cli::console::{Console, TurnOrder};
 use crate::engine::results::{Move, Outcome, Played};
 use crate::engine::{Player, WayToAnEnd};
 use crate::language::value::Position;

@@ -23,8 +23,8 @@ impl<'a> FlipId<'a> {
         let (size, description) = word.split_at(word.find([':', '#'])?);
         let (cols, rows) = size.trim_end_matches(['c', 'r']).split_once('x')?;
         // A title such as `5x5:easy` is no ID, but one with a slip in it is.
-        let has_code =
-            description.contains(',') || description[1..].bytes().take_while(u8::is_ascii_hexdigit).count() > 3;
+        let has_code = description.contains(',') && !description.contains('[')
+            || description[1..].bytes().take_while(u8::is_ascii_hexdigit).count() > 3;
         let is_one_word = !description.contains(|c: char| c == '/' || c.is_whitespace());
         (has_code && is_one_word).then_some(FlipId { rows: rows.parse().ok()?, cols: cols.parse().ok()?, description })
     }

@@ -11,16 +11,23 @@ pub(super) fn split<'a>(text: &'a str, size: Option<Size>, reading: ReadOptions)
     let lines = classified(text, reading);
     let whole = Pack { entries: vec![Entry::of(text, text, None, size)], notes: Vec::new() };
     // Blank lines may also space out one board. The reader of one board accepts no others.
-    let is_parted = |line: &Line| match line.kind {
-        LineKind::Blank => !line.text.trim().is_empty(),
-        kind => !matches!(kind, LineKind::Title | LineKind::Row),
-    };
-    if !lines.iter().any(is_parted) && whole.entries[0].read(reading).is_ok() {
+    if may_be_spaced_out(&lines) && whole.entries[0].read(reading).is_ok() {
         return whole;
     }
     let cutter = PackCutter { text, size, lines: &lines };
     let pack = cutter.without_count().unwrap_or_else(|| cutter.cut(&lines));
     if pack.entries.is_empty() { whole } else { pack }
+}
+
+/// Whether blank lines stand between the rows, and nothing else that parts boards.
+fn may_be_spaced_out(lines: &[Line]) -> bool {
+    let rows = lines.iter().positions(|line| line.kind == LineKind::Row);
+    let Some((first, last)) = rows.minmax().into_option() else { return false };
+    let is_blank = |line: &Line| line.text.trim().is_empty();
+    let is_around = |line: &Line| matches!(line.kind, LineKind::Title | LineKind::Blank) || line.text.contains("```");
+    lines[first..last].iter().any(is_blank)
+        && lines[first..last].iter().all(|line| line.kind == LineKind::Row || is_blank(line))
+        && lines[..first].iter().chain(&lines[last + 1..]).all(is_around)
 }
 
 struct PackCutter<'a, 'b> {
