@@ -72,11 +72,13 @@ fn write_graph(f: &mut Formatter, graph: &Graph) -> fmt::Result {
 /// Draws lights, presses or weights on their grid, or in one row. With two states, 0 is `.` and 1 is `#`.
 pub fn draw_digits(layout: Option<&Layout>, digits: &Digits) -> String {
     let size = (digits.states() - 1).to_string().len();
-    let symbol = |light: Option<usize>| match light.map(|light| digits.get(light)) {
-        None => format!("{:>size$}", "_"),
-        Some(0) => format!("{:>size$}", "."),
-        Some(_) if digits.states() == 2 => "#".to_owned(),
-        Some(digit) => format!("{digit:size$}"),
+    let symbol = |light: Option<usize>| {
+        fmt::from_fn(move |f| match light.map(|light| digits.get(light)) {
+            None => write!(f, "{:>size$}", "_"),
+            Some(0) => write!(f, "{:>size$}", "."),
+            Some(_) if digits.states() == 2 => f.write_char('#'),
+            Some(digit) => write!(f, "{digit:size$}"),
+        })
     };
     let row =
         |layout: &Layout, row: i64| (0..layout.cols as i64).map(|col| symbol(layout.light_at((row, col)))).join(" ");

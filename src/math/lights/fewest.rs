@@ -43,9 +43,10 @@ impl<'a> Budget<'a> {
         Self { limits, steps: if margin.is_some() { u64::MAX } else { STEPS }, margin, unclocked: 0, spent: 0 }
     }
 
-    /// Keeps half of the time that `--timeout` leaves for other work.
-    pub fn halved(self) -> Self {
-        Self { margin: self.limits.time_left().map(|left| left / 2), ..self }
+    /// A budget for work that only helps a larger task: `steps`, or half of the time that `--timeout` leaves.
+    pub fn for_side_task(steps: u64, limits: &'a Limits) -> Self {
+        let margin = limits.time_left().map(|left| left / 2);
+        Self { steps: if margin.is_some() { u64::MAX } else { steps }, margin, ..Self::new(limits) }
     }
 
     pub fn spent(&self) -> u64 {

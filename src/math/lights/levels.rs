@@ -19,15 +19,15 @@ use crate::math::random::SplitMix;
 const MAX_TABLE_ENTRIES: usize = 1 << 25;
 /// The steps for the first climbs, before it is asked whether any board is so hard.
 const FIRST_STEPS: u64 = 1 << 26;
-/// The steps for climbing towards the hardest board, where the boards cannot be counted.
-const STEPS_FOR_THE_HARDEST: u64 = 1 << 28;
+/// The steps for counting the boards to find the hardest, and then again for climbing towards it.
+const STEPS_FOR_THE_HARDEST: u64 = 1 << 29;
 
 impl Lights {
     /// A puzzle on the same wiring whose fewest presses are exactly `presses`.
     pub fn level(&self, seed: u64, presses: u64, limits: &Limits) -> Fallible<Lights> {
         let (mut climber, mut budget) = (Climber::new(self, seed, presses, limits)?, Budget::new(limits));
         if !budget.capped(FIRST_STEPS, |budget| climber.reaches_target(budget))? {
-            let hardest = self.hardest(&mut Budget::new(limits).halved())?;
+            let hardest = self.hardest(&mut Budget::for_side_task(STEPS_FOR_THE_HARDEST, limits))?;
             if presses > *hardest.end() {
                 if hardest.start() < hardest.end() {
                     climber.target = *hardest.end();

@@ -70,11 +70,12 @@ fn is_among(symbol: &str, known: &[&str]) -> bool {
 }
 
 fn is_padding(c: char) -> bool {
-    c.is_whitespace() || "\"'[](){}\u{feff}\u{200b}\u{fe0f}".contains(c)
+    c.is_whitespace()
+        || matches!(c, '"' | '\'' | '[' | ']' | '(' | ')' | '{' | '}' | '\u{feff}' | '\u{200b}' | '\u{fe0f}')
 }
 
 fn is_separator(c: char) -> bool {
-    ",;|\t│，".contains(c)
+    matches!(c, ',' | ';' | '|' | '\t' | '│' | '，')
 }
 
 pub fn read(text: &str, reading: ReadOptions) -> Fallible<Grid> {
