@@ -60,7 +60,6 @@ pub fn entries(name: &str) -> impl Iterator<Item = String> {
     keywords
         .map(|(_, usage, help)| (usage, help))
         .chain(functions.map(|(_, usage, help)| (usage, help)))
-        .filter(|(_, help)| !help.is_empty())
         .map(|(usage, help)| format!("{usage}\n    {help}"))
 }
 
@@ -100,10 +99,7 @@ mod tests {
     #[test]
     fn the_manual_lists_every_built_in() {
         let table = |topic: &str, rows: Vec<(&str, &str)>| {
-            let rows = rows
-                .iter()
-                .filter(|(_, help)| !help.is_empty())
-                .map(|(usage, help)| format!("| `{}` | {help} |\n", usage.replace('|', "\\|")));
+            let rows = rows.iter().map(|(usage, help)| format!("| `{}` | {help} |\n", usage.replace('|', "\\|")));
             format!("\n## {topic}\n\n| | |\n| --- | --- |\n{}", rows.format(""))
         };
         let topics = TOPICS

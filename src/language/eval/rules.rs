@@ -65,34 +65,34 @@ impl<H: Host> Interpreter<'_, H> {
 
     /// The first `reduce` that applies, with its result.
     pub fn reduction<'g>(&mut self, game: &'g Game, exact_only: bool) -> Haltable<Option<(&'g Rule, Position)>> {
-        let mut reduced = None;
-        for rule in game.reduces.iter().filter(|rule| rule.exact || !exact_only) {
-            let mut take = |this: &mut Self| {
-                reduced = Some((rule, this.result(game, rule, "reduce")?));
-                Ok(Break(()))
-            };
-            let flow = self.for_each(&rule.clauses, &mut take);
-            if flow.map_err(|halt| halt.during(|| format!("while reducing {}", self.position(game))))?.is_break() {
-                break;
-            }
-        }
-        Ok(reduced)
+        let rules = game.reduces.iter().filter(|rule| rule.exact || !exact_only);
+        let reduced = self.first_that_applies(rules, |this, rule| Ok((rule, this.result(game, rule, "reduce")?)));
+        reduced.map_err(|halt| halt.during(|| format!("while reducing {}", self.position(game))))
     }
 
     /// What the first `show` that applies gives.
     pub fn shown(&mut self, game: &Game) -> Haltable<Option<Value>> {
-        let mut shown = None;
-        for rule in &game.shows {
-            let mut take = |this: &mut Self| {
-                shown = Some(this.eval(&rule.result)?);
+        let shown = self.first_that_applies(&game.shows, |this, rule| this.eval(&rule.result));
+        shown.map_err(|halt| halt.during(|| format!("while showing {}", self.position(game))))
+    }
+
+    /// Calls `take` at the first way through the clauses of any of the rules.
+    fn first_that_applies<'g, T>(
+        &mut self,
+        rules: impl IntoIterator<Item = &'g Rule>,
+        take: impl Fn(&mut Self, &'g Rule) -> Haltable<T>,
+    ) -> Haltable<Option<T>> {
+        let mut taken = None;
+        for rule in rules {
+            let flow = self.for_each(&rule.clauses, &mut |this: &mut Self| {
+                taken = Some(take(this, rule)?);
                 Ok(Break(()))
-            };
-            let flow = self.for_each(&rule.clauses, &mut take);
-            if flow.map_err(|halt| halt.during(|| format!("while showing {}", self.position(game))))?.is_break() {
+            });
+            if flow?.is_break() {
                 break;
             }
         }
-        Ok(shown)
+        Ok(taken)
     }
 
     /// Describes the move that `moves` is visiting.

@@ -109,8 +109,9 @@ impl Lights {
                 Solvability::Solvable(Minimum { lower_bound: presses.total(), presses })
             }
             Solvability::Solvable(presses) => {
-                let minimum = fewest::minimise(self, &self.change(), presses, &mut Budget::new(limits))?;
-                if !self.wiring.can_make(&minimum.presses, &self.change()) {
+                let change = self.change();
+                let minimum = fewest::minimise(self, &change, presses, &mut Budget::new(limits))?;
+                if !self.wiring.can_make(&minimum.presses, &change) {
                     return Err(failed_replay());
                 }
                 Solvability::Solvable(minimum)

@@ -243,6 +243,10 @@ fn characters(text: &str) -> impl Iterator<Item = &str> {
     text.char_indices().filter(|&(_, c)| !is_padding(c)).map(|(at, c)| &text[at..at + c.len_utf8()])
 }
 
+fn cell_count(text: &str) -> usize {
+    characters(text).filter(|symbol| !symbol.starts_with(is_separator)).count()
+}
+
 fn split_rows<'a>(lines: &[DrawnLine<'a>], reading: ReadOptions) -> Fallible<Vec<DrawnRow<'a>>> {
     let has_cells = |text: &str| text.chars().any(|c| !is_padding(c) && !is_separator(c));
     let mut rows = Vec::new();

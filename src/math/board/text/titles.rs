@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{DrawnLine, OFF, ON, ReadOptions, UNCLEAR, characters, is_among, is_separator, labels};
+use super::{DrawnLine, OFF, ON, ReadOptions, UNCLEAR, cell_count, characters, is_among, is_separator, labels};
 use crate::base::Fallible;
 
 fn is_symbol(text: &str, reading: ReadOptions) -> bool {
@@ -53,7 +53,7 @@ pub(super) fn take<'a>(lines: &mut Vec<DrawnLine<'a>>, reading: ReadOptions) -> 
         Ok(state) => state < reading.states,
         Err(_) => !symbol.starts_with(char::is_alphabetic) && is_symbol(symbol, reading),
     };
-    let width = characters(lines[first].text).filter(|symbol| !symbol.starts_with(is_separator)).count();
+    let width = cell_count(lines[first].text);
     let below = lines.split_off(last + 1);
     let titles = lines.drain(..first).chain(below).collect_vec();
     for title in &titles {

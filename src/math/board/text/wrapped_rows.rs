@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{characters, is_separator, is_word};
+use super::{cell_count, is_separator, is_word};
 
 /// The places of the arrays that hold no other, and whether each lies inside one.
 fn innermost_arrays(text: &str) -> Vec<(Range<usize>, bool)> {
@@ -25,10 +25,7 @@ fn innermost_arrays(text: &str) -> Vec<(Range<usize>, bool)> {
 pub(super) fn joined(text: &str, first: usize) -> Vec<(usize, Cow<'_, str>)> {
     let arrays = innermost_arrays(text);
     // The lines of a lone array are rows, as in MATLAB, unless they are a list of single cells.
-    let is_one_cell = |line: &str| {
-        characters(line).filter(|symbol| !symbol.starts_with(is_separator)).count() <= 1
-            || is_word(line.trim_end_matches(is_separator))
-    };
+    let is_one_cell = |line: &str| cell_count(line) <= 1 || is_word(line.trim_end_matches(is_separator));
     let is_list = |inside: &str| inside.contains(',') && inside.lines().all(is_one_cell);
     let is_row =
         |(place, is_inner): &&(Range<usize>, bool)| *is_inner && arrays.len() > 1 || is_list(&text[place.clone()]);

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::super::{ReadOptions, characters, has_slashed_rows, is_border, is_separator, is_wrapped, titles};
+use super::super::{ReadOptions, cell_count, has_slashed_rows, is_border, is_wrapped, titles};
 use super::offset_in;
 use crate::math::lights::flip_id::FlipId;
 
@@ -25,10 +25,6 @@ pub(super) struct Line<'a> {
     pub number: usize,
     pub text: &'a str,
     pub kind: LineKind<'a>,
-}
-
-pub(super) fn cell_count(text: &str) -> usize {
-    characters(text).filter(|symbol| !symbol.starts_with(is_separator)).count()
 }
 
 /// The one mark that a line is made of, if it could be a rule.

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::super::{ReadOptions, Size, is_border, titles};
-use super::line_kinds::{Line, LineKind, cell_count, classified};
+use super::super::{ReadOptions, Size, cell_count, is_border, titles};
+use super::line_kinds::{Line, LineKind, classified};
 use super::{Entry, Pack, offset_in};
 use crate::base::clip;
 
@@ -152,25 +152,26 @@ fn blocks<'a, 'b>(lines: &'b [Line<'a>]) -> Vec<&'b [Line<'a>]> {
 
 /// Where each further board starts in a paragraph whose first has `title_lines` above it.
 fn title_cuts(paragraph: &[Line], title_lines: usize) -> Vec<usize> {
-    let marks = |line: &Line| line.text.trim().split(char::is_alphabetic).next().map(str::to_owned);
+    let first_marks = if paragraph[0].kind == LineKind::Title { marks(paragraph[0].text) } else { String::new() };
     let mut cuts = Vec::new();
     for (row, next_row) in paragraph.iter().positions(|line| line.kind == LineKind::Row).tuple_windows() {
         let start = next_row - title_lines.min(next_row - row - 1);
+        if start == next_row {
+            continue;
+        }
         // A remark or a mistyped row in the middle of a board must stay there, to be refused.
-        let title = &paragraph[start];
-        let is_like_a_row =
-            cell_count(title.text) == cell_count(paragraph[row].text) && !title.text.trim().contains(' ');
-        let usual_marks = if paragraph[0].kind == LineKind::Title { marks(&paragraph[0]) } else { Some(String::new()) };
-        let is_like_the_first = marks(title).map(without_digits) == usual_marks.map(without_digits);
-        if start < next_row && is_like_the_first && !is_like_a_row {
+        let title = paragraph[start].text;
+        let is_like_a_row = cell_count(title) == cell_count(paragraph[row].text) && !title.trim().contains(' ');
+        if marks(title) == first_marks && !is_like_a_row {
             cuts.push(start);
         }
     }
     cuts
 }
 
-fn without_digits(text: String) -> String {
-    text.replace(|c: char| c.is_ascii_digit(), "")
+/// What stands before the first letter of a title, without its number: the `# ` of `# Level 2`.
+fn marks(title: &str) -> String {
+    title.trim().chars().take_while(|c| !c.is_alphabetic()).filter(|c| !c.is_ascii_digit()).collect()
 }
 
 fn is_heading(block: &[Line]) -> bool {
