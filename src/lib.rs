@@ -1,7 +1,8 @@
 //! A language for impartial games: Grundy values, winning moves and proved laws from a few lines of rules.
 //!
-//! The library is small on purpose. A [`Runner`] runs a program and gives what it prints, as text or as JSON Lines;
-//! [`LightsOut`] solves puzzles without a program. The manual, in the package's `docs` folder, has the language.
+//! A [`Runner`] runs a program and gives what it prints, as text or as JSON Lines. A [`Session`] keeps its definitions
+//! and solved positions from call to call, and takes and gives values as data. [`LightsOut`] solves puzzles without a
+//! program. The manual, in the package's `docs` folder, has the language.
 //!
 //! ```
 //! use gamelang::{ErrorKind, Runner};
@@ -35,7 +36,11 @@ mod report;
 #[cfg(test)]
 mod twins;
 
-pub use api::{Error, ErrorKind, LightsOut, Presses, Runner};
+pub use api::{
+    Board, Cell, Choices, Command, Diagnostic, Error, ErrorKind, Excerpt, File, Format, Graph, LightsOut, Monitor,
+    Move, Outcome, Output, Part, Pebbles, Place, Position, Presses, Program, Progress, Quotient, Report, Runner,
+    Session, Table, Usage, Value, Way, parse_size, usages,
+};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use cli::{Allocator, main};
+pub use cli::{Allocator, main, main_with};

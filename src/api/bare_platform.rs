@@ -1,4 +1,4 @@
-//! The platform of a build without the feature `host`: one thread, a clock, and no way to measure memory.
+//! The platform of a build without the feature `host`: one thread and a clock. Memory is measured only on wasm32.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -14,7 +14,7 @@ const POLLS_PER_READING: u32 = 16;
 pub struct BarePlatform {
     start: Instant,
     polls: AtomicU32,
-    scheduled: Mutex<Option<ScheduledTask>>,
+    scheduled: Mutex<Vec<ScheduledTask>>,
 }
 
 struct ScheduledTask {
@@ -25,7 +25,7 @@ struct ScheduledTask {
 
 impl Default for BarePlatform {
     fn default() -> Self {
-        Self { start: Instant::now(), polls: AtomicU32::new(0), scheduled: Mutex::new(None) }
+        Self { start: Instant::now(), polls: AtomicU32::new(0), scheduled: Mutex::default() }
     }
 }
 
@@ -35,7 +35,11 @@ impl Platform for BarePlatform {
     }
 
     fn memory_in_use(&self) -> MemoryUse {
-        MemoryUse::default()
+        #[cfg(target_arch = "wasm32")]
+        let bytes = std::arch::wasm32::memory_size::<0>().saturating_mul(64 << 10);
+        #[cfg(not(target_arch = "wasm32"))]
+        let bytes = 0;
+        MemoryUse { resident: bytes, mapped: bytes }
     }
 
     /// This is all that a 32-bit target can address.
@@ -49,7 +53,7 @@ impl Platform for BarePlatform {
 
     fn repeat(&self, interval: Duration, task: RepeatedTask) {
         let due = self.now() + interval;
-        *self.scheduled.lock().unwrap_or_else(PoisonError::into_inner) = Some(ScheduledTask { task, interval, due });
+        self.scheduled.lock().unwrap_or_else(PoisonError::into_inner).push(ScheduledTask { task, interval, due });
     }
 
     fn start_helpers(&self, _: Option<usize>) -> Option<Box<dyn ThreadPool>> {
@@ -63,13 +67,12 @@ impl Platform for BarePlatform {
             return;
         }
         let (now, mut scheduled) = (self.now(), self.scheduled.lock().unwrap_or_else(PoisonError::into_inner));
-        if let Some(ScheduledTask { task, interval, due }) = &mut *scheduled
-            && now >= *due
-        {
-            *due = now + *interval;
-            if !task() {
-                *scheduled = None;
+        scheduled.retain_mut(|ScheduledTask { task, interval, due }| {
+            if now < *due {
+                return true;
             }
-        }
+            *due = now + *interval;
+            task()
+        });
     }
 }

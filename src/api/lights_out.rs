@@ -20,7 +20,7 @@ use crate::math::lights::{Digits, Goal, Layout, Lights, Solvability, Wiring};
 /// # Ok::<(), gamelang::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LightsOut(Lights);
+pub struct LightsOut(pub(super) Lights);
 
 /// How often to press each button.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,6 +61,41 @@ impl LightsOut {
 
     fn setup(states: u32) -> Result<Setup, Error> {
         checked_states(states.into()).map(Setup::with_states).map_err(Error::of)
+    }
+
+    /// How many states each light has.
+    pub fn states(&self) -> u32 {
+        self.0.wiring.states
+    }
+
+    /// The state of each light in turn.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.0.values.iter()
+    }
+
+    /// The state that each light must reach.
+    pub fn goal(&self) -> Vec<u32> {
+        self.0.wiring.goal_values().iter().collect()
+    }
+
+    /// The rows and the columns of a puzzle on a grid.
+    pub fn size(&self) -> Option<(usize, usize)> {
+        self.0.wiring.layout().map(|layout| (layout.rows, layout.cols))
+    }
+
+    /// The row and the column of each light in turn, for a puzzle on a grid.
+    pub fn cells(&self) -> Option<Vec<(i64, i64)>> {
+        self.0.wiring.layout().map(|layout| (0..layout.len()).map(|light| layout.cell(light)).collect())
+    }
+
+    /// Whether the cells are hexagons, so that each row lies half a cell to the right of the one above.
+    pub fn is_hexagonal(&self) -> bool {
+        self.0.wiring.layout().is_some_and(Layout::is_hexagonal)
+    }
+
+    /// The numbers of the buttons that are not locked.
+    pub fn buttons(&self) -> impl Iterator<Item = usize> {
+        self.0.wiring.pressable()
     }
 
     /// A random solvable puzzle on the same wiring.

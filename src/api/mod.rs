@@ -1,216 +1,32 @@
-//! Running gamelang programs from Rust.
+//! The public library. `lib.rs` lists what it offers.
 
 #[cfg(not(feature = "host"))]
 mod bare_platform;
+mod buffer;
+mod conversion;
+mod error;
 mod lights_out;
+mod monitor;
+mod outputs;
+mod play;
+mod program;
+mod report;
+mod runner;
+mod session;
 pub(crate) mod surroundings;
+mod value;
 
-use std::fmt;
-use std::io;
-#[cfg(feature = "host")]
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-
-use crate::base::{Cause, Fallible, Limits, Problem, Source, Sources};
-use crate::engine::results::{Note, Report};
-use crate::engine::{Override, Player, Session, Settings, Sink};
-#[cfg(feature = "host")]
-use crate::host::files::{check_destination, export, export_partial};
-use crate::language::value::Value;
-use crate::report::{Format, Printer, Style, diagnostic};
+pub use error::{Diagnostic, Error, ErrorKind, Place};
 pub use lights_out::{LightsOut, Presses};
+pub use monitor::{Monitor, Progress};
+pub use outputs::{File, Output};
+pub use play::{Choices, Move, Outcome, Way};
+pub use program::Program;
+pub use report::{Cell, Format, Report, Table};
+pub use runner::Runner;
+pub use session::{Command, Session};
+pub use value::{Board, Graph, Part, Pebbles, Position, Quotient, Value};
 
-/// Runs programs, as `gamelang run` does.
-///
-/// ```
-/// let program = "let n = 3; print grundy(Octal(\"0.77\", n))";
-/// assert_eq!(gamelang::Runner::new().set("n", "11").run(program)?, "6\n");
-/// # Ok::<(), gamelang::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct Runner {
-    pub(crate) settings: Settings,
-    overrides: Vec<Override>,
-    format: Format,
-    max_memory: Option<u64>,
-    timeout: Option<Duration>,
-}
-
-impl Runner {
-    /// A runner with the command's defaults.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Replaces the right side of the program's `let name`, as `--set` does.
-    pub fn set(mut self, name: &str, expression: &str) -> Self {
-        self.overrides.push(Override { name: name.to_owned(), value: expression.to_owned() });
-        self
-    }
-
-    /// Uses the reference interpreter and plain search alone, as `--plain` does.
-    pub fn plain(mut self, plain: bool) -> Self {
-        self.settings = self.settings.plain(plain);
-        self
-    }
-
-    /// Gives the results as JSON Lines, as `--format json` does.
-    pub fn json(mut self, json: bool) -> Self {
-        self.format = if json { Format::Json } else { Format::Text };
-        self
-    }
-
-    /// Uses at most this many threads, as `--threads` does; 0 means one for each core.
-    pub fn threads(mut self, threads: usize) -> Self {
-        self.settings.threads = std::num::NonZero::new(threads);
-        self
-    }
-
-    /// Stops a run once the whole process holds this many bytes. Without the feature `host` the process cannot be
-    /// measured, and only a single allocation above the limit is refused.
-    pub fn max_memory(mut self, bytes: u64) -> Self {
-        self.max_memory = Some(bytes);
-        self
-    }
-
-    /// Stops a run after this long.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = Some(timeout);
-        self
-    }
-
-    /// Runs a program and gives what it prints. Its paths are relative to the working folder.
-    pub fn run(&self, program: &str) -> Result<String, Error> {
-        self.run_with(program, |_| ()).0
-    }
-
-    /// Runs a program, and then lets `look` read the session.
-    pub(crate) fn run_with<T: Send>(&self, program: &str, look: fn(&Session) -> T) -> (Result<String, Error>, T) {
-        surroundings::on_parser_stack(|| {
-            let limits = surroundings::limits(self.max_memory, self.timeout);
-            let mut session = Session::new(self.settings, limits.clone(), surroundings::files(&limits));
-            let printer = Printer::new(Style::default(), self.format, &limits);
-            let mut capture = Capture { output: CapturedOutput { bytes: Vec::new(), limits }, printer };
-            let result = session.run_file(Source::inline("program", program), &self.overrides, &mut capture);
-            let output = String::from_utf8(capture.output.bytes)
-                .unwrap_or_else(|cut| String::from_utf8_lossy(cut.as_bytes()).into_owned());
-            let render = |problem: &Problem| diagnostic::render(problem, session.sources(), Style::default());
-            let result = match result {
-                Ok(_) => Ok(output),
-                Err(problems) => Err(Error {
-                    kind: ErrorKind::of(&problems[0]),
-                    message: problems.iter().map(render).collect(),
-                    output,
-                }),
-            };
-            (result, look(&session))
-        })
-    }
-}
-
-/// What a program has printed.
-struct CapturedOutput {
-    bytes: Vec<u8>,
-    limits: Limits,
-}
-
-impl io::Write for CapturedOutput {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.limits.grow(&mut self.bytes, bytes.len())?;
-        self.bytes.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-struct Capture {
-    output: CapturedOutput,
-    printer: Printer,
-}
-
-impl Sink for Capture {
-    fn report(&mut self, report: Report) -> Fallible<()> {
-        let limits = self.output.limits.clone();
-        let written = self.printer.write(&report, &mut limits.guard(&mut self.output));
-        written.map_err(|error| error.downcast().unwrap_or_else(|error| Problem::limit(error.to_string())))
-    }
-
-    fn note(&mut self, _: &Note) {}
-
-    #[cfg(feature = "host")]
-    fn check_destination(&mut self, path: &Path) -> Fallible<()> {
-        check_destination(path)
-    }
-
-    #[cfg(feature = "host")]
-    fn export(&mut self, report: &Report, path: &Path) -> Fallible<()> {
-        export(report, path, &self.printer)
-    }
-
-    #[cfg(feature = "host")]
-    fn export_partial(&mut self, report: &Report, path: &Path) -> Fallible<PathBuf> {
-        export_partial(report, path, &self.printer)
-    }
-
-    fn play(&mut self, _: Player, _: &Value) -> Fallible<()> {
-        Err(Problem::mistake("`play` needs someone at a terminal").help("run this program with the `gamelang` command"))
-    }
-}
-
-/// Why a run stopped early. Its `Display` is the report that the command would show.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    kind: ErrorKind,
-    message: String,
-    output: String,
-}
-
-/// The kinds of [`Error`], which match the command's exit statuses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// An `assert` or a `prove` met a counter-example (status 1).
-    Refuted,
-    /// There is a mistake in the program or its input (status 2).
-    Invalid,
-    /// A limit was reached (status 3).
-    Limit,
-}
-
-impl ErrorKind {
-    fn of(problem: &Problem) -> Self {
-        match problem.cause {
-            Cause::Refuted => ErrorKind::Refuted,
-            Cause::Limit | Cause::Interrupted => ErrorKind::Limit,
-            _ => ErrorKind::Invalid,
-        }
-    }
-}
-
-impl Error {
-    /// Words a problem that points at no source.
-    pub(crate) fn of(problem: Problem) -> Self {
-        let message = diagnostic::render(&problem, &Sources::default(), Style::default());
-        Self { kind: ErrorKind::of(&problem), message, output: String::new() }
-    }
-
-    /// What kind of error this is.
-    pub fn kind(&self) -> ErrorKind {
-        self.kind
-    }
-
-    /// What the program had printed before it stopped.
-    pub fn output(&self) -> &str {
-        &self.output
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for Error {}
+pub use crate::base::parse_size;
+pub use crate::report::excerpt::Excerpt;
+pub use crate::report::reference::{Usage, usages};

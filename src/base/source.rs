@@ -43,6 +43,12 @@ impl Sources {
         &self.0[id.0 as usize]
     }
 
+    /// Adds a source, and gives the span of all of it.
+    pub fn add_whole(&mut self, source: Source) -> Span {
+        let length = source.text.len();
+        Span::new(self.add(source), 0, length)
+    }
+
     pub fn text(&self, span: Span) -> &str {
         &self.get(span.source).text[span.start as usize..span.end as usize]
     }

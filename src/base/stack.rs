@@ -12,6 +12,11 @@ pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, work)
 }
 
+/// Runs `work` on this thread, with room for the parser.
+pub fn with_parser_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(PARSER_STACK, PARSER_STACK, work)
+}
+
 /// Runs `work` with half a segment of room. The compiler and the analysis of rules have large frames, and may be called
 /// from deep inside a search.
 pub fn with_grown_stack<T>(work: impl FnOnce() -> T) -> T {

@@ -4,6 +4,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::Write;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::base::{Cause, is_refusal_expected};
@@ -16,6 +17,7 @@ const JSON: &str = concat!(
 );
 
 static WRITES_JSON: AtomicBool = AtomicBool::new(false);
+static ON_REFUSAL: OnceLock<fn()> = OnceLock::new();
 
 pub(super) fn report_in_json() {
     WRITES_JSON.store(true, Relaxed);
@@ -25,6 +27,13 @@ pub(super) fn report_in_json() {
 
 /// The system's allocator, except that an unexpected failure ends the process with a message instead of aborting.
 pub struct Allocator;
+
+impl Allocator {
+    /// Calls `hook` at such a failure. It must not allocate or unwind, and the process ends only if it returns.
+    pub fn on_refusal(hook: fn()) {
+        ON_REFUSAL.get_or_init(|| hook);
+    }
+}
 
 #[inline]
 fn or_exit(memory: *mut u8) -> *mut u8 {
@@ -47,6 +56,7 @@ fn in_huge_pages(memory: *mut u8, size: usize) -> *mut u8 {
 /// Reports that memory has run out and ends the process, without allocating.
 #[cold]
 fn exit() -> ! {
+    ON_REFUSAL.get().inspect(|hook| hook());
     let _ = std::io::stderr().write_all(TEXT.as_bytes());
     if WRITES_JSON.load(Relaxed) {
         let _ = std::io::stdout().write_all(JSON.as_bytes());

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::base::parse_size;
 use crate::engine::Override;
 use crate::report::Format;
 
@@ -109,18 +110,6 @@ fn parse_override(text: &str) -> Result<Override, String> {
 
 fn parse_threads(text: &str) -> Result<NonZero<usize>, String> {
     text.trim().parse().map_err(|_| "write a whole number from 1 up, as in `--threads 4`".into())
-}
-
-fn parse_size(text: &str) -> Result<u64, String> {
-    let upper = text.trim().to_uppercase();
-    let (number, unit) = upper.split_at(upper.find(char::is_alphabetic).unwrap_or(upper.len()));
-    let scale =
-        ["", "K", "M", "G", "T"].iter().position(|&known| known == unit.trim_end_matches('B').trim_end_matches('I'));
-    let bytes = scale.zip(number.trim().parse::<f64>().ok()).map(|(scale, number)| number * 1024f64.powi(scale as i32));
-    bytes
-        .filter(|&bytes| bytes >= f64::from(1 << 20))
-        .map(|bytes| bytes as u64)
-        .ok_or("write a size of 1M or more with its unit, as in 500M or 8G".into())
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, String> {

@@ -10,6 +10,7 @@ mod process;
 mod progress;
 mod repl;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -28,7 +29,12 @@ use console::{Console, TurnOrder, note};
 
 /// Runs the `gamelang` command with the arguments of this process.
 pub fn main() -> ExitCode {
-    let CommandLine { action, options } = CommandLine::parse();
+    ExitCode::from(main_with(std::env::args_os()))
+}
+
+/// Runs the command, which takes over the process's signals and may end it. The first argument is the command's name.
+pub fn main_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let CommandLine { action, options } = CommandLine::parse_from(arguments);
     process::limit_malloc_arenas();
     if options.format == report::Format::Json {
         allocator::report_in_json();
@@ -53,7 +59,7 @@ pub fn main() -> ExitCode {
     if status == Cause::Interrupted.exit_status() {
         process::end_interrupted();
     }
-    ExitCode::from(status)
+    status
 }
 
 struct Invocation {

@@ -16,8 +16,8 @@ mod strategy;
 mod theory;
 
 pub use command::Sink;
-pub use query::{Player, WayToAnEnd};
-pub use session::{Checked, Override, Ran, Session, declarations};
+pub use query::{Player, WayToAnEnd, tokens};
+pub use session::{Checked, GivenValue, Names, Override, Ran, Session, declarations, solve_positions_by_default};
 pub use settings::Settings;
 #[cfg(test)]
 pub use settings::Strategy;

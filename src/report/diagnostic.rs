@@ -17,7 +17,7 @@ const MARGIN: usize = 60;
 const MAX_LABEL_LINES: usize = 6;
 
 /// What was going on, and the `reduce` rules that the problem rests on.
-pub(super) fn context(problem: &Problem) -> Option<String> {
+pub fn context(problem: &Problem) -> Option<String> {
     let assumption = (!problem.assumes.is_empty()).then(|| format!("this {}", holds_if(&problem.assumes)));
     problem.context.iter().cloned().chain(assumption).reduce(|context, assumption| format!("{context}\n{assumption}"))
 }

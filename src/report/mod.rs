@@ -2,6 +2,7 @@
 
 pub mod diagnostic;
 mod drawings;
+pub mod excerpt;
 pub mod json;
 mod law_files;
 mod laws;
@@ -28,6 +29,7 @@ use crate::language::value::{Value, drawn, written};
 use crate::math::laws::code::Language;
 pub use layout::Style;
 use markup::Markup;
+pub use pictures::figure_as_svg;
 use pictures::plot::Plot;
 pub use run::{describe_verified, write_stats};
 

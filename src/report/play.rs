@@ -1,7 +1,5 @@
 //! What `play` shows between moves.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 
 use super::drawings;
@@ -12,12 +10,6 @@ use crate::math::lights::{Layout, Lights};
 
 const MAX_DRAWN_BYTES: usize = 20_000;
 const MOVES_IN_A_LINE: usize = 3;
-
-/// The numbers, from 1, of the parts that a run stands for.
-pub fn part_numbers(position: &Position, run: usize) -> Range<u64> {
-    let first = position.runs()[..run].iter().fold(1, |first: u64, earlier| first.saturating_add(earlier.copies));
-    first..first.saturating_add(position.runs()[run].copies)
-}
 
 /// Lays out a grid of cells, with row numbers down the left and column numbers along the top. Rows of hexagons slant.
 fn with_rulers(rows: Vec<Vec<String>>, is_hexagonal: bool) -> String {
@@ -66,20 +58,24 @@ pub fn position(position: &Position, shown: &Shown) -> String {
     if pictures.is_empty() { brief(position) } else { format!("{}\n{}", brief(position), columns(&[pictures], "  ")) }
 }
 
-pub fn played(position: &Position, played: &Played) -> String {
+/// A move as a person would type it.
+pub fn move_name(position: &Position, played: &Played) -> String {
     match position.part_count() {
-        1 => format!("`{}`", played.action),
-        _ => format!("`{} in {}`", played.action, part_numbers(position, played.run).start),
+        1 => played.action.to_string(),
+        _ => format!("{} in {}", played.action, position.part_numbers(played.run).start),
     }
+}
+
+pub fn played(position: &Position, played: &Played) -> String {
+    format!("`{}`", move_name(position, played))
 }
 
 /// A position that a `show` rule draws may hold what a player is not meant to see, so then only the moves are named.
 pub fn numbered_moves(position: &Position, moves: &[Played], shown: &Shown) -> String {
-    let named = |(index, choice): (usize, &Played)| {
-        vec![pad_left(&format!("{}.", index + 1), 3), played(position, choice).trim_matches('`').to_owned()]
-    };
+    let named =
+        |(index, choice): (usize, &Played)| vec![pad_left(&format!("{}.", index + 1), 3), move_name(position, choice)];
     let rows = moves.iter().enumerate().map(named);
-    let are_told_apart = moves.iter().map(|choice| played(position, choice)).all_unique();
+    let are_told_apart = moves.iter().map(|choice| move_name(position, choice)).all_unique();
     if shown.values.is_empty() || !are_told_apart {
         let with_result =
             |(row, choice): (Vec<String>, &Played)| [row, vec!["->".to_owned(), brief(&choice.after)]].concat();

@@ -49,6 +49,25 @@ const KEYWORDS: [(&str, &str, &str); 21] = [
     ("play", "play P", "a game against the perfect player; for lights, the puzzle with hints"),
 ];
 
+/// One use of a keyword or of a built-in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Usage {
+    /// The keyword, or the name of the built-in.
+    pub name: &'static str,
+    /// How it is written, such as `isqrt(n: int) -> int`.
+    pub form: &'static str,
+    /// What it does, in a line.
+    pub help: &'static str,
+}
+
+/// Every use of a keyword, a built-in game or a built-in function, for an editor's completion and help.
+pub fn usages() -> impl Iterator<Item = Usage> {
+    let games = GAMES.iter().map(|game| (game.name, game.signature, game.help));
+    let functions = builtins::named().map(|own| (own.signature.name, own.builtin.signature, own.builtin.help));
+    KEYWORDS.into_iter().chain(games).chain(functions).map(|(name, form, help)| Usage { name, form, help })
+}
+
 /// What there is to say about a name: each use, with a line of help.
 pub fn entries(name: &str) -> impl Iterator<Item = String> {
     let keywords = KEYWORDS

@@ -138,7 +138,9 @@ fn the_core_reaches_the_system_only_through_the_platform() {
 
 #[test]
 fn no_two_types_have_one_name() {
-    let modules = LAYERS.iter().flat_map(|(layer, _)| modules_of(layer)).collect_vec();
+    // The public types stand for the engine's, and so have their names.
+    let inner = LAYERS.iter().filter(|(layer, _)| *layer != "api");
+    let modules = inner.flat_map(|(layer, _)| modules_of(layer)).collect_vec();
     let types = modules.iter().flat_map(|module| {
         let words = module.code.split(|c: char| !c.is_alphanumeric()).tuple_windows();
         let declared = words.filter(|(keyword, _)| ["struct", "enum", "trait"].contains(keyword));

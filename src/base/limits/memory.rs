@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::hash::Hash;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
@@ -30,23 +30,55 @@ pub(super) struct MemoryLimit {
     platform: Arc<dyn Platform>,
     max_resident: OnceLock<u64>,
     max_address_space: Option<u64>,
+    allowance: Mutex<Option<MemoryAllowance>>,
     peak: AtomicUsize,
+}
+
+/// A limit that counts from what the process held when a piece of work began.
+#[derive(Clone, Copy)]
+struct MemoryAllowance {
+    held: usize,
+    more: u64,
 }
 
 impl MemoryLimit {
     pub fn new(platform: Arc<dyn Platform>, max_resident: Option<u64>) -> Self {
         let max_resident = max_resident.map_or_else(OnceLock::new, OnceLock::from);
-        Self { max_resident, max_address_space: platform.address_space(), peak: AtomicUsize::new(0), platform }
+        let (max_address_space, (allowance, peak)) = (platform.address_space(), Default::default());
+        Self { platform, max_resident, max_address_space, allowance, peak }
+    }
+
+    /// The same limit, with a peak of its own.
+    pub fn copy(&self) -> Self {
+        Self {
+            allowance: Mutex::new(self.allowance()),
+            ..Self::new(self.platform.clone(), Some(self.cap_of_process()))
+        }
+    }
+
+    pub fn allow(&self, more: Option<u64>) {
+        let allowance = more.map(|more| MemoryAllowance { held: self.platform.memory_in_use().resident, more });
+        *self.allowance.lock().unwrap_or_else(PoisonError::into_inner) = allowance;
+    }
+
+    fn allowance(&self) -> Option<MemoryAllowance> {
+        *self.allowance.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn cap_of_process(&self) -> u64 {
+        let cap = *self.max_resident.get_or_init(|| self.platform.available_memory() / 4 * 3);
+        self.max_address_space.map_or(cap, |space| cap.min(space))
     }
 
     pub fn cap(&self) -> u64 {
-        let cap = *self.max_resident.get_or_init(|| self.platform.available_memory() / 4 * 3);
-        self.max_address_space.map_or(cap, |space| cap.min(space))
+        let cap = self.cap_of_process();
+        self.allowance().map_or(cap, |MemoryAllowance { held, more }| more.min(cap.saturating_sub(held as u64)))
     }
 
     pub fn fits(&self, more: u128) -> bool {
         let MemoryUse { resident, mapped } = self.platform.memory_in_use();
         self.peak.fetch_max(resident, Relaxed);
+        let resident = resident.saturating_sub(self.allowance().map_or(0, |allowance| allowance.held));
         // A quarter of the address space is kept free for what is allocated between two of the watcher's measurements.
         resident as u128 + more <= self.cap().into()
             && self.max_address_space.is_none_or(|space| mapped as u128 + more <= (space / 4 * 3).into())
@@ -218,6 +250,19 @@ impl Limits {
         };
         Problem::limit(format!("out of memory: {need}the limit is {limit}{}", self.how_far())).help(help)
     }
+}
+
+/// Reads a size such as `500M` or `8G`, as `--max-memory` does. The error says how to write one.
+pub fn parse_size(text: &str) -> Result<u64, String> {
+    let upper = text.trim().to_uppercase();
+    let (number, unit) = upper.split_at(upper.find(char::is_alphabetic).unwrap_or(upper.len()));
+    let scale =
+        ["", "K", "M", "G", "T"].iter().position(|&known| known == unit.trim_end_matches('B').trim_end_matches('I'));
+    let bytes = scale.zip(number.trim().parse::<f64>().ok()).map(|(scale, number)| number * 1024f64.powi(scale as i32));
+    bytes
+        .filter(|&bytes| bytes >= f64::from(1 << 20))
+        .map(|bytes| bytes as u64)
+        .ok_or("write a size of 1M or more with its unit, as in 500M or 8G".into())
 }
 
 pub fn show_bytes(bytes: u128) -> String {

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use crate::base::{Cause, Fallible, Platform, Problem};
 use memory::MemoryLimit;
-pub use memory::{is_refusal_expected, show_bytes};
+pub use memory::{is_refusal_expected, parse_size, show_bytes};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(5);
 /// How long work that cannot poll, such as a large sort or waiting for input, may outlast a stop.
@@ -50,12 +50,17 @@ struct Shared {
     has_unsaved_results: AtomicBool,
     last_resort: OnceLock<Box<dyn Fn(Problem) + Send + Sync>>,
     memory: MemoryLimit,
-    timeout: Option<Duration>,
-    started: Mutex<Duration>,
+    clock: Mutex<Clock>,
     done: AtomicU64,
     total: AtomicU64,
     positions: AtomicU64,
     activity: Mutex<Option<String>>,
+}
+
+#[derive(Clone, Copy)]
+struct Clock {
+    started: Duration,
+    timeout: Option<Duration>,
 }
 
 /// The calls of `Limits::attempt` that are under way.
@@ -85,16 +90,22 @@ pub struct Progress {
 impl Limits {
     /// Without `max_memory`, a run may take three quarters of what the platform has.
     pub fn new(platform: Arc<dyn Platform>, max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
-        let shared = Arc::new(Shared::new(platform, max_memory, timeout));
-        let (watched, mut watcher) = (Arc::downgrade(&shared), Watcher::default());
-        let look = move || watched.upgrade().map(|shared| watcher.look(&Limits(shared))).is_some();
-        shared.platform.repeat(WATCH_INTERVAL, Box::new(look));
-        Self(shared)
+        let memory = MemoryLimit::new(platform.clone(), max_memory);
+        let (limits, mut watcher) = (Self(Arc::new(Shared::new(platform, memory, timeout))), Watcher::default());
+        limits.repeat(WATCH_INTERVAL, move |limits| watcher.look(limits));
+        limits
+    }
+
+    /// Runs `task` about once in every `interval`, for as long as these limits live.
+    pub fn repeat(&self, interval: Duration, mut task: impl FnMut(&Limits) + Send + 'static) {
+        let watched = Arc::downgrade(&self.0);
+        let look = move || watched.upgrade().map(|shared| task(&Limits(shared))).is_some();
+        self.0.platform.repeat(interval, Box::new(look));
     }
 
     /// Makes limits with the same cap on memory and a flag of their own, which only `interrupt` raises.
     pub fn for_helpers(&self) -> Self {
-        Self(Arc::new(Shared::new(self.platform(), Some(self.0.memory.cap()), None)))
+        Self(Arc::new(Shared::new(self.platform(), self.0.memory.copy(), None)))
     }
 
     pub fn platform(&self) -> Arc<dyn Platform> {
@@ -185,10 +196,19 @@ impl Limits {
 
     /// Starts the clock again and lowers the flag, for the next entry of a REPL.
     pub fn restart(&self) {
-        *self.0.started.lock().unwrap_or_else(PoisonError::into_inner) = self.now();
+        // The lock keeps the watcher from raising the flag for the time that went before.
+        let _attempts = self.0.attempts();
+        self.0.clock().started = self.now();
         self.0.stop.store(RUNNING, Relaxed);
         self.0.is_heeded.store(false, Relaxed);
         self.set_progress(0, 0);
+    }
+
+    /// Sets the limits for the next `restart`. The memory is in addition to what the process holds now, since inside
+    /// another program most of that is not ours.
+    pub fn allow(&self, more_memory: Option<u64>, timeout: Option<Duration>) {
+        self.0.memory.allow(more_memory);
+        self.0.clock().timeout = timeout;
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -197,7 +217,7 @@ impl Limits {
 
     /// What is left of `--timeout`, if one was given.
     pub fn time_left(&self) -> Option<Duration> {
-        self.0.timeout.map(|timeout| timeout.saturating_sub(self.elapsed()))
+        self.0.timeout().map(|timeout| timeout.saturating_sub(self.elapsed()))
     }
 
     /// Gives the limits for writing a result. Work that has already seen a stop may still write its report of that
@@ -251,7 +271,7 @@ impl Limits {
         match stop {
             SPECULATION_OVER | ATTEMPT_OVER => Problem::limit("this takes longer than it is worth"),
             OUT_OF_TIME => {
-                let seconds = self.0.timeout.unwrap_or_default().as_secs_f64();
+                let seconds = self.0.timeout().unwrap_or_default().as_secs_f64();
                 Problem::limit(format!("out of time: stopped after {seconds} s{}", self.how_far()))
                     .help("give a larger `--timeout`, or ask about a smaller position")
             }
@@ -288,7 +308,7 @@ impl<W: io::Write> io::Write for Guarded<W> {
 }
 
 impl Shared {
-    fn new(platform: Arc<dyn Platform>, max_memory: Option<u64>, timeout: Option<Duration>) -> Self {
+    fn new(platform: Arc<dyn Platform>, memory: MemoryLimit, timeout: Option<Duration>) -> Self {
         Self {
             stop: AtomicU8::new(RUNNING),
             is_heeded: AtomicBool::new(false),
@@ -298,9 +318,8 @@ impl Shared {
             attempts: Mutex::default(),
             has_unsaved_results: AtomicBool::new(false),
             last_resort: OnceLock::new(),
-            memory: MemoryLimit::new(platform.clone(), max_memory),
-            timeout,
-            started: Mutex::new(platform.now()),
+            memory,
+            clock: Mutex::new(Clock { started: platform.now(), timeout }),
             done: AtomicU64::new(0),
             total: AtomicU64::new(0),
             positions: AtomicU64::new(0),
@@ -309,8 +328,16 @@ impl Shared {
         }
     }
 
+    fn clock(&self) -> MutexGuard<'_, Clock> {
+        self.clock.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn timeout(&self) -> Option<Duration> {
+        self.clock().timeout
+    }
+
     fn elapsed(&self) -> Duration {
-        let started = *self.started.lock().unwrap_or_else(PoisonError::into_inner);
+        let started = self.clock().started;
         self.platform.now() - started
     }
 
@@ -331,7 +358,7 @@ impl Shared {
         let mut attempts = self.attempts();
         let lacks_memory = !self.memory.fits(0);
         attempts.lacks_memory |= lacks_memory && attempts.deadline.is_some();
-        let stop = match self.timeout {
+        let stop = match self.timeout() {
             Some(timeout) if self.elapsed() >= timeout => OUT_OF_TIME,
             _ if attempts.are_over(self.platform.now()) => ATTEMPT_OVER,
             _ if lacks_memory => OUT_OF_MEMORY,

@@ -4,10 +4,10 @@ use std::ops::ControlFlow::Continue;
 
 use itertools::Itertools;
 
-use super::{Reply, tokens};
+use super::Reply;
 use crate::base::{Fallible, counted};
 use crate::cli::console::Console;
-use crate::engine::Player;
+use crate::engine::{Player, tokens};
 use crate::math::lights::{Lights, Solvability};
 use crate::report::{self, play as words};
 

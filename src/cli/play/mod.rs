@@ -44,9 +44,3 @@ impl Console {
         result
     }
 }
-
-/// The words and numbers of a text, without the names before `=`.
-fn tokens(text: &str) -> Vec<&str> {
-    let pieces = text.split(|c: char| c.is_whitespace() || "()[]{},\"".contains(c));
-    pieces.filter_map(|piece| piece.rsplit('=').next()).filter(|piece| !piece.is_empty()).collect()
-}

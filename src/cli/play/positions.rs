@@ -4,10 +4,10 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use itertools::Itertools;
 
-use super::{Reply, tokens};
+use super::Reply;
 use crate::base::{Fallible, counted};
 use crate::cli::console::{Console, TurnOrder};
-use crate::engine::results::{Move, Outcome, Played};
+use crate::engine::results::{Outcome, Played};
 use crate::engine::{Player, WayToAnEnd};
 use crate::language::value::Position;
 use crate::report::play as words;
@@ -38,12 +38,12 @@ impl Match<'_> {
         ))?;
         let mut machines_turn = self.console.turns == TurnOrder::MachineFirst;
         loop {
-            if let Some(mover_wins) = self.ending()? {
+            if let Some(outcome) = self.player.ending(&self.position)? {
                 self.draw_position()?;
-                return self.console.say(match mover_wins.map(|wins| wins == machines_turn) {
-                    None => "The game is a draw.",
-                    Some(true) => "The machine wins.",
-                    Some(false) => "You win!",
+                return self.console.say(match (outcome, machines_turn) {
+                    (Outcome::Draw, _) => "The game is a draw.",
+                    (Outcome::Win, true) | (Outcome::Loss, false) => "The machine wins.",
+                    (Outcome::Win, false) | (Outcome::Loss, true) => "You win!",
                 });
             }
             if machines_turn {
@@ -59,7 +59,7 @@ impl Match<'_> {
 
     fn play_alone(mut self) -> Fallible<()> {
         self.console.say(&format!("You make every move.\n{}", self.help()))?;
-        while self.ending()?.is_none() || self.player.is_stuck(&self.position)? {
+        while self.player.ending(&self.position)?.is_none() || self.player.is_stuck(&self.position)? {
             if self.users_turn()?.is_break() {
                 return Ok(());
             }
@@ -80,13 +80,6 @@ impl Match<'_> {
     fn draw_position(&mut self) -> Fallible<()> {
         let shown = self.player.shown(&self.position)?;
         self.console.say(&format!("\n{}", words::position(&self.position, &shown)))
-    }
-
-    /// Says whether the player to move has won a finished game, or gives `None` for a tie.
-    fn ending(&mut self) -> Fallible<Option<Option<bool>>> {
-        let (moves, _) = self.player.first_moves(&self.position, 1)?;
-        let only_draws = moves.iter().all(|played| played.part.game.id == crate::language::builtins::games::DRAW);
-        Ok(only_draws.then(|| moves.is_empty().then_some(self.position.is_misere())))
     }
 
     fn users_turn(&mut self) -> Fallible<ControlFlow<()>> {
@@ -124,11 +117,7 @@ impl Match<'_> {
     }
 
     fn list(&mut self, most: usize) -> Fallible<Vec<Played>> {
-        let (mut moves, mut more) = self.player.first_moves(&self.position, most)?;
-        if moves.len() > most {
-            (moves, more) = self.player.first_moves(&self.position, most.div_ceil(self.position.runs().len()))?;
-            more |= moves.drain(most.min(moves.len())..).len() > 0;
-        }
+        let (moves, more) = self.player.choices(&self.position, most)?;
         let rest = if moves.is_empty() {
             "You are stuck: no move is left. Type `undo` or `quit`."
         } else if more {
@@ -170,26 +159,7 @@ impl Match<'_> {
 
     /// Finds the move that the user means. If several fit, they replace the numbered list.
     fn typed_move(&mut self, typed: &str, listed: &mut Vec<Played>) -> Fallible<Option<Position>> {
-        let (typed, part) = typed
-            .rsplit_once(" in ")
-            .map_or((typed, None), |(typed, part)| (typed, tokens(part).last().and_then(|n| n.parse::<u64>().ok())));
-        let typed = tokens(typed);
-        let fits = |action: &Move| {
-            let text = action.to_string();
-            let own = tokens(&text);
-            own == typed || own[1..] == typed[..] || own[..1] == typed[..]
-        };
-        let (mut found, numbers) =
-            (Vec::new(), typed.iter().filter_map(|token| token.parse().ok()).collect::<Vec<i64>>());
-        for run in (0..self.position.runs().len())
-            .filter(|&run| part.is_none_or(|part| words::part_numbers(&self.position, run).contains(&part)))
-        {
-            let is_nim = self.position.runs()[run].part.game.id == crate::language::builtins::games::NIM;
-            if is_nim && numbers.is_empty() && typed != ["take"] {
-                continue;
-            }
-            found.extend(self.player.find_moves(&self.position, run, &numbers, &fits, MAX_LISTED)?);
-        }
+        let found = self.player.moves_named(&self.position, typed, MAX_LISTED)?;
         match found.iter().map(|played| &played.after).all_equal_value() {
             Ok(after) => return Ok(Some(after.clone())),
             Err(_) if found.is_empty() => {

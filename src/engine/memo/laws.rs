@@ -1,7 +1,7 @@
 //! The laws that have been proved, and the reasons why others could not be.
 
 use std::ops::{Index, IndexMut};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 use itertools::Itertools;
@@ -15,10 +15,10 @@ use crate::math::laws::periodicity::TakeAndBreak;
 use crate::math::laws::term::{Claim, TheoryId, Var, all};
 
 /// A result or the reason for none, once it has been looked for.
-pub type CachedResult<T> = Option<Fallible<Rc<T>>>;
+pub type CachedResult<T> = Option<Fallible<Arc<T>>>;
 
 /// A law, and where it holds. Every move keeps that true.
-pub type LawOnDomain = (Claim, Rc<ProvedLaw>);
+pub type LawOnDomain = (Claim, Arc<ProvedLaw>);
 
 /// A game's rules as formulas.
 pub struct Shapes {
@@ -38,7 +38,7 @@ pub struct Theory {
     /// The laws that `prove` has proved only where a condition holds.
     partial_laws: Vec<LawOnDomain>,
     /// The laws that have stood in for search.
-    served: Vec<Rc<ProvedLaw>>,
+    served: Vec<Arc<ProvedLaw>>,
     /// The largest heap that someone wants to know about.
     horizon: usize,
     /// The search for a period has stopped at this heap, and could go on.
@@ -151,7 +151,7 @@ impl Theory {
         }
     }
 
-    pub fn used(&self, law: Rc<ProvedLaw>) -> LawUsed {
+    pub fn used(&self, law: Arc<ProvedLaw>) -> LawUsed {
         LawUsed { game: self.ruleset.title(), names: self.ruleset.names(), law }
     }
 
@@ -173,7 +173,7 @@ impl Theory {
 
     /// The proved laws that say at least what is `needed`, each with its domain unless it holds everywhere. A law of
     /// the values says all, and so comes first.
-    fn laws_for(&self, needed: LawOf) -> impl Iterator<Item = (Option<&Claim>, &Rc<ProvedLaw>)> {
+    fn laws_for(&self, needed: LawOf) -> impl Iterator<Item = (Option<&Claim>, &Arc<ProvedLaw>)> {
         [LawOf::Values, needed].into_iter().dedup().flat_map(move |of| {
             let partial = self.partial_laws.iter().filter(move |(_, law)| law.of() == of);
             self.laws[of as usize]
@@ -185,7 +185,7 @@ impl Theory {
     }
 
     /// A proved law that covers this point. A recurrence is the last resort.
-    pub fn law_at(&self, point: &[i64], needed: LawOf) -> Option<Rc<ProvedLaw>> {
+    pub fn law_at(&self, point: &[i64], needed: LawOf) -> Option<Arc<ProvedLaw>> {
         let covers = |domain: &Claim| domain.eval(&point.iter().map(|&x| x.into()).collect_vec()) == Some(true);
         let covering = self.laws_for(needed).filter(|(domain, _)| domain.is_none_or(covers));
         covering.map(|(_, law)| law).min_by_key(|law| law.recurrence().is_some()).cloned()
@@ -201,14 +201,14 @@ impl Theory {
     }
 
     /// Notes that a law has stood in for search, and tells whether that is the first time.
-    pub fn note_service(&mut self, law: &Rc<ProvedLaw>) -> bool {
+    pub fn note_service(&mut self, law: &Arc<ProvedLaw>) -> bool {
         let is_new = !self.has_served(law);
         self.served.extend(is_new.then(|| law.clone()));
         is_new
     }
 
-    pub fn has_served(&self, law: &Rc<ProvedLaw>) -> bool {
-        self.served.iter().any(|served| Rc::ptr_eq(served, law))
+    pub fn has_served(&self, law: &Arc<ProvedLaw>) -> bool {
+        self.served.iter().any(|served| Arc::ptr_eq(served, law))
     }
 
     /// Whether some law that says what is `needed` has not been hunted for to the end.

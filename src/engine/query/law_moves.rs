@@ -1,6 +1,5 @@
 //! Decides when the moves of a large part are chosen by formulas, and not tried one by one.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -47,7 +46,7 @@ pub(super) fn moves_by_law(
     if known.is_none() && has_many_moves && is_huge {
         hunt(engine, &at, needed)?;
     }
-    let is_of_use = |proved: &Rc<ProvedLaw>| (is_huge || has_many_moves) && proved.recurrence().is_none();
+    let is_of_use = |proved: &Arc<ProvedLaw>| (is_huge || has_many_moves) && proved.recurrence().is_none();
     let Some(proved) = known_law(engine, &at, needed).filter(is_of_use) else { return Ok(None) };
     let Some(rules) = unless_it_fails(engine, |engine| formulas_of(engine, theory, proved.of()))? else {
         return Ok(None);

@@ -25,7 +25,7 @@ use found::Found;
 use hashbrown::HashSet;
 use law_moves::moves_by_formula;
 use move_list::{MoveList, Selection};
-pub use player::{Player, WayToAnEnd};
+pub use player::{Player, WayToAnEnd, tokens};
 pub use shown::add_shown;
 use smith::outcome_of;
 pub use values::{convention, valuation};

@@ -15,7 +15,7 @@ use crate::engine::results::{Convention, Move, Outcome, Played, Shown};
 use crate::engine::runtime::options::each_move;
 use crate::engine::state::Engine;
 use crate::language::builtins::{Solver, games};
-use crate::language::value::Position;
+use crate::language::value::{Position, Run};
 use crate::math::solve::search::without_unwinding;
 
 /// When lost, the player weighs this many moves of each part, and this many replies in each part to each.
@@ -57,22 +57,48 @@ impl<'a> Player<'a> {
         self.0.outcome(position).map_err(Halt::into_problem)
     }
 
-    /// Up to `most` moves of each run, and whether there are more.
-    pub fn first_moves(&mut self, position: &Position, most: usize) -> Fallible<(Vec<Played>, bool)> {
-        first_moves(self.0, position, most).map_err(Halt::into_problem)
+    /// How a finished game has ended for the player to move, or `None` if it goes on.
+    pub fn ending(&mut self, position: &Position) -> Fallible<Option<Outcome>> {
+        let (moves, _) = first_moves(self.0, position, 1).map_err(Halt::into_problem)?;
+        Ok(match &moves[..] {
+            [] if position.is_misere() => Some(Outcome::Win),
+            [] => Some(Outcome::Loss),
+            moves => moves.iter().all(|played| played.part.game.id == games::DRAW).then_some(Outcome::Draw),
+        })
     }
 
-    /// The moves of one run that `fits` accepts, up to `most`. A heap may have too many to list, so only those that
-    /// the typed `numbers` could name are tried on one.
-    pub fn find_moves(
-        &mut self,
-        position: &Position,
-        run: usize,
-        numbers: &[i64],
-        fits: &dyn Fn(&Move) -> bool,
-        most: usize,
-    ) -> Fallible<Vec<Played>> {
-        find_moves(self.0, position, run, numbers, fits, most).map_err(Halt::into_problem)
+    /// Up to `most` moves, shared out among the parts, and whether there are more.
+    pub fn choices(&mut self, position: &Position, most: usize) -> Fallible<(Vec<Played>, bool)> {
+        let (mut moves, mut more) = first_moves(self.0, position, most).map_err(Halt::into_problem)?;
+        if moves.len() > most {
+            let share = most.div_ceil(position.runs().len());
+            (moves, more) = first_moves(self.0, position, share).map_err(Halt::into_problem)?;
+            more |= moves.drain(most.min(moves.len())..).len() > 0;
+        }
+        Ok((moves, more))
+    }
+
+    /// The moves that a person may mean by a text such as `take 3 in 2`, up to `most` for each run.
+    pub fn moves_named(&mut self, position: &Position, typed: &str, most: usize) -> Fallible<Vec<Played>> {
+        let (typed, part) = typed
+            .rsplit_once(" in ")
+            .map_or((typed, None), |(typed, part)| (typed, tokens(part).last().and_then(|n| n.parse::<u64>().ok())));
+        let typed = tokens(typed);
+        let fits = |action: &Move| {
+            let text = action.to_string();
+            let own = tokens(&text);
+            own == typed || own[1..] == typed[..] || own[..1] == typed[..]
+        };
+        let numbers: Vec<i64> = typed.iter().filter_map(|token| token.parse().ok()).collect();
+        let mut found = Vec::new();
+        for (run, Run { part: heap, .. }) in position.runs().iter().enumerate() {
+            let is_elsewhere = part.is_some_and(|part| !position.part_numbers(run).contains(&part));
+            if is_elsewhere || (heap.game.id == games::NIM && numbers.is_empty() && typed != ["take"]) {
+                continue;
+            }
+            found.extend(find_moves(self.0, position, run, &numbers, &fits, most).map_err(Halt::into_problem)?);
+        }
+        Ok(found)
     }
 
     /// What the `show` rules give for the parts of `position`.
@@ -101,6 +127,12 @@ impl<'a> Player<'a> {
     pub fn best_move(&mut self, position: &Position) -> Fallible<Option<Played>> {
         best_move(self.0, position).map_err(Halt::into_problem)
     }
+}
+
+/// The words and numbers of a text, without the names before `=`.
+pub fn tokens(text: &str) -> Vec<&str> {
+    let pieces = text.split(|c: char| c.is_whitespace() || "()[]{},\"".contains(c));
+    pieces.filter_map(|piece| piece.rsplit('=').next()).filter(|piece| !piece.is_empty()).collect()
 }
 
 fn way_to_an_end(engine: &mut Engine, position: &Position) -> Haltable<WayToAnEnd> {
@@ -135,6 +167,8 @@ pub(super) fn first_moves(engine: &mut Engine, position: &Position, most: usize)
     Ok((moves, more))
 }
 
+/// The moves of one run that `fits` accepts, up to `most`. A heap may have too many to list, so only those that the
+/// typed `numbers` could name are tried on one.
 fn find_moves(
     engine: &mut Engine,
     position: &Position,

@@ -1,6 +1,5 @@
 //! Laws and proofs, as data.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::base::{Place, Problem};
@@ -40,7 +39,7 @@ impl ProvedLaw {
     }
 
     /// Such a law takes many steps to work out, and the prover cannot read it.
-    pub fn recurrence(&self) -> Option<&Rc<RestrictedTake>> {
+    pub fn recurrence(&self) -> Option<&Arc<RestrictedTake>> {
         if let ProofMethod::Levine(game) = &self.method { Some(game) } else { None }
     }
 
@@ -68,7 +67,7 @@ pub enum ProofMethod {
         numeration: Numeration,
     },
     Periodicity(Period),
-    Levine(Rc<RestrictedTake>),
+    Levine(Arc<RestrictedTake>),
     Quotient(QuotientUsed),
     /// Automata have decided the law where `domain` holds, or for all naturals.
     Automata {
@@ -83,12 +82,12 @@ pub struct LawUsed {
     pub game: String,
     /// The names of the law's variables.
     pub names: Vec<String>,
-    pub law: Rc<ProvedLaw>,
+    pub law: Arc<ProvedLaw>,
 }
 
 impl PartialEq for LawUsed {
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.law, &other.law)
+        Arc::ptr_eq(&self.law, &other.law)
     }
 }
 

@@ -59,6 +59,12 @@ impl Report {
         }
     }
 
+    /// The name and the text of each file that must lie beside this result's own.
+    pub fn companion_files(&self) -> impl Iterator<Item = (String, &str)> {
+        let automata = if let Report::Walnut(export) = self { &export.proof.automata[..] } else { &[] };
+        automata.iter().map(|automaton| (format!("{}.txt", automaton.name), automaton.text.as_str()))
+    }
+
     /// The error that follows a result which falls short of what was asked.
     pub fn shortfall(&self) -> Fallible<()> {
         match self {

@@ -1,5 +1,7 @@
 //! Loads sources with their imports, checks them, and runs their statements in order.
 
+mod evaluation;
+mod given;
 mod redefinition;
 mod stats;
 
@@ -9,7 +11,7 @@ use hashbrown::HashSet;
 
 use super::command::{Sink, run_command};
 use super::memo::Stale;
-use super::query::verify_reduces;
+use super::query::{Player, verify_reduces};
 use super::results::Verified;
 use super::settings::Settings;
 use super::state::{Engine, FileCache, Files, World};
@@ -27,6 +29,9 @@ use crate::language::syntax::ast::{
 };
 use crate::language::syntax::{self, MAX_NESTING};
 use crate::language::value::Type;
+use evaluation::CheckedExpressions;
+pub use evaluation::Names;
+pub use given::GivenValue;
 
 pub type Checked<T> = Result<T, Vec<Problem>>;
 
@@ -40,6 +45,9 @@ pub struct Override {
 pub struct Session {
     engine: Engine,
     scope: Scope,
+    /// The names that a session starts with.
+    builtin_scope: Scope,
+    expressions: CheckedExpressions,
     /// What the REPL has defined, in an order that would do for a file.
     declarations: Vec<Declaration>,
     /// The declarations that rest on an old reading of a file. They are worked out anew before their next use.
@@ -68,6 +76,8 @@ impl Session {
         let mut session = Self {
             engine: Engine::new(World::new(FileCache::new(files)), settings, limits),
             scope: Scope::default(),
+            builtin_scope: Scope::default(),
+            expressions: CheckedExpressions::default(),
             declarations: Vec::new(),
             outdated: HashSet::new(),
             imported: HashSet::new(),
@@ -77,6 +87,7 @@ impl Session {
         session.engine.extend(plan.program);
         session.scope = plan.scope;
         session.scope.callables.retain(|name, _| !name.starts_with('_'));
+        session.builtin_scope = session.scope.clone();
         session
     }
 
@@ -94,6 +105,13 @@ impl Session {
 
     pub fn declarations(&self) -> &[Declaration] {
         &self.declarations
+    }
+
+    /// Asks the perfect player outside any `play`.
+    pub fn ask_player<T>(&mut self, sink: &mut dyn Sink, ask: impl FnOnce(&mut Player) -> Fallible<T>) -> Fallible<T> {
+        let answer = ask(&mut Player::new(&mut self.engine));
+        end_step(&mut self.engine, sink);
+        answer.map_err(|problem| problem.outside(games::SOURCE))
     }
 
     /// Whether `verify` has anything to check.
@@ -215,6 +233,7 @@ impl Session {
 
     /// The plan's names take effect if all of it runs, or if Ctrl-C stops it when every `let` has its value.
     pub fn run(&mut self, plan: CheckedProgram, sink: &mut dyn Sink) -> Checked<()> {
+        self.expressions.clear();
         let engine = &mut self.engine;
         engine.extend(plan.program);
         let last_let = plan.steps.iter().rposition(|step| matches!(step, ProgramStep::Define(..)));
@@ -226,8 +245,7 @@ impl Session {
                     value.map(|value| engine.world.define(global, definition, value)).map_err(Halt::into_problem)
                 }
             };
-            engine.code.release_frames();
-            engine.notes.take().iter().for_each(|note| sink.note(note));
+            end_step(engine, sink);
             if let Err(problem) = result {
                 if problem.cause == Cause::Interrupted && Some(index) > last_let {
                     self.scope = plan.scope;
@@ -256,9 +274,8 @@ impl Session {
                 .help("add one, as in `position start = Nim(3) + Nim(5)`")
         })?;
         let destination = destination.map(|path| {
-            let source = self.engine.world.add_source(Source::inline("--to", &path));
-            let span = Span::new(source, 0, self.sources().get(source).text.len());
-            ExprSyntax { kind: Box::new(ExprKind::Str(path)), span, height: 1, parenthesised: false }
+            let span = self.engine.world.add_whole_source(Source::inline("--to", &path));
+            ExprSyntax::leaf(ExprKind::Str(path), span)
         });
         statements.push(Statement::Command(CommandSyntax { destination, ..CommandSyntax::of(verb, position) }));
         let plan = self.check(&statements)?;
@@ -270,11 +287,7 @@ impl Session {
         let own = self.sources().next_id();
         let mut statements = self.parse_file(source)?;
         self.apply(overrides, &mut statements)?;
-        let has_command = |statements: &[Statement]| statements.iter().any(|s| matches!(s, Statement::Command(_)));
-        if !has_command(&statements) {
-            let own_positions = positions(&statements).filter(|position| position.span.source == own);
-            statements.extend(own_positions.map(|position| command(Verb::Solve, position)).collect::<Vec<_>>());
-        }
+        solve_positions_by_default(&mut statements, own);
         let plan = self.check(&statements)?;
         self.run(plan, sink)?;
         Ok(if has_command(&statements) { Ran::Commands } else { Ran::OnlyDeclarations })
@@ -287,6 +300,23 @@ pub enum Ran {
     OnlyDeclarations,
 }
 
+fn end_step(engine: &mut Engine, sink: &mut dyn Sink) {
+    engine.code.release_frames();
+    engine.notes.take().iter().for_each(|note| sink.note(note));
+}
+
+fn has_command(statements: &[Statement]) -> bool {
+    statements.iter().any(|statement| matches!(statement, Statement::Command(_)))
+}
+
+/// A program with no command solves each `position` that is written in its `own` source.
+pub fn solve_positions_by_default(statements: &mut Vec<Statement>, own: SourceId) {
+    if !has_command(statements) {
+        let own_positions = positions(statements).filter(|position| position.span.source == own);
+        statements.extend(own_positions.map(|position| command(Verb::Solve, position)).collect::<Vec<_>>());
+    }
+}
+
 pub fn declarations(mut statements: Vec<Statement>) -> Vec<Statement> {
     statements.retain(|statement| matches!(statement, Statement::Declare(_)));
     statements
@@ -296,12 +326,7 @@ pub fn declarations(mut statements: Vec<Statement>) -> Vec<Statement> {
 fn positions(statements: &[Statement]) -> impl Iterator<Item = ExprSyntax> {
     statements.iter().filter_map(|statement| match statement {
         Statement::Declare(Declaration { name, kind: DeclarationKind::Let { is_position: true, .. }, .. }) => {
-            Some(ExprSyntax {
-                kind: Box::new(ExprKind::Name(name.text.clone())),
-                span: name.span,
-                height: 1,
-                parenthesised: false,
-            })
+            Some(ExprSyntax::leaf(ExprKind::Name(name.text.clone()), name.span))
         }
         _ => None,
     })

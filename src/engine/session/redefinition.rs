@@ -46,7 +46,7 @@ impl Session {
         result
     }
 
-    fn notice_changed_files(&mut self, sink: &mut dyn Sink) {
+    pub(super) fn notice_changed_files(&mut self, sink: &mut dyn Sink) {
         let reader = |place: Span| self.declarations.iter().find(|declaration| declaration.span.contains(place));
         let changes = self.engine.world.files().drop_outdated(|place| reader(place).is_some());
         for ChangedFile { path, read_at } in &changes {
@@ -54,6 +54,9 @@ impl Session {
             self.outdated.extend(read_at.iter().filter_map(|&place| reader(place)).map(Symbol::of));
         }
         let mut is_spreading = !changes.is_empty();
+        if is_spreading {
+            self.expressions.clear();
+        }
         while std::mem::take(&mut is_spreading) {
             for declaration in &self.declarations {
                 if uses(&Statement::Declare(declaration.clone())).iter().any(|(used, _)| self.outdated.contains(used)) {
@@ -65,7 +68,7 @@ impl Session {
 
     /// Lists what must run for an entry: the entry itself, the outdated declarations that it needs, and each earlier
     /// declaration that depends on any of these. Each comes after the last thing that it needs.
-    fn with_dependents(&self, entry: Vec<Statement>) -> Vec<Statement> {
+    pub(super) fn with_dependents(&self, entry: Vec<Statement>) -> Vec<Statement> {
         const BEFORE_THE_ENTRY: usize = 0;
         let entry: Vec<(usize, Statement)> = (BEFORE_THE_ENTRY + 1..).zip(entry).collect();
         let symbol = |statement: &Statement| {

@@ -89,6 +89,10 @@ impl World {
         self.sources.add(source)
     }
 
+    pub fn add_whole_source(&mut self, source: Source) -> Span {
+        self.sources.add_whole(source)
+    }
+
     pub fn files(&self) -> RefMut<'_, FileCache> {
         self.files.borrow_mut()
     }

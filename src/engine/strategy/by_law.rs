@@ -4,7 +4,7 @@
 //! is *far* if it is also well beyond all that has been searched. A smaller one is *middling* if a law that is already
 //! proved saves real work on it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -74,7 +74,7 @@ fn law_may_serve(engine: &Engine, point: &[i64]) -> bool {
 }
 
 /// A law that has been proved for this point, and that says at least what is `needed`.
-pub fn known_law(engine: &Engine, at: &LawPoint, needed: LawOf) -> Option<Rc<ProvedLaw>> {
+pub fn known_law(engine: &Engine, at: &LawPoint, needed: LawOf) -> Option<Arc<ProvedLaw>> {
     engine.memo.laws()[at.theory].law_at(&at.coordinates, needed)
 }
 
@@ -102,7 +102,7 @@ pub(super) fn apply_law(engine: &mut Engine, question: &Question, point: &[i64])
         return Ok(None);
     }
     let at = point_in_table(engine, id, point);
-    let is_worth_using = |proved: &Rc<ProvedLaw>| proved.recurrence().is_none() || is_far(engine, id, point);
+    let is_worth_using = |proved: &Arc<ProvedLaw>| proved.recurrence().is_none() || is_far(engine, id, point);
     let Some(proved) = known_law(engine, &at, question.needed_law()).filter(is_worth_using) else { return Ok(None) };
     let answer = answer_by(engine, &at, &proved)?;
     if answer.is_some() {
@@ -116,7 +116,7 @@ pub fn answer_by_law(engine: &mut Engine, at: &LawPoint, needed: LawOf) -> Falli
     known_law(engine, at, needed).map_or(Ok(None), |proved| answer_by(engine, at, &proved))
 }
 
-fn answer_by(engine: &mut Engine, at: &LawPoint, proved: &Rc<ProvedLaw>) -> Fallible<Option<Answer>> {
+fn answer_by(engine: &mut Engine, at: &LawPoint, proved: &Arc<ProvedLaw>) -> Fallible<Option<Answer>> {
     let point: SmallVec<[i128; 4]> = at.coordinates.iter().map(|&x| x.into()).collect();
     let value = match proved.recurrence() {
         Some(_) if !engine.memo.laws()[at.theory].hunt.prefers_recurrence(cells_below(&at.coordinates)) => {

@@ -3,7 +3,7 @@
 //! A quotient may be infinite, and no one can tell beforehand. So it has only the steps that search has earned for it,
 //! and the two take turns that grow. Search stops at each sum that the quotient covers so far.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::misere_goals::{MisereGoal, Searching};
 use crate::base::{Cause, Fallible, Fault, Problem, overflow};
@@ -106,7 +106,7 @@ fn read<G: MisereGoal>(
 /// A heap of a take-and-break game.
 struct LargeHeap {
     size: usize,
-    rules: Rc<TakeAndBreak>,
+    rules: Arc<TakeAndBreak>,
 }
 
 impl LargeHeap {
@@ -195,7 +195,7 @@ impl Turns<'_> {
     }
 
     /// The heaps that are not merged yet, each with what the periodicity theorem has to say about its game.
-    fn heaps_with_rules(&mut self) -> Fallible<Vec<(usize, Fallible<Rc<TakeAndBreak>>)>> {
+    fn heaps_with_rules(&mut self) -> Fallible<Vec<(usize, Fallible<Arc<TakeAndBreak>>)>> {
         let mut heaps = Vec::new();
         for key in self.wanted.sums.keys().filter(|key| self.cache.merged.sum_of(key).is_none()) {
             if let Some((family, size @ MIDDLING_HEAP..)) = heap_of(self.engine, key) {

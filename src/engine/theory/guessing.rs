@@ -1,6 +1,6 @@
 //! Finds a law by guessing it from a table of small positions, and proving the guess by induction.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -40,7 +40,7 @@ const SIEVE_STEPS_PER_STONE: u64 = 10_000;
 struct Hunt<'a> {
     ruleset: Ruleset,
     of: LawOf,
-    formulas: Rc<GameFormulas>,
+    formulas: Arc<GameFormulas>,
     induction: Induction,
     /// These show that the rules meet no mistake.
     premises: Vec<Obligation>,

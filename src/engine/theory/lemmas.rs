@@ -1,6 +1,6 @@
 //! Puts the laws of games in for their values, so that what has been proved serves later proofs.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::law;
 use crate::base::Fallible;
@@ -17,7 +17,7 @@ pub struct Lemmas {
 }
 
 /// A law that the prover can read, and that says at least what is `needed`.
-fn hunted(engine: &mut Engine, id: TheoryId, needed: LawOf) -> Fallible<Rc<ProvedLaw>> {
+fn hunted(engine: &mut Engine, id: TheoryId, needed: LawOf) -> Fallible<Arc<ProvedLaw>> {
     match law(engine, id, LawOf::Values) {
         Ok(law) if law.recurrence().is_none() => Ok(law),
         _ if needed == LawOf::Losses => engine.limits.poll().and_then(|()| law(engine, id, needed)),
@@ -69,7 +69,7 @@ impl Lemmas {
         term.replaced(&mut |term| self.value(term))
     }
 
-    fn each(&self) -> impl Iterator<Item = (TheoryId, &Rc<ProvedLaw>)> {
+    fn each(&self) -> impl Iterator<Item = (TheoryId, &Arc<ProvedLaw>)> {
         self.laws.iter().flat_map(|(id, laws)| laws.iter().map(|(_, law)| (*id, law)))
     }
 

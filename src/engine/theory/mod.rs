@@ -10,7 +10,7 @@ mod periods;
 mod tables;
 pub mod unreduced;
 
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use lemmas::Lemmas;
@@ -57,7 +57,7 @@ fn cached<T>(
     id: TheoryId,
     slot: impl Fn(&mut Theory) -> &mut CachedResult<T>,
     find: impl FnOnce(&mut Engine) -> Fallible<T>,
-) -> Fallible<Rc<T>> {
+) -> Fallible<Arc<T>> {
     if let Some(known) = slot(&mut engine.memo.laws_mut()[id]) {
         return known.clone();
     }
@@ -66,7 +66,7 @@ fn cached<T>(
         return Err(circular);
     }
     *slot(&mut engine.memo.laws_mut()[id]) = Some(Err(circular));
-    let found = without_unwinding(engine, |engine| Ok(find(engine)?)).map(Rc::new);
+    let found = without_unwinding(engine, |engine| Ok(find(engine)?)).map(Arc::new);
     engine.calls.leave_theory();
     *slot(&mut engine.memo.laws_mut()[id]) = engine.limits.poll().is_ok().then(|| found.clone());
     engine.limits.poll().and(found)
@@ -78,13 +78,13 @@ pub fn unless_it_fails<T>(engine: &mut Engine, work: impl FnOnce(&mut Engine) ->
     engine.limits.poll().map(|()| result)
 }
 
-pub fn shapes_of(engine: &mut Engine, id: TheoryId) -> Fallible<Rc<Shapes>> {
+pub fn shapes_of(engine: &mut Engine, id: TheoryId) -> Fallible<Arc<Shapes>> {
     cached(engine, id, Theory::shapes_slot, |engine| read_shapes(engine, id))
         .map_err(|problem| problem.outside(games::SOURCE))
 }
 
 /// The rules, for a proof of a law of this kind.
-pub fn formulas_of(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<Rc<GameFormulas>> {
+pub fn formulas_of(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<Arc<GameFormulas>> {
     let shapes = shapes_of(engine, id)?;
     cached(engine, id, |theory| theory.formulas_slot(of), |engine| with_laws_of_others(engine, id, &shapes, of))
         .map_err(|problem| problem.outside(games::SOURCE))
@@ -176,7 +176,7 @@ pub fn require_defined(guess: &Term, domain: &Claim, prover: &mut Prover) -> Fal
 }
 
 /// A proved law of a game, which is looked for if that has not been done.
-pub fn law(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<Rc<ProvedLaw>> {
+pub fn law(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<Arc<ProvedLaw>> {
     let is_new = engine.memo.laws_mut()[id].law_slot(of).is_none();
     let law = cached(engine, id, |theory| theory.law_slot(of), |engine| find_law_by_moves(engine, id, of))?;
     if is_new {
@@ -186,7 +186,7 @@ pub fn law(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible<Rc<ProvedLa
 }
 
 /// Tells the user that a law stands in for search, unless that has been done.
-pub fn announce(engine: &mut Engine, id: TheoryId, law: &Rc<ProvedLaw>) {
+pub fn announce(engine: &mut Engine, id: TheoryId, law: &Arc<ProvedLaw>) {
     let theory = &mut engine.memo.laws_mut()[id];
     if theory.note_service(law) {
         let (game, used) = (theory.ruleset().game.id, theory.used(law.clone()));

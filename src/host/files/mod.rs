@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::{Fallible, Limits, Problem, Source, closest, decode, source_too_large};
 use crate::engine::Files;
-pub use writing::{check_destination, export, export_partial, write_atomically};
+pub use writing::{check_destination, export, export_partial, write_atomically, write_contents};
 
 pub struct Disk {
     pub limits: Limits,
@@ -49,6 +49,11 @@ impl Disk {
             self.bundled = true;
             return Ok(Source::inline(&format!("{}.game", example.name), example.text));
         }
+        self.own_program(path)
+    }
+
+    /// Reads a program from a file or standard input.
+    pub fn own_program(&mut self, path: &Path) -> Fallible<Source> {
         // The file may be four times the size of its text, since CRLF in UTF-16 is four bytes for one newline.
         let text = self.read_text(path, 4 * crate::base::MAX_SOURCE_BYTES)?;
         let name = display_name(path);

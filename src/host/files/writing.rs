@@ -20,16 +20,13 @@ pub fn check_destination(path: &Path) -> Fallible<()> {
 }
 
 pub fn export(report: &Report, path: &Path, printer: &Printer) -> Fallible<()> {
-    if let Report::Walnut(export) = report {
-        for automaton in &export.proof.automata {
-            let beside = path.with_file_name(format!("{}.txt", automaton.name));
-            write_atomically(&beside, |out| out.write_all(automaton.text.as_bytes()))?;
-        }
+    for (name, text) in report.companion_files() {
+        write_atomically(&path.with_file_name(name), |out| out.write_all(text.as_bytes()))?;
     }
     write_atomically(path, |out| write_contents(report, extension_of(path), printer, out))
 }
 
-fn write_contents(report: &Report, extension: Extension, printer: &Printer, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_contents(report: &Report, extension: Extension, printer: &Printer, out: &mut dyn Write) -> io::Result<()> {
     if extension != Extension::Png {
         return printer.write_file(report, extension, out);
     }

@@ -27,6 +27,7 @@ impl Checker<'_> {
             ExprKind::Int(n) => (Kind::Constant((*n).into()), Type::Int),
             ExprKind::Bool(b) => (Kind::Constant((*b).into()), Type::Bool),
             ExprKind::Str(text) => (Kind::Constant(text.as_str().into()), Type::Str),
+            ExprKind::Given(value, ty) => (Kind::Constant(value.clone()), ty.clone()),
             ExprKind::Name(name) => return self.name(name, span),
             ExprKind::Negate(operand) => match self.typed(operand, &Type::Int, "what follows `-`") {
                 Expr { kind, .. } if let Kind::Constant(Value::Int(n)) = *kind => {

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use crate::base::{Problem, Span};
-use crate::language::syntax::ast::Statement;
+use crate::language::syntax::ast::{ExprSyntax, Statement};
 use crate::language::value::{GameSignature, Type, Value};
 use program::*;
 
@@ -58,6 +58,38 @@ pub fn check(
     scope: &mut Scope,
     statements: &[Statement],
 ) -> Result<Vec<ProgramStep>, Vec<Problem>> {
+    with_checker(program, scope, |checker| {
+        checker.declare_all(statements);
+        let mut steps: Vec<Option<ProgramStep>> = statements.iter().map(|_| None).collect();
+        if checker.problems.is_empty() {
+            for group in uses::groups(statements, &mut checker.problems) {
+                checker.functions(group.iter().map(|&index| &statements[index]));
+                group.into_iter().for_each(|index| steps[index] = checker.statement(&statements[index]));
+            }
+        }
+        steps.into_iter().flatten().collect()
+    })
+}
+
+/// Checks an expression whose first locals are `parameters`. An error leaves `program` unusable.
+pub fn check_expression(
+    program: &mut Program,
+    scope: &mut Scope,
+    parameters: &[(Arc<str>, Type)],
+    expression: &ExprSyntax,
+) -> Result<Definition, Vec<Problem>> {
+    with_checker(program, scope, |checker| {
+        checker.begin_body(parameters.iter().cloned());
+        let value = checker.expr(expression);
+        Definition { value: checker.lifted(value), slots: checker.slots, declaration: expression.span }
+    })
+}
+
+fn with_checker<T>(
+    program: &mut Program,
+    scope: &mut Scope,
+    work: impl FnOnce(&mut Checker) -> T,
+) -> Result<T, Vec<Problem>> {
     let earlier_games = program.games.len();
     let mut checker = Checker {
         functions: program.functions.drain(..).map(Some).collect(),
@@ -72,14 +104,7 @@ pub fn check(
         problems: Vec::new(),
         drafting: false,
     };
-    checker.declare_all(statements);
-    let mut steps: Vec<Option<ProgramStep>> = statements.iter().map(|_| None).collect();
-    if checker.problems.is_empty() {
-        for group in uses::groups(statements, &mut checker.problems) {
-            checker.functions(group.iter().map(|&index| &statements[index]));
-            group.into_iter().for_each(|index| steps[index] = checker.statement(&statements[index]));
-        }
-    }
+    let checked = work(&mut checker);
     let Checker { functions, games, mut problems, .. } = checker;
     if !problems.is_empty() {
         problems.sort_by_key(|problem| problem.labels.first().map(|(span, _)| *span));
@@ -90,7 +115,7 @@ pub fn check(
     program.functions = functions.into_iter().flatten().collect();
     program.games = games.into_iter().flatten().collect();
     stand_ins::add_stand_ins(program, earlier_games);
-    Ok(steps.into_iter().flatten().collect())
+    Ok(checked)
 }
 
 struct Checker<'a> {

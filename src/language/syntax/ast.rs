@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::base::{Extension, Fallible, Problem, Span};
+use crate::language::value::{Type, Value};
 
 #[derive(Clone, Debug)]
 pub struct Name {
@@ -177,11 +178,19 @@ pub struct ExprSyntax {
     pub parenthesised: bool,
 }
 
+impl ExprSyntax {
+    pub fn leaf(kind: ExprKind, span: Span) -> Self {
+        Self { kind: Box::new(kind), span, height: 1, parenthesised: false }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum ExprKind {
     Int(i64),
     Bool(bool),
     Str(String),
+    /// A value that the library was handed. No text spells it.
+    Given(Value, Type),
     Name(Arc<str>),
     Negate(ExprSyntax),
     Not(ExprSyntax),
@@ -214,7 +223,7 @@ impl ExprKind {
     pub fn children(&self) -> Vec<&ExprSyntax> {
         use ExprKind::*;
         match self {
-            Int(_) | Bool(_) | Str(_) | Name(_) => Vec::new(),
+            Int(_) | Bool(_) | Str(_) | Given(..) | Name(_) => Vec::new(),
             Negate(a) | Not(a) | Set(a) => vec![a],
             Binary(_, a, b) | Let(_, a, b) | Index(a, b) => vec![a, b],
             If(a, b, c) => vec![a, b, c],

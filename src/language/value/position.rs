@@ -189,6 +189,12 @@ impl Position {
         self.runs.iter().fold(0, |count, run| count.saturating_add(run.copies))
     }
 
+    /// The numbers, from 1, of the parts that a run stands for.
+    pub fn part_numbers(&self, run: usize) -> std::ops::Range<u64> {
+        let first = self.runs[..run].iter().fold(1, |first: u64, earlier| first.saturating_add(earlier.copies));
+        first..first.saturating_add(self.runs[run].copies)
+    }
+
     pub fn win() -> Position {
         Position::default().ending_in(Ending::Win)
     }

@@ -4,7 +4,7 @@
 //! theorem asks. Each later heap's options then have the same elements as an earlier one's, so the verified quotient
 //! covers it as it is.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -60,7 +60,7 @@ pub fn heap_of(engine: &Engine, key: &[u8]) -> Option<(FamilyId, usize)> {
 }
 
 /// Shows from the meaning of a game's rules that the periodicity theorem applies, and that no heap meets a mistake.
-pub fn take_and_break(engine: &mut Engine, id: TheoryId) -> Fallible<Rc<TakeAndBreak>> {
+pub fn take_and_break(engine: &mut Engine, id: TheoryId) -> Fallible<Arc<TakeAndBreak>> {
     cached(engine, id, Theory::take_and_break_slot, |engine| {
         let (ruleset, limits) = (engine.memo.laws()[id].ruleset().clone(), engine.limits.clone());
         let unfit = Problem::limit(format!(

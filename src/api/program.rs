@@ -1,0 +1,65 @@
+//! A program for a session, with the values that it is given.
+
+use super::Value;
+use crate::base::{Fallible, Limits, Source};
+
+/// The text of a program, and values for its names.
+///
+/// ```
+/// use gamelang::{Program, Session};
+///
+/// let outputs = Session::new().run(Program::new("let n = 3; print n * k").set("n", 7).set("k", 6))?;
+/// assert_eq!(outputs[0].report().unwrap().text()?, "42\n");
+/// # Ok::<(), gamelang::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Program {
+    origin: Origin,
+    pub(super) values: Vec<(String, Value)>,
+}
+
+#[derive(Clone, Debug)]
+enum Origin {
+    Text(Source),
+    #[cfg(feature = "host")]
+    File(std::path::PathBuf),
+}
+
+impl Program {
+    /// Statements, which may end in a bare expression as in the REPL. Errors call the text `program`, and its paths are
+    /// relative to the working folder.
+    pub fn new(text: &str) -> Self {
+        Self { origin: Origin::Text(Source::inline("program", text)), values: Vec::new() }
+    }
+
+    /// A file, which is read when it is run. Its paths are relative to its folder.
+    #[cfg(feature = "host")]
+    pub fn file(path: impl Into<std::path::PathBuf>) -> Self {
+        Self { origin: Origin::File(path.into()), values: Vec::new() }
+    }
+
+    /// Replaces the right side of the program's `let name`. If it has none, this defines `name`, which it must use.
+    pub fn set(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.values.push((name.to_owned(), value.into()));
+        self
+    }
+
+    pub(super) fn is_file(&self) -> bool {
+        !matches!(self.origin, Origin::Text(_))
+    }
+
+    #[cfg_attr(not(feature = "host"), expect(unused_variables))]
+    pub(super) fn source(&self, limits: &Limits) -> Fallible<Source> {
+        match &self.origin {
+            Origin::Text(source) => Ok(source.clone()),
+            #[cfg(feature = "host")]
+            Origin::File(path) => crate::host::files::Disk::new(limits).own_program(path),
+        }
+    }
+}
+
+impl From<&str> for Program {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}

@@ -1,0 +1,235 @@
+//! A session: definitions and solved positions that last from call to call.
+
+use std::num::NonZero;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::conversion::SessionId;
+use super::outputs::Forwarder;
+use super::surroundings::{self, GivenFiles};
+use super::{Error, Monitor, Output, Program, Report, Value};
+use crate::base::{Cause, Fallible, Limits, Problem, closest, with_parser_stack};
+use crate::engine::{self, Checked, GivenValue, Names, Settings};
+use crate::language::check::Callable;
+use crate::language::syntax::ast::{Statement, Verb};
+
+/// Runs programs and works out expressions, as the REPL does. Defining a name again updates all that uses it, and a
+/// call that fails defines nothing. A session stays on the thread that made it; what it gives may go to any.
+///
+/// ```
+/// use gamelang::{Session, Value};
+///
+/// let mut session = Session::new();
+/// session.run("game G(n) { move for k in [1, 3, 4] if k <= n -> G(n - k) }")?;
+/// assert_eq!(session.eval("grundy(G(n))", &[("n", 5.into())])?, Value::Int(3));
+///
+/// let Value::Position(sum) = session.eval("G(5) + G(4)", &[])? else { panic!("it is a position") };
+/// assert_eq!(session.best_move(&sum)?.unwrap().after.to_string(), "G(4) + G(4)");
+/// # Ok::<(), gamelang::Error>(())
+/// ```
+pub struct Session {
+    inner: engine::Session,
+    pub(super) id: SessionId,
+    pub(super) limits: Limits,
+    files: GivenFiles,
+    max_memory: Option<u64>,
+    timeout: Option<Duration>,
+    notes: Vec<String>,
+}
+
+/// The commands that [`Session::examine`] runs on a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Command {
+    /// `solve`, of a position or a puzzle.
+    Solve,
+    /// `explain`, of a position or a puzzle.
+    Explain,
+    /// `dag`, of a position.
+    Dag,
+    /// `plot`, of anything that can be drawn.
+    Plot,
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Self::with_options(false, 0)
+    }
+}
+
+impl Session {
+    /// A session with the command's defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A session with the command's `--plain` and `--threads`, where 0 threads means one for each core.
+    pub fn with_options(plain: bool, threads: usize) -> Self {
+        let settings = Settings { threads: NonZero::new(threads), ..Settings::default() }.plain(plain);
+        let limits = Limits::default();
+        let files = GivenFiles::over(surroundings::files(&limits));
+        let inner = with_parser_stack(|| engine::Session::new(settings, limits.clone(), Some(Box::new(files.clone()))));
+        Self { inner, id: SessionId::fresh(), limits, files, max_memory: None, timeout: None, notes: Vec::new() }
+    }
+
+    /// Stops each later call after this long.
+    pub fn set_timeout(&mut self, timeout: Option<Duration>) {
+        self.timeout = timeout;
+    }
+
+    /// Stops each later call once the process holds this many bytes more than when the call began. Whatever is set, the
+    /// process may take no more than three quarters of the machine.
+    pub fn set_max_memory(&mut self, bytes: Option<u64>) {
+        self.max_memory = bytes;
+    }
+
+    /// Gives `read` and `import` this text for a path, in the place of any file. The path `-` is standard input.
+    pub fn set_file(&mut self, path: &str, text: &str) {
+        self.files.set(path, text);
+    }
+
+    /// A handle that shows the progress of this session's calls, and stops them.
+    pub fn monitor(&self) -> Monitor {
+        Monitor(self.limits.clone())
+    }
+
+    /// Runs a program, and gives all that it produces. A program with no command solves each of its `position`s.
+    pub fn run(&mut self, program: impl Into<Program>) -> Result<Vec<Output>, Error> {
+        let mut outputs = Vec::new();
+        self.run_with(program, |output| outputs.push(output)).map(|()| outputs)
+    }
+
+    /// Runs a program, and hands over each output as it comes. So an error loses none of those before it.
+    pub fn run_with(&mut self, program: impl Into<Program>, mut receive: impl FnMut(Output)) -> Result<(), Error> {
+        let program = program.into();
+        self.call(&mut receive, |session, sink| {
+            let statements = statements_of(&program, session, sink)?;
+            session.enter(statements, sink)
+        })
+    }
+
+    /// Finds a program's mistakes of syntax and of types. It runs nothing, and defines nothing.
+    pub fn check(&mut self, program: impl Into<Program>) -> Result<(), Error> {
+        let program = program.into();
+        self.call_for_value(|session, sink| {
+            let statements = statements_of(&program, session, sink)?;
+            session.check(&statements).map(drop)
+        })
+    }
+
+    /// Runs only a program's `let`s, `fn`s and `game`s, as `import` does.
+    pub fn load(&mut self, program: impl Into<Program>) -> Result<(), Error> {
+        let program = program.into();
+        self.call_for_value(|session, sink| {
+            let statements = statements_of(&program, session, sink)?;
+            session.enter(engine::declarations(statements), sink)
+        })
+    }
+
+    /// Defines a name, as `let` does.
+    pub fn define(&mut self, name: &str, value: &Value) -> Result<(), Error> {
+        self.call_for_value(|session, sink| {
+            let statement = session.let_for(sink.session.import(name, value, sink.limits)?)?;
+            session.enter(vec![statement], sink)
+        })
+    }
+
+    /// Works out an expression. The arguments are names that only it can see.
+    pub fn eval(&mut self, expression: &str, arguments: &[(&str, Value)]) -> Result<Value, Error> {
+        self.eval_with(Names::All, expression, arguments)
+    }
+
+    /// Works out an expression that sees only its arguments and the built-ins, even those whose names a program has taken.
+    pub fn eval_builtin(&mut self, expression: &str, arguments: &[(&str, Value)]) -> Result<Value, Error> {
+        self.eval_with(Names::Builtin, expression, arguments)
+    }
+
+    fn eval_with(&mut self, names: Names, expression: &str, arguments: &[(&str, Value)]) -> Result<Value, Error> {
+        self.call_for_value(|session, sink| {
+            let arguments = imported(arguments, sink)?;
+            let value = session.evaluate(expression, &arguments, names, sink)?;
+            Ok(sink.session.export(&value, sink.limits)?)
+        })
+    }
+
+    /// Runs one command on a value.
+    pub fn examine(&mut self, command: Command, subject: &Value) -> Result<Report, Error> {
+        let verb = match command {
+            Command::Solve => Verb::Solve,
+            Command::Explain => Verb::Explain,
+            Command::Dag => Verb::Dag,
+            Command::Plot => Verb::Plot,
+        };
+        let (mut found, mut notes) = (None, Vec::new());
+        let mut receive = |output: Output| match output {
+            Output::Report(report) => found = Some(report),
+            Output::Note(note) => notes.push(note),
+            Output::File(_) | Output::Play(_) => {}
+        };
+        let result = self.call(&mut receive, |session, sink| {
+            session.run_on(verb, sink.session.import("subject", subject, sink.limits)?, sink)
+        });
+        self.notes = notes;
+        result.map(|()| found.expect("each of these commands has one report"))
+    }
+
+    /// The names of the parameters of a game.
+    pub fn parameters(&self, game: &str) -> Result<Vec<String>, Error> {
+        let callables = &self.inner.scope().callables;
+        if let Some(Callable::Game(signature)) = callables.get(game) {
+            return Ok(signature.parameters.iter().map(|parameter| parameter.name.to_string()).collect());
+        }
+        let games = callables.iter().filter(|(_, own)| matches!(own, Callable::Game(_))).map(|(name, _)| &**name);
+        let help = match closest(game, games.clone()) {
+            Some(guess) => format!("did you mean `{guess}`?"),
+            None => format!("the games here are {}", games.sorted().format(", ")),
+        };
+        Err(Error::of(Problem::mistake(format!("there is no game `{game}`")).help(help)))
+    }
+
+    /// The notes of the last call, if that gave a value and not [`Output`]s.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    pub(super) fn call_for_value<T>(
+        &mut self,
+        work: impl FnOnce(&mut engine::Session, &mut Forwarder) -> Checked<T>,
+    ) -> Result<T, Error> {
+        let mut notes = Vec::new();
+        let mut keep_note = |output| notes.extend(if let Output::Note(note) = output { Some(note) } else { None });
+        let result = self.call(&mut keep_note, work);
+        self.notes = notes;
+        result
+    }
+
+    fn call<T>(
+        &mut self,
+        receive: &mut dyn FnMut(Output),
+        work: impl FnOnce(&mut engine::Session, &mut Forwarder) -> Checked<T>,
+    ) -> Result<T, Error> {
+        self.notes.clear();
+        self.limits.allow(self.max_memory, self.timeout);
+        self.inner.begin_entry();
+        let mut sink = Forwarder { receive, session: self.id, limits: &self.limits };
+        with_parser_stack(|| work(&mut self.inner, &mut sink)).map_err(|problems| {
+            if problems[0].cause == Cause::Limit {
+                self.inner.shed_memory();
+            }
+            Error::in_sources(&problems, self.inner.sources())
+        })
+    }
+}
+
+fn imported(values: &[(impl AsRef<str>, Value)], sink: &Forwarder) -> Fallible<Vec<GivenValue>> {
+    values.iter().map(|(name, value)| sink.session.import(name.as_ref(), value, sink.limits)).collect()
+}
+
+fn statements_of(program: &Program, session: &mut engine::Session, sink: &Forwarder) -> Checked<Vec<Statement>> {
+    let (own, source) = (session.sources().next_id(), program.source(sink.limits)?);
+    let mut statements = if program.is_file() { session.parse_file(source)? } else { session.parse_entry(source)? };
+    session.give(imported(&program.values, sink)?, &mut statements)?;
+    engine::solve_positions_by_default(&mut statements, own);
+    Ok(statements)
+}
