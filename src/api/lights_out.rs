@@ -4,7 +4,7 @@ use itertools::Either;
 
 use super::Error;
 use crate::base::Limits;
-use crate::language::builtins::lights::{Setup, checked_states, unproved};
+use crate::language::builtins::lights::{Setup, checked_states, digits, unproved};
 use crate::language::value::Value;
 use crate::math::lights::{Digits, Goal, Layout, Lights, Solvability, Wiring};
 
@@ -61,6 +61,12 @@ impl LightsOut {
 
     fn setup(states: u32) -> Result<Setup, Error> {
         checked_states(states.into()).map(Setup::with_states).map_err(Error::of)
+    }
+
+    /// The same wiring and goal, with each light in turn in one of these states.
+    pub fn with_values(&self, values: &[i64]) -> Result<Self, Error> {
+        let values = digits(&values.iter().copied().collect(), "values", self.0.values.len(), self.states());
+        Ok(Self(self.0.with_values(values.map_err(Error::of)?)))
     }
 
     /// How many states each light has.

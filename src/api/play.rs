@@ -7,7 +7,7 @@ use crate::base::Fallible;
 use crate::engine::results::{self, Played, Shown};
 use crate::engine::{Player, WayToAnEnd};
 use crate::language::value as inner;
-use crate::report::{figure_as_svg, play::move_name};
+use crate::report::figure_as_svg;
 
 /// What best play gives the player to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,8 +24,14 @@ pub enum Outcome {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Move {
-    /// The move as a person would type it, such as `take k=3 in 2` for one in the second part of a sum.
+    /// Its label and its variables, such as `take k=3`.
     pub name: String,
+    /// The number, from 1, of the part of a sum that it is made in.
+    pub part_number: u64,
+    /// That part.
+    pub part: Position,
+    /// What that part becomes.
+    pub result: Position,
     /// The whole position after it.
     pub after: Position,
 }
@@ -46,7 +52,7 @@ pub enum Way {
     /// A shortest play.
     Found {
         /// Its first move.
-        first: Move,
+        first: Box<Move>,
         /// The number of its moves.
         moves: usize,
     },
@@ -93,7 +99,9 @@ impl Session {
     /// The start of a shortest play to that aim, or to any end if the game states none.
     pub fn way_to_an_end(&mut self, position: &Position) -> Result<Way, Error> {
         Ok(match self.play(position, |player, position| player.way_to_an_end(position))? {
-            WayToAnEnd::Found { first, moves } => Way::Found { first: exported(&first, position, self.id), moves },
+            WayToAnEnd::Found { first, moves } => {
+                Way::Found { first: exported(&first, position, self.id).into(), moves }
+            }
             WayToAnEnd::None => Way::None,
             WayToAnEnd::OutOfReach => Way::OutOfReach,
         })
@@ -125,7 +133,13 @@ impl Session {
 }
 
 fn exported(played: &Played, before: &Position, session: SessionId) -> Move {
-    Move { name: move_name(&before.inner, played), after: session.position(played.after.clone()) }
+    Move {
+        name: played.action.to_string(),
+        part_number: before.inner.part_numbers(played.run).start,
+        part: session.position(played.part.clone().into()),
+        result: session.position(played.action.result.clone()),
+        after: session.position(played.after.clone()),
+    }
 }
 
 fn outcome(outcome: results::Outcome) -> Outcome {

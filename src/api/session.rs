@@ -188,9 +188,9 @@ impl Session {
         Err(Error::of(Problem::mistake(format!("there is no game `{game}`")).help(help)))
     }
 
-    /// The notes of the last call, if that gave a value and not [`Output`]s.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
+    /// Takes the notes of the last call, if that gave a value and not [`Output`]s.
+    pub fn take_notes(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.notes)
     }
 
     pub(super) fn call_for_value<T>(

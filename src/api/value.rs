@@ -83,10 +83,23 @@ pub struct Quotient {
     pub(super) session: SessionId,
 }
 
+impl Value {
+    /// The same as `to_string`, but it fails where memory cannot hold the text. A position's arguments may be ranges,
+    /// which take no room until they are written.
+    pub fn text(&self) -> Result<String, Error> {
+        inner::written(self, &unwatched_limits()).map_err(Error::of)
+    }
+}
+
 impl Position {
     /// Whether the last move loses.
     pub fn is_misere(&self) -> bool {
         self.inner.is_misere()
+    }
+
+    /// Whether this is `win`: the move that led here has won at once.
+    pub fn is_sudden_win(&self) -> bool {
+        self.inner.is_win()
     }
 
     /// The parts in order. It fails only if an argument is a list that memory could not hold.

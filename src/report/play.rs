@@ -59,7 +59,7 @@ pub fn position(position: &Position, shown: &Shown) -> String {
 }
 
 /// A move as a person would type it.
-pub fn move_name(position: &Position, played: &Played) -> String {
+fn move_name(position: &Position, played: &Played) -> String {
     match position.part_count() {
         1 => played.action.to_string(),
         _ => format!("{} in {}", played.action, position.part_numbers(played.run).start),

@@ -57,7 +57,7 @@ pub fn checked_states(states: i64) -> Fallible<u32> {
         .ok_or_else(|| Problem::limit(format!("a light can have at most {MAX_STATES} states")).help("use fewer states"))
 }
 
-fn digits(values: &Value, name: &str, lights: usize, states: u32) -> Fallible<Digits> {
+pub fn digits(values: &Value, name: &str, lights: usize, states: u32) -> Fallible<Digits> {
     require_length(values.len(), lights, name, "light")?;
     let digits = values.items().map(|value| state(value.int(), states)).collect::<Fallible<Vec<u32>>>()?;
     Ok(Digits::new(states, digits))

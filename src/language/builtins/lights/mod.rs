@@ -2,7 +2,7 @@
 
 mod makers;
 
-pub use makers::{GivenGoal, MAKERS, Setup, checked_states};
+pub use makers::{GivenGoal, MAKERS, Setup, checked_states, digits};
 
 use super::{Builtin, Call, Role, builtin};
 use crate::base::{Fallible, Problem, counted};

@@ -1,0 +1,191 @@
+//! A session on a thread of its own. It must stay on one thread, and Python may call from any.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Sender, channel};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use gamelang::{Command, Error, Monitor, Output, Program, Session, Value};
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::containment::{Alarm, Failure};
+use crate::errors::lost_session;
+use crate::report::Report;
+use crate::values::{from_python, named_values, to_python};
+use crate::waiting::{Message, STACK, Stopped, Wait};
+
+type Job = Box<dyn FnOnce(&mut Session) + Send>;
+
+#[derive(Clone, Copy, Default)]
+struct CallLimits {
+    timeout: Option<Duration>,
+    max_memory: Option<u64>,
+}
+
+#[derive(FromPyObject)]
+enum ProgramSource {
+    Text(String),
+    File(PathBuf),
+}
+
+#[pyclass(frozen, module = "gamelang._engine")]
+pub struct Engine {
+    jobs: Sender<Job>,
+    monitor: Monitor,
+    limits: Mutex<CallLimits>,
+    failure: OnceLock<Failure>,
+    /// A forked child has none of the threads.
+    process: u32,
+}
+
+#[pymethods]
+impl Engine {
+    #[new]
+    fn new(py: Python<'_>, plain: bool, threads: usize) -> PyResult<Self> {
+        let ((jobs, queue), (started, monitor)) = (channel::<Job>(), channel());
+        std::thread::Builder::new().stack_size(STACK).spawn(move || {
+            let mut session = Session::with_options(plain, threads);
+            let _ = started.send(session.monitor());
+            queue.into_iter().for_each(|job| job(&mut session));
+        })?;
+        let monitor =
+            py.detach(move || monitor.recv()).map_err(|_| PyRuntimeError::new_err("the engine did not start"))?;
+        Ok(Self { jobs, monitor, limits: Mutex::default(), failure: OnceLock::new(), process: std::process::id() })
+    }
+
+    fn set_limits(&self, timeout: Option<f64>, max_memory: Option<u64>) {
+        let timeout = timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        *self.limits.lock().unwrap_or_else(PoisonError::into_inner) = CallLimits { timeout, max_memory };
+    }
+
+    fn set_file(&self, py: Python<'_>, path: String, text: String) -> PyResult<()> {
+        self.ask(py, move |session| {
+            session.set_file(&path, &text);
+            Ok(())
+        })
+    }
+
+    /// Calls `receive` with each report, and with the path of each file that is written.
+    fn run(&self, source: ProgramSource, values: &Bound<'_, PyDict>, receive: &Bound<'_, PyAny>) -> PyResult<()> {
+        let (py, program) = (values.py(), program_of(source, values)?);
+        let mut forward = |output| match output {
+            Output::Report(report) => receive.call1((Report(report),)).map(drop),
+            Output::File(file) => receive.call1((file.path,)).map(drop),
+            Output::Note(note) => log_note(py, &note),
+            Output::Play(_) => log_note(py, "`play` needs someone at a terminal, so it is left out"),
+            _ => Ok(()),
+        };
+        self.call(py, &mut forward, move |session, send| session.run_with(program, send))
+    }
+
+    fn check(&self, source: ProgramSource, values: &Bound<'_, PyDict>) -> PyResult<()> {
+        let program = program_of(source, values)?;
+        self.ask(values.py(), move |session| session.check(program))
+    }
+
+    fn define(&self, name: String, value: &Bound<'_, PyAny>) -> PyResult<()> {
+        let (py, value) = (value.py(), from_python(value)?);
+        self.ask(py, move |session| session.define(&name, &value))
+    }
+
+    fn eval<'py>(
+        &self,
+        expression: String,
+        arguments: &Bound<'py, PyDict>,
+        only_builtins: bool,
+        wrap: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let values = named_values(arguments)?;
+        let value = self.ask(wrap.py(), move |session| {
+            let (names, values): (Vec<String>, Vec<Value>) = values.into_iter().unzip();
+            let arguments: Vec<_> = names.iter().map(String::as_str).zip(values).collect();
+            if only_builtins {
+                session.eval_builtin(&expression, &arguments)
+            } else {
+                session.eval(&expression, &arguments)
+            }
+        })?;
+        to_python(value, wrap)
+    }
+
+    fn examine(&self, command: &str, subject: &Bound<'_, PyAny>) -> PyResult<Report> {
+        let command = match command {
+            "solve" => Command::Solve,
+            "explain" => Command::Explain,
+            "dag" => Command::Dag,
+            "plot" => Command::Plot,
+            other => return Err(PyValueError::new_err(format!("`{other}` is not a command on one value"))),
+        };
+        let (py, subject) = (subject.py(), from_python(subject)?);
+        self.ask(py, move |session| session.examine(command, &subject)).map(Report)
+    }
+
+    fn picture(&self, subject: &Bound<'_, PyAny>) -> PyResult<Option<String>> {
+        let (py, subject) = (subject.py(), from_python(subject)?);
+        self.ask(py, move |session| session.picture(&subject))
+    }
+
+    fn parameters(&self, py: Python<'_>, game: String) -> PyResult<Vec<String>> {
+        self.ask(py, move |session| session.parameters(&game))
+    }
+}
+
+impl Engine {
+    fn ask<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&mut Session) -> Result<T, Error> + Send + 'static,
+    ) -> PyResult<T> {
+        let mut tell = |output| if let Output::Note(note) = output { log_note(py, &note) } else { Ok(()) };
+        self.call(py, &mut tell, |session, send| {
+            let result = work(session);
+            session.take_notes().into_iter().map(Output::Note).for_each(send);
+            result
+        })
+    }
+
+    fn call<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        receive: &mut dyn FnMut(Output) -> PyResult<()>,
+        work: impl FnOnce(&mut Session, &mut dyn FnMut(Output)) -> Result<T, Error> + Send + 'static,
+    ) -> PyResult<T> {
+        if self.process != std::process::id() {
+            return Err(PyRuntimeError::new_err("a session does not survive a fork: make one in each process"));
+        }
+        if let Some(failure) = self.failure.get() {
+            return Err(lost_session(py, failure));
+        }
+        let CallLimits { timeout, max_memory } = *self.limits.lock().unwrap_or_else(PoisonError::into_inner);
+        let ((sender, messages), alarm) = (channel(), Alarm::set());
+        // If the thread has ended, the job is dropped with its sender, and the wait sees that.
+        let _ = self.jobs.send(Box::new(move |session| {
+            session.set_timeout(timeout);
+            session.set_max_memory(max_memory);
+            let result = work(session, &mut |output| _ = sender.send(Message::Output(output)));
+            let _ = sender.send(Message::Done(result));
+        }));
+        let wait = Wait { messages, alarm, timeout, interrupt: &|| self.monitor.interrupt() };
+        wait.finish(py, receive).map_err(|stopped| match stopped {
+            Stopped::Raised(error) => error,
+            Stopped::Lost(failure) => lost_session(py, self.failure.get_or_init(|| failure)),
+        })
+    }
+}
+
+fn program_of(source: ProgramSource, values: &Bound<'_, PyDict>) -> PyResult<Program> {
+    let program = match source {
+        ProgramSource::Text(text) => Program::new(&text),
+        ProgramSource::File(path) => Program::file(path),
+    };
+    Ok(named_values(values)?.into_iter().fold(program, |program, (name, value)| program.set(&name, value)))
+}
+
+fn log_note(py: Python<'_>, note: &str) -> PyResult<()> {
+    py.import("logging")?
+        .call_method1("getLogger", ("gamelang",))?
+        .call_method1("warning", ("note: %s", note))
+        .map(drop)
+}
