@@ -90,8 +90,9 @@ fn interpret_function(engine: &mut Engine, id: FunctionId, arguments: &[&Value])
         engine.calls.set_interpreting(id, was_interpreting);
     }
     match ending {
+        // The compiler may have turned out to be missing since the fuel was given. The call must start again all the same.
         Err(Halt::Unwind(Unwind::OutOfFuel))
-            if may_restart && engine.code.is_hot(routine) && (!was_interpreting || function.calls_solver) =>
+            if may_restart && engine.code.has_warmed_up(routine) && (!was_interpreting || function.calls_solver) =>
         {
             call(engine, id, arguments).map(Return::Value)
         }

@@ -139,11 +139,16 @@ impl CodeCache {
     /// Whether a routine has been interpreted for long enough, and may be compiled.
     #[inline]
     pub fn is_hot(&self, routine: Routine) -> bool {
+        self.has_warmed_up(routine) && !matches!(self.jit, Jit::Unavailable)
+    }
+
+    #[inline]
+    pub fn has_warmed_up(&self, routine: Routine) -> bool {
         let code = match routine {
             Routine::Function(id) => &self.functions[id.0],
             Routine::Game(id) => &self.games[id.index()],
         };
-        code.interpreted_steps >= self.steps_before_compiling && !matches!(self.jit, Jit::Unavailable)
+        code.interpreted_steps >= self.steps_before_compiling
     }
 
     /// Whether every call that a function makes to a recursive one gives its result. Its own code is then a loop, and a word
