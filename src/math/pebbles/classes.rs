@@ -1,7 +1,7 @@
 //! Grundy values that depend only on how many holes each class of vertices has.
 
 use super::dag::ConnectedDag;
-use crate::base::{Fallible, Limits, with_stack};
+use crate::base::{Fallible, Limits};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Classes {
@@ -54,6 +54,19 @@ pub(super) struct CountTable {
     pub strides: Vec<usize>,
     /// Each entry is the Grundy value plus 1, or 0 if that is not yet known.
     values: Vec<u16>,
+    /// The positions that wait for an option's value, outermost first, and the moves of each in turn.
+    path: Vec<OpenCounts>,
+    moves: Vec<HoleMove>,
+}
+
+/// The class that loses a hole, and for a hop the class that gains it.
+type HoleMove = (usize, Option<usize>);
+
+#[derive(Debug)]
+struct OpenCounts {
+    index: usize,
+    first_move: usize,
+    next_move: usize,
 }
 
 impl CountTable {
@@ -61,7 +74,8 @@ impl CountTable {
         limits.reserve(classes.size(), 2)?;
         let strides =
             classes.room.iter().scan(1, |stride, &room| Some(std::mem::replace(stride, *stride * (room as usize + 1))));
-        Ok(CountTable { strides: strides.collect(), values: vec![0; classes.size() as usize] })
+        let values = vec![0; classes.size() as usize];
+        Ok(CountTable { strides: strides.collect(), values, path: Vec::new(), moves: Vec::new() })
     }
 
     pub fn index(&self, counts: &[u64]) -> usize {
@@ -73,25 +87,52 @@ impl CountTable {
         u64::from(self.values[index]) - 1
     }
 
+    /// Play may be as long as the table, so the open positions are kept on a path and not on the stack.
     pub fn value(&mut self, counts: &mut [u64], hops: Hops, limits: &Limits) -> Fallible<u64> {
-        let index = self.index(counts);
-        if self.values[index] == 0 {
-            limits.poll()?;
-            let mut moves: smallvec::SmallVec<[_; 16]> =
-                (0..counts.len()).filter(|&class| counts[class] > 0).map(|class| (class, None)).collect();
-            hops(counts, &mut |from, to| moves.push((from, Some(to))));
-            let mut seen = smallvec::SmallVec::<[bool; 32]>::from_elem(false, moves.len() + 1);
-            for (from, to) in moves {
-                let option = index - self.strides[from] + to.map_or(0, |to| self.strides[to]);
-                if self.values[option] == 0 {
-                    with_hole_moved(counts, from, to, |counts| with_stack(|| self.value(counts, hops, limits)))?;
-                }
-                seen.get_mut(self.known(option) as usize).into_iter().for_each(|seen| *seen = true);
-            }
-            self.values[index] = seen.iter().take_while(|&&seen| seen).count() as u16 + 1;
+        let root = self.index(counts);
+        if self.values[root] != 0 {
+            return Ok(self.known(root));
         }
-        Ok(self.known(index))
+        self.path.clear();
+        self.moves.clear();
+        self.open(root, counts, hops, limits)?;
+        while let Some(OpenCounts { index, first_move, next_move }) = self.path.last_mut() {
+            let option = |&(from, to): &HoleMove| *index - self.strides[from] + to.map_or(0, |to| self.strides[to]);
+            if let Some(skipped) = self.moves[*next_move..].iter().position(|each| self.values[option(each)] == 0) {
+                let unknown @ (from, to) = self.moves[*next_move + skipped];
+                let option = option(&unknown);
+                *next_move += skipped + 1;
+                move_hole(counts, Some(from), to);
+                self.open(option, counts, hops, limits)?;
+                continue;
+            }
+            let mut seen = smallvec::SmallVec::<[bool; 32]>::from_elem(false, self.moves.len() - *first_move + 1);
+            for each in self.moves.drain(*first_move..) {
+                seen.get_mut(usize::from(self.values[option(&each)]) - 1).into_iter().for_each(|seen| *seen = true);
+            }
+            self.values[*index] = seen.iter().take_while(|&&seen| seen).count() as u16 + 1;
+            self.path.pop();
+            if let Some(outer) = self.path.last() {
+                let (from, to) = self.moves[outer.next_move - 1];
+                move_hole(counts, to, Some(from));
+            }
+        }
+        Ok(self.known(root))
     }
+
+    fn open(&mut self, index: usize, counts: &[u64], hops: Hops, limits: &Limits) -> Fallible<()> {
+        limits.poll()?;
+        let first_move = self.moves.len();
+        limits.grow(&mut self.moves, counts.len())?;
+        self.moves.extend((0..counts.len()).filter(|&class| counts[class] > 0).map(|class| (class, None)));
+        hops(counts, &mut |from, to| self.moves.push((from, Some(to))));
+        limits.push(&mut self.path, OpenCounts { index, first_move, next_move: first_move })
+    }
+}
+
+fn move_hole(counts: &mut [u64], from: Option<usize>, to: Option<usize>) {
+    from.into_iter().for_each(|from| counts[from] -= 1);
+    to.into_iter().for_each(|to| counts[to] += 1);
 }
 
 /// Runs `work` with one hole moved from class `from` to class `to`, or just removed if `to` is `None` (a drop).
@@ -101,10 +142,8 @@ pub(super) fn with_hole_moved<T>(
     to: Option<usize>,
     work: impl FnOnce(&mut [u64]) -> T,
 ) -> T {
-    counts[from] -= 1;
-    to.into_iter().for_each(|to| counts[to] += 1);
+    move_hole(counts, Some(from), to);
     let result = work(counts);
-    counts[from] += 1;
-    to.into_iter().for_each(|to| counts[to] -= 1);
+    move_hole(counts, to, Some(from));
     result
 }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::dag::ConnectedDag;
-use crate::base::{Fallible, Limits, Problem, counted, with_stack};
+use crate::base::{Fallible, Limits, Problem, counted};
 
 const MAX_DENSE: u64 = 1 << 31;
 const SPARSE_BYTES: usize = 64;
@@ -74,33 +74,62 @@ impl PebbleSearch {
         Ok(self.dense[last].into())
     }
 
+    /// Play may be as long as the board, so the open positions are kept on a path and not on the stack.
     fn sparse_value(&mut self, dag: &ConnectedDag, holes: &[u32], limits: &Limits) -> Fallible<u32> {
         if let Some(&value) = self.sparse.get(holes) {
             return Ok(value);
         }
+        let (mut path, mut open) = (Vec::new(), self.open(dag, holes.into(), limits)?);
+        loop {
+            if let Some(option) = open.unknown.pop() {
+                match self.sparse.get(&option) {
+                    Some(&value) => open.values.push(value),
+                    None => limits.push(&mut path, std::mem::replace(&mut open, self.open(dag, option, limits)?))?,
+                }
+                continue;
+            }
+            let value = (0..).take_while(|value| open.values.contains(value)).count() as u32;
+            if self.sparse.len() == self.sparse.capacity() {
+                limits.reserve(self.sparse.len(), SPARSE_BYTES)?;
+            }
+            self.sparse.insert(open.holes, value);
+            let Some(outer) = path.pop() else { return Ok(value) };
+            open = outer;
+            open.values.push(value);
+        }
+    }
+
+    fn open(&self, dag: &ConnectedDag, holes: Box<[u32]>, limits: &Limits) -> Fallible<OpenHoles> {
         limits.poll().map_err(|problem| {
             problem.during(|| "no theorem reduces this board, so it was being searched".to_owned())
         })?;
-        let mut values = Vec::new();
+        let (mut values, mut unknown) = (Vec::new(), Vec::new());
+        let mut add = |option: &[u32]| match self.sparse.get(option) {
+            Some(&value) => values.push(value),
+            None => unknown.push(option.into()),
+        };
         for at in (0..holes.len()).filter(|&at| at == 0 || holes[at - 1] != holes[at]) {
             let dropped = [&holes[..at], &holes[at + 1..]].concat();
-            values.push(with_stack(|| self.sparse_value(dag, &dropped, limits))?);
+            add(&dropped);
             for from in dag.before(holes[at] as usize) {
                 let (start, end) = (
                     dropped.partition_point(|&v| (v as usize) < from),
                     dropped.partition_point(|&v| v as usize <= from),
                 );
                 if end - start < dag.capacity[from] as usize {
-                    let hopped = [&dropped[..end], &[from as u32], &dropped[end..]].concat();
-                    values.push(with_stack(|| self.sparse_value(dag, &hopped, limits))?);
+                    add(&[&dropped[..end], &[from as u32], &dropped[end..]].concat());
                 }
             }
         }
-        let value = (0..).take_while(|value| values.contains(value)).count() as u32;
-        if self.sparse.len() == self.sparse.capacity() {
-            limits.reserve(self.sparse.len(), SPARSE_BYTES)?;
-        }
-        self.sparse.insert(holes.into(), value);
-        Ok(value)
+        // They are taken from the end, and a drop should come before its hops to keep the path short.
+        unknown.reverse();
+        Ok(OpenHoles { holes, values, unknown })
     }
+}
+
+/// A position that waits for the values of some of its options.
+struct OpenHoles {
+    holes: Box<[u32]>,
+    values: Vec<u32>,
+    unknown: Vec<Box<[u32]>>,
 }
