@@ -1,5 +1,9 @@
 //! Recursion of any depth, on stack segments that are taken from the heap.
 
+/// WebAssembly keeps its calls on a stack of the browser's, which may have only half a megabyte. It can be neither measured
+/// nor grown: new segments there hold only the variables that have an address.
+pub const IS_STACK_FIXED: bool = cfg!(target_family = "wasm");
+
 /// With less stack than this left, recursion goes on in a new segment.
 const STACK_MARGIN: usize = 512 << 10;
 pub const STACK_SEGMENT: usize = 8 << 20;

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Type, Value, brief};
-use crate::base::{Cause, Fallible, Limits, Problem, is_stack_low, overflow};
+use super::{List, Type, Value, brief};
+use crate::base::{Cause, Fallible, IS_STACK_FIXED, Limits, Problem, is_stack_low, overflow};
 
 /// A limit that is met this many moves deep suggests a game that grows without end.
 pub const LONG_LINE: usize = 1000;
@@ -138,11 +138,11 @@ thread_local! {
     static DEFERRED_DROPS: RefCell<Option<Vec<Arc<[Run]>>>> = const { RefCell::new(None) };
 }
 
-/// Positions nest without bound, so when the stack runs low the inner ones are dropped in a loop, not recursively.
+/// Positions nest without bound, so where the stack may run out the inner ones are dropped in a loop, not recursively.
 impl Drop for Position {
     #[inline]
     fn drop(&mut self) {
-        if Arc::strong_count(&self.runs) == 1 && is_stack_low() {
+        if Arc::strong_count(&self.runs) == 1 && if IS_STACK_FIXED { self.may_nest() } else { is_stack_low() } {
             drop_iteratively(std::mem::take(&mut self.runs));
         }
     }
@@ -183,6 +183,13 @@ impl Position {
 
     pub fn runs(&self) -> &[Run] {
         &self.runs
+    }
+
+    fn may_nest(&self) -> bool {
+        let is_flat = |argument: &Value| {
+            matches!(argument, Value::Int(_) | Value::Str(_) | Value::Board(_) | Value::List(List::Ints(_)))
+        };
+        !self.runs.iter().all(|run| run.part.arguments.iter().all(is_flat))
     }
 
     pub fn part_count(&self) -> u64 {

@@ -8,9 +8,9 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::pruning::{self, Scratch};
 use super::{MemoEntry, Options, PartValue, Store, ValueMask};
-use crate::base::{Fallible, Halt, Haltable, Limits, Problem, Unwind, with_stack};
+use crate::base::{Fallible, Halt, Haltable, IS_STACK_FIXED, Limits, Problem, Unwind, with_stack};
 
-const MAX_RECURSION: usize = 1000;
+const MAX_RECURSION: usize = if IS_STACK_FIXED { 50 } else { 1000 };
 
 /// Positions and their options, with a record of what is known.
 pub trait SearchSpace {
