@@ -12,9 +12,10 @@ mod problem;
 mod source;
 mod stack;
 mod threads;
+mod width;
 
 pub(crate) use order::equal_by_order;
 pub use {
     arithmetic::*, bits::*, extension::*, halt::*, limits::*, naturals::*, platform::*, problem::*, source::*,
-    stack::*, threads::*,
+    stack::*, threads::*, width::*,
 };

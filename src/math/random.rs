@@ -36,3 +36,32 @@ impl SplitMix {
         }
     }
 }
+
+/// The draws that searches and layouts take from `fastrand`, whose own depend on the width of a `usize`.
+pub trait PortableDraws {
+    /// A number in `0..len`.
+    fn index(&mut self, len: usize) -> usize;
+
+    fn permute<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).for_each(|place| items.swap(place, self.index(place + 1)));
+    }
+
+    /// Chooses `count` of the items, or all if there are no more, by reservoir sampling.
+    fn sample<T>(&mut self, items: impl IntoIterator<Item = T>, count: usize) -> Vec<T> {
+        let mut chosen = Vec::new();
+        for (place, item) in items.into_iter().enumerate() {
+            if place < count {
+                chosen.push(item);
+            } else if let Some(slot) = chosen.get_mut(self.index(place + 1)) {
+                *slot = item;
+            }
+        }
+        chosen
+    }
+}
+
+impl PortableDraws for fastrand::Rng {
+    fn index(&mut self, len: usize) -> usize {
+        self.u64(..len as u64) as usize
+    }
+}

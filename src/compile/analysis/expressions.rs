@@ -357,7 +357,9 @@ impl FormulaReader<'_> {
                     n.op(IntOp::Subtract, start).op(IntOp::Remainder, &number(step.unsigned_abs())).equals(&number(0));
                 Some(Symbolic::Bool(all([low.at_most(n), n.at_most(high), on_step])))
             }
-            (Role::Member, [_, Symbolic::Known(long)], _) if self.is_lenient() && long.len() > MAX_LISTED => None,
+            (Role::Member, [_, Symbolic::Known(long)], _) if self.is_lenient() && long.len() > MAX_LISTED as u64 => {
+                None
+            }
             (Role::Primes, _, [Some(top)]) => self.primes_up_to(top),
             (Role::Member, [wanted, collection], _) => collection
                 .members()

@@ -40,7 +40,7 @@ pub use ruleset::{MAX_LIST_MEMBERS, Ruleset};
 const MAX_STEPS: usize = 200_000;
 const MAX_UNROLLED: usize = 2000;
 /// A constant range is unrolled up to this length. A longer one becomes a single unknown.
-const MAX_UNROLLED_RANGE: usize = 64;
+const MAX_UNROLLED_RANGE: u64 = 64;
 
 pub trait Evaluator: Definitions {
     fn evaluate(&mut self, expr: &Expr, locals: Vec<Value>) -> Fallible<Value>;
@@ -157,7 +157,9 @@ impl Symbolic {
                 Some(vec![Symbolic::Known(pair.field(0)), Symbolic::Known(pair.field(1))])
             }
             Symbolic::Known(Value::Tuple(fields)) => Some(fields.iter().cloned().map(Symbolic::Known).collect()),
-            Symbolic::Known(list @ (Value::List(_) | Value::Set(_) | Value::Str(_))) if list.len() <= MAX_UNROLLED => {
+            Symbolic::Known(list @ (Value::List(_) | Value::Set(_) | Value::Str(_)))
+                if list.len() <= MAX_UNROLLED as u64 =>
+            {
                 Some(list.items().map(Symbolic::Known).collect())
             }
             _ => None,

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Evaluator, FormulaReader, Symbolic, Way};
-use crate::base::IntOp;
+use crate::base::{IntOp, saturating_usize};
 use crate::language::check::program::{Expr, Kind, Slot};
 use crate::language::value::{Type, Value};
 use crate::math::laws::evaluation::TermEvaluator;
@@ -84,7 +84,7 @@ impl FormulaReader<'_> {
     pub(super) fn way_by_index(&mut self, collection: &Symbolic) -> Option<Way> {
         let Symbolic::Known(known @ (Value::List(_) | Value::Set(_))) = collection else { return None };
         let int = |member| if let Value::Int(n) = member { Some(n) } else { None };
-        let is_long = self.is_lenient() && (MAX_LISTED + 1..=MAX_INDEXED).contains(&known.len());
+        let is_long = self.is_lenient() && (MAX_LISTED + 1..=MAX_INDEXED).contains(&saturating_usize(known.len()));
         let ints = is_long.then(|| known.items().map(int).collect::<Option<Vec<i64>>>())??;
         let way = self.way_along(number(0), number(ints.len() as u64 - 1), 1);
         Some(Way { item: Symbolic::Int(Term::Lookup(ints.into(), way.item.term()?.into())), ..way })

@@ -101,7 +101,7 @@ impl ArgumentForm {
             Self::Tuple(forms) => {
                 forms.iter().enumerate().try_for_each(|(place, form)| form.read(&value.field(place), coordinates))
             }
-            Self::List(forms) if forms.len() == value.len() => {
+            Self::List(forms) if forms.len() as u64 == value.len() => {
                 forms.iter().zip(value.items()).try_for_each(|(form, member)| form.read(&member, coordinates))
             }
             Self::List(_) => None,

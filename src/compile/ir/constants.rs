@@ -61,7 +61,7 @@ pub(super) fn constant(expr: &Expr, slots: usize, definitions: &dyn Definitions)
                     builtin.stream(&mut Call { arguments: &arguments, context: &mut sandbox, place: expr.span });
                 List::collect(members.map_err(|_| given_up())?.take(most + 1), limits)
             });
-            list.ok()?.filter(|list| list.len() <= most && !sandbox.has_effects).map(Value::List)
+            list.ok()?.filter(|list| list.len() <= most as u64 && !sandbox.has_effects).map(Value::List)
         }
         kind => {
             let slots = if matches!(kind, Kind::Loop { .. }) { slots } else { 0 };

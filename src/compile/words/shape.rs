@@ -94,7 +94,7 @@ impl WordShape {
                 return fields.iter().enumerate().map(field).collect::<Option<_>>().map(WordShape::Tuple);
             }
             WordShape::Lanes { item, len } => {
-                let count = Some(value.len()).filter(|&count| count <= MAX_LANE_BITS as usize)? as i64;
+                let count = Some(value.len()).filter(|&count| count <= MAX_LANE_BITS.into())? as i64;
                 let item = value.items().try_fold(WordShape::clone(item), |item, member| item.widened(&member))?;
                 let len = if len.has(count) { *len } else { Bounds::new(0, len.high.max(count)) };
                 WordShape::Lanes { item: Box::new(item.filling_its_bits()), len }

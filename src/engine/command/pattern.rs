@@ -9,7 +9,7 @@ use super::pattern_quotient::quotient_finding;
 use super::pattern_subject::{Column, Domain, Subject, has_hypothesis, is_plain_range, read_subject};
 use super::printed_law::runs_as_printed;
 use super::table::cell_for;
-use crate::base::{Comparison, Fallible, Halt, Problem};
+use crate::base::{Comparison, Fallible, Halt, Problem, saturating_usize};
 use crate::engine::results::{Evidence, Finding, LawOf, Note, PatternReport, ProofMethod, TableCell};
 use crate::engine::state::Engine;
 use crate::engine::theory::decide::{Decision, decide};
@@ -196,7 +196,7 @@ fn game_at_variables(subject: &Term, column: Column) -> Option<TheoryId> {
 
 fn law_of_game(engine: &mut Engine, column: Column, subject: Subject) -> Fallible<Option<(Guess, ProofMethod)>> {
     let Some(game) = game_at_variables(&subject.term, column) else { return Ok(None) };
-    engine.memo.laws_mut()[game].look_as_far_as(column.bounds[0].1 as usize);
+    engine.memo.laws_mut()[game].look_as_far_as(saturating_usize(column.bounds[0].1));
     let proved = theory::law(engine, game, column.of)?;
     Ok(Some((Guess::new(proved.shape.clone(), proved.formula.clone()), proved.method.clone())))
 }

@@ -44,7 +44,7 @@ pub fn is_large(value: &Value) -> bool {
         // A list of lists may be large with few members.
         Value::List(List::Values(members)) => members.len() > LARGE || members.first().is_some_and(is_large),
         Value::List(List::Lazy(_)) => false,
-        Value::List(_) | Value::Set(_) => value.len() > LARGE,
+        Value::List(_) | Value::Set(_) => value.len() > LARGE as u64,
         Value::Str(text) => text.as_str().len() > 8 * LARGE,
         other => matches!(other, Value::Graph(Graph::General(_))),
     }

@@ -15,7 +15,7 @@ use crate::math::lights::{Digits, Lights, Wiring};
 use crate::math::pebbles::{PebbleBoard, Pebbles};
 
 /// A longer collection is packed as a number, since it may be a range that no memory could hold.
-const MAX_PACKED_MEMBERS: usize = 1 << 12;
+const MAX_PACKED_MEMBERS: u64 = 1 << 12;
 
 /// Numbers for the values that are too large to repeat in every key. They are told apart by type too, since values
 /// of different types do not compare.
@@ -248,11 +248,11 @@ impl Codec {
 
     fn write_collection(&mut self, value: &Value, ty: &Type, out: &mut Vec<u8>) -> u64 {
         let len = value.len();
-        write_natural(len as u64, out);
+        write_natural(len, out);
         match value {
             _ if len > MAX_PACKED_MEMBERS => {
                 self.write_shared(value, ty, out);
-                len as u64
+                len
             }
             _ => value.items().fold(0, |size, item| size.saturating_add(self.write(&item, &ty.inner()[0], out))),
         }
@@ -318,7 +318,7 @@ impl Codec {
                 String::from_utf8_lossy(bytes.split_off(..len).unwrap_or_default()).as_ref().into()
             }
             Type::List(item) | Type::Set(item) => {
-                let list: List = match read_natural(bytes) as usize {
+                let list: List = match read_natural(bytes) {
                     len if len > MAX_PACKED_MEMBERS => return self.read_shared(bytes).clone(),
                     len if **item == Type::Int => (0..len).map(|_| read_int(bytes)).collect::<Vec<_>>().into(),
                     len => (0..len).map(|_| self.read(bytes, item, program)).collect(),

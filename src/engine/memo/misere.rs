@@ -1,7 +1,7 @@
 //! What is known about misère sums: merged games, searched sums, and the quotients that are under way.
 
 use super::FamilyId;
-use crate::base::{Fallible, Limits};
+use crate::base::{Fallible, Limits, saturating_usize};
 use crate::math::laws::periodicity::Period;
 use crate::math::laws::term::TheoryId;
 use crate::math::misere::{Element, Forms, Marking, Quotient, SumId, SumSearch};
@@ -118,9 +118,11 @@ impl KeptQuotient {
     }
 
     /// A heap of any size has an element once its row has a period.
-    pub fn element_of_heap(&self, row: &HeapRow, heap: usize, forms: &Forms) -> Option<Element> {
-        let alike =
-            || self.period_of(row).map(|Period { start, length, .. }| &row.heaps[start + (heap - start) % length]);
-        self.quotient.element_of(forms.sum(*row.heaps.get(heap).or_else(alike)?))
+    pub fn element_of_heap(&self, row: &HeapRow, heap: u64, forms: &Forms) -> Option<Element> {
+        let alike = || {
+            let Period { start, length, .. } = self.period_of(row)?;
+            Some(&row.heaps[start + ((heap - start as u64) % length as u64) as usize])
+        };
+        self.quotient.element_of(forms.sum(*row.heaps.get(saturating_usize(heap)).or_else(alike)?))
     }
 }

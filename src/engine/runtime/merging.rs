@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::options::{list_exact_options, require_exact_copies};
 use super::refusals::{HOPELESS_DEPTH, HOPELESS_MOVES, barely_shrinks, cycle_problem, misere_reaches_win};
-use crate::base::{Fallible, Limits, Problem, overflow};
+use crate::base::{Fallible, Limits, Problem, overflow, saturating_usize};
 use crate::engine::memo::{FamilyId, MergedGames};
 use crate::engine::results::Technique;
 use crate::engine::state::Engine;
@@ -126,7 +126,7 @@ impl Merger<'_> {
     fn list_options(&mut self, key: &[u8]) -> Fallible<()> {
         let heaps = self.heaps_of(key);
         let is_far = heaps.iter().any(|&heap| heap > FAR_HEAP);
-        let affordable = usize::try_from(self.budget.left()).unwrap_or(usize::MAX) / STEPS_PER_MOVE + 1;
+        let affordable = saturating_usize(self.budget.left()) / STEPS_PER_MOVE + 1;
         self.listed.most = if is_far { affordable.min(HOPELESS_MOVES) } else { affordable };
         let game = list_exact_options(self.engine, key, &mut self.listed);
         if is_far && (self.listed.len() >= HOPELESS_MOVES || self.is_hopeless_line(key, &heaps)) {

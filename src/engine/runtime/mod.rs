@@ -15,7 +15,7 @@ use crate::language::value::{List, Value};
 
 /// A call costs about as much as this many steps of a loop.
 const STEPS_PER_CALL: u64 = 4;
-const MEMBERS_PER_STEP: usize = 256;
+const MEMBERS_PER_STEP: u64 = 256;
 
 impl Host for Engine {
     fn global(&self, id: GlobalId) -> Haltable<&Value> {
@@ -64,11 +64,11 @@ fn interpret<T>(
 ) -> Haltable<T> {
     let fuel = engine.code.fuel(routine);
     // The interpreter copies a list that compiled code would change in place.
-    let members: usize = arguments
+    let members: u64 = arguments
         .iter()
         .map(|argument| if let Value::List(List::Ints(_) | List::Values(_)) = argument { argument.len() } else { 0 })
         .sum();
-    engine.code.count_steps(routine, STEPS_PER_CALL + (members / MEMBERS_PER_STEP) as u64);
+    engine.code.count_steps(routine, STEPS_PER_CALL + members / MEMBERS_PER_STEP);
     let mut interpreter = Interpreter::new(engine, arguments, slots);
     interpreter.fuel = fuel;
     let result = work(&mut interpreter);

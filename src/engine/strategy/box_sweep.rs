@@ -118,9 +118,9 @@ impl BoxKernel {
         extents[AXES - 1] = extents[AXES - 1].next_multiple_of(64);
         let bits = extents.iter().try_fold(1u64, |bits, &extent| bits.checked_mul(extent as u64));
         // A word of bits costs no more than a cell.
-        if bits.is_none_or(|bits| bits / 64 > MAX_WASTE * needed || bits > 2 * MAX_BITS) {
+        let Some(bits) = bits.filter(|&bits| bits / 64 <= MAX_WASTE * needed && bits <= 2 * MAX_BITS) else {
             return Ok(KernelAnswer::NotNow);
-        }
+        };
         let place = place_in(point, extents).expect("the box has grown");
         if engine.memo[family].losses().is_none_or(|known| known.extents() != extents || place >= known.solved()) {
             let mut outcomes = match engine.memo[family].replace_losses(None).filter(|old| old.extents() == extents) {
@@ -136,8 +136,8 @@ impl BoxKernel {
                 }
             };
             let before = outcomes.solved();
-            let advanced = outcomes.advance(ahead_of(place, extents.iter().product()), &engine.limits);
-            count_swept(engine, family, (outcomes.solved() - before) as u64);
+            let advanced = outcomes.advance(ahead_of(place, bits), &engine.limits);
+            count_swept(engine, family, outcomes.solved() - before);
             advanced?;
             engine.memo[family].replace_losses(Some(outcomes));
         }
@@ -189,7 +189,7 @@ impl BoxKernel {
         if !unstructured.is_empty() {
             engine.counters.note(game, Technique::NativeCode);
         }
-        let (before, end) = (sweep.solved, ahead_of(index, table.len() as usize));
+        let (before, end) = (sweep.solved, ahead_of(index as u64, table.len()) as usize);
         let went_on =
             sweep.advance(table, end, &mut ProgramRules::new(engine, family, structure, [by_runs, unstructured], code));
         count_swept(engine, family, sweep.solved - before);
@@ -212,6 +212,6 @@ fn padded(coordinates: impl ExactSizeIterator<Item = usize>, filler: usize) -> P
 }
 
 /// Where a sweep stops: a little past the place, so that a loop of questions finds most answers on record.
-fn ahead_of(place: usize, len: usize) -> usize {
+fn ahead_of(place: u64, len: u64) -> u64 {
     (place + place / 128 + 16).min(len)
 }

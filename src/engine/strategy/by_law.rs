@@ -178,7 +178,7 @@ fn add_coordinates(value: &Value, coordinates: &mut Coordinates) -> Option<()> {
         Value::Tuple(fields) => fields.iter().try_for_each(|field| add_coordinates(field, coordinates)),
         Value::List(List::Ints(ints)) => coordinates.try_extend_from_slice(ints).ok(),
         Value::List(List::Lazy(_)) => None,
-        Value::List(list) => (list.len() <= coordinates.remaining_capacity())
+        Value::List(list) => (list.len() <= coordinates.remaining_capacity() as u64)
             .then(|| list.iter().try_for_each(|member| add_coordinates(&member, coordinates)))?,
         _ => None,
     }

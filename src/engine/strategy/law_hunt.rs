@@ -11,7 +11,7 @@ use super::by_law::{
 };
 use super::question::{Asker, Choice, Offer, Question};
 use super::search::ask_part;
-use crate::base::{Cause, Fallible, Haltable};
+use crate::base::{Cause, Fallible, Haltable, saturating_usize};
 use crate::engine::memo::HuntTurn;
 use crate::engine::results::LawOf;
 use crate::engine::state::Engine;
@@ -84,7 +84,7 @@ fn hunt_or_ask(
 
 /// Looks for a law of the values and then, if that is all that is `needed`, for one of the lost positions.
 pub fn hunt(engine: &mut Engine, at: &LawPoint, needed: LawOf) -> Fallible<()> {
-    engine.memo.laws_mut()[at.theory].look_as_far_as(at.coordinates[0] as usize);
+    engine.memo.laws_mut()[at.theory].look_as_far_as(saturating_usize(at.coordinates[0]));
     if unless_it_fails(engine, |engine| theory::law(engine, at.theory, LawOf::Values))?.is_none()
         && needed == LawOf::Losses
     {
@@ -96,7 +96,7 @@ pub fn hunt(engine: &mut Engine, at: &LawPoint, needed: LawOf) -> Fallible<()> {
 /// Lets the search for a period go as far as this point, and tells whether a hunt could then bring a law for it.
 fn prepare_hunt(engine: &mut Engine, at: &LawPoint, needed: LawOf) -> bool {
     let theory = &mut engine.memo.laws_mut()[at.theory];
-    theory.look_as_far_as(at.coordinates[0] as usize);
+    theory.look_as_far_as(saturating_usize(at.coordinates[0]));
     theory.hunt.may_hunt() && theory.has_untried_law(needed) && known_law(engine, at, needed).is_none()
 }
 

@@ -27,9 +27,9 @@ const OPTIONAL_STEPS_PER_MOVE: u64 = 200;
 /// Search takes at least this many steps for each heap below one that it starts from.
 const STEPS_PER_HEAP: u64 = 100;
 /// From this size on, a heap is worth reading its rules for at once.
-const MIDDLING_HEAP: usize = 1000;
+const MIDDLING_HEAP: u64 = 1000;
 /// No memory holds a play that is this many times as long as a huge heap has stones.
-const HOPELESS_PLAY: usize = 1000;
+const HOPELESS_PLAY: u64 = 1000;
 
 /// How much work an answer is worth.
 #[derive(Clone, Copy)]
@@ -105,21 +105,21 @@ fn read<G: MisereGoal>(
 
 /// A heap of a take-and-break game.
 struct LargeHeap {
-    size: usize,
+    size: u64,
     rules: Arc<TakeAndBreak>,
 }
 
 impl LargeHeap {
-    fn least_play(&self) -> usize {
+    fn least_play(&self) -> u64 {
         self.size / self.rules.reach.max(1)
     }
 
     fn least_steps(&self) -> u64 {
-        STEPS_PER_HEAP.saturating_mul(self.least_play() as u64)
+        STEPS_PER_HEAP.saturating_mul(self.least_play())
     }
 
     /// Whether its play is too long for any memory, or it splits in more ways than any could hold.
-    fn is_hopeless(&self, huge: usize) -> bool {
+    fn is_hopeless(&self, huge: u64) -> bool {
         (self.rules.splits && self.size > huge) || self.least_play() / HOPELESS_PLAY > huge
     }
 }
@@ -135,7 +135,7 @@ impl Turns<'_> {
     fn take<G: MisereGoal>(mut self, position: &Position, most_steps: u64) -> Fallible<G::Answer> {
         let (limits, first_turn) = (self.engine.limits.clone(), self.engine.settings().warm_up.steps_before_quotients);
         let heaps = self.large_heaps()?;
-        if heaps.iter().any(|heap| heap.is_hopeless(self.engine.settings().huge as usize)) {
+        if heaps.iter().any(|heap| heap.is_hopeless(self.engine.settings().huge as u64)) {
             let too_large = Problem::limit(format!("{} is too large to search", brief(position)));
             return self.by_quotient_alone::<G>(too_large, most_steps);
         }
@@ -195,7 +195,7 @@ impl Turns<'_> {
     }
 
     /// The heaps that are not merged yet, each with what the periodicity theorem has to say about its game.
-    fn heaps_with_rules(&mut self) -> Fallible<Vec<(usize, Fallible<Arc<TakeAndBreak>>)>> {
+    fn heaps_with_rules(&mut self) -> Fallible<Vec<(u64, Fallible<Arc<TakeAndBreak>>)>> {
         let mut heaps = Vec::new();
         for key in self.wanted.sums.keys().filter(|key| self.cache.merged.sum_of(key).is_none()) {
             if let Some((family, size @ MIDDLING_HEAP..)) = heap_of(self.engine, key) {

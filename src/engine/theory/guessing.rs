@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::periods::find_period;
 use super::tables::{filled_box, widest_side};
 use super::{formulas_of, require_defined, rule_out, shapes_of};
-use crate::base::{Fallible, Fault, Limits, Problem};
+use crate::base::{Fallible, Fault, Limits, Problem, saturating_usize};
 use crate::compile::analysis::Ruleset;
 use crate::engine::results::{LawOf, ProofMethod, ProvedLaw};
 use crate::engine::state::Engine;
@@ -143,7 +143,7 @@ impl Hunt<'_> {
     /// The largest coordinate at which the last guess has failed.
     fn reach_of_failure(&self) -> Option<usize> {
         let Some(FailedGuess::FailsAt(_, point)) = &self.failed_guess else { return None };
-        point.iter().max().map(|&largest| usize::try_from(largest).unwrap_or(usize::MAX))
+        point.iter().max().map(|&largest| saturating_usize(largest))
     }
 
     fn samples(&self, engine: &mut Engine, side: usize) -> Fallible<Vec<Sample>> {

@@ -90,10 +90,15 @@ pub const BUILTINS: &[Builtin] = &[
 
 /// The first two arguments, as rows and columns.
 pub(super) fn rectangle(call: &Call) -> Fallible<(usize, usize)> {
-    let (rows, cols) =
-        (call.at_least(0, 0, "the number of rows")? as usize, call.at_least(1, 0, "the number of columns")? as usize);
-    call.limits().reserve(rows.max(1) as u128 * cols.max(1) as u128 / 8, 1)?;
-    Ok((rows, cols))
+    let (rows, cols) = (call.at_least(0, 0, "the number of rows")?, call.at_least(1, 0, "the number of columns")?);
+    let cells = rows.max(1) as u128 * cols.max(1) as u128;
+    call.limits().reserve(cells / 8, 1)?;
+    // A cell takes only a bit, so memory may hold more of them than an index reaches.
+    if isize::try_from(cells).is_err() {
+        let message = format!("a rectangle of {rows} by {cols} is too large: at most {} cells fit", isize::MAX);
+        return Err(Problem::limit(message).help("ask for something smaller"));
+    }
+    Ok((rows as usize, cols as usize))
 }
 
 #[inline]

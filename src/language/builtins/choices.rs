@@ -8,10 +8,10 @@ pub const BUILTINS: &[Builtin] = &[
     streamed("subsets(xs: [T]) -> [[T]]", "every choice of members, shorter ones first", |c| {
         let list = c.list(0)?;
         let n = list.len();
-        let advance = move |places: &mut Vec<usize>| {
+        let advance = move |places: &mut Vec<u64>| {
             next_subset(places, n)
-                || (places.len() < n && {
-                    *places = (0..=places.len()).collect();
+                || ((places.len() as u64) < n && {
+                    *places = (0..=places.len() as u64).collect();
                     true
                 })
         };
@@ -21,14 +21,14 @@ pub const BUILTINS: &[Builtin] = &[
     streamed("subsets(xs: [T], k: int) -> [[T]]", "every choice of exactly k members", |c| {
         let list = c.list(0)?;
         let n = list.len();
-        let first = length(c, 1, |k| k <= n)?.map(|k| (0..k).collect());
+        let first = length(c, 1, |k| k <= n)?.map(|k| (0..k as u64).collect());
         Ok(walk(first, move |places| next_subset(places, n), members_of(list)))
     })
     .role(Role::Choose { repeats: false }),
     streamed("multisets(xs: [T], k: int) -> [[T]]", "every choice of k members, with repeats", |c| {
         let list = c.list(0)?;
         let n = list.len();
-        let advance = move |places: &mut Vec<usize>| {
+        let advance = move |places: &mut Vec<u64>| {
             let Some(at) = places.iter().rposition(|&place| place + 1 < n) else { return false };
             let next = places[at] + 1;
             places[at..].fill(next);
@@ -44,14 +44,14 @@ pub const BUILTINS: &[Builtin] = &[
     }),
     streamed("choices(lists: [[T]]) -> [[T]]", "every way to take one member from each list", choices),
     streamed("partitions(n: int) -> [[int]]", "every way to write n as a sum, largest part first", |c| {
-        let first = usize::try_from(c.int(0)).ok().map(|n| if n == 0 { Vec::new() } else { vec![n] });
+        let first = u64::try_from(c.int(0)).ok().map(|n| if n == 0 { Vec::new() } else { vec![n] });
         Ok(walk(first, next_partition, amounts))
     }),
     streamed("partitions(n: int, parts: int) -> [[int]]", "the partitions into exactly that many parts", |c| {
         let n = c.int(0);
         let first = length(c, 1, |parts| n >= parts as i64 && (parts > 0 || n == 0))?.map(|parts| {
             let mut first = vec![1; parts];
-            fill_greedily(&mut first, n as usize, usize::MAX);
+            fill_greedily(&mut first, n as u64, u64::MAX);
             first
         });
         Ok(walk(first, |parts| next_exact_partition(parts), amounts))
@@ -59,23 +59,23 @@ pub const BUILTINS: &[Builtin] = &[
     streamed("compositions(n: int, parts: int) -> [[int]]", "every ordered sum of that many naturals", |c| {
         let n = c.int(0);
         let first = length(c, 1, |parts| n == 0 || (n > 0 && parts > 0))?
-            .map(|parts| (1..=parts).map(|part| if part == parts { n as usize } else { 0 }).collect());
+            .map(|parts| (1..=parts).map(|part| if part == parts { n as u64 } else { 0 }).collect());
         Ok(walk(first, |parts| next_composition(parts), amounts))
     }),
 ];
 
 /// Returns the argument at `index` as a count, or `None` if it is negative or fails the test `possible`.
-fn length(call: &Call, index: usize, possible: impl Fn(usize) -> bool) -> Fallible<Option<usize>> {
-    let count = usize::try_from(call.int(index)).ok().filter(|&count| possible(count));
+fn length(call: &Call, index: usize, possible: impl Fn(u64) -> bool) -> Fallible<Option<usize>> {
+    let count = u64::try_from(call.int(index)).ok().filter(|&count| possible(count));
     call.limits().reserve(count.unwrap_or(0), 2 * size_of::<Value>())?;
-    Ok(count)
+    Ok(count.map(|count| count as usize))
 }
 
 /// Streams `show` of each state, starting from `first` and going on until `advance` returns false.
 fn walk(
-    first: Option<Vec<usize>>,
-    advance: impl Fn(&mut Vec<usize>) -> bool + 'static,
-    show: impl Fn(&[usize]) -> Value + 'static,
+    first: Option<Vec<u64>>,
+    advance: impl Fn(&mut Vec<u64>) -> bool + 'static,
+    show: impl Fn(&[u64]) -> Value + 'static,
 ) -> Stream {
     let mut state = first;
     stream(std::iter::from_fn(move || {
@@ -88,20 +88,20 @@ fn walk(
     }))
 }
 
-fn members_of(list: List) -> impl Fn(&[usize]) -> Value {
+fn members_of(list: List) -> impl Fn(&[u64]) -> Value {
     move |places| places.iter().map(|&place| list.get(place)).collect()
 }
 
-fn amounts(parts: &[usize]) -> Value {
+fn amounts(parts: &[u64]) -> Value {
     parts.iter().copied().collect()
 }
 
 fn choices(call: &mut Call) -> Fallible<Stream> {
     call.limits().reserve(call.value(0).len(), 3 * size_of::<Value>())?;
     let lists: Vec<List> = call.list(0)?.iter().map(|list| list.to_list(call.limits())).collect::<Fallible<_>>()?;
-    let lengths: Vec<usize> = lists.iter().map(List::len).collect();
+    let lengths: Vec<u64> = lists.iter().map(List::len).collect();
     let first = (!lengths.contains(&0)).then(|| vec![0; lengths.len()]);
-    let advance = move |places: &mut Vec<usize>| {
+    let advance = move |places: &mut Vec<u64>| {
         let Some(at) = (0..places.len()).rfind(|&at| places[at] + 1 < lengths[at]) else { return false };
         places[at] += 1;
         places[at + 1..].fill(0);
@@ -110,15 +110,15 @@ fn choices(call: &mut Call) -> Fallible<Stream> {
     Ok(walk(first, advance, move |places| lists.iter().zip(places).map(|(list, &place)| list.get(place)).collect()))
 }
 
-fn next_subset(places: &mut [usize], n: usize) -> bool {
+fn next_subset(places: &mut [u64], n: u64) -> bool {
     let k = places.len();
-    let Some(at) = (0..k).rfind(|&at| places[at] + (k - at) < n) else { return false };
+    let Some(at) = (0..k).rfind(|&at| places[at] + ((k - at) as u64) < n) else { return false };
     let start = places[at] + 1;
     places[at..].iter_mut().zip(start..).for_each(|(place, next)| *place = next);
     true
 }
 
-fn next_permutation(places: &mut [usize]) -> bool {
+fn next_permutation(places: &mut [u64]) -> bool {
     let Some(at) = places.windows(2).rposition(|pair| pair[0] < pair[1]) else { return false };
     places[at + 1..].reverse();
     let successor = at + 1 + places[at + 1..].partition_point(|&place| place < places[at]);
@@ -126,9 +126,9 @@ fn next_permutation(places: &mut [usize]) -> bool {
     true
 }
 
-fn next_partition(parts: &mut Vec<usize>) -> bool {
+fn next_partition(parts: &mut Vec<u64>) -> bool {
     let Some(at) = parts.iter().rposition(|&part| part > 1) else { return false };
-    let mut rest = parts.len() - at;
+    let mut rest = (parts.len() - at) as u64;
     parts[at] -= 1;
     parts.truncate(at + 1);
     while rest > 0 {
@@ -139,18 +139,18 @@ fn next_partition(parts: &mut Vec<usize>) -> bool {
 }
 
 /// Shares `total` among `parts`, each from 1 to `cap`, with as much as possible at the front.
-fn fill_greedily(parts: &mut [usize], mut total: usize, cap: usize) {
+fn fill_greedily(parts: &mut [u64], mut total: u64, cap: u64) {
     for (later, part) in parts.iter_mut().rev().enumerate().rev() {
-        *part = cap.min(total - later);
+        *part = cap.min(total - later as u64);
         total -= *part;
     }
 }
 
-fn next_exact_partition(parts: &mut [usize]) -> bool {
+fn next_exact_partition(parts: &mut [u64]) -> bool {
     let mut tail = 0;
     for at in (0..parts.len()).rev() {
         let (cap, later) = (parts[at] - 1, parts.len() - 1 - at);
-        if tail < cap.saturating_mul(later) {
+        if tail < cap.saturating_mul(later as u64) {
             parts[at] = cap;
             fill_greedily(&mut parts[at + 1..], tail + 1, cap);
             return true;
@@ -160,7 +160,7 @@ fn next_exact_partition(parts: &mut [usize]) -> bool {
     false
 }
 
-fn next_composition(parts: &mut [usize]) -> bool {
+fn next_composition(parts: &mut [u64]) -> bool {
     let Some(at) = parts.iter().rposition(|&part| part > 0).filter(|&at| at > 0) else { return false };
     let rest = std::mem::take(&mut parts[at]) - 1;
     parts[at - 1] += 1;

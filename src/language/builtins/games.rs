@@ -54,7 +54,7 @@ pub const HELPERS: &[Builtin] = &[streamed(
     "the amounts up to n whose digit in the code has this bit",
     |c| {
         let (Amounts { once, repeating, period }, most) = (OctalCode::parse(c.str(0))?.amounts(c.int(1)), c.int(2));
-        let rounds = (0..).take(if repeating.is_empty() { 0 } else { usize::MAX });
+        let rounds = 0..if repeating.is_empty() { 0 } else { i64::MAX };
         let later = rounds.cartesian_product(repeating).map(move |(round, first): (i64, i64)| first + round * period);
         Ok(stream(once.into_iter().chain(later).take_while(move |&amount| amount <= most).map(Value::from)))
     },

@@ -3,7 +3,7 @@
 use itertools::Either;
 
 use super::{Builtin, Call, Role, builtin, streamed};
-use crate::base::{Fallible, Problem, SetOp};
+use crate::base::{Fallible, Problem, SetOp, saturating_usize};
 use crate::language::value::{List, Set, Value, stream};
 use crate::math::graph::{Edge, Edges, Graph, families, note_on_repeats, text};
 
@@ -45,7 +45,7 @@ pub const BUILTINS: &[Builtin] = &[
         sized(c, |[d]| d << d.min(64), |[d]| families::hypercube(d))
     }),
     builtin("petersen(n: int, k: int) -> graph", "a ring of n, with spokes to n more that are joined k apart", |c| {
-        sized(c, |[n, _]| 3 * n, |[n, k]| families::petersen(n, k))
+        sized(c, |[n, _]| 3 * n, |[n, _]| families::petersen(n, c.int(1) as u64))
     }),
     builtin("cube_surface(n: int) -> graph", "the squares of a cube with n by n faces", |c| {
         sized(c, |[n]| (n * n).saturating_mul(24), |[n]| families::cube_surface(n))
@@ -104,13 +104,17 @@ pub const BUILTINS: &[Builtin] = &[
 ];
 
 /// Builds a graph with `make` from the call's `N` size arguments, after checking that its `edges` fit in memory.
-fn sized<const N: usize>(call: &Call, edges: fn([u128; N]) -> u128, make: fn([usize; N]) -> Graph) -> Fallible<Value> {
+fn sized<const N: usize>(
+    call: &Call,
+    edges: fn([u128; N]) -> u128,
+    make: impl FnOnce([usize; N]) -> Graph,
+) -> Fallible<Value> {
     let mut sizes = [0; N];
     for (index, size) in sizes.iter_mut().enumerate() {
-        *size = call.at_least(index, 0, "a graph's size")? as usize;
+        *size = call.at_least(index, 0, "a graph's size")?;
     }
     call.limits().reserve(edges(sizes.map(|size| size as u128)), EDGE_BYTES)?;
-    Ok(make(sizes).into())
+    Ok(make(sizes.map(saturating_usize)).into())
 }
 
 fn from_text(call: &mut Call, directed: bool) -> Fallible<Value> {
@@ -122,7 +126,7 @@ fn from_text(call: &mut Call, directed: bool) -> Fallible<Value> {
 fn from_edges(call: &mut Call, directed: bool) -> Fallible<Value> {
     let count = call.optional(1).map(|_| call.at_least(0, 0, "the number of vertices")).transpose()?;
     let edges = call.value(usize::from(count.is_some()));
-    call.limits().reserve(edges.len() as u64 + count.unwrap_or(0) as u64, EDGE_BYTES)?;
+    call.limits().reserve(edges.len() + count.unwrap_or(0) as u64, EDGE_BYTES)?;
     match edges {
         Value::List(List::Pairs(ints)) => {
             from_pairs(call, directed, count, ints.as_chunks().0.iter().map(|&[u, v]| (u, v)))

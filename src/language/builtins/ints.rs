@@ -53,7 +53,7 @@ pub const BUILTINS: &[Builtin] = &[
     )
     .role(Role::Zeckendorf),
     streamed("primes(n: int) -> [int]", "the primes up to n", |c| {
-        Ok(stream(Primes::up_to(c.int(0).max(0) as usize).map(Value::from)))
+        Ok(stream(Primes::up_to(c.int(0).max(0) as u64).map(Value::from)))
     })
     .role(Role::Primes),
     builtin("divisors(n: int) -> [int]", "the divisors of n, ascending", |c| {

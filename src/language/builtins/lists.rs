@@ -2,7 +2,7 @@
 
 use super::folds::Fold;
 use super::{Builtin, Call, Role, builtin, checked_index, folded, streamed};
-use crate::base::{Fallible, IntOp, Problem, SetOp, overflow};
+use crate::base::{Fallible, IntOp, Problem, SetOp, overflow, saturating_usize};
 use crate::language::value::{List, ListBuilder, Range, Set, Value, brief, stream};
 use crate::math::random::SplitMix;
 
@@ -82,7 +82,7 @@ pub const BUILTINS: &[Builtin] = &[
     .role(Role::Indices),
     builtin("index_of(xs: [T], x: T, default: int = none) -> int", "the first index at which x stands", |c| {
         let index = c.list(0)?.index_of(c.value(1), c.limits())?.map(i64::try_from).transpose();
-        found_at(c, index.map_err(|_| overflow("this index"))?.map(|index| index as usize))
+        found_at(c, index.map_err(|_| overflow("this index"))?)
     })
     .role(Role::IndexOf),
     builtin(
@@ -91,8 +91,8 @@ pub const BUILTINS: &[Builtin] = &[
         |c| found_at(c, c.str(0).find(c.str(1)).map(|offset| c.str(0)[..offset].chars().count())),
     ),
     builtin("repeat(x: T, n: int) -> [T]", "a list of n times x", |c| {
-        let count = c.at_least(1, 0, "the count")? as usize;
-        c.collect(std::iter::repeat_n(c.value(0).clone(), count))
+        let count = c.at_least(1, 0, "the count")?;
+        c.collect(std::iter::repeat_n(c.value(0).clone(), saturating_usize(count)))
     })
     .role(Role::Repeat),
     builtin("replace_at(xs: [T], i: int, x: T) -> [T]", "xs with x at index i", |c| splice(c, 1)).role(Role::ReplaceAt),
@@ -108,8 +108,8 @@ pub const BUILTINS: &[Builtin] = &[
         .role(Role::InsertAt),
 ];
 
-fn found_at(call: &Call, index: Option<usize>) -> Fallible<Value> {
-    index.map(Value::from).or_else(|| call.optional(2).cloned()).ok_or_else(|| {
+fn found_at(call: &Call, index: Option<impl Into<Value>>) -> Fallible<Value> {
+    index.map(Into::into).or_else(|| call.optional(2).cloned()).ok_or_else(|| {
         Problem::mistake(format!("{} is not in {}", brief(call.value(1)), brief(call.value(0))))
             .help("add `default = …` for that case")
     })
@@ -117,12 +117,13 @@ fn found_at(call: &Call, index: Option<usize>) -> Fallible<Value> {
 
 /// Takes `removed` members out at the index, and puts in the third argument if there is one.
 fn splice(call: &mut Call, removed: usize) -> Fallible<Value> {
-    let start = checked_index(call.int(1), (call.value(0).len() + 1).saturating_sub(removed))?;
+    let start = checked_index(call.int(1), (call.value(0).len() + 1).saturating_sub(removed as u64))?;
+    let (start, end) = (saturating_usize(start), saturating_usize(start + removed as u64));
     if let Value::Str(text) = call.value(0) {
         let inserted = call.optional(2).map_or("", |inserted| inserted.text().as_str());
         call.limits().reserve(text.as_str().len() + inserted.len(), 2)?;
-        return Ok([text.slice(0, start), inserted, text.slice(start + removed, usize::MAX)].concat().as_str().into());
+        return Ok([text.slice(0, start), inserted, text.slice(end, usize::MAX)].concat().as_str().into());
     }
     let inserted = call.optional(2).map_or(&[][..], std::slice::from_ref);
-    Ok(call.list(0)?.splice(start, start + removed, inserted, call.limits())?.into())
+    Ok(call.list(0)?.splice(start, end, inserted, call.limits())?.into())
 }

@@ -322,8 +322,8 @@ fn at_least(n: i64, least: i64, name: &str) -> Fallible<i64> {
 
 /// The place in a collection of `len` members that `index` names.
 #[inline]
-fn checked_index(index: i64, len: usize) -> Fallible<usize> {
-    usize::try_from(index).ok().filter(|&index| index < len).ok_or_else(|| {
+fn checked_index(index: i64, len: u64) -> Fallible<u64> {
+    u64::try_from(index).ok().filter(|&index| index < len).ok_or_else(|| {
         let help = match len {
             0 => "there is nothing to index: check `len(…) > 0` first".to_owned(),
             _ if index < 0 => "indexes never count from the end: write `last(xs)`, or `xs[len(xs) - 1]`".to_owned(),

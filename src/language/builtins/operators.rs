@@ -1,7 +1,7 @@
 //! The operators, as built-ins named by their symbols. Comparisons, `and`, `or` and `not` belong to the checker.
 
 use super::{Body, Builtin, Call, Role, builtin, checked_index};
-use crate::base::{Fallible, IntOp, SetOp};
+use crate::base::{Fallible, IntOp, SetOp, saturating_usize};
 use crate::language::value::{List, Position, Range, Value};
 
 const fn on_ints(signature: &'static str, help: &'static str, op: IntOp) -> Builtin {
@@ -67,7 +67,8 @@ pub const BUILTINS: &[Builtin] = &[
     .role(Role::Index),
     builtin("[](text: str, i: int) -> str", "the character at an index", |c| {
         let text = c.value(0).text();
-        checked_index(c.int(1), text.len()).map(|index| text.slice(index, index + 1).into())
+        let index = checked_index(c.int(1), text.len() as u64)? as usize;
+        Ok(text.slice(index, index + 1).into())
     })
     .role(Role::Letter),
     builtin("[..](xs: [T], a: int = 0, b: int = none) -> [T]", "a slice, with b", |c| slice(c, true))
@@ -89,11 +90,11 @@ fn range(call: &mut Call, inclusive: bool) -> Fallible<Value> {
 }
 
 fn slice(call: &mut Call, inclusive: bool) -> Fallible<Value> {
-    let start = call.int_or(1, 0).max(0) as usize;
-    let end = call.int_or(2, i64::MAX).saturating_add(inclusive.into()).max(0) as usize;
+    let start = call.int_or(1, 0).max(0) as u64;
+    let end = call.int_or(2, i64::MAX).saturating_add(inclusive.into()).max(0) as u64;
     Ok(match call.value(0) {
         Value::Str(text) => {
-            let slice = text.slice(start, end);
+            let slice = text.slice(saturating_usize(start), saturating_usize(end));
             call.limits().reserve(slice.len(), 1).map(|()| slice.into())?
         }
         list => list.list().slice(start, end, call.limits())?.into(),

@@ -21,7 +21,7 @@ pub const BUILTINS: &[Builtin] = &[
         let separator = c.optional(1).map_or("", |separator| separator.text().as_str());
         let parts = c.limits().collect(c.list(0)?.iter())?;
         let parts = c.limits().collect(parts.iter().map(|part| part.text().as_str()))?;
-        c.limits().reserve(parts.iter().map(|part| part.len() + separator.len()).sum::<usize>(), 2)?;
+        c.limits().reserve(parts.iter().map(|part| (part.len() + separator.len()) as u64).sum::<u64>(), 2)?;
         Ok(parts.join(separator).as_str().into())
     })
     .role(Role::Join),

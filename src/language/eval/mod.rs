@@ -253,7 +253,7 @@ impl<'h, H: Host> Interpreter<'h, H> {
             Pattern::Tuple(inner) => (inner, &|index| value.field(index)),
             Pattern::List(inner, place) => {
                 require_length(&value, inner.len(), *place)?;
-                (inner, &|index| value.list().get(index))
+                (inner, &|index| value.list().get(index as u64))
             }
             Pattern::Game(game, inner) => match value.position().only_part() {
                 Some(part) if part.game.id == game.id => (inner, &|index| part.arguments[index].clone()),
@@ -271,7 +271,7 @@ impl<'h, H: Host> Interpreter<'h, H> {
 
 /// Refuses a list whose length is not that of its pattern.
 pub fn require_length(list: &Value, length: usize, place: Span) -> Fallible<()> {
-    if list.len() == length {
+    if list.len() == length as u64 {
         return Ok(());
     }
     let message = format!("this pattern takes {}, but {} has {}", counted(length, "member"), brief(list), list.len());

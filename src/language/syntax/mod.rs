@@ -28,7 +28,7 @@ pub const MAX_HEIGHT: u32 = 10_000;
 /// Estimates the bytes needed to parse and check `text`. pest cannot be interrupted, so callers check this first.
 pub fn memory_needed(text: &str) -> usize {
     const BYTES_PER_TOKEN: usize = 300;
-    habits::scan(SourceId(0), text).tokens * BYTES_PER_TOKEN
+    habits::scan(SourceId(0), text).tokens.saturating_mul(BYTES_PER_TOKEN)
 }
 
 pub fn parse_program(source: SourceId, text: &str) -> Result<Vec<Statement>, Vec<Problem>> {

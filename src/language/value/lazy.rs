@@ -3,14 +3,14 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Value;
 use crate::base::{Fallible, Limits, Problem};
 
 /// A longer list could never be read to its end, so a pass through it is stopped after `MAX_READ_IN_A_ROW` members.
 const MAX_READ_TO_THE_END: u128 = 1 << 32;
-const MAX_READ_IN_A_ROW: usize = 1 << 20;
+const MAX_READ_IN_A_ROW: u64 = 1 << 20;
 
 pub trait Sequence: Send + Sync {
     /// Returns the number of members, or `u128::MAX` if there are more than that.
@@ -28,7 +28,7 @@ pub struct Lazy {
     start: u128,
     len: u128,
     /// How many members have been read one after another from the first.
-    read_in_a_row: AtomicUsize,
+    read_in_a_row: AtomicU64,
     limits: Limits,
 }
 
@@ -40,20 +40,20 @@ impl fmt::Debug for Lazy {
 
 impl Lazy {
     pub fn new(sequence: impl Sequence + 'static, limits: &Limits) -> Self {
-        let (len, read_in_a_row) = (sequence.len(), AtomicUsize::new(0));
+        let (len, read_in_a_row) = (sequence.len(), AtomicU64::new(0));
         Self { sequence: Arc::new(sequence), start: 0, len, read_in_a_row, limits: limits.clone() }
     }
 
     /// How many members an index can reach.
-    pub fn reachable_len(&self) -> usize {
-        self.len.min(i64::MAX as u128) as usize
+    pub fn reachable_len(&self) -> u64 {
+        self.len.min(i64::MAX as u128) as u64
     }
 
-    pub fn exact_len(&self) -> Fallible<usize> {
-        i64::try_from(self.len).map(|len| len as usize).map_err(|_| self.too_long("an int can count"))
+    pub fn exact_len(&self) -> Fallible<u64> {
+        i64::try_from(self.len).map(|len| len as u64).map_err(|_| self.too_long("an int can count"))
     }
 
-    pub fn get(&self, index: usize) -> Value {
+    pub fn get(&self, index: u64) -> Value {
         let is_next = index == 0 || self.read_in_a_row.load(Relaxed) == index;
         if is_next {
             self.read_in_a_row.store((index + 1) % (MAX_READ_IN_A_ROW + 1), Relaxed);
@@ -65,11 +65,11 @@ impl Lazy {
     }
 
     /// Returns the members `start..end`, clamped to the list. An `end` of `i64::MAX` or more means the list's end.
-    pub fn slice(&self, start: usize, end: usize) -> Self {
-        let end = if end >= i64::MAX as usize { self.len } else { self.len.min(end as u128) };
+    pub fn slice(&self, start: u64, end: u64) -> Self {
+        let end = if end >= i64::MAX as u64 { self.len } else { self.len.min(end as u128) };
         let start = end.min(start as u128);
         let (sequence, limits) = (self.sequence.clone(), self.limits.clone());
-        Self { sequence, start: self.start + start, len: end - start, read_in_a_row: AtomicUsize::new(0), limits }
+        Self { sequence, start: self.start + start, len: end - start, read_in_a_row: AtomicU64::new(0), limits }
     }
 
     pub fn index_of(&self, wanted: &Value, limits: &Limits) -> Fallible<Option<u128>> {

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::{Lazy, Stream, Value, stream};
-use crate::base::{Fallible, Limits, Problem, overflow};
+use crate::base::{Fallible, Limits, Problem, overflow, saturating_usize};
 
 #[derive(Clone, Debug)]
 pub enum List {
@@ -23,7 +23,7 @@ pub enum List {
 pub struct Range {
     pub start: i64,
     pub step: i64,
-    pub len: usize,
+    pub len: u64,
 }
 
 impl Range {
@@ -34,18 +34,18 @@ impl Range {
         let distance = (i128::from(end) - i128::from(start)) * i128::from(step.signum()) - i128::from(!inclusive);
         let len = if distance < 0 { 0 } else { distance / i128::from(step).abs() + 1 };
         let len = i64::try_from(len).map_err(|_| overflow("the length of this range"))?;
-        Ok(Range { start, step, len: len as usize })
+        Ok(Range { start, step, len: len as u64 })
     }
 
     /// Returns the member at `index`. The product may wrap, but the result is right because every member fits an int.
     #[inline]
-    pub fn get(self, index: usize) -> i64 {
+    pub fn get(self, index: u64) -> i64 {
         self.start.wrapping_add(self.step.wrapping_mul(index as i64))
     }
 
-    pub fn position(self, n: i64) -> Option<usize> {
+    pub fn position(self, n: i64) -> Option<u64> {
         let (distance, step) = (i128::from(n) - i128::from(self.start), i128::from(self.step));
-        usize::try_from(distance / step).ok().filter(|&index| distance % step == 0 && index < self.len)
+        u64::try_from(distance / step).ok().filter(|&index| distance % step == 0 && index < self.len)
     }
 }
 
@@ -83,33 +83,34 @@ impl List {
     }
 
     /// Returns the true length, or an error if it exceeds `i64::MAX`. For such a lazy list, `len` saturates instead.
-    pub fn exact_len(&self) -> Fallible<usize> {
+    pub fn exact_len(&self) -> Fallible<u64> {
         if let List::Lazy(lazy) = self { lazy.exact_len() } else { Ok(self.len()) }
     }
 
+    /// A range or a lazy list takes no memory, and so may be longer than a `usize` can count.
     #[inline]
-    pub fn len(&self) -> usize {
+    pub fn len(&self) -> u64 {
         match self {
             List::Range(range) => range.len,
-            List::Ints(ints) => ints.len(),
-            List::Pairs(ints) => ints.len() / 2,
-            List::Values(values) => values.len(),
+            List::Ints(ints) => ints.len() as u64,
+            List::Pairs(ints) => ints.len() as u64 / 2,
+            List::Values(values) => values.len() as u64,
             List::Lazy(lazy) => lazy.reachable_len(),
         }
     }
 
     #[inline]
-    pub fn get(&self, index: usize) -> Value {
+    pub fn get(&self, index: u64) -> Value {
         match self {
             List::Range(range) => Value::Int(range.get(index)),
-            List::Ints(ints) => Value::Int(ints[index]),
-            List::Pairs(ints) => Value::Pair(ints[2 * index], ints[2 * index + 1]),
-            List::Values(values) => values[index].clone(),
+            List::Ints(ints) => Value::Int(ints[index as usize]),
+            List::Pairs(ints) => Value::Pair(ints[2 * index as usize], ints[2 * index as usize + 1]),
+            List::Values(values) => values[index as usize].clone(),
             List::Lazy(lazy) => lazy.get(index),
         }
     }
 
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value> + Clone {
         (0..self.len()).map(|index| self.get(index))
     }
 
@@ -126,13 +127,14 @@ impl List {
     }
 
     /// Returns the members `start..end`, with both bounds clamped to the list.
-    pub fn slice(&self, start: usize, end: usize, limits: &Limits) -> Fallible<List> {
-        let places = start.min(end).min(self.len())..end.min(self.len());
+    pub fn slice(&self, start: u64, end: u64, limits: &Limits) -> Fallible<List> {
+        let (first, past) = (start.min(end).min(self.len()), end.min(self.len()));
+        let places = || first as usize..past as usize;
         Ok(match self {
-            List::Range(range) => Range { start: range.get(places.start), step: range.step, len: places.len() }.into(),
-            List::Ints(ints) => limits.copy(&ints[places])?.into(),
-            List::Pairs(ints) => List::Pairs(Arc::new(limits.copy(&ints[2 * places.start..2 * places.end])?)),
-            List::Values(values) => List::Values(Arc::new(limits.copy(&values[places])?)),
+            List::Range(range) => Range { start: range.get(first), step: range.step, len: past - first }.into(),
+            List::Ints(ints) => limits.copy(&ints[places()])?.into(),
+            List::Pairs(ints) => List::Pairs(Arc::new(limits.copy(&ints[2 * first as usize..2 * past as usize])?)),
+            List::Values(values) => List::Values(Arc::new(limits.copy(&values[places()])?)),
             List::Lazy(lazy) => List::Lazy(Arc::new(lazy.slice(start, end))),
         })
     }
@@ -162,11 +164,11 @@ impl List {
     pub fn try_replace(&mut self, index: i64, member: &Value) -> bool {
         match self {
             List::Ints(ints) => {
-                Arc::get_mut(ints).and_then(|ints| ints.get_mut(index as usize)).map(|old| *old = member.int())
+                Arc::get_mut(ints).and_then(|ints| ints.get_mut(saturating_usize(index))).map(|old| *old = member.int())
             }
-            List::Values(values) => {
-                Arc::get_mut(values).and_then(|values| values.get_mut(index as usize)).map(|old| old.clone_from(member))
-            }
+            List::Values(values) => Arc::get_mut(values)
+                .and_then(|values| values.get_mut(saturating_usize(index)))
+                .map(|old| old.clone_from(member)),
             _ => None,
         }
         .is_some()
@@ -214,7 +216,7 @@ impl List {
     #[inline]
     pub fn index_of(&self, wanted: &Value, limits: &Limits) -> Fallible<Option<u128>> {
         let index = match (self, wanted) {
-            (List::Range(range), Value::Int(n)) => range.position(*n),
+            (List::Range(range), Value::Int(n)) => return Ok(range.position(*n).map(u128::from)),
             (List::Ints(ints), Value::Int(n)) => ints.iter().position(|item| item == n),
             (List::Pairs(_), _) => self.iter().position(|item| item == *wanted),
             (List::Values(values), _) => values.iter().position(|item| item == wanted),
@@ -244,9 +246,10 @@ crate::base::equal_by_order!(List);
 impl Hash for List {
     fn hash<H: Hasher>(&self, state: &mut H) {
         // A very long list is only sampled, since it may be a range of 10^18 members.
-        const MAX_HASHED: usize = 1 << 16;
+        const MAX_HASHED: u64 = 1 << 16;
         self.len().hash(state);
-        (0..self.len()).step_by(self.len() / MAX_HASHED + 1).for_each(|index| self.get(index).hash(state));
+        let step = self.len() / MAX_HASHED + 1;
+        (0..self.len().div_ceil(step)).for_each(|sample| self.get(sample * step).hash(state));
     }
 }
 

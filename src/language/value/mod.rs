@@ -164,20 +164,20 @@ impl Value {
     }
 
     /// The number of members of a collection.
-    pub fn len(&self) -> usize {
+    pub fn len(&self) -> u64 {
         match self {
             Value::List(list) => list.len(),
             Value::Set(set) => set.len(),
-            Value::Str(text) => text.len(),
-            Value::Board(board) => board.len(),
-            Value::Graph(graph) => graph.len(),
+            Value::Str(text) => text.len() as u64,
+            Value::Board(board) => board.len() as u64,
+            Value::Graph(graph) => graph.len() as u64,
             other => other.is_not("collection"),
         }
     }
 
     /// Returns the number of members as `len` does, but fails for a lazy list with more than `i64::MAX` of them.
     #[inline]
-    pub fn exact_len(&self) -> Fallible<usize> {
+    pub fn exact_len(&self) -> Fallible<u64> {
         if let Value::List(list) = self { list.exact_len() } else { Ok(self.len()) }
     }
 
@@ -246,6 +246,12 @@ impl From<i64> for Value {
 
 impl From<usize> for Value {
     fn from(n: usize) -> Self {
+        Value::Int(n as i64)
+    }
+}
+
+impl From<u64> for Value {
+    fn from(n: u64) -> Self {
         Value::Int(n as i64)
     }
 }

@@ -44,9 +44,9 @@ impl Set {
         Set::small(list.iter()).unwrap_or(Set::Sorted(list))
     }
 
-    pub fn len(&self) -> usize {
+    pub fn len(&self) -> u64 {
         match self {
-            Set::Small(mask) | Set::Cells { cells: mask, .. } => mask.len(),
+            Set::Small(mask) | Set::Cells { cells: mask, .. } => mask.len() as u64,
             Set::Sorted(list) => list.len(),
         }
     }

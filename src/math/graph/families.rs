@@ -40,8 +40,8 @@ pub fn hypercube(dimensions: usize) -> Graph {
 }
 
 /// The generalised Petersen graph: an outer cycle `0..n`, spokes, and inner vertices joined `k` apart.
-pub fn petersen(n: usize, k: usize) -> Graph {
-    simple(2 * n, (0..n).flat_map(|v| [(v, (v + 1) % n), (v, n + v), (n + v, n + (v + k % n) % n)]))
+pub fn petersen(n: usize, k: u64) -> Graph {
+    simple(2 * n, (0..n).flat_map(|v| [(v, (v + 1) % n), (v, n + v), (n + v, n + (v + (k % n as u64) as usize) % n)]))
 }
 
 /// The squares on the surface of a cube of side `n`, numbered face by face, and joined if they share a side.

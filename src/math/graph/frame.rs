@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use itertools::Itertools;
 
 use super::Adjacency;
-use crate::base::{Bits, Fallible, Problem};
+use crate::base::{Bits, Fallible, Problem, saturating_usize};
 
 /// A vertex's place in its frame.
 pub type Index = u32;
@@ -172,7 +172,7 @@ impl Hash for Frame {
 /// the unused indexes would waste memory or take a small graph past 128.
 fn indexed(vertices: Vec<i64>, edges: impl Edges, largest_end: i64) -> (Vec<i64>, usize, Bits) {
     let largest = vertices.iter().copied().fold(largest_end, i64::max);
-    let is_cheap = (largest as usize) < 128.max(2 * (vertices.len() + edges.len()));
+    let is_cheap = saturating_usize(largest) < 128.max(2 * (vertices.len() + edges.len()));
     let ends = edges.flat_map(|(u, v)| [u, v]);
     if is_cheap {
         let len = largest as usize + 1;

@@ -151,7 +151,7 @@ impl FactorCount {
             Self::Distinct => factors.iter().dedup().count(),
             Self::Odd => factors.iter().filter(|&&prime| prime > 2).count(),
             Self::RankOfSmallest => {
-                Primes::up_to(*factors.first().filter(|&&least| least <= MAX_RANKED_PRIME)? as usize).count()
+                Primes::up_to(*factors.first().filter(|&&least| least <= MAX_RANKED_PRIME)?).count()
             }
         };
         Some(count as i128)

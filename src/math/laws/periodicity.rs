@@ -4,7 +4,7 @@ use super::automata::Prover;
 use super::induction::{GameFormulas, Moves};
 use super::numbering::FIRST_PROOF_VAR;
 use super::term::{Claim, Term, all, any, exists, number, total};
-use crate::base::{Fallible, IntOp};
+use crate::base::{Fallible, IntOp, saturating_usize};
 
 /// The values of a take-and-break game repeat with this length from this heap on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct Period {
 
 /// A heap game that removes at most `reach`, and whose moves depend on nothing but the amount.
 pub struct TakeAndBreak {
-    pub reach: usize,
+    pub reach: u64,
     pub splits: bool,
 }
 
@@ -54,9 +54,8 @@ impl GameFormulas {
             &[0, FIRST_PROOF_VAR, FIRST_PROOF_VAR + 1],
             is_move.and(&total(&[a.clone(), b.clone(), amount]).below(&heap)),
         );
-        let reach = prover
-            .least(&takes_more.negated(), &[FIRST_PROOF_VAR + 2])?
-            .and_then(|reach| usize::try_from(reach[0]).ok());
+        let reach =
+            prover.least(&takes_more.negated(), &[FIRST_PROOF_VAR + 2])?.and_then(|reach| u64::try_from(reach[0]).ok());
         let splits = prover.is_possible(&is_move.and(&heaps_left[2]))?;
         Ok(reach.map(|reach| TakeAndBreak { reach, splits }))
     }
@@ -65,13 +64,14 @@ impl GameFormulas {
 impl TakeAndBreak {
     /// The least period that the values from heap 0 prove to go on for ever.
     pub fn proved_period(&self, values: &[i64]) -> Option<Period> {
+        let reach = saturating_usize(self.reach);
         let agreement = crate::math::numbers::agreement_from_end(values, values.len() / 2);
         let proves = |&(start, period): &(usize, usize)| {
             let start = start.max(1);
-            (if self.splits { 2 * start + period } else { start }).saturating_add(self.reach).saturating_add(period)
+            (if self.splits { 2 * start + period } else { start }).saturating_add(reach).saturating_add(period)
                 <= values.len()
         };
         let mut periods = (1..agreement.len()).map(|period| (values.len() - period - agreement[period], period));
-        periods.find(proves).map(|(start, length)| Period { start, length, reach: self.reach })
+        periods.find(proves).map(|(start, length)| Period { start, length, reach })
     }
 }

@@ -167,7 +167,7 @@ pub(super) fn by_table(group: &Group, limits: &Limits) -> Fallible<Counts> {
 pub(super) fn by_profiles(group: &Group, budget: &mut Budget) -> Fallible<Option<Counts>> {
     let (states, limits) = (group.states(), budget.limits);
     let Some(patterns) = pattern_count(&group.orders(), MAX_MERGED_PATTERNS) else { return Ok(None) };
-    if !budget.affords((group.buttons.len() * patterns * patterns) as u64) {
+    if !budget.affords(group.buttons.len() as u64 * (patterns * patterns) as u64) {
         return Ok(None);
     }
     // In this order, one generator after another has no button left, and so stops telling profiles apart.

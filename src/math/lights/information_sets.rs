@@ -7,6 +7,7 @@
 use super::Digits;
 use super::fewest::{Budget, Coset};
 use crate::base::{Fallible, with_stack};
+use crate::math::random::PortableDraws;
 
 const MAX_SETS: usize = 128;
 
@@ -19,10 +20,10 @@ struct InformationSet {
 pub(super) fn search(coset: &mut Coset, budget: &mut Budget) -> Fallible<()> {
     let (nullity, words) = (coset.generators.len(), coset.best.len() as u64 / 64 + 8);
     let mut order: Vec<usize> = (0..coset.best.len()).collect();
-    fastrand::Rng::with_seed(0).shuffle(&mut order);
+    fastrand::Rng::with_seed(0).permute(&mut order);
     let mut sets = Vec::new();
     while sets.len() < MAX_SETS
-        && budget.spend((nullity * nullity) as u64 * words)?
+        && budget.spend((nullity as u64).pow(2) * words)?
         && budget.limits.reserve(nullity as u64 * words, 8).is_ok()
         && let Some(set) = take_set(coset, &mut order)
     {

@@ -157,7 +157,7 @@ impl<'a> Climber<'a> {
     fn keep_each_that_fits(&mut self, buttons: &[usize]) -> Fallible<()> {
         let states = self.chosen.states();
         if let Some(known) = &mut self.excesses {
-            self.steps += (buttons.len() * known.table.patterns) as u64;
+            self.steps += buttons.len() as u64 * known.table.patterns as u64;
             for &button in buttons {
                 self.limits.poll()?;
                 if known.allows(button, self.chosen.get(button), states) {

@@ -165,7 +165,7 @@ impl Monoid {
             }
             monoid.images.push(elements[image]);
         }
-        budget.limits.grow(&mut monoid.products, reached.len() * multipliers.len())?;
+        budget.limits.grow(&mut monoid.products, reached.len().saturating_mul(multipliers.len()))?;
         for &member in &reached {
             budget.spend(STEPS_PER_PRODUCT * multipliers.len())?;
             monoid.products.extend(multipliers.iter().map(|multiply| elements[&multiply(member)]));

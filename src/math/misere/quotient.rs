@@ -114,7 +114,8 @@ impl Quotient {
         let (monoid, generators) = (&self.monoid, &self.generators);
         let of_letter = |&letter: &usize| generators.options(generators.forms[letter], monoid, forms);
         let of_letters = monoid.letters().iter().map(of_letter).collect_vec();
-        budget.spend(monoid.order() * (options.len() + of_letters.iter().map(Vec::len).sum::<usize>() / 2))?;
+        budget
+            .spend(monoid.order().saturating_mul(options.len() + of_letters.iter().map(Vec::len).sum::<usize>() / 2))?;
         let (mut marks_beside, mut images) = (Vec::new(), monoid.elements().collect_vec());
         for rest in monoid.elements() {
             let in_form = options.iter().map(|&option| monoid.mark(monoid.times(rest, option)));

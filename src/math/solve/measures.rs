@@ -38,7 +38,7 @@ impl Remoteness {
             limits.poll()?;
             // Labelling puts each member in two hash tables, and each of its moves in a list and a heap.
             let members = graph.component(self.done);
-            limits.reserve(160 * members.len() + 40 * graph.moves_from(members), 1)?;
+            limits.reserve(160 * members.len() as u64 + 40 * graph.moves_from(members) as u64, 1)?;
             self.label(graph, members, misere);
             self.done += 1;
         }

@@ -97,8 +97,8 @@ impl Slots {
     }
 
     /// The size in bytes of the next, larger table if a few more keys would need it, or else 0.
-    pub fn coming_bytes(&self) -> usize {
-        if self.is_full_after(64) { self.next_capacity() * size_of::<Bucket>() } else { 0 }
+    pub fn coming_bytes(&self) -> u64 {
+        if self.is_full_after(64) { self.next_capacity() as u64 * size_of::<Bucket>() as u64 } else { 0 }
     }
 
     #[inline]

@@ -143,7 +143,7 @@ impl Labels {
     fn label_cycles(&mut self, graph: &MoveGraph, members: &[NodeId], limits: &Limits) -> Fallible<()> {
         limits.resize(&mut self.places, graph.len(), 0)?;
         // Labelling keeps some counts and flags for each member, and each of its moves both forwards and backwards.
-        limits.reserve(48 * members.len() + 12 * graph.moves_from(members), 1)?;
+        limits.reserve(48 * members.len() as u64 + 12 * graph.moves_from(members) as u64, 1)?;
         for (&node, place) in members.iter().zip(0..) {
             (self.values[node as usize], self.places[node as usize]) = (UNLABELLED, place);
         }

@@ -163,7 +163,7 @@ impl Store {
     /// Checks that the memory limit allows any growth that the next new key may cause.
     #[inline]
     pub fn make_room(&self, limits: &Limits) -> Fallible<()> {
-        let long = if self.long.len() == self.long.capacity() { 58 * self.long.len() } else { 0 };
+        let long = if self.long.len() == self.long.capacity() { 58 * self.long.len() as u64 } else { 0 };
         limits.reserve(self.short.coming_bytes() + long, 1)
     }
 

@@ -61,7 +61,7 @@ impl Lattice {
         // Two pixels to a hexagon let each row move by half a cell.
         let (each, shift) = if self.is_hexagonal { (2, 1) } else { (1, 0) };
         let columns = each * self.cols + shift * (self.rows - 1);
-        limits.reserve(columns * self.rows, 16)?;
+        limits.reserve(columns as u64 * self.rows as u64, 16)?;
         let pixels = iproduct!(0..self.rows as i64, 0..columns as i64);
         let colours = pixels.map(|(row, x)| colour((row, (x - shift as i64 * row).div_euclid(each as i64))));
         let row_height = if self.is_hexagonal { 1.5 * self.radius() } else { self.cell };

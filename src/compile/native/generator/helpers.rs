@@ -67,7 +67,7 @@ impl QuerySite {
 pub struct ListView {
     pub data: *const i64,
     pub mask: i64,
-    pub len: usize,
+    pub len: u64,
     pub start: i64,
     pub step: i64,
 }
@@ -231,7 +231,7 @@ pub extern "C" fn compare(a: &Value, b: &Value) -> i64 {
     a.cmp(b) as i64
 }
 
-pub extern "C" fn length(collection: &Value) -> usize {
+pub extern "C" fn length(collection: &Value) -> u64 {
     collection.len()
 }
 
@@ -298,7 +298,7 @@ pub extern "C" fn arguments_of(position: &Value, game: &GameSignature) -> *const
         .map_or(std::ptr::null(), |p| p.arguments.as_ptr())
 }
 
-pub extern "C" fn member(list: &Value, index: usize, out: &mut Value) -> Flag {
+pub extern "C" fn member(list: &Value, index: u64, out: &mut Value) -> Flag {
     *out = list.list().get(index);
     Flag::Yes
 }

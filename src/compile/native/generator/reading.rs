@@ -72,7 +72,7 @@ impl Reader {
                 collection(*kind, (0..len).map(|place| item.decode(lanes >> (place * width) & ones(width))))
             }
             RowStore::Range { step, .. } => {
-                let list = List::from(Range { start: self.word() as i64, step: *step, len: self.word() as usize });
+                let list = List::from(Range { start: self.word() as i64, step: *step, len: self.word() });
                 if *kind == RowKind::Set { Set::from_sorted(list).into() } else { list.into() }
             }
         }

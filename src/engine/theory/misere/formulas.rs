@@ -92,7 +92,7 @@ impl QuotientGrowth<'_> {
         let period = self.kept.period_of(row)?;
         let heaps = 0..period.start + period.length;
         Some((
-            heaps.map(|heap| self.kept.element_of_heap(row, heap, &self.games.forms)).collect::<Option<_>>()?,
+            heaps.map(|heap| self.kept.element_of_heap(row, heap as u64, &self.games.forms)).collect::<Option<_>>()?,
             period,
         ))
     }

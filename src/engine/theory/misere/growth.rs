@@ -22,9 +22,9 @@ use crate::math::misere::{Marking, StepBudget, SumId};
 use crate::math::solve::Options;
 
 /// A shorter heap is taken like any other part, without reading its rules.
-const LONG_HEAP: usize = 40;
+const LONG_HEAP: u64 = 40;
 /// Only a period lets a row reach this heap.
-const EVERY_HEAP: usize = usize::MAX;
+const EVERY_HEAP: u64 = u64::MAX;
 /// Even after a failure, these steps are left for a smaller question on the same topic.
 const LEAST_STEPS: u64 = 1 << 20;
 
@@ -54,7 +54,7 @@ pub(super) fn family_of(engine: &mut Engine, theory: TheoryId) -> FamilyId {
 
 /// The family and the size of a part that is one heap.
 #[inline]
-pub fn heap_of(engine: &Engine, key: &[u8]) -> Option<(FamilyId, usize)> {
+pub fn heap_of(engine: &Engine, key: &[u8]) -> Option<(FamilyId, u64)> {
     let (family, point) = engine.memo.locate(key);
     if let [heap] = point?[..] { Some((family, heap.try_into().ok()?)) } else { None }
 }
@@ -131,14 +131,14 @@ impl QuotientGrowth<'_> {
         self.kept.quotient.cover(sum.terms().iter().map(|&(form, _)| form), &self.games.forms, budget)
     }
 
-    fn long_heap(&mut self, key: &[u8]) -> Fallible<Option<(TheoryId, usize)>> {
+    fn long_heap(&mut self, key: &[u8]) -> Fallible<Option<(TheoryId, u64)>> {
         let Some((family, heap @ LONG_HEAP..)) = heap_of(self.engine, key) else { return Ok(None) };
         let theory = self.engine.memo.theory_of(family);
         Ok(unless_it_fails(self.engine, |engine| take_and_break(engine, theory))?.map(|_| (theory, heap)))
     }
 
     /// Lengthens the game's row up to this heap, or until it has a period.
-    fn cover_heap(&mut self, theory: TheoryId, heap: usize, budget: &mut StepBudget) -> Fallible<()> {
+    fn cover_heap(&mut self, theory: TheoryId, heap: u64, budget: &mut StepBudget) -> Fallible<()> {
         let (rules, family) = (take_and_break(self.engine, theory)?, family_of(self.engine, theory));
         let place = self.kept.rows.iter().position(|row| row.family == family).unwrap_or_else(|| {
             self.kept.rows.push(HeapRow { family, theory, heaps: Vec::new(), proved: None });
@@ -147,11 +147,11 @@ impl QuotientGrowth<'_> {
         loop {
             let (row, order) = (&self.kept.rows[place], self.kept.quotient.monoid().order());
             let next = row.heaps.len();
-            if heap < next || self.kept.period_of(row).is_some() {
+            if heap < next as u64 || self.kept.period_of(row).is_some() {
                 return Ok(());
             }
             budget.spend(4 * next)?;
-            let elements = (0..next).filter_map(|heap| self.kept.element_of_heap(row, heap, &self.games.forms));
+            let elements = (0..next as u64).filter_map(|heap| self.kept.element_of_heap(row, heap, &self.games.forms));
             match rules.proved_period(&elements.map_into().collect_vec()) {
                 Some(period) => self.kept.rows[place].proved = Some(ProvedPeriod { period, order }),
                 None => {

@@ -59,6 +59,10 @@ pub fn checked_states(states: i64) -> Fallible<u32> {
 
 pub fn digits(values: &Value, name: &str, lights: usize, states: u32) -> Fallible<Digits> {
     require_length(values.len(), lights, name, "light")?;
+    checked_digits(values, states)
+}
+
+fn checked_digits(values: &Value, states: u32) -> Fallible<Digits> {
     let digits = values.items().map(|value| state(value.int(), states)).collect::<Fallible<Vec<u32>>>()?;
     Ok(Digits::new(states, digits))
 }
@@ -200,8 +204,8 @@ impl Setup {
     }
 
     pub fn wired(&self, values: &Value, buttons: &Value) -> Fallible<Lights> {
+        let (values, mut reach) = (checked_digits(values, self.states)?, Adjacency::default());
         let count = values.len();
-        let (values, mut reach) = (digits(values, "values", count, self.states)?, Adjacency::default());
         for button in buttons.items() {
             let lights: Vec<usize> = button.items().map(|light| numbered(&light, count, "light")).try_collect()?;
             reach.push(lights.into_iter().sorted().dedup().map(|light| light as Index));

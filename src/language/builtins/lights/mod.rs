@@ -97,8 +97,8 @@ fn listed(call: &Call, digits: &Digits) -> Fallible<Value> {
     Ok(Value::List(digits.iter().map(i64::from).collect::<Vec<_>>().into()))
 }
 
-pub(super) fn require_length(given: usize, wanted: usize, list: &str, each: &str) -> Fallible<()> {
-    if given == wanted {
+pub(super) fn require_length(given: u64, wanted: usize, list: &str, each: &str) -> Fallible<()> {
+    if given == wanted as u64 {
         return Ok(());
     }
     let message = format!("`{list}` has {}, for {}", counted(given, "member"), counted(wanted, each));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::cutter::{FieldRow, Notation};
 use super::{natural, refuse};
-use crate::base::{Fallible, clip, counted};
+use crate::base::{Fallible, clip, counted, saturating_usize};
 
 /// The headings that name the two ends of an edge.
 const HEADINGS: [[&str; 2]; 11] = [
@@ -236,7 +236,7 @@ impl<'a> Columns<'a> {
             let start = i64::from(!ends.contains(&0));
             Some(start..sizes[0].checked_add(start)?).filter(|vertices| ends.iter().all(|end| vertices.contains(end)))
         };
-        let promised = sizes.get(1).map_or(below.len(), |&edges| usize::try_from(edges).unwrap_or(usize::MAX));
+        let promised = sizes.get(1).map_or(below.len(), |&edges| saturating_usize(edges));
         let Some(vertices) = vertices_of(&below[..promised.min(below.len())]) else { return };
         let size = format!("{} and {}", counted(sizes[0], "vertex"), counted(promised, "edge"));
         let is_like_the_rest = below.last().is_none_or(|last| last.width() == first.width());

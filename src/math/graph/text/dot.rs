@@ -259,7 +259,7 @@ impl<'a, I: Iterator<Item = (DotToken<'a>, usize)>> DotParser<'a, I> {
                 Side::Vertices(vertices) => vertices.clone(),
                 Side::Subgraph(id) => self.subgraphs[*id].iter().copied().unique().collect(),
             });
-            self.limits.reserve(from.len() * to.len(), 64)?;
+            self.limits.reserve(from.len() as u64 * to.len() as u64, 64)?;
             self.limits.grow(&mut self.written.edges, from.len() * to.len())?;
             self.written.edges.extend(itertools::iproduct!(from, to));
         }

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::automaton::{Automaton, DfaBuilder};
 use super::relations;
-use crate::base::Fallible;
+use crate::base::{Fallible, saturating_usize};
 use crate::math::laws::machine::DigitMachine;
 use crate::math::laws::numeration::Numeration;
 use crate::math::laws::term::Var;
@@ -106,7 +106,7 @@ impl DfaBuilder<'_> {
             Prefix::Below => true,
         };
         // Huge factors would make more states than the budget allows, and might overflow on the way there.
-        self.spend(usize::try_from(gain + loss).unwrap_or(usize::MAX))?;
+        self.spend(saturating_usize(gain + loss))?;
         self.build(tracks(factors.len()), Prefix::Open { p: 0, q: 0 }, step, accepts, |_| 2)
     }
 

@@ -7,7 +7,7 @@ use super::automaton::too_large;
 use super::formula::FirstOrder;
 use super::relations::{self, Reduction, WhichTerm};
 use super::translation::{LinearCase, Quantity, Sum, Translator, beyond_automata, holds, outputs};
-use crate::base::{Fallible, IntOp};
+use crate::base::{Fallible, IntOp, saturating_usize};
 use crate::math::laws::functions::{DigitTally, NumberFunction};
 use crate::math::laws::linear::LinearForm;
 use crate::math::laws::numeration::Numeration;
@@ -104,7 +104,7 @@ fn reduced(sum: &Sum, reduction: Reduction) -> Fallible<Vec<LinearCase>> {
     let mut cases = vec![LinearCase::of(sum.clone())];
     for (quantity, factor) in &sum.atoms {
         let Quantity::Tally(tally, var) = quantity else { continue };
-        if cases.len().saturating_mul(values as usize) > MAX_COMBINATIONS {
+        if cases.len().saturating_mul(saturating_usize(values)) > MAX_COMBINATIONS {
             return Err(too_large());
         }
         let by_value = outputs(&relations::reduced_tally(tally, reduction).into(), &[*var]);

@@ -12,6 +12,7 @@ use crate::base::{Fallible, Limits};
 use crate::math::laws::code;
 use crate::math::laws::numeration::Numeration;
 use crate::math::laws::term::{Claim, any, each_of};
+use crate::math::random::PortableDraws;
 
 const WORDS: usize = 16;
 /// A search looks at this many points. It starts with fewer, and takes in those that it got wrong.
@@ -85,7 +86,7 @@ pub(super) fn fitting(points: &[&Sample], numeration: Numeration, limits: &Limit
     for value in [1, 0] {
         let (mut own, room) = (points.iter().copied().filter(|point| point.1 == value), FIRST_POINTS / 4);
         in_hand.extend(own.by_ref().take(room));
-        in_hand.extend(random.choose_multiple(own, room));
+        in_hand.extend(random.sample(own, room));
     }
     for round in 0..MAX_ROUNDS {
         let Some(condition) = cover(&in_hand, &measures, limits)? else { return Ok(None) };
@@ -93,7 +94,7 @@ pub(super) fn fitting(points: &[&Sample], numeration: Numeration, limits: &Limit
         if wrong.is_empty() {
             return Ok(Some(condition));
         }
-        in_hand.extend(random.choose_multiple(wrong, (MAX_POINTS - in_hand.len()) / (MAX_ROUNDS - round)));
+        in_hand.extend(random.sample(wrong, (MAX_POINTS - in_hand.len()) / (MAX_ROUNDS - round)));
     }
     Ok(None)
 }

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::{Guess, LawShape};
-use crate::base::{Fallible, Limits};
+use crate::base::{Fallible, Limits, saturating_usize};
 use crate::math::laws::automata::{Prover, Tuple};
 use crate::math::laws::functions::NumberFunction;
 use crate::math::laws::machine::DigitMachine;
@@ -138,7 +138,9 @@ impl SparseTable {
         let word_of =
             |n: i128| numeration.word(n).into_iter().fold(0, |word, digit| word * width as u128 + digit as u128);
         let spread = limits.collect((0..numeration.weights().nth(digits).unwrap_or(0)).map(word_of))?;
-        let word = |at: &Tuple| at.iter().try_rfold(0, |word, &x| Some(word * radix as u128 + spread.get(x as usize)?));
+        let word = |at: &Tuple| {
+            at.iter().try_rfold(0, |word, &x| Some(word * radix as u128 + spread.get(saturating_usize(x))?))
+        };
         let words = self.cells.iter().filter(|cell| cell.1 != 0).filter_map(|(at, output)| Some((word(at)?, *output)));
         let mut words: Vec<WordAndOutput> = limits.collect(words)?;
         words.sort_unstable();
@@ -192,7 +194,7 @@ impl<'a> Learner<'a> {
     fn agrees_with(&self, machine: &DigitMachine) -> bool {
         let (width, places) = (machine.width(), &self.counts[..self.counts.len() - 1]);
         let output = |word: u128| {
-            let columns = places.iter().rev().map(|count| (word / count) as usize % width);
+            let columns = places.iter().rev().map(|count| (word / count % width as u128) as usize);
             machine.outputs[columns.fold(0, |state, column| machine.step(state, column)) as usize]
         };
         // From each state, this many words of the length in hand give an output other than 0.

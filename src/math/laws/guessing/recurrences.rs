@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Guess, LawShape, ValueRow};
-use crate::base::IntOp;
+use crate::base::{IntOp, saturating_usize};
 use crate::math::laws::code;
 use crate::math::laws::functions::NumberFunction;
 use crate::math::laws::term::{Term, choose, number};
@@ -24,7 +24,7 @@ impl ValueRow<'_> {
                 })
             };
             let by_parity = choose(n.op(IntOp::Remainder, &two).equals(&number(0)), rule(0)?, rule(1)?);
-            let small = self.values.get(..(2 * least - self.first) as usize)?;
+            let small = self.values.get(..saturating_usize(2 * least - self.first))?;
             let small = Term::Lookup(small.into(), n.plus(-self.first).into());
             Some(Guess::new(LawShape::Halving, choose(n.below(&number(2 * least)), small, by_parity)))
         })

@@ -81,12 +81,11 @@ impl Sieve {
     /// The lost positions in a box that holds every value of each bool. `None` if that takes more steps than the budget.
     pub fn lost_positions(&mut self, sides: &[usize], budget: u64, limits: &Limits) -> Fallible<Option<SparseTable>> {
         let (side, grid) = (sides.iter().copied().max().unwrap_or(1), BlockGrid::around(sides));
-        if self.expected_steps(side) > budget as f64 {
-            return Ok(None);
-        }
+        let bits = grid.sides[0].checked_mul(grid.strides[0]);
+        let Some(bits) = bits.filter(|_| self.expected_steps(side) <= budget as f64) else { return Ok(None) };
         let digits = Numeration::BINARY.length(side as i128 - 1).max(grid.block_places);
         let (mut struck, mut cells) = (Vec::new(), Vec::new());
-        limits.resize(&mut struck, (grid.sides[0] * grid.strides[0]).div_ceil(64), 0u64)?;
+        limits.resize(&mut struck, bits.div_ceil(64), 0u64)?;
         Striker::new(&self.struck_at_once, &grid, digits).strike(0, digits, [0; MAX_AXES], &mut struck);
         let mut striker = Striker::new(&self.moves, &grid, digits);
         let (&row_length, outer_sides) = sides.split_last().expect("a sieve has an axis");

@@ -6,6 +6,7 @@ use super::Sample;
 use crate::base::{Fallible, IntOp, Limits};
 use crate::math::laws::functions::{DigitTally, NumberFunction};
 use crate::math::laws::term::{Claim, Term, number, variables};
+use crate::math::random::PortableDraws;
 
 const SAMPLE: usize = 24;
 const MAX_KEPT: usize = 30_000;
@@ -69,7 +70,7 @@ fn synthesise(points: &[Sample], for_truth: bool, limits: &Limits) -> Fallible<O
     let of = |index: usize| {
         [&zeros, &others][usize::from((!index.is_multiple_of(3) && !others.is_empty()) || zeros.is_empty())]
     };
-    let sample: [&Sample; SAMPLE] = std::array::from_fn(|index| of(index)[random.usize(..of(index).len())]);
+    let sample: [&Sample; SAMPLE] = std::array::from_fn(|index| of(index)[random.index(of(index).len())]);
     let conclude = |term: &Term, values: &[i32; SAMPLE]| {
         let fits =
             |test: &dyn Fn(i64) -> i64| values.iter().zip(&sample).all(|(&value, point)| test(value.into()) == point.1);

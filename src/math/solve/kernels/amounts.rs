@@ -28,7 +28,7 @@ pub(super) struct FarSteps<'a, T> {
 impl<T: CellInt> FarSteps<'_, T> {
     /// Sets the byte for each option's cell content to `stamp`. `marks` has `row` bytes for each cell of the block.
     pub fn mark(&self, marks: &mut [u8], row: usize, stamp: u8, threads: &Threads) {
-        let is_shared = marks.len() / row * self.amounts.len() >= MIN_SHARED_MARKS;
+        let is_shared = (marks.len() / row).saturating_mul(self.amounts.len()) >= MIN_SHARED_MARKS;
         let tiles = marks.chunks_mut(TILE * row).enumerate();
         let mark = |(tile, marks)| self.mark_tile(self.start + tile * TILE, marks, row, stamp);
         if is_shared { threads.share(tiles, mark) } else { tiles.for_each(mark) }

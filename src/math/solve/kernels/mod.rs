@@ -61,8 +61,9 @@ pub struct OptionRun {
     pub heaps: arrayvec::ArrayVec<(usize, isize), 2>,
 }
 
+/// A sum that is too large for a `usize` still lies outside every box.
 fn add(a: Point, b: Point) -> Point {
-    std::array::from_fn(|axis| a[axis] + b[axis])
+    std::array::from_fn(|axis| a[axis].saturating_add(b[axis]))
 }
 
 fn subtract(a: Point, b: Point) -> Option<Point> {
@@ -80,9 +81,9 @@ fn index(point: &[usize], extents: &[usize]) -> usize {
     point.iter().zip(extents).fold(0, |index, (x, extent)| index * extent + x)
 }
 
-/// The index of `point` in the box, or `None` if it lies outside.
-pub fn place_in(point: Point, extents: Point) -> Option<usize> {
-    point.iter().zip(extents).all(|(&x, extent)| x < extent).then(|| index(&point, &extents))
+/// The index of `point` in the box, or `None` if it lies outside. A box of bits may have more than a `usize` can count.
+pub fn place_in(point: Point, extents: Point) -> Option<u64> {
+    point.iter().zip(extents).try_fold(0, |place, (&x, extent)| (x < extent).then(|| place * extent as u64 + x as u64))
 }
 
 fn point_at(mut index: usize, extents: Point) -> Point {

@@ -32,7 +32,9 @@ pub struct Outcomes {
 
 impl Outcomes {
     pub fn new(extents: Point, fixed: FixedMoves, limits: &Limits) -> Fallible<Self> {
+        limits.reserve(extents.iter().map(|&extent| extent as u64).product::<u64>() / 8, 1)?;
         let (words, rows) = (extents[LAST] / 64, extents[..LAST].iter().product::<usize>());
+        let lost = Memory::dense(8 * rows * words);
         let (mut ray_groups, mut near, won_ends) = (Vec::new(), Vec::new(), fixed.won_ends());
         for (stride, firsts) in fixed.rays_by_stride() {
             if is_in_row(&stride) {
@@ -46,8 +48,6 @@ impl Outcomes {
         let (near_steps, far_steps): (Vec<_>, _) = fixed.steps.into_iter().partition(|step| is_in_row(&step.by));
         near.extend(near_steps.into_iter().map(|step| (step, None)));
         near.sort_unstable();
-        limits.reserve(rows, 8 * words)?;
-        let lost = Memory::dense(8 * rows * words);
         Ok(Self { extents, lost, solved_rows: 0, ray_groups, far_steps, near, won_ends })
     }
 
@@ -58,27 +58,29 @@ impl Outcomes {
     /// A view of the bits for a game with `axes` axes. A bit is set where its position is lost.
     pub fn view(&self, axes: usize) -> BitView {
         let extents = std::array::from_fn(|axis| self.extents.get(AXES - axes + axis).map_or(0, |&n| n as u64));
-        BitView { words: self.lost.items::<u64>().as_ptr() as usize, known: self.solved() as u64, extents }
+        BitView { words: self.lost.items::<u64>().as_ptr() as usize, known: self.solved(), extents }
     }
 
     /// How many positions, from the start of the box, are solved.
-    pub fn solved(&self) -> usize {
-        self.solved_rows * self.extents[LAST]
+    pub fn solved(&self) -> u64 {
+        self.solved_rows as u64 * self.extents[LAST] as u64
     }
 
     /// Whether the player to move loses at `point`, or `None` if that is not solved yet.
     #[inline]
     pub fn is_lost(&self, point: Point) -> Option<bool> {
         let place = place_in(point, self.extents).filter(|&place| place < self.solved())?;
-        Some(self.lost.items::<u64>()[place / 64] >> (place % 64) & 1 == 1)
+        Some(self.lost.items::<u64>()[(place / 64) as usize] >> (place % 64) & 1 == 1)
     }
 
     /// Solves whole rows until at least `end` positions are solved. After an error, `self` must not be used again.
-    pub fn advance(&mut self, end: usize, limits: &Limits) -> Fallible<()> {
+    pub fn advance(&mut self, end: u64, limits: &Limits) -> Fallible<()> {
         let words = self.extents[LAST] / 64;
         let (mut won, mut behind) = (vec![0; words], vec![0; words]);
+        let mut first_column = self.extents;
+        first_column[LAST] = 1;
         while self.solved() < end {
-            let (row, point) = (self.solved_rows, point_at(self.solved(), self.extents));
+            let (row, point) = (self.solved_rows, point_at(self.solved_rows, first_column));
             let (earlier, lost) = self.lost.items_mut::<u64>().split_at_mut(row * words);
             let take = |step: &Step, wins: &mut [u64]| {
                 if reaches(&point[..LAST], &step.from) {

@@ -222,7 +222,7 @@ impl ValueSweep {
             return self.limits.poll().map(|()| true);
         } else if !shares_row && !is_solved {
             self.stamps.begin(block.len(), self.row, &self.limits)?;
-            self.stepped += (block.len() * self.amounts.iter().map(Vec::len).sum::<usize>()) as u64;
+            self.stepped += block.len() as u64 * self.amounts.iter().map(Vec::len).sum::<usize>() as u64;
             let far = FarSteps { cells, start: block.start, amounts: &self.amounts[1] };
             let StampRow { bytes, stamp } = self.stamps.all_rows();
             far.mark(bytes, self.row, stamp, &self.threads);

@@ -49,7 +49,7 @@ pub fn extent(points: &[Point]) -> Point {
 }
 
 fn distances(vertices: usize, edges: &[Edge], limits: &Limits) -> Fallible<Vec<Vec<Option<u16>>>> {
-    limits.reserve(vertices * vertices, 12)?;
+    limits.reserve((vertices as u64).pow(2), 12)?;
     let mut neighbours = vec![Vec::new(); vertices];
     edges.iter().flat_map(|&(u, v)| [(u, v), (v, u)]).for_each(|(u, v)| neighbours[u].push(v));
     let from = |start: usize| {
@@ -97,7 +97,7 @@ fn place_piece(count: usize, edges: &[Edge], mut pairs: Vec<PairDistance>, limit
     let best = match usual.or_else(|| regular::rings(count, edges).into_iter().find(is_readable)) {
         Some(points) => points,
         None => {
-            let tries = (PAIRS_FOR_TRIES / (1 + pairs.len() + edges.len().pow(2) / 8)).clamp(1, MAX_TRIES);
+            let tries = (PAIRS_FOR_TRIES / (1 + pairs.len() + edges.len().saturating_pow(2) / 8)).clamp(1, MAX_TRIES);
             let tries = (0..tries as u64).map(|seed| stress::place(count, edges, &mut pairs, seed, limits));
             let mut tries: Vec<Vec<Point>> = tries.try_collect()?;
             tries.sort_by_cached_key(|points| (near_misses(points, edges), crossings(points, edges)));

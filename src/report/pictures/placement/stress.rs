@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::{Edge, PairDistance, Point, between, distance, is_near_miss, side};
 use crate::base::{Fallible, Limits};
+use crate::math::random::PortableDraws;
 
 const ROUNDS: i32 = 40;
 /// A picture is stretched until its vertices are this far apart, but by no more than `MAX_STRETCH`.
@@ -37,7 +38,7 @@ fn descend(count: usize, pairs: &mut [PairDistance], seed: u64, limits: &Limits)
     let shrinking = (0.01 / first_step).powf(1.0 / f64::from(ROUNDS - 1));
     for round in 0..ROUNDS {
         limits.poll()?;
-        random.shuffle(pairs);
+        random.permute(pairs);
         let step = first_step * shrinking.powi(round);
         for &(u, v, wanted) in pairs.iter() {
             let (u, v, wanted) = (u as usize, v as usize, f64::from(wanted));

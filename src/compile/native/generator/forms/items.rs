@@ -8,7 +8,7 @@ use crate::compile::words::{Bounds, MaskDomain, WordShape};
 use crate::language::value::{Type, Value};
 
 /// A larger constant is read through helpers, and not copied.
-const MAX_COPIED_MEMBERS: usize = 1 << 22;
+const MAX_COPIED_MEMBERS: u64 = 1 << 22;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
@@ -181,7 +181,7 @@ impl Codegen<'_> {
             Item::Int(_) | Item::Vertex(_) | Item::Bool => words.push(value.scalar() as u64),
             Item::Letter(_) => words.extend(stored_members(value).map(|code| code.int() as u64)),
             Item::Set { domain, .. } => words.push(domain.mask_of(value).unwrap_or(0) as u64),
-            Item::Row { item, .. } => words.extend([self.laid_out(value, item) as u64, value.len() as u64]),
+            Item::Row { item, .. } => words.extend([self.laid_out(value, item) as u64, value.len()]),
             Item::Tuple(fields) => {
                 fields.iter().enumerate().for_each(|(index, field)| self.lay_out(&value.field(index), field, words));
             }

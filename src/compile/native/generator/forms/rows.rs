@@ -164,7 +164,7 @@ impl Codegen<'_> {
                 self.stored_member(&array, index)?
             }
             RowStore::Array { known: Some(list), .. }
-                if let Some(place) = place.filter(|&place| place < list.len()) =>
+                if let Some(place) = place.map(|place| place as u64).filter(|&place| place < list.len()) =>
             {
                 self.known(&list.get(place))
             }
