@@ -91,7 +91,9 @@ pub const BUILTINS: &[Builtin] = &[
         let graph = c.value(0).graph();
         let vertices = match c.value(1) {
             Value::Set(Set::Small(mask)) => return Ok(graph.without_mask(*mask).into()),
-            Value::List(List::Range(range)) => Either::Left(graph.vertices().filter(|&v| range.position(v).is_some())),
+            Value::List(List::Range(range)) | Value::Set(Set::Sorted(List::Range(range))) => {
+                Either::Left(graph.vertices().filter(|&v| range.position(v).is_some()))
+            }
             vertices => Either::Right(vertices.items().map(|vertex| vertex.int())),
         };
         Ok(graph.without(vertices).into())

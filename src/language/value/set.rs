@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use itertools::{EitherOrBoth, Itertools};
 
-use super::{List, Stream, Value, stream};
+use super::{List, ListBuilder, Stream, Value, stream};
 use crate::base::{Fallible, Limits, Mask, SetOp};
 use crate::math::board::Board;
 
@@ -92,18 +92,32 @@ impl Set {
                     (Err(place), _) => list.splice(place, place, &[Value::Int(n)], limits)?,
                 }
             }
-            SetOp::Intersection => List::collect(fewer.iter().filter(|member| more.contains(member)), limits)?,
-            SetOp::Difference => List::collect(self.iter().filter(|member| !other.contains(member)), limits)?,
+            SetOp::Intersection => {
+                kept_members(fewer.iter().map(|member| more.contains(&member).then_some(member)), limits)?
+            }
+            SetOp::Difference => {
+                kept_members(self.iter().map(|member| (!other.contains(&member)).then_some(member)), limits)?
+            }
             SetOp::Union | SetOp::Symmetric => {
-                let merged = self.iter().merge_join_by(other.iter(), Value::cmp).filter_map(|side| match side {
+                let merged = self.iter().merge_join_by(other.iter(), Value::cmp);
+                let kept = |side| match side {
                     EitherOrBoth::Both(..) if op == SetOp::Symmetric => None,
                     side => Some(side.into_left()),
-                });
-                List::collect(merged, limits)?
+                };
+                kept_members(merged.map(kept), limits)?
             }
         };
         Ok(Set::from_sorted(members))
     }
+}
+
+/// It polls at the members that are left out too, since a set may be a range of 10^18 of them.
+fn kept_members(members: impl Iterator<Item = Option<Value>>, limits: &Limits) -> Fallible<List> {
+    let mut kept = ListBuilder::default();
+    for member in members {
+        member.map_or_else(|| limits.poll(), |member| kept.push(member, limits))?;
+    }
+    Ok(kept.finish())
 }
 
 impl Ord for Set {
