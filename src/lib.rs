@@ -41,6 +41,9 @@ pub use api::{
     Move, Outcome, Output, Part, Pebbles, Place, Position, Presses, Program, Progress, Quotient, Report, Runner,
     Session, Table, Usage, Value, Way, parse_size, usages,
 };
+#[cfg(target_family = "wasm")]
+#[doc(hidden)]
+pub use base::fresh_stacks::set_fresh_stack;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{Allocator, main, main_with};

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use gamelang::{ErrorKind, Runner};
+use gamelang::{ErrorKind, Output, Runner, Session};
 
 const TAKE: &str = "game Take(n) { move for k in [1, 3, 4] if k <= n -> Take(n - k) }";
 
@@ -44,4 +44,22 @@ fn files_are_refused_with_a_reason() {
         let error = Runner::new().run(program).unwrap_err().to_string();
         assert!(error.contains("no files here") || error.contains("files cannot be written here"), "{error}");
     }
+}
+
+#[test]
+fn a_function_that_grows_hot_finishes_with_no_compiler_to_take_it_over() {
+    let program =
+        format!("{TAKE} print count(loses(Take(n)) for n in 0..<7000) assert count(true for n in 1..9000) == 0");
+    let error = Runner::new().run(&program).unwrap_err();
+    assert_eq!((error.kind(), error.output()), (ErrorKind::Refuted, "2000\n"));
+}
+
+#[test]
+fn a_session_reads_the_texts_that_it_is_given_and_hands_files_back() {
+    let mut session = Session::new();
+    session.set_file("rules.game", TAKE);
+    session.set_file("-", "4 5");
+    let outputs = session.run(r#"import "rules.game" table Take(n) for n in ints(read("-")) to "out.csv""#).unwrap();
+    let [Output::File(file)] = &outputs[..] else { panic!("{outputs:?}") };
+    assert_eq!((file.path.to_str(), file.contents.as_deref()), (Some("out.csv"), Some("n,Take(n)\n4,2\n5,3\n")));
 }

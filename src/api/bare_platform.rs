@@ -42,9 +42,9 @@ impl Platform for BarePlatform {
         MemoryUse { resident: bytes, mapped: bytes }
     }
 
-    /// This is all that a 32-bit target can address.
+    /// A run takes three quarters of this, which is just under the largest allocation that 32 bits allow.
     fn available_memory(&self) -> u64 {
-        4 << 30
+        if cfg!(target_pointer_width = "32") { 2700 << 20 } else { 4 << 30 }
     }
 
     fn address_space(&self) -> Option<u64> {

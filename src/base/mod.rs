@@ -3,6 +3,8 @@
 mod arithmetic;
 mod bits;
 mod extension;
+#[cfg(target_family = "wasm")]
+pub mod fresh_stacks;
 mod halt;
 mod limits;
 mod naturals;

@@ -13,6 +13,8 @@ pub const PARSER_STACK: usize = 32 << 20;
 /// Runs `work` with room on the stack, taking more from the heap when it runs low.
 #[inline]
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_family = "wasm")]
+    let work = || super::fresh_stacks::one_level_deeper(work);
     stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, work)
 }
 

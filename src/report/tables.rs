@@ -38,10 +38,10 @@ pub(super) fn matrix_within_memory<'a>(table: &'a ValueTable, limits: &Limits) -
     for cell in table.cells.iter().filter(|cell| !matches!(cell, TableCell::Value(Value::Int(_) | Value::Bool(_)))) {
         longest = written(cell, limits)?.len().max(longest);
     }
-    limits.reserve(longest * table.headings.len(), COPIES_OF_A_LINE)?;
-    let has_room = |bytes: usize| limits.reserve(bytes, 1).is_ok();
-    let matrix = (table.is_matrix && has_room(table.rows().len() * BYTES_PER_MATRIX_CELL)).then(|| Matrix::of(table));
-    Ok(matrix.flatten().filter(|matrix| has_room(matrix.columns.len() * (longest + 20) * COPIES_OF_A_LINE)))
+    limits.reserve(longest, table.headings.len() * COPIES_OF_A_LINE)?;
+    let has_room = |count: usize, size: usize| limits.reserve(count, size).is_ok();
+    let matrix = (table.is_matrix && has_room(table.rows().len(), BYTES_PER_MATRIX_CELL)).then(|| Matrix::of(table));
+    Ok(matrix.flatten().filter(|matrix| has_room(matrix.columns.len(), (longest + 20) * COPIES_OF_A_LINE)))
 }
 
 /// What a reader must know to read the values rightly.
@@ -104,7 +104,7 @@ impl<'a> Matrix<'a> {
         if rows.first().is_some_and(|&first| columns.iter().any(|&column| !cells.contains_key(&(first, column)))) {
             columns.sort();
         }
-        let compact = rows.len() * columns.len() <= 1000 + 20 * cells.len();
+        let compact = rows.len().saturating_mul(columns.len()) <= 1000 + 20 * cells.len();
         (compact && !cells.is_empty() && cells.len() == entries().count()).then_some(Self { rows, columns, cells })
     }
 

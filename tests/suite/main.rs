@@ -13,6 +13,8 @@ mod packs;
 mod pictures;
 mod reading;
 mod repl;
+mod session;
+mod textmate;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

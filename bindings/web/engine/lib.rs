@@ -4,6 +4,8 @@
 //! worker at any moment.
 
 mod errors;
+#[cfg(target_family = "wasm")]
+mod fresh_stacks;
 mod lights;
 mod outputs;
 mod play;

@@ -2,11 +2,12 @@
 
 use hashbrown::HashSet;
 
-use crate::base::{Fallible, Problem};
+use crate::base::{Fallible, IS_STACK_FIXED, Problem};
 use crate::language::check::program::FunctionId;
 use crate::language::value::{Part, brief};
 
-const MAX_CALL_DEPTH: usize = 1_500_000;
+/// Each fresh stack in a browser takes some room on the first, which holds about 150 of them.
+const MAX_CALL_DEPTH: usize = if IS_STACK_FIXED { 20_000 } else { 1_500_000 };
 const MAX_NESTED_THEORIES: usize = 16;
 
 #[derive(Default)]
