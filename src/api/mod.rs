@@ -20,13 +20,12 @@ pub use error::{Diagnostic, Error, ErrorKind, Place};
 pub use lights_out::{LightsOut, Presses};
 pub use monitor::{Monitor, Progress};
 pub use outputs::{File, Output};
-pub use play::{Choices, Move, Outcome, Way};
+pub use play::{Choices, Move, Outcome, ShortestPlay};
 pub use program::Program;
 pub use report::{Cell, Format, Report, Table};
 pub use runner::Runner;
-pub use session::{Command, Session};
+pub use session::{Command, Session, SessionOptions, parse_size};
 pub use value::{Board, Graph, Part, Pebbles, Position, Quotient, Value};
 
-pub use crate::base::parse_size;
 pub use crate::report::excerpt::Excerpt;
-pub use crate::report::reference::{Usage, usages};
+pub use crate::report::reference::{HelpEntry, help_entries};

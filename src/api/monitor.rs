@@ -1,10 +1,11 @@
 //! Watching and stopping a session from outside its work.
 
+use std::fmt;
 use std::time::Duration;
 
 use crate::base::Limits;
 
-/// A handle on a [`Session`](crate::Session) that any thread may hold.
+/// A handle on the work of a [`Session`](crate::Session) or a [`Report`](crate::Report), which any thread may hold.
 #[derive(Clone)]
 pub struct Monitor(pub(super) Limits);
 
@@ -24,7 +25,7 @@ pub struct Progress {
 
 impl Monitor {
     /// Stops the call that is under way, with an error of the kind [`Interrupted`](crate::ErrorKind::Interrupted).
-    /// It has no effect on later calls.
+    /// It has no effect on a session's later calls.
     pub fn interrupt(&self) {
         self.0.interrupt();
     }
@@ -40,5 +41,11 @@ impl Monitor {
     /// another thread, or without the feature `host` from inside the work.
     pub fn every(&self, interval: Duration, mut watch: impl FnMut(&Monitor) + Send + 'static) {
         self.0.repeat(interval, move |limits| watch(&Monitor(limits.clone())));
+    }
+}
+
+impl fmt::Debug for Monitor {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Monitor").field(&self.progress()).finish()
     }
 }

@@ -46,10 +46,11 @@ pub struct Choices {
     pub has_more: bool,
 }
 
-/// The way to an end, for one player who makes every move.
+/// A shortest play to an end, for one player who makes every move.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Way {
-    /// A shortest play.
+#[non_exhaustive]
+pub enum ShortestPlay {
+    /// There is one.
     Found {
         /// Its first move.
         first: Box<Move>,
@@ -57,7 +58,7 @@ pub enum Way {
         moves: usize,
     },
     /// No play from here ends without getting stuck, or it has ended already.
-    None,
+    Impossible,
     /// There are too many plays to find a shortest.
     OutOfReach,
 }
@@ -97,13 +98,13 @@ impl Session {
     }
 
     /// The start of a shortest play to that aim, or to any end if the game states none.
-    pub fn way_to_an_end(&mut self, position: &Position) -> Result<Way, Error> {
+    pub fn shortest_play(&mut self, position: &Position) -> Result<ShortestPlay, Error> {
         Ok(match self.play(position, |player, position| player.way_to_an_end(position))? {
             WayToAnEnd::Found { first, moves } => {
-                Way::Found { first: exported(&first, position, self.id).into(), moves }
+                ShortestPlay::Found { first: exported(&first, position, self.id).into(), moves }
             }
-            WayToAnEnd::None => Way::None,
-            WayToAnEnd::OutOfReach => Way::OutOfReach,
+            WayToAnEnd::None => ShortestPlay::Impossible,
+            WayToAnEnd::OutOfReach => ShortestPlay::OutOfReach,
         })
     }
 

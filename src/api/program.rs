@@ -8,7 +8,8 @@ use crate::base::{Fallible, Limits, Source};
 /// ```
 /// use gamelang::{Program, Session};
 ///
-/// let outputs = Session::new().run(Program::new("let n = 3; print n * k").set("n", 7).set("k", 6))?;
+/// let program = Program::new("let n = 3; print n * k").with_value("n", 7).with_value("k", 6);
+/// let outputs = Session::new().run(program)?;
 /// assert_eq!(outputs[0].report().unwrap().text()?, "42\n");
 /// # Ok::<(), gamelang::Error>(())
 /// ```
@@ -39,7 +40,7 @@ impl Program {
     }
 
     /// Replaces the right side of the program's `let name`. If it has none, this defines `name`, which it must use.
-    pub fn set(mut self, name: &str, value: impl Into<Value>) -> Self {
+    pub fn with_value(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.values.push((name.to_owned(), value.into()));
         self
     }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::buffer::{Buffer, problem_of};
 use super::conversion::SessionId;
-use super::{Error, Excerpt, LightsOut, Value};
+use super::{Error, Excerpt, LightsOut, Monitor, Value};
 use crate::base::{Extension, Fallible, Limits, Problem};
 use crate::engine::results::{self, Explanation, Finding, LightsExplanation, TableCell, Valuation, ValueTable};
 use crate::language::syntax::ast::Verb;
@@ -19,7 +19,7 @@ use crate::report::{Printer, Style};
 pub struct Report {
     inner: Arc<results::Report>,
     session: SessionId,
-    /// These have the session's cap on memory, and are never stopped.
+    /// These start with the cap on memory of the call that made it.
     limits: Limits,
 }
 
@@ -58,9 +58,9 @@ pub struct Table {
     /// For each heading, a cell for each case.
     pub columns: Vec<Vec<Cell>>,
     /// The first this many columns are the variables of the cases.
-    pub variables: usize,
+    pub variable_columns: usize,
     /// Whether a limit stopped the work before the last case.
-    pub is_cut: bool,
+    pub is_partial: bool,
 }
 
 /// One entry of a [`Table`]. A position stands there by its Grundy value, if it has one.
@@ -108,6 +108,20 @@ impl Format {
 impl Report {
     pub(super) fn new(inner: results::Report, session: SessionId, limits: &Limits) -> Self {
         Self { inner: Arc::new(inner), session, limits: limits.for_helpers() }
+    }
+
+    /// The same report, for readings that may be long, as that of `print 0..10 ** 18` is. They may take `max_memory` more
+    /// than the process holds now, and the monitor stops them for good.
+    pub fn monitored(&self, max_memory: Option<u64>) -> (Self, Monitor) {
+        let copy = Self { inner: self.inner.clone(), session: self.session, limits: self.limits.for_helpers() };
+        copy.limits.allow(max_memory, None);
+        let monitor = Monitor(copy.limits.clone());
+        (copy, monitor)
+    }
+
+    /// Whether this is only the start of a table, which a limit has stopped.
+    pub fn is_partial(&self) -> bool {
+        self.value_table().is_some_and(|table| table.is_cut)
     }
 
     /// The command's word, such as `solve`.
@@ -212,8 +226,8 @@ impl Report {
         Ok(Table {
             headings: table.headings.clone(),
             columns: (0..table.headings.len()).map(column).try_collect()?,
-            variables: table.variables,
-            is_cut: table.is_cut,
+            variable_columns: table.variables,
+            is_partial: table.is_cut,
         })
     }
 }

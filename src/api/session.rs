@@ -1,5 +1,6 @@
 //! A session: definitions and solved positions that last from call to call.
 
+use std::fmt;
 use std::num::NonZero;
 use std::time::Duration;
 
@@ -15,7 +16,8 @@ use crate::language::check::Callable;
 use crate::language::syntax::ast::{Statement, Verb};
 
 /// Runs programs and works out expressions, as the REPL does. Defining a name again updates all that uses it, and a
-/// call that fails defines nothing. A session stays on the thread that made it; what it gives may go to any.
+/// call that fails defines nothing. But a program that is interrupted after its last `let` keeps its definitions.
+/// A session stays on the thread that made it; what it gives may go to any.
 ///
 /// ```
 /// use gamelang::{Session, Value};
@@ -38,6 +40,27 @@ pub struct Session {
     notes: Vec<String>,
 }
 
+/// What is settled when a [`Session`] starts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SessionOptions(Settings);
+
+impl SessionOptions {
+    /// The command's defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses the reference interpreter and plain search alone, as `--plain` does.
+    pub fn plain(self, plain: bool) -> Self {
+        Self(self.0.plain(plain))
+    }
+
+    /// Uses at most this many threads, as `--threads` does; 0 means one for each core.
+    pub fn threads(self, threads: usize) -> Self {
+        Self(Settings { threads: NonZero::new(threads), ..self.0 })
+    }
+}
+
 /// The commands that [`Session::examine`] runs on a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -54,7 +77,13 @@ pub enum Command {
 
 impl Default for Session {
     fn default() -> Self {
-        Self::with_options(false, 0)
+        Self::with_options(SessionOptions::new())
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Session").field("id", &self.id).finish_non_exhaustive()
     }
 }
 
@@ -64,9 +93,8 @@ impl Session {
         Self::default()
     }
 
-    /// A session with the command's `--plain` and `--threads`, where 0 threads means one for each core.
-    pub fn with_options(plain: bool, threads: usize) -> Self {
-        let settings = Settings { threads: NonZero::new(threads), ..Settings::default() }.plain(plain);
+    /// A session with other options.
+    pub fn with_options(SessionOptions(settings): SessionOptions) -> Self {
         let limits = Limits::default();
         let files = GivenFiles::over(surroundings::files(&limits));
         let inner = with_parser_stack(|| engine::Session::new(settings, limits.clone(), Some(Box::new(files.clone()))));
@@ -127,11 +155,11 @@ impl Session {
         })
     }
 
-    /// Defines a name, as `let` does.
-    pub fn define(&mut self, name: &str, value: &Value) -> Result<(), Error> {
+    /// Defines names, as `let` does.
+    pub fn define(&mut self, values: &[(&str, Value)]) -> Result<(), Error> {
         self.call_for_value(|session, sink| {
-            let statement = session.let_for(sink.session.import(name, value, sink.limits)?)?;
-            session.enter(vec![statement], sink)
+            let statements = imported(values, sink)?.into_iter().map(|given| session.let_for(given)).try_collect()?;
+            session.enter(statements, sink)
         })
     }
 
@@ -220,6 +248,12 @@ impl Session {
             Error::in_sources(&problems, self.inner.sources())
         })
     }
+}
+
+/// Reads a size of memory such as `500M` or `8G`, as `--max-memory` does.
+pub fn parse_size(text: &str) -> Result<u64, Error> {
+    let refusal = |help: String| Error::of(Problem::mistake(format!("`{text}` is not a size of memory")).help(help));
+    crate::base::parse_size(text).map_err(refusal)
 }
 
 fn imported(values: &[(impl AsRef<str>, Value)], sink: &Forwarder) -> Fallible<Vec<GivenValue>> {

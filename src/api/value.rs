@@ -27,7 +27,7 @@ pub enum Value {
     Tuple(Vec<Value>),
     /// Members of one type.
     List(Vec<Value>),
-    /// Members of one type. A session gives them in ascending order, and takes them in any.
+    /// Members of one type. A session gives them in ascending order, and takes them in any. `==` heeds the order.
     Set(Vec<Value>),
     /// A `position`.
     Position(Position),
@@ -48,8 +48,9 @@ pub enum Value {
 /// Two positions are equal if they have the same parts in the same order.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Position {
-    pub(super) inner: inner::Position,
+    /// This is compared first, since another session's game of the same number may have other types of argument.
     pub(super) session: SessionId,
+    pub(super) inner: inner::Position,
 }
 
 /// One or more equal parts of a position, in a row.

@@ -18,11 +18,11 @@ pub struct Excerpt {
     /// Each row has a text for each heading.
     pub rows: Vec<Vec<String>>,
     /// So many columns at the left say which case a row is.
-    pub labels: usize,
+    pub label_columns: usize,
     /// For each column, whether it holds numbers.
     pub are_numbers: Vec<bool>,
     /// For a matrix, what its entries are.
-    pub entries: Option<String>,
+    pub caption: Option<String>,
     /// What a reader must know: the convention of play, and what is left out.
     pub remarks: Vec<String>,
 }
@@ -40,9 +40,9 @@ pub fn excerpt(table: &ValueTable, most_rows: usize, most_columns: usize, limits
         let headings = table.headings.iter().take(most_columns).cloned().collect_vec();
         return Ok(Excerpt {
             rows: table.rows().take(most_rows).map(|row| row.iter().take(most_columns).map(text).collect()).collect(),
-            labels: table.variables.min(headings.len()),
+            label_columns: table.variables.min(headings.len()),
             are_numbers: (0..headings.len()).map(|column| is_of_numbers(table, column)).collect(),
-            entries: None,
+            caption: None,
             remarks: remarks(table.rows().len(), table.headings.len()),
             headings,
         });
@@ -57,9 +57,9 @@ pub fn excerpt(table: &ValueTable, most_rows: usize, most_columns: usize, limits
     Ok(Excerpt {
         headings: [corner].into_iter().chain(columns.iter().map(label)).collect(),
         rows: matrix.rows.iter().take(most_rows).map(row).collect(),
-        labels: 1,
+        label_columns: 1,
         are_numbers: vec![true; columns.len() + 1],
-        entries: Some(table.headings[2].clone()),
+        caption: Some(table.headings[2].clone()),
         remarks: remarks(matrix.rows.len(), matrix.columns.len()),
     })
 }

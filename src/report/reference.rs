@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::language::builtins::{self, Builtin, TOPICS, games::GAMES};
+use crate::language::builtins::{self, Builtin, Overload, TOPICS, games::GAMES};
 
 pub const INTRODUCTION: &str = "Type definitions, commands or expressions. A bare position or puzzle is solved.
 
@@ -52,7 +52,7 @@ const KEYWORDS: [(&str, &str, &str); 21] = [
 /// One use of a keyword or of a built-in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Usage {
+pub struct HelpEntry {
     /// The keyword, or the name of the built-in.
     pub name: &'static str,
     /// How it is written, such as `isqrt(n: int) -> int`.
@@ -61,25 +61,27 @@ pub struct Usage {
     pub help: &'static str,
 }
 
-/// Every use of a keyword, a built-in game or a built-in function, for an editor's completion and help.
-pub fn usages() -> impl Iterator<Item = Usage> {
-    let games = GAMES.iter().map(|game| (game.name, game.signature, game.help));
-    let functions = builtins::named().map(|own| (own.signature.name, own.builtin.signature, own.builtin.help));
-    KEYWORDS.into_iter().chain(games).chain(functions).map(|(name, form, help)| Usage { name, form, help })
+impl HelpEntry {
+    fn of(overload: &'static Overload) -> Self {
+        Self { name: overload.signature.name, form: overload.builtin.signature, help: overload.builtin.help }
+    }
 }
 
-/// What there is to say about a name: each use, with a line of help.
+fn keywords_and_games() -> impl Iterator<Item = HelpEntry> {
+    let games = GAMES.iter().map(|game| (game.name, game.signature, game.help));
+    KEYWORDS.into_iter().chain(games).map(|(name, form, help)| HelpEntry { name, form, help })
+}
+
+/// Every use of a keyword, a built-in game or a built-in function, for an editor's completion and help.
+pub fn help_entries() -> impl Iterator<Item = HelpEntry> {
+    keywords_and_games().chain(builtins::named().map(HelpEntry::of))
+}
+
+/// What there is to say about a name or an operator: each use, with a line of help.
 pub fn entries(name: &str) -> impl Iterator<Item = String> {
-    let keywords = KEYWORDS
-        .into_iter()
-        .chain(GAMES.iter().map(|game| (game.name, game.signature, game.help)))
-        .filter(move |(known, ..)| *known == name);
-    let functions =
-        builtins::overloads(name).iter().map(move |overload| (name, overload.builtin.signature, overload.builtin.help));
-    keywords
-        .map(|(_, usage, help)| (usage, help))
-        .chain(functions.map(|(_, usage, help)| (usage, help)))
-        .map(|(usage, help)| format!("{usage}\n    {help}"))
+    let functions = builtins::overloads(name).iter().map(HelpEntry::of);
+    let own = keywords_and_games().filter(move |entry| entry.name == name).chain(functions);
+    own.map(|HelpEntry { form, help, .. }| format!("{form}\n    {help}"))
 }
 
 fn is_operator(builtin: &Builtin) -> bool {

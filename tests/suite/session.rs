@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use gamelang::{Cell, Command, ErrorKind, Format, Graph, Outcome, Position, Program, Runner, Session, Value, Way};
+use gamelang::{
+    Cell, Command, ErrorKind, Format, Graph, Outcome, Position, Program, Runner, Session, ShortestPlay, Value,
+};
 
 const TAKE: &str = "game G(n) { move take for k in [1, 3, 4] if k <= n -> G(n - k) }";
 
@@ -51,7 +53,7 @@ fn a_failed_call_defines_nothing_and_a_new_rule_reaches_old_expressions() {
 #[test]
 fn a_table_is_data_and_can_go_to_another_thread() {
     let program = Program::new("game S(n) { move if n == 1 -> win } table S(n), len(g) for n in 0..1");
-    let outputs = Session::new().run(program.set("g", Graph::new(false, &[9], &[(0, 1)]).unwrap())).unwrap();
+    let outputs = Session::new().run(program.with_value("g", Graph::new(false, &[9], &[(0, 1)]).unwrap())).unwrap();
     let report = outputs[0].report().unwrap().clone();
     let table = std::thread::spawn(move || report.table()).join().unwrap().unwrap().unwrap();
     assert_eq!(table.columns[1], [Cell::Value(0.into()), Cell::SuddenWin]);
@@ -85,7 +87,7 @@ fn a_game_is_played_move_by_move() {
     assert_eq!((best.result.to_string(), session.outcome(&best.after)), ("Nim(3)".to_owned(), Ok(Outcome::Loss)));
     assert_eq!(session.moves_named(&start, "take 999999999999999997 in 2", 5).unwrap(), [best]);
     let (short, over) = (position(&mut session, "G(8)"), position(&mut session, "misere(G(0))"));
-    assert!(matches!(session.way_to_an_end(&short), Ok(Way::Found { moves: 2, .. })));
+    assert!(matches!(session.shortest_play(&short), Ok(ShortestPlay::Found { moves: 2, .. })));
     assert_eq!((session.ending(&short), session.ending(&over)), (Ok(None), Ok(Some(Outcome::Win))));
 }
 
@@ -103,4 +105,19 @@ fn a_monitor_stops_one_call() {
     let program = format!("print grundy(G(9)) {endless}");
     assert_eq!(session.run(&*program).unwrap_err().kind(), ErrorKind::Interrupted);
     assert_eq!(session.eval("grundy(G(5))", &[]), Ok(3.into()));
+}
+
+#[test]
+fn a_monitor_stops_the_reading_of_a_report() {
+    let outputs = Session::new().run("print 0..10 ** 18").unwrap();
+    let (report, monitor) = outputs[0].report().unwrap().monitored(Some(1 << 30));
+    monitor.interrupt();
+    assert_eq!(report.text().unwrap_err().kind(), ErrorKind::Interrupted);
+}
+
+#[test]
+fn positions_of_two_sessions_differ_whatever_their_arguments() {
+    let mut other = Session::new();
+    other.run("game H(xs: [int]) { move if len(xs) > 0 -> H([]) }").unwrap();
+    assert_ne!(position(&mut with_take(), "G(3)"), position(&mut other, "H([1])"));
 }

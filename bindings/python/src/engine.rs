@@ -2,27 +2,21 @@
 
 use std::path::PathBuf;
 use std::sync::mpsc::{Sender, channel};
-use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
 
-use gamelang::{Command, Error, Monitor, Output, Program, Session, Value};
+use gamelang::{Command, Error, Monitor, Output, Program, Session, SessionOptions, Value};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::containment::{Alarm, Failure};
 use crate::errors::lost_session;
+use crate::limits::Limits;
 use crate::report::Report;
 use crate::values::{from_python, named_values, to_python};
 use crate::waiting::{Message, STACK, Stopped, Wait};
 
 type Job = Box<dyn FnOnce(&mut Session) + Send>;
-
-#[derive(Clone, Copy, Default)]
-struct CallLimits {
-    timeout: Option<Duration>,
-    max_memory: Option<u64>,
-}
 
 #[derive(FromPyObject)]
 enum ProgramSource {
@@ -34,7 +28,7 @@ enum ProgramSource {
 pub struct Engine {
     jobs: Sender<Job>,
     monitor: Monitor,
-    limits: Mutex<CallLimits>,
+    limits: Limits,
     failure: OnceLock<Failure>,
     /// A forked child has none of the threads.
     process: u32,
@@ -43,21 +37,16 @@ pub struct Engine {
 #[pymethods]
 impl Engine {
     #[new]
-    fn new(py: Python<'_>, plain: bool, threads: usize) -> PyResult<Self> {
+    fn new(py: Python<'_>, plain: bool, threads: usize, limits: Limits) -> PyResult<Self> {
         let ((jobs, queue), (started, monitor)) = (channel::<Job>(), channel());
         std::thread::Builder::new().stack_size(STACK).spawn(move || {
-            let mut session = Session::with_options(plain, threads);
+            let mut session = Session::with_options(SessionOptions::new().plain(plain).threads(threads));
             let _ = started.send(session.monitor());
             queue.into_iter().for_each(|job| job(&mut session));
         })?;
         let monitor =
             py.detach(move || monitor.recv()).map_err(|_| PyRuntimeError::new_err("the engine did not start"))?;
-        Ok(Self { jobs, monitor, limits: Mutex::default(), failure: OnceLock::new(), process: std::process::id() })
-    }
-
-    fn set_limits(&self, timeout: Option<f64>, max_memory: Option<u64>) {
-        let timeout = timeout.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        *self.limits.lock().unwrap_or_else(PoisonError::into_inner) = CallLimits { timeout, max_memory };
+        Ok(Self { jobs, monitor, limits, failure: OnceLock::new(), process: std::process::id() })
     }
 
     fn set_file(&self, py: Python<'_>, path: String, text: String) -> PyResult<()> {
@@ -71,7 +60,7 @@ impl Engine {
     fn run(&self, source: ProgramSource, values: &Bound<'_, PyDict>, receive: &Bound<'_, PyAny>) -> PyResult<()> {
         let (py, program) = (values.py(), program_of(source, values)?);
         let mut forward = |output| match output {
-            Output::Report(report) => receive.call1((Report(report),)).map(drop),
+            Output::Report(report) => receive.call1((Report::new(report, &self.limits),)).map(drop),
             Output::File(file) => receive.call1((file.path,)).map(drop),
             Output::Note(note) => log_note(py, &note),
             Output::Play(_) => log_note(py, "`play` needs someone at a terminal, so it is left out"),
@@ -85,9 +74,9 @@ impl Engine {
         self.ask(values.py(), move |session| session.check(program))
     }
 
-    fn define(&self, name: String, value: &Bound<'_, PyAny>) -> PyResult<()> {
-        let (py, value) = (value.py(), from_python(value)?);
-        self.ask(py, move |session| session.define(&name, &value))
+    fn define(&self, values: &Bound<'_, PyDict>) -> PyResult<()> {
+        let (py, values) = (values.py(), named_values(values)?);
+        self.ask(py, move |session| with_borrowed_names(values, |values| session.define(values)))
     }
 
     fn eval<'py>(
@@ -99,13 +88,8 @@ impl Engine {
     ) -> PyResult<Bound<'py, PyAny>> {
         let values = named_values(arguments)?;
         let value = self.ask(wrap.py(), move |session| {
-            let (names, values): (Vec<String>, Vec<Value>) = values.into_iter().unzip();
-            let arguments: Vec<_> = names.iter().map(String::as_str).zip(values).collect();
-            if only_builtins {
-                session.eval_builtin(&expression, &arguments)
-            } else {
-                session.eval(&expression, &arguments)
-            }
+            let eval = if only_builtins { Session::eval_builtin } else { Session::eval };
+            with_borrowed_names(values, |arguments| eval(session, &expression, arguments))
         })?;
         to_python(value, wrap)
     }
@@ -119,7 +103,7 @@ impl Engine {
             other => return Err(PyValueError::new_err(format!("`{other}` is not a command on one value"))),
         };
         let (py, subject) = (subject.py(), from_python(subject)?);
-        self.ask(py, move |session| session.examine(command, &subject)).map(Report)
+        self.ask(py, move |session| session.examine(command, &subject)).map(|report| Report::new(report, &self.limits))
     }
 
     fn picture(&self, subject: &Bound<'_, PyAny>) -> PyResult<Option<String>> {
@@ -158,10 +142,16 @@ impl Engine {
         if let Some(failure) = self.failure.get() {
             return Err(lost_session(py, failure));
         }
-        let CallLimits { timeout, max_memory } = *self.limits.lock().unwrap_or_else(PoisonError::into_inner);
+        let (timeout, max_memory) = (self.limits.duration(), self.limits.max_memory());
         let ((sender, messages), alarm) = (channel(), Alarm::set());
+        let caller = Arc::new(());
+        let awaited = Arc::downgrade(&caller);
         // If the thread has ended, the job is dropped with its sender, and the wait sees that.
         let _ = self.jobs.send(Box::new(move |session| {
+            // The caller may have given up while earlier work was overrunning.
+            if awaited.strong_count() == 0 {
+                return;
+            }
             session.set_timeout(timeout);
             session.set_max_memory(max_memory);
             let result = work(session, &mut |output| _ = sender.send(Message::Output(output)));
@@ -175,12 +165,17 @@ impl Engine {
     }
 }
 
+fn with_borrowed_names<T>(values: Vec<(String, Value)>, work: impl FnOnce(&[(&str, Value)]) -> T) -> T {
+    let (names, values): (Vec<String>, Vec<Value>) = values.into_iter().unzip();
+    work(&names.iter().map(String::as_str).zip(values).collect::<Vec<_>>())
+}
+
 fn program_of(source: ProgramSource, values: &Bound<'_, PyDict>) -> PyResult<Program> {
     let program = match source {
         ProgramSource::Text(text) => Program::new(&text),
         ProgramSource::File(path) => Program::file(path),
     };
-    Ok(named_values(values)?.into_iter().fold(program, |program, (name, value)| program.set(&name, value)))
+    Ok(named_values(values)?.into_iter().fold(program, |program, (name, value)| program.with_value(&name, value)))
 }
 
 fn log_note(py: Python<'_>, note: &str) -> PyResult<()> {

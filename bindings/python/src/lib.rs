@@ -3,6 +3,7 @@
 mod containment;
 mod engine;
 mod errors;
+mod limits;
 mod report;
 mod values;
 mod waiting;
@@ -23,13 +24,15 @@ fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 
 #[pyfunction]
 fn parse_size(text: &str) -> PyResult<u64> {
-    gamelang::parse_size(text).map_err(PyValueError::new_err)
+    gamelang::parse_size(text).map_err(|error| PyValueError::new_err(error.to_string().trim().to_owned()))
 }
 
 #[pymodule]
 mod _engine {
     #[pymodule_export]
     use super::engine::Engine;
+    #[pymodule_export]
+    use super::limits::Limits;
     #[pymodule_export]
     use super::report::Report;
     #[pymodule_export]

@@ -2,13 +2,12 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use gamelang::{Board, Graph, LightsOut, Part, Value};
+use gamelang::{Board, Graph, LightsOut, Part, Quotient, Value};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFrozenSet, PyInt, PyList, PySet, PyString, PyTuple};
 
-use crate::errors::exception;
 use crate::waiting::in_background;
 
 /// A list may hold itself.
@@ -47,34 +46,48 @@ impl Handle {
         }
     }
 
-    /// What the value consists of, as plain data. `wrap` makes an object of each handle in it.
-    fn fields<'py>(&self, wrap: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-        let py = wrap.py();
-        match &self.0 {
-            Value::Position(position) => {
-                let part =
-                    |Part { game, arguments, copies, .. }| Ok((game, to_python(Value::List(arguments), wrap)?, copies));
-                let parts = position.parts().map_err(|error| exception(py, &error))?;
-                (position.is_misere(), parts.into_iter().map(part).collect::<PyResult<Vec<_>>>()?).into_bound_py_any(py)
-            }
-            Value::Board(board) => (board.size(), board.cells().collect::<Vec<_>>()).into_bound_py_any(py),
-            Value::Graph(graph) => {
-                let (vertices, edges): (Vec<_>, Vec<_>) = (graph.vertices().collect(), graph.edges().collect());
-                (graph.is_directed(), vertices, edges).into_bound_py_any(py)
-            }
-            Value::Lights(lights) => {
-                (lights.states(), lights.values().collect::<Vec<_>>(), lights.size(), lights.cells())
-                    .into_bound_py_any(py)
-            }
-            Value::Pebbles(pebbles) => pebbles.counts().into_bound_py_any(py),
-            Value::Quotient(own) => (own.order(), own.presentation(), own.lost(), own.elements()).into_bound_py_any(py),
-            _ => Ok(py.None().into_bound(py)),
-        }
+    /// The game, the arguments and the copies of each part of a position. `wrap` makes an object of each handle.
+    fn parts<'py>(&self, wrap: &Bound<'py, PyAny>) -> PyResult<Vec<(String, Bound<'py, PyAny>, u64)>> {
+        let Value::Position(position) = self.0.clone() else { return Err(self.lacks("parts")) };
+        let part = |Part { game, arguments, copies, .. }| Ok((game, to_python(Value::List(arguments), wrap)?, copies));
+        in_background(wrap.py(), move || position.parts())?.into_iter().map(part).collect()
+    }
+
+    fn is_directed(&self) -> PyResult<bool> {
+        if let Value::Graph(graph) = &self.0 { Ok(graph.is_directed()) } else { Err(self.lacks("edges")) }
+    }
+
+    fn states(&self) -> PyResult<u32> {
+        self.lights().map(LightsOut::states)
+    }
+
+    /// The board on which lights lie, if they lie on a grid.
+    fn layout(&self, py: Python<'_>) -> PyResult<Option<Self>> {
+        let lights = self.lights()?.clone();
+        let board = |((rows, cols), cells): (_, Vec<Cell>)| Board::new(rows, cols, &cells);
+        let layout = in_background(py, move || lights.size().zip(lights.cells()).map(board).transpose())?;
+        Ok(layout.map(|board| Self(board.into())))
     }
 
     fn with_values(&self, py: Python<'_>, values: Vec<i64>) -> PyResult<Self> {
-        let Value::Lights(lights) = &self.0 else { return Err(PyTypeError::new_err("only lights have values")) };
-        LightsOut::with_values(lights, &values).map(|lights| Self(lights.into())).map_err(|error| exception(py, &error))
+        let lights = self.lights()?.clone();
+        in_background(py, move || lights.with_values(&values)).map(|lights| Self(lights.into()))
+    }
+
+    fn counts(&self) -> PyResult<&[u32]> {
+        if let Value::Pebbles(pebbles) = &self.0 { Ok(pebbles.counts()) } else { Err(self.lacks("pebbles")) }
+    }
+
+    fn order(&self) -> PyResult<usize> {
+        self.quotient().map(Quotient::order)
+    }
+
+    fn presentation(&self) -> PyResult<String> {
+        self.quotient().map(Quotient::presentation)
+    }
+
+    fn lost(&self) -> PyResult<Vec<String>> {
+        self.quotient().map(Quotient::lost)
     }
 
     fn __hash__(&self) -> u64 {
@@ -84,11 +97,43 @@ impl Handle {
     }
 }
 
-/// The text that a program would write for a value.
+impl Handle {
+    fn lights(&self) -> PyResult<&LightsOut> {
+        if let Value::Lights(lights) = &self.0 { Ok(lights) } else { Err(self.lacks("lights")) }
+    }
+
+    fn quotient(&self) -> PyResult<&Quotient> {
+        if let Value::Quotient(quotient) = &self.0 { Ok(quotient) } else { Err(self.lacks("elements")) }
+    }
+
+    fn lacks(&self, what: &str) -> PyErr {
+        PyTypeError::new_err(format!("a {} has no {what}", self.kind()))
+    }
+}
+
+/// The text that a program would write for a value. Equal values have the same.
 #[pyfunction]
 pub fn spell(value: &Bound<'_, PyAny>) -> PyResult<String> {
     let (py, value) = (value.py(), from_python(value)?);
-    in_background(py, move || value.text())
+    in_background(py, move || with_sorted_sets(value).text())
+}
+
+/// Python's order of a set differs from process to process. This one is by the length of the text, and then by the text.
+fn with_sorted_sets(value: Value) -> Value {
+    let each = |members: Vec<Value>| members.into_iter().map(with_sorted_sets).collect::<Vec<_>>();
+    match value {
+        Value::List(members) => Value::List(each(members)),
+        Value::Tuple(fields) => Value::Tuple(each(fields)),
+        Value::Set(members) => {
+            let mut members = each(members);
+            members.sort_by_cached_key(|member| {
+                let text = member.to_string();
+                (text.len(), text)
+            });
+            Value::Set(members)
+        }
+        other => other,
+    }
 }
 
 pub fn named_values(values: &Bound<'_, PyDict>) -> PyResult<Vec<(String, Value)>> {

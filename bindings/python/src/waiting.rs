@@ -77,17 +77,25 @@ impl<T: Send> Wait<'_, T> {
     }
 }
 
-/// Runs work that needs no session, such as writing a long table, on a thread of its own.
+/// Runs short work that needs no session on a thread of its own, where a lack of memory cannot end the interpreter.
 pub fn in_background<T: Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce() -> Result<T, Error> + Send + 'static,
 ) -> PyResult<T> {
+    in_background_within(py, None, &|| (), work)
+}
+
+/// The same for work that may be long, and that `interrupt` stops.
+pub fn in_background_within<T: Send + 'static>(
+    py: Python<'_>,
+    timeout: Option<Duration>,
+    interrupt: &(dyn Fn() + Sync),
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> PyResult<T> {
     let ((sender, messages), alarm) = (channel(), Alarm::set());
     std::thread::Builder::new().spawn(move || sender.send(Message::Done(work())).is_ok())?;
-    Wait { messages, alarm, timeout: None, interrupt: &|| () }.finish(py, &mut |_| Ok(())).map_err(|stopped| {
-        match stopped {
-            Stopped::Raised(error) => error,
-            Stopped::Lost(failure) => lost_session(py, &failure),
-        }
+    Wait { messages, alarm, timeout, interrupt }.finish(py, &mut |_| Ok(())).map_err(|stopped| match stopped {
+        Stopped::Raised(error) => error,
+        Stopped::Lost(failure) => lost_session(py, &failure),
     })
 }

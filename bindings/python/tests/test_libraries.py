@@ -19,6 +19,10 @@ def test_tables_become_arrays_and_frames(s):
     grid = s.run("table Nim(a) + Nim(b) for a in 0..3 for b in 0..4").to_grid()
     assert np.array_equal(grid, np.bitwise_xor.outer(np.arange(4), np.arange(5)))
     assert s.run("table a + b for a in 0..1 for b in 0..a").to_grid().tolist() == [[0, None], [1, 2]]
+    assert s.run("table G(n) for n in [5, 1, 3]").to_grid().tolist() == [None, 1, None, 1, None, 3]
+    for cases in ["-1..1", "[10 ** 18]", "[true]"]:
+        with pytest.raises(ValueError, match="pivot"):
+            s.run(f"table 1 for n in {cases}").to_grid()
     assert s.run("table xs = [n, n] for n in 0..1").to_numpy().tolist() == [[0, [0, 0]], [1, [1, 1]]]
 
 

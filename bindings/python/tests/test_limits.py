@@ -31,8 +31,36 @@ def test_a_limit_stops_one_call_and_can_be_raised(s):
 
 def test_the_notebooks_own_memory_is_not_counted(s):
     s.max_memory = "60M"
+    table = s.run("table n for n in 1..50000")
     held = b"x" * (200 << 20)
     assert s.eval("len(repeat(1, 10 ** 6))") < len(held)
+    assert len(table.to_numpy()) == 50000
+
+
+def test_writing_a_result_obeys_the_limits(s):
+    [endless] = s.run("print 0..10 ** 18")
+    s.timeout = 0.01
+    with pytest.raises(gamelang.LimitError, match="out of time"):
+        endless.render("txt")
+    s.timeout, s.max_memory = None, "20M"
+    with pytest.raises(gamelang.LimitError, match="out of memory"):
+        endless.render("json")
+
+
+def test_a_table_that_a_limit_has_cut_is_no_result(s):
+    s.timeout = 0.5
+    with pytest.raises(gamelang.LimitError) as caught:
+        s.run(f"print 1 table if n < 3 then n else {ENDLESS} for n in 0..9")
+    assert [result.command for result in caught.value.results] == ["print"]
+    assert caught.value.partial.to_grid().tolist() == [0, 1, 2]
+
+
+def test_the_cells_of_a_huge_board_are_refused_but_not_its_shape(s):
+    board = s.eval("board(20000, 20000)")
+    s.max_memory = "50M"
+    assert board.shape == (20000, 20000)
+    with pytest.raises(gamelang.LimitError):
+        len(board.cells)
 
 
 @pytest.mark.parametrize(

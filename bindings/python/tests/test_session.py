@@ -15,7 +15,7 @@ def test_positions_have_values_sums_and_moves(s):
     assert G(5).options == [G(4), G(2), G(1)]
     assert [repr(option) for option in total.winning_moves] == ["G(4) + G(4)"]
     assert sum([G(4), G(4)]) == 2 * G(4)
-    assert (2 * G(4) + G(1)).parts == [("G", (4,), 2), ("G", (1,), 1)]
+    assert (2 * G(4) + G(1)).parts == [gamelang.Part("G", (4,), 2), gamelang.Part("G", (1,), 1)]
     assert (G(1).wins, G(1).misere().wins) == (True, False)
     assert total.solve().data["winning_moves"][0]["move"]["text"] == "take k=1"
     assert {G(3), copy.deepcopy(G(3))} == {G(3)}
@@ -69,6 +69,8 @@ def test_keywords_replace_or_define_lets(s):
     with pytest.raises(gamelang.ProgramError, match="did you mean `heaps`"):
         s.run("let heaps = 1; print heaps", heap=2)
     s.define(start=s.game("G")(5))
+    with pytest.raises(gamelang.ProgramError):
+        s.define(start=0, mixed=[1, "a"])
     assert s.eval("grundy(start)") == 3
 
 

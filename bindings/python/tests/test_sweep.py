@@ -50,7 +50,7 @@ def test_each_member_has_a_row_whatever_becomes_of_it():
     assert [row.values[0] for row in rows] == [2**62 + n for n in range(6)]
     frame = rows.to_pandas()
     assert list(frame.columns) == ["n", "status", "printed", "error", "seconds", "results"]
-    assert frame["printed"][1] == 2**62 + 1
+    assert frame["printed"][1] == [2**62 + 1]
 
 
 def test_settings_are_combined_or_listed_and_may_be_any_value(capsys):
@@ -63,9 +63,41 @@ def test_settings_are_combined_or_listed_and_may_be_any_value(capsys):
     assert "period 12" in laws["law"][0] and laws["proved"][0]
 
 
+def test_a_file_is_read_once_and_its_paths_start_beside_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, tmp_path])
+    program, path = tmp_path / "slow.game", tmp_path / "rows.jsonl"
+    (tmp_path / "take.game").write_text(TAKE)
+    program.write_text(SLOW.replace(TAKE, 'import "take.game"'), encoding="utf-16")
+
+    def edit():
+        wait_for_rows(path, 0)
+        program.write_text("let n = 0 print 0")
+
+    threading.Thread(target=edit).start()
+    assert_each_member_ran_once(sweep(program, {"n": range(6)}, results_file=path, workers=1), path, 6)
+
+
+def test_a_set_is_the_same_member_in_any_order(tmp_path):
+    path = tmp_path / "rows.jsonl"
+    for members in [[1, 9, 17], [17, 9, 1]]:
+        assert sweep("print sum(s)", [{"s": set(members)}], results_file=path).to_pandas()["printed"][0] == 27
+    assert [json.loads(line)["settings"] for line in path.read_text().splitlines()[1:]] == [{"s": "{1, 9, 17}"}]
+
+
+def test_a_result_too_long_to_write_is_a_limit():
+    [row] = sweep("print n print 0..10 ** 18", {"n": [1]}, max_memory="50M")
+    assert (row.status, row.values) == ("limit", [1])
+
+
+def test_a_process_that_cannot_start_makes_no_row(monkeypatch):
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    with pytest.raises(RuntimeError, match="did not start"):
+        sweep("print n", {"n": [1]})
+
+
 def test_a_mistake_in_the_program_is_raised_at_once(tmp_path):
     with pytest.raises(gamelang.ProgramError, match="did you mean `heaps`"):
-        sweep("let heaps = 1 print heaps", {"heap": range(100)}, results=tmp_path / "rows.jsonl")
+        sweep("let heaps = 1 print heaps", {"heap": range(100)}, results_file=tmp_path / "rows.jsonl")
     assert not (tmp_path / "rows.jsonl").exists()
 
 
@@ -81,7 +113,7 @@ def test_a_killed_member_is_a_row_and_can_be_retried(tmp_path):
 
     threading.Thread(target=kill).start()
     for retry, status in [(False, "crashed"), (False, "crashed"), (True, "limit")]:
-        assert [row.status for row in sweep(program, settings, results=path, retry=retry, **options)] == [
+        assert [row.status for row in sweep(program, settings, results_file=path, retry=retry, **options)] == [
             "ok",
             status,
             "ok",
@@ -94,7 +126,7 @@ def test_a_stopped_sweep_goes_on_from_its_file(stop, tmp_path):
     code = f"""
 import gamelang, signal
 signal.signal(signal.SIGINT, signal.default_int_handler)
-gamelang.sweep({SLOW!r}, dict(n=range(1000)), results={str(path)!r}, workers=2)"""
+gamelang.sweep({SLOW!r}, dict(n=range(1000)), results_file={str(path)!r}, workers=2)"""
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL) as script:
         wait_for_rows(path, 4)
         children = psutil.Process(script.pid).children()
@@ -104,20 +136,20 @@ gamelang.sweep({SLOW!r}, dict(n=range(1000)), results={str(path)!r}, workers=2)"
     count = path.read_text().count("\n") + 6
     with path.open("a") as file:
         file.write('{"settings": {"n": "9')
-    assert_each_member_ran_once(sweep(SLOW, {"n": range(count)}, results=path), path, count)
+    assert_each_member_ran_once(sweep(SLOW, {"n": range(count)}, results_file=path), path, count)
 
 
 def test_a_results_file_of_version_1_is_read(tmp_path):
     path = shutil.copy(Path(__file__).with_name("sweep-version-1.jsonl"), tmp_path)
     before = Path(path).read_bytes()
-    rows = sweep("print 6 / n, xs", {"n": [0, 2], "xs": [[1, 2]]}, results=path)
+    rows = sweep("print 6 / n, xs", {"n": [0, 2], "xs": [[1, 2]]}, results_file=path)
     assert [(row.status, row.values) for row in rows] == [("invalid", []), ("ok", [3, [1, 2]])]
     assert Path(path).read_bytes() == before
 
 
 def test_a_file_that_is_not_this_sweeps_is_left_as_it_is(tmp_path):
     path = tmp_path / "rows.jsonl"
-    sweep("print n", {"n": [1, 2]}, results=path)
+    sweep("print n", {"n": [1, 2]}, results_file=path)
     own = path.read_text()
     for program, text, words in [
         ("print n + 1", own, "another program"),
@@ -127,7 +159,7 @@ def test_a_file_that_is_not_this_sweeps_is_left_as_it_is(tmp_path):
     ]:
         path.write_text(text)
         with pytest.raises(ValueError, match=words):
-            sweep(program, {"n": [1, 2, 3]}, results=path)
+            sweep(program, {"n": [1, 2, 3]}, results_file=path)
         assert path.read_text() == text
 
 
@@ -143,6 +175,6 @@ def test_a_cluster_finishes_a_sweep_though_a_worker_is_ended_half_way(tmp_path):
             killed.append(path.read_text().count("\n"))
 
         threading.Thread(target=kill).start()
-        rows = sweep(SLOW, {"n": range(count)}, results=path, client=client)
+        rows = sweep(SLOW, {"n": range(count)}, results_file=path, client=client)
     assert killed[0] < count
     assert_each_member_ran_once(rows, path, count)

@@ -36,10 +36,15 @@ impl From<Error> for Failure {
         let place = |Place { file, line, column, end_line, end_column, label, .. }: &Place| json!({ "file": file, "line": line, "column": column, "endLine": end_line, "endColumn": end_column, "label": label });
         let diagnostic = |Diagnostic { message, context, help, places, .. }: &Diagnostic| {
             let places: Value = places.iter().map(place).collect();
-            json!({ "message": message, "context": context, "help": help, "places": places })
+            json!({ "message": message, "context": context, "help": help.as_deref().map(for_the_page), "places": places })
         };
         Self(json!({ "kind": kind, "diagnostics": error.diagnostics().iter().map(diagnostic).collect::<Value>() }))
     }
+}
+
+/// The page has none of the options that the engine's advice may name.
+fn for_the_page(help: &str) -> String {
+    if help.contains("`--") { format!("{help} (an option of the installed command)") } else { help.to_owned() }
 }
 
 impl From<Failure> for JsValue {

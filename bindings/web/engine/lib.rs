@@ -12,7 +12,7 @@ mod play;
 
 use std::time::Duration;
 
-use gamelang::{Format, Report, Session, Usage};
+use gamelang::{Format, HelpEntry, Report, Session};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -97,7 +97,7 @@ impl Engine {
 }
 
 #[wasm_bindgen]
-pub fn usages() -> String {
-    let usage = |Usage { name, form, help, .. }| json!({ "name": name, "form": form, "help": help });
-    gamelang::usages().map(usage).collect::<serde_json::Value>().to_string()
+pub fn help_entries() -> String {
+    let entry = |HelpEntry { name, form, help, .. }| json!({ "name": name, "form": form, "help": help });
+    gamelang::help_entries().map(entry).collect::<serde_json::Value>().to_string()
 }

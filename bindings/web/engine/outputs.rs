@@ -28,8 +28,7 @@ impl Page {
         let json = describe(output, number)?.to_string();
         self.filled += match output {
             Output::Report(report) if report.command() == "print" => 1 + json.len() / BYTES_PER_UNIT,
-            Output::Report(_) => ROOM_FOR_A_CARD + json.len() / BYTES_PER_UNIT,
-            _ => ROOM_FOR_A_CARD,
+            _ => ROOM_FOR_A_CARD + json.len() / BYTES_PER_UNIT,
         };
         Ok(json)
     }
@@ -50,14 +49,14 @@ fn describe_report(report: &Report, number: usize) -> Result<serde_json::Value, 
     let body = if formats.contains(&Format::Svg) {
         picture(report)?
     } else if let Some(table) = report.excerpt(MAX_ROWS, MAX_COLUMNS)? {
-        let Excerpt { headings, rows, labels, are_numbers, entries, remarks, .. } = table;
+        let Excerpt { headings, rows, label_columns, are_numbers, caption, remarks, .. } = table;
         json!({
             "view": "table",
             "headings": headings,
             "rows": rows,
-            "labels": labels,
+            "labelColumns": label_columns,
             "areNumbers": are_numbers,
-            "entries": entries,
+            "caption": caption,
             "remarks": remarks,
         })
     } else {

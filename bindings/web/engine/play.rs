@@ -1,6 +1,6 @@
 //! Playing a position by clicks.
 
-use gamelang::{Move, Outcome, Position, Session, Value, Way};
+use gamelang::{Move, Outcome, Position, Session, ShortestPlay, Value};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -42,16 +42,16 @@ impl Engine {
         Ok(json!({ "outcome": word(session.outcome(&position)?), "move": best }).to_string())
     }
 
-    pub fn way_to_an_end(&mut self, position: &str) -> Result<String, Failure> {
+    pub fn shortest_play(&mut self, position: &str) -> Result<String, Failure> {
         let position = self.position(position)?;
-        let way = match self.session.way_to_an_end(&position)? {
-            Way::Found { first, moves } => {
+        let play = match self.session.shortest_play(&position)? {
+            ShortestPlay::Found { first, moves } => {
                 json!({ "kind": "found", "move": described(&mut self.session, &first, false)?, "moves": moves })
             }
-            Way::None => json!({ "kind": "none" }),
-            Way::OutOfReach => json!({ "kind": "out of reach" }),
+            ShortestPlay::Impossible => json!({ "kind": "impossible" }),
+            _ => json!({ "kind": "out of reach" }),
         };
-        Ok(way.to_string())
+        Ok(play.to_string())
     }
 
     fn position(&mut self, text: &str) -> Result<Position, Failure> {

@@ -1,4 +1,5 @@
 import { expect } from "@playwright/test";
+import type { Page } from "@playwright/test";
 
 import { ENDLESS, TAKE, button, downloaded, finished, link, run, show, test } from "./page";
 
@@ -101,6 +102,27 @@ test("what was typed survives a reload, an example and a link, and a link carrie
   await other.goto(shared.slice(0, -9));
   await expect(other.getByRole("alert")).toContainText("damaged");
   await other.close();
+});
+
+test("a link of the first release opens, and an unknown example is named", async ({ page }) => {
+  await page.goto("/#code=N4IgDgTg9g5hCGBbEAucECWA7ALgAgB0QBLogGjwGcBXRACmx0rogFN4ATOogWiIEpBIMiGxhqOVCABMABjzTpIAL5A");
+  await expect(page.locator("[data-command=print] pre")).toHaveText("é 42");
+  await page.goto("/#example=nym");
+  await expect(page.getByRole("alert")).toContainText("no example “nym”");
+});
+
+test("a draft is carried on, and two tabs that part ways each keep theirs", async ({ page, context }) => {
+  const write = (tab: Page, program: string) => tab.getByRole("textbox", { name: "Program" }).fill(program);
+  await page.goto("/");
+  await write(page, "print 1");
+  await page.getByRole("combobox").selectOption("nim");
+  await page.getByRole("combobox").selectOption({ label: "Yours: print 1" });
+  await expect(page.locator(".cm-content")).toHaveText("print 1");
+  const other = await context.newPage();
+  await other.goto("/");
+  await write(other, "print 2");
+  await write(page, "print 3");
+  await expect(page.locator("optgroup[label='Your programs'] option")).toHaveText(["Yours: print 3", "Yours: print 2"]);
 });
 
 test("a user's text stays text", async ({ page }) => {

@@ -11,11 +11,11 @@
 """
 
 from . import _engine
+from ._sweeping import Row, Rows, sweep
 from .errors import Diagnostic, Error, InternalError, LimitError, Place, ProgramError, RefutedError
 from .notebook import load_ipython_extension, notebook_session, register_if_in_ipython
 from .results import Result, Results
 from .session import Game, Session, lights
-from .sweeping import Row, Rows, sweep
 from .values import Board, Graph, Lights, Part, Pebbles, Position, Quotient
 
 __version__: str = _engine.VERSION

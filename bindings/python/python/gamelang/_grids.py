@@ -27,8 +27,8 @@ def cells_of(grid: Grid) -> tuple[tuple[int, int], dict[Cell, int]]:
     return (len(rows), cols), entries
 
 
-def rows_of(shape: tuple[int, int], entries: Mapping[Cell, Any], gap: Any) -> list[list[Any]]:
-    return [[entries.get((r, c), gap) for c in range(shape[1])] for r in range(shape[0])]
+def rows_of(shape: tuple[int, int], entries: Mapping[Cell, int]) -> list[list[int | None]]:
+    return [[entries.get((r, c)) for c in range(shape[1])] for r in range(shape[0])]
 
 
 def _plain(value: Any) -> Any:

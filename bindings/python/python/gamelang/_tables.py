@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -9,12 +10,16 @@ if TYPE_CHECKING:
     import pandas
     from numpy.typing import NDArray
 
+# A grid may have so many gaps, or as many for each case as the second number says.
+_MOST_GAPS = 10**7
+_MOST_GAPS_FOR_A_CASE = 100
+
 
 @dataclass
 class Table:
     headings: list[str]
     columns: list[list[Any]]
-    variables: int
+    variable_columns: int
 
     def to_numpy(self) -> NDArray[Any]:
         import numpy
@@ -25,13 +30,16 @@ class Table:
         import numpy
 
         *variables, values = self.columns
-        if len(variables) != self.variables or not variables:
+        if len(variables) != self.variable_columns or not variables:
             raise ValueError("a grid holds one value over some variables, as in `table G(n) for n in 0..9`")
-        axes = [_axis(variable) for variable in variables]
-        places = tuple(numpy.array(indexes, dtype=numpy.intp) for _, indexes in axes)
+        if not all(type(index) is int and index >= 0 for variable in variables for index in variable):
+            raise ValueError("a grid's indexes are its variables, so they must be naturals: use `to_pandas().pivot`")
+        shape = [max(variable, default=-1) + 1 for variable in variables]
+        if math.prod(shape) > max(_MOST_GAPS, _MOST_GAPS_FOR_A_CASE * len(values)):
+            raise ValueError("a grid starts at 0, and this one would be nearly all gaps: use `to_pandas().pivot`")
         entries = _array(values)
-        grid = numpy.ma.masked_all([length for length, _ in axes], entries.dtype)
-        grid[places] = entries
+        grid = numpy.ma.masked_all(shape, entries.dtype)
+        grid[tuple(map(_array, variables))] = entries
         if grid.count() != len(entries):
             raise ValueError("a case occurs twice, so the table is no grid: use `to_numpy` or `to_pandas`")
         return grid if numpy.ma.is_masked(grid) else numpy.asarray(grid)
@@ -50,11 +58,3 @@ def _array(column: list[Any]) -> NDArray[Any]:
     kinds = set(map(type, column))
     dtype = numpy.int64 if kinds <= {int} else bool if kinds == {bool} else object
     return numpy.fromiter(column, dtype, len(column))
-
-
-def _axis(variable: list[Any]) -> tuple[int, list[int]]:
-    """Gives the number of a variable's values, and the index of each case: ints ascending, and others as they come."""
-    are_ints = all(isinstance(value, int) for value in variable)
-    keys = variable if are_ints else list(map(repr, variable))
-    index = {key: place for place, key in enumerate(sorted(set(keys)) if are_ints else dict.fromkeys(keys))}
-    return len(index), [index[key] for key in keys]

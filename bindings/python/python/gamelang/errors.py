@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .results import Result
@@ -16,7 +16,8 @@ _OPTION_NAMES = {
 }
 
 
-class Place(NamedTuple):
+@dataclass(frozen=True)
+class Place:
     """A stretch of a program. Lines and columns count from 1, and `end_column` is the one after it."""
 
     file: str
@@ -43,12 +44,14 @@ class Error(Exception):
 
     diagnostics: tuple[Diagnostic, ...]
     results: list[Result]
-    """What the program had produced before it stopped."""
+    """The results of the commands that had finished."""
+    partial: Result | None
+    """The start of a table that a limit has stopped."""
 
     def __init__(self, *diagnostics: Diagnostic) -> None:
         super().__init__(*diagnostics)
         self.diagnostics = diagnostics
-        self.results = []
+        self.results, self.partial = [], None
 
     @classmethod
     def _from_engine(cls, found: list[tuple[str, str | None, str | None, list[Any], str]]) -> Error:
@@ -60,7 +63,7 @@ class Error(Exception):
                 for option, name in _OPTION_NAMES.items():
                     own_help = own_help.replace(option, name)
                 help, report = own_help, report.replace(help, own_help)
-            return Diagnostic(message, context, help, tuple(map(Place._make, places)), report)
+            return Diagnostic(message, context, help, tuple(Place(*place) for place in places), report)
 
         return cls(*(diagnostic(*fields) for fields in found))
 

@@ -65,7 +65,7 @@ class Result:
         return self._table().to_numpy()
 
     def to_grid(self) -> NDArray[Any]:
-        """A table's one value, with an axis for each variable, on which ints ascend. A missing case is masked."""
+        """A table's one value, where `grid[a, b]` is the case of those naturals. A missing case is masked."""
         return self._table().to_grid()
 
     def to_pandas(self) -> pandas.DataFrame:
@@ -93,8 +93,7 @@ class Result:
         fields = self._report.table(self._wrap)
         if fields is None:
             raise TypeError(f"this result of `{self.command}` is no table: run `table`")
-        headings, columns, variables, _ = fields
-        return Table(headings, columns, variables)
+        return Table(*fields)
 
     def __repr__(self) -> str:
         return self.text.removesuffix("\n")
@@ -106,7 +105,7 @@ class Result:
         excerpt = self._report.excerpt(_SHOWN_ROWS, _SHOWN_COLUMNS) if self.command == "table" else None
         if excerpt is None:
             return None
-        headings, rows, labels, are_numbers, entries, remarks = excerpt
+        headings, rows, label_columns, are_numbers, caption, remarks = excerpt
 
         def row(texts: list[str], heads: int) -> str:
             tags = ["th" if column < heads else "td" for column in range(len(texts))]
@@ -118,9 +117,9 @@ class Result:
                 + "</tr>"
             )
 
-        caption = "" if entries is None else f"<caption>{escape(entries)}</caption>"
-        body = "".join(row(texts, labels) for texts in rows)
-        table = f"<table>{caption}<thead>{row(headings, len(headings))}</thead><tbody>{body}</tbody></table>"
+        title = "" if caption is None else f"<caption>{escape(caption)}</caption>"
+        body = "".join(row(texts, label_columns) for texts in rows)
+        table = f"<table>{title}<thead>{row(headings, len(headings))}</thead><tbody>{body}</tbody></table>"
         # Without these classes, Jupyter would read the text between two `$` as mathematics.
         notes = "".join(f"<p>{escape(remark)}</p>" for remark in remarks)
         return f'<div class="tex2jax_ignore mathjax_ignore">{table}{notes}</div>'

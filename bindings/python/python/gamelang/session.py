@@ -35,30 +35,31 @@ class Session:
     ) -> None:
         if threads is not None and threads < 1:
             raise ValueError("`threads` must be 1 or more, or None for one on each core")
+        self._limits = _engine.Limits()
         self.timeout, self.max_memory = timeout, max_memory
-        self._engine = _engine.Engine(plain, threads or 0)
+        self._engine = _engine.Engine(plain, threads or 0, self._limits)
         # Ctrl-C and the limits are about one call, so calls from several threads take turns.
         self._turn = threading.RLock()
 
     @property
     def timeout(self) -> float | None:
         """The seconds that each call may take."""
-        return self._timeout
+        return self._limits.timeout
 
     @timeout.setter
     def timeout(self, seconds: float | None) -> None:
         if seconds is not None and not seconds > 0:
             raise ValueError("`timeout` must be a number of seconds above 0, or None for no limit")
-        self._timeout = seconds
+        self._limits.timeout = seconds
 
     @property
     def max_memory(self) -> int | None:
         """The further bytes that each call may take."""
-        return self._max_memory
+        return self._limits.max_memory
 
     @max_memory.setter
     def max_memory(self, size: int | str | None) -> None:
-        self._max_memory = None if size is None else _engine.parse_size(str(size))
+        self._limits.max_memory = None if size is None else _engine.parse_size(str(size))
 
     def run(self, program: str | os.PathLike[str], /, **values: object) -> Results:
         """Runs the text of a program, or the file at a `Path`, and gives the result of each command.
@@ -80,8 +81,7 @@ class Session:
     def define(self, /, **values: object) -> None:
         """Defines names, as `let` does."""
         with self._call() as engine:
-            for name, value in values.items():
-                engine.define(name, value)
+            engine.define(values)
 
     def set_file(self, path: str, text: str) -> None:
         """Gives `read` and `import` this text in the place of a file. The path "-" is standard input."""
@@ -130,27 +130,31 @@ class Session:
     @contextmanager
     def _call(self) -> Iterator[_engine.Engine]:
         with self._turn:
-            self._engine.set_limits(self.timeout, self.max_memory)
             yield self._engine
 
     def _run(
         self, program: str | os.PathLike[str], values: dict[str, object], watch: Callable[[Result | Path], None]
     ) -> Results:
         results = Results()
+        partial: Result | None = None
 
         def receive(output: _engine.Report | Path) -> None:
+            nonlocal partial
             if isinstance(output, Path):
                 results.files.append(output)
-                watch(output)
+                return watch(output)
+            result = Result(output, self._wrap)
+            if output.is_partial:
+                partial = result
             else:
-                results.append(Result(output, self._wrap))
-                watch(results[-1])
+                results.append(result)
+            watch(result)
 
         try:
             with self._call() as engine:
                 engine.run(_source(program), values, receive)
         except Error as error:
-            error.results = results
+            error.results, error.partial = results, partial
             raise
         return results
 

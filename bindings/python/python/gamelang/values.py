@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numbers
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _engine
 from ._grids import Grid, cells_of, rows_of
@@ -37,9 +38,6 @@ class Value:
         from .session import shared_session
 
         return self._own_session or shared_session()
-
-    def _fields(self) -> Any:
-        return self._handle.fields(lambda handle: wrap(handle, self._own_session))
 
     def _ask(self, expression: str, **others: object) -> Any:
         return self._session._eval_builtin(expression, x=self, **others)
@@ -74,7 +72,8 @@ class _OfOneSession(Value):
         raise TypeError(f"a {self._handle.kind} cannot leave its session: pass the arguments that make it")
 
 
-class Part(NamedTuple):
+@dataclass(frozen=True)
+class Part:
     """One or more equal parts of a position, in a row."""
 
     game: str
@@ -120,7 +119,8 @@ class Position(_OfOneSession):
     @property
     def parts(self) -> list[Part]:
         """The games of the sum, with their arguments."""
-        return [Part(game, tuple(arguments), copies) for game, arguments, copies in self._fields()[1]]
+        parts = self._handle.parts(self._session._wrap)
+        return [Part(game, tuple(arguments), copies) for game, arguments, copies in parts]
 
     def misere(self) -> Position:
         """The same position, where the last move loses."""
@@ -171,20 +171,22 @@ class Board(Value):
     @property
     def shape(self) -> tuple[int, int]:
         """The rows and the columns of the rectangle."""
-        rows, cols = self._fields()[0]
+        rows, cols = self._ask("(rows(x), cols(x))")
         return rows, cols
 
     @property
     def cells(self) -> list[tuple[int, int]]:
         """The row and the column of each cell, in reading order."""
-        return list(self._fields()[1])
+        return list(self._ask("[cell for cell in x]"))
 
     def to_numpy(self) -> NDArray[Any]:
         """An array that is true at the cells."""
         import numpy
 
-        shape, cells = self._fields()
-        return numpy.array(rows_of(shape, dict.fromkeys(cells, True), False), dtype=bool).reshape(shape)
+        grid = numpy.zeros(self.shape, dtype=bool)
+        for cell in self.cells:
+            grid[cell] = True
+        return grid
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return self.to_numpy()
@@ -212,27 +214,26 @@ class Graph(Value):
     @property
     def directed(self) -> bool:
         """Whether the edges are arrows."""
-        return bool(self._fields()[0])
+        return self._handle.is_directed()
 
     @property
     def vertices(self) -> list[int]:
         """The vertices, ascending."""
-        return list(self._fields()[1])
+        return list(self._ask("vertices(x)"))
 
     @property
     def edges(self) -> list[tuple[int, int]]:
         """Each edge once, ascending."""
-        return list(self._fields()[2])
+        return list(self._ask("edges(x)"))
 
     def to_networkx(self, labels: Sequence[Any] | None = None) -> networkx.Graph[Any]:
         """Gives a `Graph` or a `DiGraph`. With `labels`, vertex v becomes `labels[v]`."""
         import networkx
 
-        directed, vertices, edges = self._fields()
-        graph: networkx.Graph[Any] = networkx.DiGraph() if directed else networkx.Graph()
-        graph.add_nodes_from(vertices)
-        graph.add_edges_from(edges)
-        return graph if labels is None else networkx.relabel_nodes(graph, {v: labels[v] for v in vertices})
+        graph: networkx.Graph[Any] = networkx.DiGraph() if self.directed else networkx.Graph()
+        graph.add_nodes_from(self.vertices)
+        graph.add_edges_from(self.edges)
+        return graph if labels is None else networkx.relabel_nodes(graph, {v: labels[v] for v in graph})
 
 
 class Lights(Value):
@@ -243,12 +244,12 @@ class Lights(Value):
     @property
     def states(self) -> int:
         """How many states each light has."""
-        return int(self._fields()[0])
+        return self._handle.states()
 
     @property
     def values(self) -> list[Any]:
         """The state of each light."""
-        return self._laid_out(self._fields()[1])
+        return self._laid_out(self._ask("values(x)"))
 
     @property
     def solved(self) -> bool:
@@ -296,8 +297,11 @@ class Lights(Value):
         return self.to_numpy()
 
     def _laid_out(self, entries: list[int]) -> list[Any]:
-        _, _, shape, cells = self._fields()
-        return entries if shape is None else rows_of(shape, dict(zip(cells, entries, strict=True)), None)
+        layout = self._handle.layout()
+        if layout is None:
+            return entries
+        board = Board._of(layout, self._own_session)
+        return rows_of(board.shape, dict(zip(board.cells, entries, strict=True)))
 
 
 class Pebbles(Value):
@@ -308,7 +312,7 @@ class Pebbles(Value):
     @property
     def counts(self) -> list[int]:
         """The number of pebbles on each vertex."""
-        return list(self._fields())
+        return self._handle.counts()
 
 
 class Quotient(_OfOneSession):
@@ -319,17 +323,17 @@ class Quotient(_OfOneSession):
     @property
     def order(self) -> int:
         """The number of its elements."""
-        return int(self._fields()[0])
+        return self._handle.order()
 
     @property
     def presentation(self) -> str:
         """Its generators and relations."""
-        return str(self._fields()[1])
+        return self._handle.presentation()
 
     @property
     def lost(self) -> list[str]:
         """The elements that are lost."""
-        return list(self._fields()[2])
+        return self._handle.lost()
 
     def element(self, position: Position) -> str:
         """The element of a position."""
@@ -346,7 +350,7 @@ _CLASSES: dict[str, type[Value]] = {
 }
 
 
-def wrap(handle: _engine.Handle, session: Session | None) -> Value:
+def wrap(handle: _engine.Handle, session: Session) -> Value:
     return _CLASSES[handle.kind]._of(handle, session)
 
 

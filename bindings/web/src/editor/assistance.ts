@@ -10,18 +10,18 @@ import { hoverTooltip } from "@codemirror/view";
 import type { EditorView, Tooltip } from "@codemirror/view";
 
 import { LastingEngine, failureFrom } from "../engine/client";
-import type { Failure, Place, Usage } from "../engine/protocol";
+import type { Failure, Place, HelpEntry } from "../engine/protocol";
 import { KEYWORDS, NAME } from "./language";
 
 /** What the engine calls a program that is not a file. */
 export const PROGRAM_FILE = "program";
 
 const checker = new LastingEngine();
-let usages: Promise<Usage[]> | undefined;
+let helpEntries: Promise<HelpEntry[]> | undefined;
 
 /** Without an engine there is no help, and a run says why. */
-function allUsages(): Promise<Usage[]> {
-  return (usages ??= checker.call("usages").catch(() => []));
+function allHelpEntries(): Promise<HelpEntry[]> {
+  return (helpEntries ??= checker.call("helpEntries").catch(() => []));
 }
 
 /** The engine counts a line's characters, and the editor their UTF-16 units. */
@@ -30,7 +30,7 @@ export function offsetOf(text: Text, line: number, column: number): number {
   return from + [...content].slice(0, column - 1).join("").length;
 }
 
-function described(uses: Usage[]): HTMLElement {
+function described(uses: HelpEntry[]): HTMLElement {
   const help = Object.assign(document.createElement("div"), { className: "usage" });
   for (const { form, help: meaning } of uses) {
     help.append(Object.assign(document.createElement("code"), { textContent: form }));
@@ -44,7 +44,7 @@ async function complete(context: CompletionContext): Promise<CompletionResult | 
   if (word ? /^\d/.test(word.text) || (word.text.length < 2 && !context.explicit) : !context.explicit) return null;
   const from = word?.from ?? context.pos;
   const options = new Map<string, Completion>(KEYWORDS.map((label) => [label, { label, type: "keyword" }]));
-  const known = await allUsages();
+  const known = await allHelpEntries();
   for (const { name } of known) {
     const info = (): HTMLElement => described(known.filter((usage) => usage.name === name));
     options.set(name, { label: name, type: options.get(name)?.type ?? "function", info });
@@ -59,7 +59,7 @@ async function complete(context: CompletionContext): Promise<CompletionResult | 
 async function helpAt({ state }: EditorView, position: number): Promise<Tooltip | null> {
   const word = state.wordAt(position);
   if (!word || state.sliceDoc(state.doc.lineAt(position).from, position).includes("#")) return null;
-  const uses = (await allUsages()).filter((usage) => usage.name === state.sliceDoc(word.from, word.to));
+  const uses = (await allHelpEntries()).filter((usage) => usage.name === state.sliceDoc(word.from, word.to));
   return uses.length > 0 ? { pos: word.from, end: word.to, create: () => ({ dom: described(uses) }) } : null;
 }
 

@@ -27,7 +27,7 @@ export interface Progress {
   activity: string | null;
 }
 
-export interface Usage {
+export interface HelpEntry {
   name: string;
   form: string;
   help: string;
@@ -43,9 +43,9 @@ export interface TableBody {
   view: "table";
   headings: string[];
   rows: string[][];
-  labels: number;
+  labelColumns: number;
   areNumbers: boolean[];
-  entries: string | null;
+  caption: string | null;
   remarks: string[];
 }
 
@@ -97,7 +97,7 @@ export interface Turn {
   hasMore: boolean;
 }
 
-export type Way = { kind: "found"; move: Move; moves: number } | { kind: "none" | "out of reach" };
+export type ShortestPlay = { kind: "found"; move: Move; moves: number } | { kind: "impossible" | "out of reach" };
 
 export type Cell = [row: number, col: number];
 
@@ -121,7 +121,7 @@ export type PuzzleSolution =
   | { solvable: true; fewest: number | null; total: number; presses: number[] };
 
 export interface Methods {
-  usages: () => Usage[];
+  helpEntries: () => HelpEntry[];
   setFile: (path: string, text: string) => void;
   check: (program: string) => void;
   load: (program: string) => void;
@@ -131,7 +131,7 @@ export interface Methods {
   turn: (position: string, most: number) => Turn;
   movesNamed: (position: string, typed: string) => Move[];
   bestMove: (position: string) => { outcome: Outcome; move: Move | null };
-  wayToAnEnd: (position: string) => Way;
+  shortestPlay: (position: string) => ShortestPlay;
   puzzle: (expression: string) => Puzzle;
   readPuzzle: (pasted: string, states: number) => Puzzle;
   withValues: (puzzle: string, values: number[]) => Puzzle;

@@ -1,6 +1,6 @@
 /** Runs the engine off the page's thread. It answers each call in turn. */
 
-import { Engine, initSync, usages, use_fresh_stacks } from "../../generated/engine.js";
+import { Engine, help_entries, initSync, use_fresh_stacks } from "../../generated/engine.js";
 import type { InitOutput } from "../../generated/engine.js";
 import { failureOf } from "./protocol";
 import type { Failure, FromWorker, Methods, Output, Progress, ToWorker } from "./protocol";
@@ -37,7 +37,7 @@ function offerFreshStacks(exports: InitOutput): void {
 function methodsOf(engine: Engine): Methods {
   const parsed = (json: string): never => JSON.parse(json) as never;
   return {
-    usages: () => parsed(usages()),
+    helpEntries: () => parsed(help_entries()),
     setFile: (path, text) => engine.set_file(path, text),
     check: (program) => engine.check(program),
     load: (program) => engine.load(program),
@@ -47,7 +47,7 @@ function methodsOf(engine: Engine): Methods {
     turn: (position, most) => parsed(engine.turn(position, most)),
     movesNamed: (position, typed) => parsed(engine.moves_named(position, typed)),
     bestMove: (position) => parsed(engine.best_move(position)),
-    wayToAnEnd: (position) => parsed(engine.way_to_an_end(position)),
+    shortestPlay: (position) => parsed(engine.shortest_play(position)),
     puzzle: (expression) => parsed(engine.puzzle(expression)),
     readPuzzle: (pasted, states) => parsed(engine.read_puzzle(pasted, states)),
     withValues: (puzzle, values) => parsed(engine.with_values(puzzle, Int32Array.from(values))),

@@ -66,13 +66,15 @@ export async function withHint(match: Match): Promise<Match> {
   const { engine, turn } = match;
   const named = (move: Move): string => `\`${nameOf(move, isSum(turn))}\``;
   if (match.order === "alone") {
-    const way = await engine.call("wayToAnEnd", turn.text);
-    if (way.kind === "found") {
-      const words = `Play ${named(way.move)}. A shortest play to the end has ${counted(way.moves, "move")} from here.`;
-      return { ...match, hint: { move: way.move, words } };
+    const play = await engine.call("shortestPlay", turn.text);
+    if (play.kind === "found") {
+      const words = `Play ${named(play.move)}. A shortest play to the end has ${counted(play.moves, "move")} from here.`;
+      return { ...match, hint: { move: play.move, words } };
     }
     const words =
-      way.kind === "none" ? "No play from here reaches the end." : "There are too many plays to find a shortest.";
+      play.kind === "impossible"
+        ? "No play from here reaches the end."
+        : "There are too many plays to find a shortest.";
     return { ...match, hint: { move: null, words } };
   }
   const { outcome, move } = await engine.call("bestMove", turn.text);

@@ -5,6 +5,7 @@ import { Editor } from "../editor/Editor";
 import type { Place, Subject } from "../engine/protocol";
 import { Results } from "../results/Results";
 import { Toolbar } from "./Toolbar";
+import { isSame } from "./drafts";
 import type { Run } from "./run";
 import type { SourceControls } from "./useSource";
 
@@ -19,7 +20,7 @@ interface Props {
 export function ProgramView({ controls, run, onRun, onPlay, onHelp }: Props): JSX.Element {
   const { source, openings, warning, edit, open } = controls;
   const [visited, setVisited] = useState<Place | null>(null);
-  const isOutdated = run !== null && (run.source.program !== source.program || run.source.input !== source.input);
+  const isOutdated = run !== null && !isSame(run.source, source);
   const readsInput = /\bread\s*\(\s*"-"/.test(source.program);
 
   function runOnKeys(event: KeyboardEvent): void {

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 
 import { download } from "../results/downloads";
-import { drafts } from "./drafts";
+import { drafts, isSame } from "./drafts";
 import type { Source } from "./drafts";
 import { EXAMPLES, exampleNamed, firstLine } from "./examples";
 import { linkTo } from "./links";
@@ -63,17 +63,18 @@ function clipped(text: string): string {
 function Chooser({ source, onOpen }: Pick<Props, "source" | "onOpen">): JSX.Element {
   const own = drafts();
   const example = EXAMPLES.find(({ program }) => program === source.program);
-  const draft = own.find(({ program, input }) => program === source.program && input === source.input);
+  // No example's name is a number, so the options can share one set of keys.
+  const draft = own.findIndex((draft) => isSame(draft, source));
+  const unlisted = source.program === "" ? "" : "unlisted";
 
   function choose(key: string): void {
-    const chosen = own.find(({ id }) => id === key) ?? { program: exampleNamed(key)?.program ?? "", input: "" };
-    onOpen(chosen);
+    onOpen(own.find((_, index) => String(index) === key) ?? { program: exampleNamed(key)?.program ?? "", input: "" });
   }
 
   return (
     <select
       aria-label="Open an example or an earlier program"
-      value={example?.name ?? draft?.id ?? (source.program === "" ? "" : "unlisted")}
+      value={example?.name ?? (draft >= 0 ? String(draft) : unlisted)}
       onChange={(event) => choose(event.currentTarget.value)}
     >
       <option value="unlisted" hidden disabled>
@@ -82,10 +83,8 @@ function Chooser({ source, onOpen }: Pick<Props, "source" | "onOpen">): JSX.Elem
       <option value="">New program</option>
       {own.length > 0 && (
         <optgroup label="Your programs">
-          {own.map(({ id, program }) => (
-            <option key={id} value={id}>
-              Yours: {clipped(firstLine(program))}
-            </option>
+          {own.map(({ program }, index) => (
+            <option value={index}>Yours: {clipped(firstLine(program))}</option>
           ))}
         </optgroup>
       )}

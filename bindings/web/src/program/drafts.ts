@@ -8,15 +8,11 @@ export interface Source {
   input: string;
 }
 
-export interface Draft extends Source {
-  id: string;
-}
-
 const MAX_DRAFTS = 30;
 
 /** The newest comes first. */
-export function drafts(): Draft[] {
-  return recall<Draft[]>("localStorage", "drafts") ?? [];
+export function drafts(): Source[] {
+  return recall<Source[]>("localStorage", "drafts") ?? [];
 }
 
 /** What this tab showed before a reload, or else what any tab showed last. */
@@ -24,21 +20,23 @@ export function lastShown(): Source | null {
   return recall<Source>("sessionStorage", "shown") ?? recall<Source>("localStorage", "shown");
 }
 
-/** Notes a source that has taken the place of the last. The first edit will make a new draft of it. */
-export function keepOpened(source: Source): boolean {
-  keep("sessionStorage", "draft", null);
-  return keepShown(source);
+export function isSame(one: Source, other: Source): boolean {
+  return one.program === other.program && one.input === other.input;
 }
 
-export function keepEdited(source: Source): boolean {
-  const id = recall<string>("sessionStorage", "draft") ?? `${Date.now()}-${Math.random()}`;
-  const others = drafts().filter((draft) => draft.id !== id);
-  keep("sessionStorage", "draft", id);
-  const isListed = keep("localStorage", "drafts", [{ ...source, id }, ...others].slice(0, MAX_DRAFTS));
-  return keepShown(source) && isListed;
+/** An edit replaces only a draft that still has the text before it. So two tabs that part ways each keep their own. */
+export function keepEdited(before: Source, after: Source): boolean {
+  const all = drafts();
+  const own = all.findIndex((draft) => isSame(draft, before));
+  const isListed = keep(
+    "localStorage",
+    "drafts",
+    [after, ...all.filter((_, index) => index !== own)].slice(0, MAX_DRAFTS),
+  );
+  return keepShown(after) && isListed;
 }
 
-function keepShown(source: Source): boolean {
+export function keepShown(source: Source): boolean {
   keep("localStorage", "shown", source);
   return keep("sessionStorage", "shown", source);
 }

@@ -12,13 +12,17 @@ export function linkTo({ program, input }: Source): string {
 }
 
 /** Takes the program out of the address, so that a reload keeps later edits. */
-export function takeLinked(): Source | "damaged" | null {
+export function takeLinked(): Source | { warning: string } | null {
   const fields = new URLSearchParams(location.hash.slice(1));
   const [code, name] = [fields.get("code"), fields.get("example")];
   if (code === null && name === null) return null;
   history.replaceState(null, "", location.pathname + location.search);
+  if (code !== null) {
+    return decoded(code) ?? { warning: "This link is damaged, perhaps cut short on its way. Ask for it again." };
+  }
   const example = exampleNamed(name ?? "");
-  return example ? { program: example.program, input: "" } : (decoded(code ?? "") ?? "damaged");
+  if (example) return { program: example.program, input: "" };
+  return { warning: `There is no example “${name}”. Choose one from the list.` };
 }
 
 function decoded(code: string): Source | null {

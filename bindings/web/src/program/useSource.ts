@@ -1,11 +1,10 @@
 import { useEffect, useState } from "preact/hooks";
 
-import { keepEdited, keepOpened, lastShown } from "./drafts";
+import { keepEdited, keepShown, lastShown } from "./drafts";
 import type { Source } from "./drafts";
 import { exampleNamed } from "./examples";
 import { takeLinked } from "./links";
 
-const DAMAGED_LINK = "This link is damaged, perhaps cut short on its way. Ask for it again.";
 const NOT_KEPT = "This browser does not keep the program. Save it before you leave.";
 
 export interface SourceState {
@@ -22,12 +21,12 @@ export interface SourceControls extends SourceState {
 
 function first(): SourceState {
   const linked = takeLinked();
-  if (linked !== null && linked !== "damaged") {
-    keepOpened(linked);
+  if (linked !== null && !("warning" in linked)) {
+    keepShown(linked);
     return { source: linked, openings: 0, warning: null };
   }
   const source = lastShown() ?? { program: exampleNamed("splitnim")?.program ?? "", input: "" };
-  return { source, openings: 0, warning: linked && DAMAGED_LINK };
+  return { source, openings: 0, warning: linked?.warning ?? null };
 }
 
 /** The program in the editor, which is kept at every change. */
@@ -37,19 +36,19 @@ export function useSource(): SourceControls {
   function edit(change: Partial<Source>): void {
     setState((old) => {
       const source = { ...old.source, ...change };
-      return { ...old, source, warning: keepEdited(source) ? null : NOT_KEPT };
+      return { ...old, source, warning: keepEdited(old.source, source) ? null : NOT_KEPT };
     });
   }
 
   function open({ program, input }: Source): void {
-    keepOpened({ program, input });
+    keepShown({ program, input });
     setState(({ openings }) => ({ source: { program, input }, openings: openings + 1, warning: null }));
   }
 
   useEffect(() => {
     const follow = (): void => {
       const linked = takeLinked();
-      if (linked === "damaged") setState((old) => ({ ...old, warning: DAMAGED_LINK }));
+      if (linked && "warning" in linked) setState((old) => ({ ...old, ...linked }));
       else if (linked) open(linked);
     };
     addEventListener("hashchange", follow);

@@ -3,10 +3,10 @@ import type { JSX } from "preact";
 import type { TableBody } from "../engine/protocol";
 
 export function Table({ table }: { table: TableBody }): JSX.Element {
-  const { headings, rows, labels, areNumbers, entries, remarks } = table;
+  const { headings, rows, labelColumns, areNumbers, caption, remarks } = table;
   const side = (column: number): string | undefined => (areNumbers[column] ? "number" : undefined);
   const cell = (text: string, column: number): JSX.Element =>
-    column < labels ? (
+    column < labelColumns ? (
       <th scope="row" class={side(column)}>
         {text}
       </th>
@@ -18,8 +18,8 @@ export function Table({ table }: { table: TableBody }): JSX.Element {
   return (
     <>
       <div class="scrolling" tabIndex={0}>
-        <table class={entries === null ? undefined : "matrix"}>
-          {entries !== null && <caption>{entries}</caption>}
+        <table class={caption === null ? undefined : "matrix"}>
+          {caption !== null && <caption>{caption}</caption>}
           <thead>
             <tr>
               {headings.map((heading, column) => (

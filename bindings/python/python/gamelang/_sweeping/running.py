@@ -29,7 +29,7 @@ def sweep(
     program: str | os.PathLike[str],
     settings: Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]],
     *,
-    results: str | os.PathLike[str] | None = None,
+    results_file: str | os.PathLike[str] | None = None,
     timeout: float | None = None,
     max_memory: int | str | None = None,
     threads: int = 1,
@@ -46,7 +46,7 @@ def sweep(
     `timeout`, `max_memory` and `threads` are for each member. The members run in `workers` local processes, by default
     enough for all cores, or on a Dask `client`.
 
-    Each row is added to the file `results` as it ends, and a later sweep runs only the members that the file lacks.
+    Each row is added to `results_file` as it ends, and a later sweep runs only the members that the file lacks.
     With `retry`, it also runs again those that met a limit or crashed.
     """
     from tqdm import tqdm
@@ -54,13 +54,18 @@ def sweep(
     if workers is not None and (workers < 1 or client is not None):
         raise ValueError("`workers` must be 1 or more, and is only for a sweep without a `client`")
     checker = Session(timeout=timeout, max_memory=max_memory, threads=threads)
-    source = program if isinstance(program, str) else Path(program).resolve()
-    members = [Member(source, own, timeout, checker.max_memory, threads) for own in _each_member(settings)]
-    _require_sound(checker, members)
-    spelled = [{name: _engine.spell(value) for name, value in member.settings.items()} for member in members]
+    each_settings = _each_member(settings)
+    _require_sound(checker, program, each_settings)
+    if isinstance(program, str):
+        text, folder = program, None
+    else:
+        # The file is read once, so that an edit during the sweep reaches no member.
+        path = Path(program).resolve()
+        text, folder = checker._eval_builtin("read(path)", path=str(path)), path.parent
+    members = [Member(text, folder, own, timeout, checker.max_memory, threads) for own in each_settings]
+    spelled = [{name: _engine.spell(value) for name, value in own.items()} for own in each_settings]
     keys = list(map(Journal.key, spelled))
-    text = source.encode() if isinstance(source, str) else source.read_bytes()
-    journal = Journal(None if results is None else Path(results), text)
+    journal = Journal(None if results_file is None else Path(results_file), text)
 
     def is_wanted(key: str) -> bool:
         return key not in journal.outcomes or (retry and journal.outcomes[key]["status"] in ("limit", "crashed"))
@@ -98,12 +103,12 @@ def _each_member(settings: Mapping[str, Iterable[Any]] | Iterable[Mapping[str, A
     return [dict(zip(settings, values, strict=True)) for values in itertools.product(*settings.values())]
 
 
-def _require_sound(checker: Session, members: list[Member]) -> None:
+def _require_sound(checker: Session, program: str | os.PathLike[str], each_settings: list[dict[str, Any]]) -> None:
     """A mistake that all of the first members share is the program's, and is raised before any work starts."""
     mistakes = []
-    for member in members[:_MEMBERS_TO_CHECK]:
+    for settings in each_settings[:_MEMBERS_TO_CHECK]:
         try:
-            return checker.check(member.program, **member.settings)
+            return checker.check(program, **settings)
         except ProgramError as mistake:
             mistakes.append(mistake)
     if mistakes:

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import os
 import pickle
 import subprocess
 import sys
@@ -13,10 +14,15 @@ from typing import Any
 
 from .rows import Outcome
 
+READY = b"ready"
+"""What a child writes first. One that cannot start is no member's fault, and makes no row."""
+
 
 @dataclass(frozen=True)
 class Member:
-    program: str | Path
+    program: str
+    folder: Path | None
+    """Where the program's paths start, if it came from a file."""
     settings: dict[str, Any]
     timeout: float | None
     max_memory: int | None
@@ -37,7 +43,8 @@ class Children:
         self._is_closed = False
 
     def run(self, member: Member) -> Outcome:
-        request, child, started = pickle.dumps(member), self._take(), time.monotonic()
+        request, child = pickle.dumps(member), self._take()
+        started = time.monotonic()
         assert child.stdin is not None and child.stdout is not None
         try:
             pickle.dump(request, child.stdin)
@@ -69,11 +76,16 @@ class Children:
             if self._idle:
                 return self._idle.pop()
             # The child must find this very package. In a session of its own, it leaves Ctrl-C to the sweep.
-            start = f"import sys; sys.path[:] = {sys.path!r}; from gamelang.sweeping.child import serve; serve()"
+            paths = [os.path.abspath(path) for path in sys.path if isinstance(path, str)]
+            start = f"import sys; sys.path[:] = {paths!r}; from gamelang._sweeping.child import serve; serve()"
             pipe = subprocess.PIPE
             child = subprocess.Popen([sys.executable, "-c", start], stdin=pipe, stdout=pipe, start_new_session=True)
             self._all.add(child)
-            return child
+        assert child.stdout is not None
+        if child.stdout.read(len(READY)) != READY:
+            status = self._end(child)
+            raise RuntimeError(f"a process for the sweep did not start (status {status}): see its standard error")
+        return child
 
     def _end(self, child: subprocess.Popen[bytes]) -> int:
         child.kill()

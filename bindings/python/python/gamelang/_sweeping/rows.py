@@ -43,10 +43,10 @@ class Row:
     def _of(self, command: str) -> list[dict[str, Any]]:
         return [result for result in self.results if result["command"] == command]
 
-    def _summary(self) -> dict[str, Any]:
+    def _summary(self, prints_one_value: bool) -> dict[str, Any]:
         summary: dict[str, Any] = {"status": self.status}
         if values := self.values:
-            summary["printed"] = values[0] if len(values) == 1 else values
+            summary["printed"] = values[0] if prints_one_value else values
         for solved in self._of("solve")[:1]:
             summary |= {name: solved[name] for name in ("outcome", "value", "solvable", "fewest") if name in solved}
         for law in self.laws[:1]:
@@ -65,7 +65,8 @@ class Rows(list[Row]):
             # A column with gaps would otherwise become floats, which lose the last digits of a large int.
             return pandas.DataFrame(records, dtype=object).convert_dtypes()
 
-        summaries = frame([row._summary() for row in self])
+        prints_one_value = all(len(row.values) <= 1 for row in self)
+        summaries = frame([row._summary(prints_one_value) for row in self])
         last = [name for name in ("error", "seconds", "results") if name in summaries]
         summaries = summaries[[name for name in summaries if name not in last] + last]
         settings = frame([row.settings for row in self])

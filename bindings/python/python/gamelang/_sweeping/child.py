@@ -7,11 +7,13 @@ import queue
 import sys
 import threading
 import time
+from pathlib import Path
+from typing import Any
 
 from ..errors import Error, LimitError, ProgramError, RefutedError
 from ..results import Result
 from ..session import Session
-from .members import Member, crashed
+from .members import READY, Member, crashed
 from .rows import Outcome, Status
 
 _STATUSES: dict[type[Error], Status] = {RefutedError: "refuted", ProgramError: "invalid", LimitError: "limit"}
@@ -30,9 +32,15 @@ def serve() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     logging.getLogger("gamelang").disabled = True
+    sys.stdout.buffer.write(READY)
+    sys.stdout.buffer.flush()
+    home = Path.cwd()
     while True:
         try:
-            outcome = _run(pickle.loads(requests.get()))
+            member: Member = pickle.loads(requests.get())
+            # A worker may lack the program's folder, which matters only to a program that names files.
+            os.chdir(member.folder if member.folder is not None and member.folder.is_dir() else home)
+            outcome = _run(member)
         except Exception as error:  # noqa: BLE001 - whatever one member meets is its row.
             outcome = crashed(f"{type(error).__name__}: {error}")
         pickle.dump(outcome, sys.stdout.buffer)
@@ -45,11 +53,15 @@ def _run(member: Member) -> Outcome:
     session.set_file("-", "")
     status: Status = "ok"
     message = None
-    results: list[Result]
+    results: list[dict[str, Any]] = []
+
+    def keep(output: Result | Path) -> None:
+        if isinstance(output, Result) and not output._report.is_partial:
+            results.append(output.data)
+
     try:
-        results = session.run(member.program, **member.settings)
+        session._run(member.program, member.settings, keep)
     except Error as error:
-        status, results = _STATUSES.get(type(error), "crashed"), error.results
+        status = _STATUSES.get(type(error), "crashed")
         message = "; ".join(filter(None, [error.message, error.context]))
-    seconds = round(time.monotonic() - started, 4)
-    return Outcome(status=status, error=message, seconds=seconds, results=[result.data for result in results])
+    return Outcome(status=status, error=message, seconds=round(time.monotonic() - started, 4), results=results)

@@ -13,10 +13,10 @@ VERSION = 1
 class Journal:
     """Gives the outcomes of earlier runs, by `key`, and adds new ones. With no path it keeps nothing."""
 
-    def __init__(self, path: Path | None, program: bytes) -> None:
+    def __init__(self, path: Path | None, program: str) -> None:
         self.outcomes: dict[str, Outcome] = {}
         self._path = path
-        self._heading = {"gamelang_sweep": VERSION, "program": hashlib.sha256(program).hexdigest()}
+        self._heading = {"gamelang_sweep": VERSION, "program": hashlib.sha256(program.encode()).hexdigest()}
         if path is None:
             return
         if path.exists() and path.stat().st_size > 0:
