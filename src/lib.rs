@@ -37,9 +37,9 @@ mod report;
 mod twins;
 
 pub use api::{
-    Board, Cell, Choices, Command, Diagnostic, Error, ErrorKind, Excerpt, File, Format, Graph, HelpEntry, LightsOut,
-    Monitor, Move, Outcome, Output, Part, Pebbles, Place, Position, Presses, Program, Progress, Quotient, Report,
-    Runner, Session, SessionOptions, ShortestPlay, Table, Value, help_entries, parse_size,
+    Board, Cell, Choices, Command, Diagnostic, Error, ErrorKind, File, Format, Graph, HelpEntry, LightsOut, Monitor,
+    Move, Outcome, Output, Part, Pebbles, Place, Position, Presses, Program, Progress, Quotient, Report, Runner,
+    Session, SessionOptions, ShortestPlay, Table, TableExcerpt, Value, help_entries, parse_size,
 };
 #[cfg(target_family = "wasm")]
 #[doc(hidden)]

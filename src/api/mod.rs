@@ -27,5 +27,5 @@ pub use runner::Runner;
 pub use session::{Command, Session, SessionOptions, parse_size};
 pub use value::{Board, Graph, Part, Pebbles, Position, Quotient, Value};
 
-pub use crate::report::excerpt::Excerpt;
+pub use crate::report::excerpt::TableExcerpt;
 pub use crate::report::reference::{HelpEntry, help_entries};

@@ -39,7 +39,8 @@ impl Program {
         Self { origin: Origin::File(path.into()), values: Vec::new() }
     }
 
-    /// Replaces the right side of the program's `let name`. If it has none, this defines `name`, which it must use.
+    /// Replaces the right side of the program's `let name`. If it has none, this defines `name`, which the program
+    /// must use or the session must have.
     pub fn with_value(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.values.push((name.to_owned(), value.into()));
         self

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::buffer::{Buffer, problem_of};
 use super::conversion::SessionId;
-use super::{Error, Excerpt, LightsOut, Monitor, Value};
+use super::{Error, LightsOut, Monitor, TableExcerpt, Value};
 use crate::base::{Extension, Fallible, Limits, Problem};
 use crate::engine::results::{self, Explanation, Finding, LightsExplanation, TableCell, Valuation, ValueTable};
 use crate::language::syntax::ast::Verb;
@@ -205,7 +205,7 @@ impl Report {
     }
 
     /// The start of that table, laid out for people.
-    pub fn excerpt(&self, most_rows: usize, most_columns: usize) -> Result<Option<Excerpt>, Error> {
+    pub fn excerpt(&self, most_rows: usize, most_columns: usize) -> Result<Option<TableExcerpt>, Error> {
         let start = |table| excerpt(table, most_rows, most_columns, &self.limits);
         self.value_table().map(start).transpose().map_err(Error::of)
     }

@@ -12,7 +12,7 @@ const MAX_CELL_WIDTH: usize = 200;
 /// The first rows and columns of a table, as plain texts. One value over two variables is laid out as a matrix.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Excerpt {
+pub struct TableExcerpt {
     /// The heading of each column.
     pub headings: Vec<String>,
     /// Each row has a text for each heading.
@@ -27,7 +27,7 @@ pub struct Excerpt {
     pub remarks: Vec<String>,
 }
 
-pub fn excerpt(table: &ValueTable, most_rows: usize, most_columns: usize, limits: &Limits) -> Fallible<Excerpt> {
+pub fn excerpt(table: &ValueTable, most_rows: usize, most_columns: usize, limits: &Limits) -> Fallible<TableExcerpt> {
     let text = |cell: &TableCell| clip(&shown(cell), MAX_CELL_WIDTH);
     let remarks = |rows: usize, columns: usize| {
         let left_out = [(rows, most_rows, "row"), (columns, most_columns, "column")]
@@ -38,7 +38,7 @@ pub fn excerpt(table: &ValueTable, most_rows: usize, most_columns: usize, limits
     };
     let Some(matrix) = matrix_within_memory(table, limits)? else {
         let headings = table.headings.iter().take(most_columns).cloned().collect_vec();
-        return Ok(Excerpt {
+        return Ok(TableExcerpt {
             rows: table.rows().take(most_rows).map(|row| row.iter().take(most_columns).map(text).collect()).collect(),
             label_columns: table.variables.min(headings.len()),
             are_numbers: (0..headings.len()).map(|column| is_of_numbers(table, column)).collect(),
@@ -54,7 +54,7 @@ pub fn excerpt(table: &ValueTable, most_rows: usize, most_columns: usize, limits
         [label(row)].into_iter().chain(cells).collect()
     };
     let corner = format!("{} \\ {}", table.headings[0], table.headings[1]);
-    Ok(Excerpt {
+    Ok(TableExcerpt {
         headings: [corner].into_iter().chain(columns.iter().map(label)).collect(),
         rows: matrix.rows.iter().take(most_rows).map(row).collect(),
         label_columns: 1,

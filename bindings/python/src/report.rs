@@ -1,6 +1,6 @@
 //! The result of one command.
 
-use gamelang::{Cell, Error, Excerpt, Format, Table, Value};
+use gamelang::{Cell, Error, Format, Table, TableExcerpt, Value};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -83,7 +83,7 @@ impl Report {
 
     fn excerpt(&self, py: Python<'_>, most_rows: usize, most_columns: usize) -> PyResult<Option<ExcerptFields>> {
         let excerpt = self.read(py, move |report| report.excerpt(most_rows, most_columns))?;
-        Ok(excerpt.map(|Excerpt { headings, rows, label_columns, are_numbers, caption, remarks, .. }| {
+        Ok(excerpt.map(|TableExcerpt { headings, rows, label_columns, are_numbers, caption, remarks, .. }| {
             (headings, rows, label_columns, are_numbers, caption, remarks)
         }))
     }

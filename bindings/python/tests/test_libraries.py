@@ -69,6 +69,10 @@ def test_lights_out_has_gaps_goals_and_locks(s):
     corner = gamelang.lights(np.ma.masked_equal([[1, 1], [1, 9]], 9))
     assert corner.solution == [[1, 0], [0, None]]
     assert corner.press((0, 0)).solved
+    assert corner.press(np.argwhere([[1]])[0]) == corner.press(np.int64(0))
+    for options in [{"shape": (2, 2)}, {"locked": np.eye(3, dtype=bool)}]:
+        with pytest.raises(ValueError, match=r"\(0, 0\)"):
+            gamelang.lights(np.ones((3, 3)), **options)
     assert corner.to_numpy().mask.tolist() == [[False, False], [False, True]]
     puzzle = gamelang.lights([[0, 0], [0, 0]], goal=[[1, 1], [1, 1]], shape="king", locked=[(0, 0)])
     assert (puzzle.fewest, puzzle.solution[0][0], s.eval("fewest(l)", l=puzzle)) == (1, 0, 1)

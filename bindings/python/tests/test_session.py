@@ -74,6 +74,15 @@ def test_keywords_replace_or_define_lets(s):
     assert s.eval("grundy(start)") == 3
 
 
+def test_a_keyword_that_is_meant_for_the_rules_is_never_ignored(s):
+    s.run("let m = 2 game Bash(n) { move for k in 1..min(m, n) -> Bash(n - k) }")
+    with pytest.raises(gamelang.ProgramError, match="use `define`"):
+        s.eval("grundy(Bash(7))", m=3)
+    assert s.run("print grundy(Bash(7))", m=3).values == [3]
+    with pytest.raises(ValueError, match="Path"):
+        s.run("missing.game")
+
+
 def test_files_are_seen_as_they_are_at_each_call(s, tmp_path):
     data = tmp_path / "heaps.txt"
     data.write_text("1 2")

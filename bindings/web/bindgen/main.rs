@@ -7,9 +7,9 @@ use wasm_bindgen_cli_support::Bindgen;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let [module, folder] = &std::env::args_os().skip(1).collect::<Vec<_>>()[..] else {
-        return Err("usage: gamelang-bindgen MODULE.wasm FOLDER".into());
+        return Err("usage: bindgen MODULE.wasm FOLDER".into());
     };
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name("engine").web(true)?.typescript(true).omit_default_module_path(true);
-    Ok(bindgen.generate(folder)?)
+    Ok(bindgen.remove_name_section(true).generate(folder)?)
 }

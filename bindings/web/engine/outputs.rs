@@ -1,6 +1,6 @@
 //! What the page shows of each output. It is kept small, and the whole is left to a download.
 
-use gamelang::{Error, Excerpt, Format, Output, Report, Value};
+use gamelang::{Error, Format, Output, Report, TableExcerpt, Value};
 use serde_json::json;
 
 use crate::errors::Failure;
@@ -49,7 +49,7 @@ fn describe_report(report: &Report, number: usize) -> Result<serde_json::Value, 
     let body = if formats.contains(&Format::Svg) {
         picture(report)?
     } else if let Some(table) = report.excerpt(MAX_ROWS, MAX_COLUMNS)? {
-        let Excerpt { headings, rows, label_columns, are_numbers, caption, remarks, .. } = table;
+        let TableExcerpt { headings, rows, label_columns, are_numbers, caption, remarks, .. } = table;
         json!({
             "view": "table",
             "headings": headings,

@@ -57,6 +57,10 @@ impl Engine {
     fn position(&mut self, text: &str) -> Result<Position, Failure> {
         match self.session.eval(text, &[])? {
             Value::Position(position) => Ok(position),
+            Value::Lights(_) => Err(Failure::mistake(
+                "a puzzle is played in the Lights Out view",
+                "`solve` it in the program, and press Play on the result",
+            )),
             _ => Err(Failure::mistake(
                 "this is not a position",
                 "a position is a game with its arguments, as in `Nim(3)`",

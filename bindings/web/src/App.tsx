@@ -43,14 +43,16 @@ export function App(): JSX.Element {
 
   function play(subject: Subject, rules: Source): void {
     if (subject.kind === "lights") setPuzzle({ ...subject });
-    else setChallenge({ rules, start: subject.text });
+    else setChallenge({ rules, start: subject.text, isSuggested: false });
     follow(subject.kind === "lights" ? "lights" : "play");
   }
 
   function show(next: View): void {
-    if (next === "play" && challenge?.rules !== source) {
-      const subjects = run?.source === source ? run.subjects : [];
-      setChallenge({ rules: source, start: suggestedStart(source.program, subjects) });
+    if (next === "play") {
+      const start = suggestedStart(source.program, run?.source === source ? run.subjects : []);
+      // A run may have brought a better start than the one that was guessed before it.
+      const isOutdated = challenge?.rules !== source || (challenge.isSuggested && challenge.start !== start);
+      if (isOutdated) setChallenge({ rules: source, start, isSuggested: true });
     }
     setView(next);
   }

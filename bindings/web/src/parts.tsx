@@ -1,6 +1,6 @@
 /** Small pieces that several views show. */
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 
 import { svgUrl } from "./results/downloads";
@@ -21,8 +21,15 @@ export function Picture({ svg, description }: { svg: string; description: string
   return <img class="picture" src={useMemo(() => svgUrl(svg), [svg])} alt={description} />;
 }
 
+interface WaitingProps {
+  isBusy: boolean;
+  onStop: () => void;
+  /** Advice for a long wait. */
+  children?: ComponentChildren;
+}
+
 /** Offers to stop work, once it has gone on for long enough to notice. */
-export function Waiting({ isBusy, onStop }: { isBusy: boolean; onStop: () => void }): JSX.Element | null {
+export function Waiting({ isBusy, onStop, children }: WaitingProps): JSX.Element | null {
   const [isLong, setIsLong] = useState(false);
   useEffect(() => {
     setIsLong(false);
@@ -32,7 +39,7 @@ export function Waiting({ isBusy, onStop }: { isBusy: boolean; onStop: () => voi
   if (!isBusy || !isLong) return null;
   return (
     <p class="waiting">
-      <progress aria-label="Thinking" /> Thinking… <button onClick={onStop}>Stop</button>
+      <progress aria-label="Thinking" /> Thinking… <button onClick={onStop}>Stop</button> {children}
     </p>
   );
 }

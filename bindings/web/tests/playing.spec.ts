@@ -23,12 +23,12 @@ for (const [rules, start, end] of [
   ["game S(n) { move if n == 3 -> win  move if n > 0 -> S(n - 1) }", "S(5)", "You win!"],
   ["game D(n) { move if n > 0 -> draw }", "D(1)", "The game is a draw."],
   ["game C(b: board) { move for c in b -> sum(C(p) for p in pieces(b - [c])) }", "C(board(1, 3))", "You win!"],
-]) {
+] as const) {
   test(`hints from ${start} lead to: ${end}`, async ({ page }) => {
     await run(page, `${rules} solve ${start}`);
     await button(page.locator(".results"), "Play").click();
     await followHints(page);
-    await expect(verdict(page)).toContainText(end!);
+    await expect(verdict(page)).toContainText(end);
   });
 }
 
@@ -74,6 +74,9 @@ test("a board is drawn, played with hints and solved, all by keyboard", async ({
   await button(page, /^Row 0, column 0/).focus();
   for (const key of ["ArrowDown", "ArrowRight", "Space"]) await page.keyboard.press(key);
   await expect(button(page, /: on$/)).toHaveAccessibleName("Row 1, column 1: on");
+  await press("All on");
+  await press("Undo");
+  await expect(button(page, /: on$/)).toHaveCount(1);
   await press("Press");
   await press("Hint");
   await expect(verdict(page)).toContainText("A shortest solution has 5 presses");

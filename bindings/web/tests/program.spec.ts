@@ -34,6 +34,22 @@ test("names are completed, and mistakes are underlined where they are", async ({
   await expect(page.locator("[data-command=print] pre")).toHaveText("1");
 });
 
+test("a program that is typed key by key comes out as it was typed", async ({ page }) => {
+  await run(page, "print 0");
+  await page.getByRole("textbox", { name: "Program" }).fill("");
+  await page.keyboard.type("game T(n) {\nmove eat");
+  await page.getByRole("listbox").waitFor();
+  // The list ignores keys for a moment after it opens.
+  await page.waitForTimeout(200);
+  await page.keyboard.type("\nfor k in [1, 2] if k <= n -> T(n - k)\n}");
+  await expect(page.locator(".cm-line")).toHaveText([
+    "game T(n) {",
+    "move eat",
+    "for k in [1, 2] if k <= n -> T(n - k)",
+    "}",
+  ]);
+});
+
 test("pictures are drawn, and results are downloaded in their formats", async ({ page }) => {
   await run(page, `${TAKE}dag G(5)\ntable G(n) for n in 0..999\ntable G(n) for n in 0..1 to "g.md"`);
   expect(await page.locator(".picture").evaluate((image: HTMLImageElement) => image.naturalWidth)).toBeGreaterThan(99);
@@ -111,7 +127,10 @@ test("a link of the first release opens, and an unknown example is named", async
   await expect(page.getByRole("alert")).toContainText("no example “nym”");
 });
 
-test("a draft is carried on, and two tabs that part ways each keep theirs", async ({ page, context }) => {
+test("a draft is carried on, and is lost neither to another tab nor to clearing the editor", async ({
+  page,
+  context,
+}) => {
   const write = (tab: Page, program: string) => tab.getByRole("textbox", { name: "Program" }).fill(program);
   await page.goto("/");
   await write(page, "print 1");
@@ -123,6 +142,8 @@ test("a draft is carried on, and two tabs that part ways each keep theirs", asyn
   await write(other, "print 2");
   await write(page, "print 3");
   await expect(page.locator("optgroup[label='Your programs'] option")).toHaveText(["Yours: print 3", "Yours: print 2"]);
+  for (const program of ["print 3 + 1000", "", "solve Nim(4)"]) await write(page, program);
+  await expect(page.locator("optgroup[label='Your programs'] option")).toHaveText([/Nim/, /1000/, /print 2/]);
 });
 
 test("a user's text stays text", async ({ page }) => {

@@ -16,7 +16,7 @@ const PROGRAMS = [
   ...["ordinary/cards", "ordinary/digits", "ordinary/euclid", "ordinary/heaps"],
 ];
 
-const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1]!;
+const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? NaN;
 
 test("the download and the first result", async ({ browser }) => {
   const entries = readdirSync("dist", { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
@@ -46,7 +46,7 @@ for (const name of PROGRAMS) {
     await page.goto(link(readFileSync(path, "utf8")));
     const status = page.locator(".results[aria-busy=false] .status");
     const text = await status.innerText({ timeout: 1000 * PATIENCE_SECONDS }).catch(() => null);
-    const seconds = text === null ? PATIENCE_SECONDS : Number(/after ([\d.]+)/.exec(text)![1]);
+    const seconds = text === null ? PATIENCE_SECONDS : Number(/after ([\d.]+)/.exec(text)?.[1]);
     for (const pre of await page.locator("[data-command=print] pre").all())
       expect(printed).toContain(await pre.innerText());
     const remark = text === null ? "or more" : text.startsWith("Done") ? "" : "to a limit";

@@ -18,7 +18,7 @@ pub struct GivenValue {
 }
 
 impl Session {
-    /// Puts each value in the place of the right side of its `let`, or adds a `let` for a name that is only used.
+    /// Puts each value in the place of the right side of its `let`, or adds a `let` for a name that is used or known.
     pub fn give(&mut self, values: Vec<GivenValue>, statements: &mut Vec<Statement>) -> Checked<()> {
         for given in values {
             let wanted = Symbol::Value(given.name.clone());
@@ -32,7 +32,7 @@ impl Session {
                 continue;
             }
             let names = value_names(statements);
-            if !names.contains(&given.name) {
+            if !names.contains(&given.name) && !self.scope.values.contains_key(&given.name) {
                 return Err(unused(&given.name, &names).into());
             }
             statements.insert(0, self.let_for(given)?);

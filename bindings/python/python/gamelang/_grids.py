@@ -1,6 +1,7 @@
 """Arrays and lists of rows, cell by cell."""
 
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
 Cell: TypeAlias = tuple[int, int]
@@ -25,6 +26,14 @@ def cells_of(grid: Grid) -> tuple[tuple[int, int], dict[Cell, int]]:
             raise ValueError(f"row {r} has {len(row)} entries, but row 0 has {cols}: fill a gap with None")
         entries.update({(r, c): _whole(_plain(entry), (r, c)) for c, entry in enumerate(row) if entry is not None})
     return (len(rows), cols), entries
+
+
+def pairs_of(pairs: Iterable[Any], advice: str) -> list[Cell]:
+    """Gives pairs of ints, and raises the advice for anything else."""
+    try:
+        return [(operator.index(first), operator.index(second)) for first, second in pairs]
+    except (TypeError, ValueError):
+        raise ValueError(advice) from None
 
 
 def rows_of(shape: tuple[int, int], entries: Mapping[Cell, int]) -> list[list[int | None]]:

@@ -54,11 +54,11 @@ class Result:
 
     def render(self, format: str) -> bytes:
         """The contents of a file in one of `formats`."""
-        return self._report.render(format)
+        return self._report.render(format.removeprefix("."))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a file, in the format that its extension names."""
-        Path(path).write_bytes(self.render(Path(path).suffix.removeprefix(".")))
+        Path(path).write_bytes(self.render(Path(path).suffix))
 
     def to_numpy(self) -> NDArray[Any]:
         """A table or a plot with a row for each case, and the variables in the first columns."""
@@ -149,6 +149,16 @@ class Results(list[Result]):
                 pieces.append("\n")
             pieces.append(result.text)
         return "".join(pieces)
+
+    @property
+    def values(self) -> list[Any]:
+        """All that the program has printed."""
+        return [value for result in self for value in result.values]
+
+    @property
+    def data(self) -> list[dict[str, Any]]:
+        """The `data` of each result."""
+        return [result.data for result in self]
 
     def to_numpy(self) -> NDArray[Any]:
         """`Result.to_numpy` of the program's only table."""

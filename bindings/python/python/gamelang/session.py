@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _engine
-from ._grids import Grid, cells_of
+from ._grids import Grid, cells_of, pairs_of
 from .errors import Error
 from .results import Result, Results
 from .values import Board, Lights, Position, Value, wrap
@@ -116,15 +117,18 @@ class Session:
             shape=self._shape(shape),
             states=states,
             goal=goal if isinstance(goal, int) else _goal_at(entries, size, goal),
-            locked=[(row, col) for row, col in locked],
+            locked=pairs_of(
+                locked, "`locked` lists cells, as in [(0, 0), (1, 2)]; `numpy.argwhere` gives those of a mask"
+            ),
         )
         return Lights._of(puzzle._handle.with_values(list(entries.values())), self)
 
     def _shape(self, shape: str | Iterable[tuple[int, int]]) -> object:
+        advice = '`shape` is what a press reaches: a name such as "king", or offsets such as [(0, 0), (0, 1)]'
         if not isinstance(shape, str):
-            return [(down, right) for down, right in shape]
+            return pairs_of(shape, advice)
         if not shape.isidentifier():
-            raise ValueError('`shape` is a name such as "king", or a list of offsets such as [(0, 0), (0, 1)]')
+            raise ValueError(advice)
         return self._eval_builtin(shape)
 
     @contextmanager
@@ -224,9 +228,13 @@ def _session_of_process(process: int) -> Session:
 
 
 def _source(program: str | os.PathLike[str]) -> str | Path:
-    if isinstance(program, str) and program.endswith(".game") and os.path.isfile(program):
+    if isinstance(program, str) and program.endswith(".game") and (os.path.isfile(program) or _is_one_word(program)):
         raise ValueError(f"a string is the text of a program: to run this file, give pathlib.Path({program!r})")
     return program if isinstance(program, str) else Path(program)
+
+
+def _is_one_word(text: str) -> bool:
+    return re.fullmatch(r"[^\s#]+", text) is not None
 
 
 def _goal_at(cells: Mapping[tuple[int, int], int], size: tuple[int, int], goal: Grid) -> list[int]:

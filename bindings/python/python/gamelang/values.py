@@ -5,10 +5,10 @@ from __future__ import annotations
 import numbers
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex
 
 from . import _engine
-from ._grids import Grid, cells_of, rows_of
+from ._grids import Grid, cells_of, pairs_of, rows_of
 from .errors import LimitError
 
 if TYPE_CHECKING:
@@ -199,7 +199,8 @@ class Graph(Value):
 
     def __init__(self, edges: Iterable[tuple[int, int]], vertices: Iterable[int] = (), directed: bool = False) -> None:
         """Makes the graph of these edges and their ends, and of any further vertices."""
-        self._handle = _engine.Handle.graph(directed, list(vertices), [(u, v) for u, v in edges])
+        pairs = pairs_of(edges, "an edge is two naturals, as in (0, 1); a networkx graph may have other nodes")
+        self._handle = _engine.Handle.graph(directed, list(vertices), pairs)
         self._own_session = None
 
     @classmethod
@@ -273,6 +274,8 @@ class Lights(Value):
 
     def press(self, button: int | tuple[int, int]) -> Lights:
         """The puzzle after one press of a button, which is given by its number or as `(row, column)`."""
+        if not isinstance(button, SupportsIndex) or getattr(button, "ndim", 0) > 0:
+            [button] = pairs_of([button], "give the number of a button, or its row and column, as in (0, 2)")
         pressed: Lights = self._ask("press(x, button)", button=button)
         return pressed
 

@@ -1,6 +1,6 @@
 /** Completion, help under the pointer, and underlined errors. */
 
-import { ifNotIn } from "@codemirror/autocomplete";
+import { autocompletion, ifNotIn } from "@codemirror/autocomplete";
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import { linter } from "@codemirror/lint";
 import type { Diagnostic } from "@codemirror/lint";
@@ -46,7 +46,7 @@ async function complete(context: CompletionContext): Promise<CompletionResult | 
   const options = new Map<string, Completion>(KEYWORDS.map((label) => [label, { label, type: "keyword" }]));
   const known = await allHelpEntries();
   for (const { name } of known) {
-    const info = (): HTMLElement => described(known.filter((usage) => usage.name === name));
+    const info = (): HTMLElement => described(known.filter((entry) => entry.name === name));
     options.set(name, { label: name, type: options.get(name)?.type ?? "function", info });
   }
   const others = context.state.sliceDoc(0, from) + " " + context.state.sliceDoc(context.pos);
@@ -59,7 +59,7 @@ async function complete(context: CompletionContext): Promise<CompletionResult | 
 async function helpAt({ state }: EditorView, position: number): Promise<Tooltip | null> {
   const word = state.wordAt(position);
   if (!word || state.sliceDoc(state.doc.lineAt(position).from, position).includes("#")) return null;
-  const uses = (await allHelpEntries()).filter((usage) => usage.name === state.sliceDoc(word.from, word.to));
+  const uses = (await allHelpEntries()).filter((entry) => entry.name === state.sliceDoc(word.from, word.to));
   return uses.length > 0 ? { pos: word.from, end: word.to, create: () => ({ dom: described(uses) }) } : null;
 }
 
@@ -93,6 +93,8 @@ const completions = [{ autocomplete: ifNotIn(["comment", "string"], complete) }]
 
 export const assistance: Extension = [
   EditorState.languageData.of(() => completions),
+  // Enter must still end a line, so it takes a completion only once an arrow key has chosen one.
+  autocompletion({ selectOnOpen: false }),
   hoverTooltip(helpAt),
   runFailure,
   linter(mistakes, {

@@ -61,7 +61,8 @@ export const gamelang: Extension = [
   StreamLanguage.define<State>({
     startState: () => ({ isInLongString: false }),
     token,
-    languageData: { commentTokens: { line: "#" }, closeBrackets: { brackets: ["(", "[", "{"] } },
+    // A brace is not closed for the user, who would type it again at the end of the rules.
+    languageData: { commentTokens: { line: "#" }, closeBrackets: { brackets: ["(", "["] } },
   }),
   syntaxHighlighting(style),
 ];

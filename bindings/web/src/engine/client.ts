@@ -36,7 +36,8 @@ interface Waiting {
 export class Engine {
   private readonly worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
   private readonly waiting: Waiting[] = [];
-  private readonly started: Promise<void>;
+  /** The module has been downloaded, or has failed to be. */
+  readonly started: Promise<void>;
   private ending: Failure | undefined;
 
   constructor(

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 
 import type { Puzzle, Subject } from "../engine/protocol";
 import { Picture, Sentence, Waiting, counted } from "../parts";
@@ -17,9 +17,10 @@ interface Props {
 
 export function LightsView({ wanted, onProgram }: Props): JSX.Element {
   const controls = usePuzzle();
-  const { history, help, work } = controls;
+  const { history, earlier, help, work } = controls;
   const [isDrawing, setIsDrawing] = useState(false);
   const puzzle = history.at(-1);
+  const stage = useRef<HTMLElement>(null);
 
   useEffect(() => {
     if (!wanted) return;
@@ -33,7 +34,7 @@ export function LightsView({ wanted, onProgram }: Props): JSX.Element {
 
   return (
     <div class="lights">
-      <section class="stage" aria-label="Puzzle" aria-busy={work.isBusy}>
+      <section ref={stage} class="stage" aria-label="Puzzle" aria-busy={work.isBusy}>
         <div class="row">
           <span class="switch" role="group" aria-label="What a click does">
             <button aria-pressed={!isDrawing} onClick={() => setIsDrawing(false)}>
@@ -50,15 +51,13 @@ export function LightsView({ wanted, onProgram }: Props): JSX.Element {
               <button onClick={() => controls.draw(({ values }) => values.map(() => 1))}>All on</button>
             </>
           ) : (
-            <>
-              <button aria-disabled={history.length < 2} onClick={() => controls.goBack((length) => length - 1)}>
-                Undo
-              </button>
-              <button aria-disabled={history.length < 2} onClick={() => controls.goBack(() => 1)}>
-                Restart
-              </button>
-            </>
+            <button aria-disabled={history.length < 2} onClick={controls.restart}>
+              Restart
+            </button>
           )}
+          <button aria-disabled={history.length < 2 && earlier.length === 0} onClick={controls.undo}>
+            Undo
+          </button>
         </div>
         {puzzle && (
           <Board
@@ -92,7 +91,12 @@ export function LightsView({ wanted, onProgram }: Props): JSX.Element {
         ))}
         {work.failure && work.failure.kind !== "stopped" && <Problems failure={work.failure} />}
       </section>
-      <NewBoard onMake={controls.open} onPaste={controls.paste} />
+      <NewBoard
+        onMake={controls.open}
+        onPaste={controls.paste}
+        // On a phone the forms lie below the board.
+        onSubmit={() => stage.current?.scrollIntoView({ block: "nearest" })}
+      />
     </div>
   );
 }

@@ -7,6 +7,7 @@ const MAX_STATES = 9;
 interface Props {
   onMake: (expression: string) => void;
   onPaste: (text: string, states: number) => void;
+  onSubmit: () => void;
 }
 
 function fieldsOf(event: TargetedSubmitEvent<HTMLFormElement>): Record<string, string> {
@@ -23,7 +24,7 @@ function NumberField(props: { name: string; label: string; min: number; max: num
   );
 }
 
-export function NewBoard({ onMake, onPaste }: Props): JSX.Element {
+export function NewBoard({ onMake, onPaste, onSubmit }: Props): JSX.Element {
   function make(event: TargetedSubmitEvent<HTMLFormElement>): void {
     const { rows, cols, states, shape, wrap } = fieldsOf(event);
     const sizes = `${Number(rows)}, ${Number(cols)}, states = ${Number(states)}`;
@@ -37,7 +38,7 @@ export function NewBoard({ onMake, onPaste }: Props): JSX.Element {
 
   const states = <NumberField name="states" label="States" min={2} max={MAX_STATES} usual={2} />;
   return (
-    <aside>
+    <aside onSubmit={onSubmit}>
       <form class="card fields" onSubmit={make} aria-label="A new board">
         <h2>A new board</h2>
         <NumberField name="rows" label="Rows" min={1} max={MAX_SIDE} usual={5} />

@@ -23,6 +23,8 @@ const ORDERS: Record<Order, string> = {
 export interface Challenge {
   rules: Source;
   start: string;
+  /** Whether the page has chosen the start, and not the user. */
+  isSuggested: boolean;
 }
 
 /** Each new `challenge` starts a game. */
@@ -129,7 +131,9 @@ export function PlayView({ challenge }: { challenge: Challenge }): JSX.Element {
         <p class="verdict" role="status" tabIndex={-1} ref={status}>
           {match && <Sentence text={lastReply(match) + (match.hint?.words ?? verdict(match))} />}
         </p>
-        <Waiting isBusy={work.isBusy} onStop={() => engine.current?.stop()} />
+        <Waiting isBusy={work.isBusy} onStop={() => engine.current?.stop()}>
+          {match && awaitsMachine(match) && `If this is a puzzle for one, choose “${ORDERS.alone}”.`}
+        </Waiting>
         {match && (
           <div class="row">
             <button

@@ -23,7 +23,9 @@ export function wasCutOff(): boolean {
 
 export class Run {
   readonly shown: Shown[] = [];
-  readonly startedAt = performance.now();
+  readonly createdAt = performance.now();
+  /** The clock starts once the engine is there, so that a slow connection is not taken for a slow program. */
+  startedAt: number | null = null;
   progress: Progress | null = null;
   ending: { failure: Failure | null; seconds: number } | null = null;
   private readonly engine: Engine;
@@ -37,11 +39,19 @@ export class Run {
       output: (output) => this.add(output),
       progress: (progress) => (this.progress = progress),
     });
+    void this.engine.started.then(() => {
+      this.startedAt = performance.now();
+      onChange();
+    });
     keep("sessionStorage", "running", true);
     this.engine.call("run", source.program).then(
       () => this.end(null),
       (error: unknown) => this.end(failureFrom(error)),
     );
+  }
+
+  get seconds(): number {
+    return this.ending?.seconds ?? (this.startedAt === null ? 0 : (performance.now() - this.startedAt) / 1000);
   }
 
   get subjects(): Subject[] {
@@ -79,7 +89,7 @@ export class Run {
 
   private end(failure: Failure | null): void {
     if (this.ending) return;
-    this.ending = { failure, seconds: (performance.now() - this.startedAt) / 1000 };
+    this.ending = { failure, seconds: this.seconds };
     keep("sessionStorage", "running", false);
     this.onChange();
   }

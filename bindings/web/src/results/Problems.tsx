@@ -38,7 +38,11 @@ export function Problems({ failure, onVisit }: Props): JSX.Element {
               <Sentence text={message} />
             </strong>
           </p>
-          {context && <pre>{context}</pre>}
+          {context && (
+            <pre>
+              <Sentence text={context} />
+            </pre>
+          )}
           {help && (
             <p>
               Help: <Sentence text={help} />

@@ -8,7 +8,7 @@ import { Card } from "./Card";
 import { Problems } from "./Problems";
 
 /** After this long, the command would save the user more time than it takes to read about it. */
-const SLOW_SECONDS = 3;
+const SLOW_SECONDS = 5;
 
 interface Props {
   run: Run | null;
@@ -20,7 +20,7 @@ interface Props {
 
 export function Results({ run, isOutdated, onPlay, onVisit, onHelp }: Props): JSX.Element {
   const failure = run?.ending?.failure;
-  const seconds = run ? (run.ending?.seconds ?? (performance.now() - run.startedAt) / 1000) : 0;
+  const seconds = run?.seconds ?? 0;
   return (
     <section class="results" aria-label="Results" aria-busy={run?.ending === null} tabIndex={0}>
       <Status run={run} seconds={seconds} isOutdated={isOutdated} />
@@ -35,7 +35,7 @@ export function Results({ run, isOutdated, onPlay, onVisit, onHelp }: Props): JS
         </p>
       )}
       {run?.shown.map((shown, index) => (
-        <KeptCard key={`${run.startedAt}-${index}`} shown={shown} run={run} onPlay={onPlay} />
+        <KeptCard key={`${run.createdAt}-${index}`} shown={shown} run={run} onPlay={onPlay} />
       ))}
       {run?.ending && !failure && run.shown.length === 0 && (
         <p class="note">
@@ -58,11 +58,12 @@ function Status({ run, seconds, isOutdated }: { run: Run | null; seconds: number
   }
   const { ending, progress } = run;
   const reach = progress?.activity ?? (progress?.positions ? counted(progress.positions, "position") : null);
+  const doing = run.startedAt === null ? "Loading the engine…" : "Running…";
   const verdict = ending?.failure ? (ending.failure.kind === "stopped" ? "Stopped" : "Ended early") : "Done";
   return (
     <p class="status">
       {!ending && <progress aria-label="Progress" {...(progress?.fraction != null && { value: progress.fraction })} />}
-      <span role="status">{ending ? `${verdict} after ${seconds.toFixed(2)} s.` : "Running…"}</span>
+      <span role="status">{ending ? `${verdict} after ${seconds.toFixed(2)} s.` : doing}</span>
       {!ending && seconds >= 1 && (
         <span class="reach">{[`${Math.floor(seconds)} s`, reach].filter(Boolean).join(", ")}</span>
       )}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class Row:
     status: Status
     error: str | None
     seconds: float
-    results: list[dict[str, Any]]
+    results: list[dict[str, Any]] = field(repr=False)
 
     @property
     def values(self) -> list[Any]:

@@ -53,6 +53,8 @@ def sweep(
 
     if workers is not None and (workers < 1 or client is not None):
         raise ValueError("`workers` must be 1 or more, and is only for a sweep without a `client`")
+    if client is not None and not hasattr(client, "get_executor"):
+        raise TypeError("`client` must be a Dask client, as in `distributed.Client(cluster)`")
     checker = Session(timeout=timeout, max_memory=max_memory, threads=threads)
     each_settings = _each_member(settings)
     _require_sound(checker, program, each_settings)
@@ -91,6 +93,8 @@ def sweep(
 
 
 def _each_member(settings: Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    if hasattr(settings, "itertuples"):
+        raise TypeError('give a pandas frame as a list of members, with `to_dict("records")`')
     if not isinstance(settings, Mapping):
         members = list(settings)
         if not all(isinstance(member, Mapping) for member in members):
