@@ -2,11 +2,10 @@
 
 import sys
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from .errors import Error
-from .results import Result
+from .results import show
 from .session import Session
 
 
@@ -43,17 +42,3 @@ def register_if_in_ipython() -> None:
     shell = ipython and ipython.get_ipython()
     if shell:
         load_ipython_extension(shell)
-
-
-def show(output: Result | Path) -> None:
-    from IPython.display import SVG, Image, display
-
-    if isinstance(output, Path):
-        print(f"wrote {output}")
-        picture = {".svg": SVG, ".png": Image}.get(output.suffix.lower())
-        if picture is not None:
-            display(picture(filename=str(output)))
-    elif output.command == "print":
-        print(output)
-    elif output.command != "assert":
-        display(output)

@@ -182,7 +182,20 @@ class Results(list[Result]):
         return self.text.removesuffix("\n")
 
     def _ipython_display_(self) -> None:
-        from .notebook import show
-
         for output in [*self, *self.files]:
             show(output)
+
+
+def show(output: Result | Path) -> None:
+    """Shows one output in a notebook."""
+    from IPython.display import SVG, Image, display
+
+    if isinstance(output, Path):
+        print(f"wrote {output}")
+        picture = {".svg": SVG, ".png": Image}.get(output.suffix.lower())
+        if picture is not None:
+            display(picture(filename=str(output)))
+    elif output.command == "print":
+        print(output)
+    elif output.command != "assert":
+        display(output)
