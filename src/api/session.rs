@@ -189,17 +189,11 @@ impl Session {
             Command::Dag => Verb::Dag,
             Command::Plot => Verb::Plot,
         };
-        let (mut found, mut notes) = (None, Vec::new());
-        let mut receive = |output: Output| match output {
-            Output::Report(report) => found = Some(report),
-            Output::Note(note) => notes.push(note),
-            Output::File(_) | Output::Play(_) => {}
-        };
-        let result = self.call(&mut receive, |session, sink| {
+        let mut found = None;
+        self.call_keeping_notes(&mut |report| found = Some(report), |session, sink| {
             session.run_on(verb, sink.session.import("subject", subject, sink.limits)?, sink)
-        });
-        self.notes = notes;
-        result.map(|()| found.expect("each of these commands has one report"))
+        })?;
+        Ok(found.expect("each of these commands has one report"))
     }
 
     /// The names of the parameters of a game.
@@ -225,9 +219,21 @@ impl Session {
         &mut self,
         work: impl FnOnce(&mut engine::Session, &mut Forwarder) -> Checked<T>,
     ) -> Result<T, Error> {
+        self.call_keeping_notes(&mut drop, work)
+    }
+
+    fn call_keeping_notes<T>(
+        &mut self,
+        receive: &mut dyn FnMut(Report),
+        work: impl FnOnce(&mut engine::Session, &mut Forwarder) -> Checked<T>,
+    ) -> Result<T, Error> {
         let mut notes = Vec::new();
-        let mut keep_note = |output| notes.extend(if let Output::Note(note) = output { Some(note) } else { None });
-        let result = self.call(&mut keep_note, work);
+        let mut sort = |output: Output| match output {
+            Output::Report(report) => receive(report),
+            Output::Note(note) => notes.push(note),
+            Output::File(_) | Output::Play(_) => {}
+        };
+        let result = self.call(&mut sort, work);
         self.notes = notes;
         result
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::{Checked, GivenValue, Session, command, declarations, end_step};
-use crate::base::{MAX_SOURCE_BYTES, Problem, Source, source_too_large};
+use crate::base::{Fallible, MAX_SOURCE_BYTES, Problem, Source, source_too_large};
 use crate::engine::command::Sink;
 use crate::language::builtins::games;
 use crate::language::check::check_expression;
@@ -62,18 +62,12 @@ impl Session {
         let source = self.engine.world.add_source(Source::inline("expression", &key.text));
         let written = syntax::parse_expression(source, &self.sources().get(source).text)?;
         let shown = command(Verb::Show, written.clone());
-        let is_used = |symbol: Symbol| uses(&shown).iter().any(|(used, _)| *used == symbol);
-        let is_meant_for_the_rules = |name: &&Arc<str>| {
-            key.names == Names::All && self.scope.values.contains_key(*name) && !is_used(Symbol::Value((*name).clone()))
-        };
-        if let Some(name) = key.parameters.iter().map(|(name, _)| name).find(is_meant_for_the_rules) {
-            let problem = Problem::mistake(format!("the argument `{name}` would have no effect"));
-            let help =
-                format!("only the expression sees an argument: to change the `{name}` of the rules, use `define`");
-            return Err(problem.help(help).into());
+        let used: Vec<Symbol> = uses(&shown).into_iter().map(|(symbol, _)| symbol).collect();
+        if key.names == Names::All {
+            self.refuse_arguments_for_the_rules(&key, &used)?;
         }
         // A `read` sees its file as it is at each call, which code that was compiled for an earlier one would not.
-        let reads_a_file = is_used(Symbol::Callable("read".into()));
+        let reads_a_file = used.contains(&Symbol::Callable("read".into()));
         let outdated = declarations(self.with_dependents(vec![shown]));
         if !outdated.is_empty() {
             self.enter(outdated, sink)?;
@@ -86,5 +80,17 @@ impl Session {
             self.expressions.insert(key, expression.clone());
         }
         Ok(expression)
+    }
+
+    /// An unused argument that has the name of a global is meant to replace it, but the rules would not see it.
+    fn refuse_arguments_for_the_rules(&self, key: &ExpressionKey, used: &[Symbol]) -> Fallible<()> {
+        for (name, _) in &key.parameters {
+            if self.scope.values.contains_key(name) && !used.contains(&Symbol::Value(name.clone())) {
+                let help =
+                    format!("only the expression sees an argument: to change the `{name}` of the rules, use `define`");
+                return Err(Problem::mistake(format!("the argument `{name}` would have no effect")).help(help));
+            }
+        }
+        Ok(())
     }
 }
