@@ -2,9 +2,11 @@
 
 type Scope = "localStorage" | "sessionStorage";
 
+const PREFIX = "gamelang.";
+
 export function recall<T>(scope: Scope, key: string): T | null {
   try {
-    return JSON.parse(window[scope].getItem(`gamelang.${key}`) ?? "null") as T | null;
+    return JSON.parse(window[scope].getItem(PREFIX + key) ?? "null") as T | null;
   } catch {
     return null;
   }
@@ -13,9 +15,23 @@ export function recall<T>(scope: Scope, key: string): T | null {
 /** Gives whether the value was kept. */
 export function keep(scope: Scope, key: string, value: unknown): boolean {
   try {
-    window[scope].setItem(`gamelang.${key}`, JSON.stringify(value));
+    window[scope].setItem(PREFIX + key, JSON.stringify(value));
     return true;
   } catch {
     return false;
   }
+}
+
+export function keysStartingWith(scope: Scope, start: string): string[] {
+  try {
+    const own = Object.keys(window[scope]).filter((key) => key.startsWith(PREFIX + start));
+    return own.map((key) => key.slice(PREFIX.length));
+  } catch {
+    return [];
+  }
+}
+
+/** The key must be one that was found, so the storage is known to be there. */
+export function forget(scope: Scope, key: string): void {
+  window[scope].removeItem(PREFIX + key);
 }

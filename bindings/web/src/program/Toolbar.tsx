@@ -61,6 +61,13 @@ function clipped(text: string): string {
 }
 
 function Chooser({ source, onOpen }: Pick<Props, "source" | "onOpen">): JSX.Element {
+  const [, setChanges] = useState(0);
+  useEffect(() => {
+    // This event tells of another tab's edits.
+    const redraw = (): void => setChanges((count) => count + 1);
+    addEventListener("storage", redraw);
+    return () => removeEventListener("storage", redraw);
+  }, []);
   const own = drafts();
   const example = EXAMPLES.find(({ program }) => program === source.program);
   // No example's name is a number, so the options can share one set of keys.

@@ -1,6 +1,6 @@
 /** Keeps what the user has written. No example, link or other tab ever overwrites it. */
 
-import { keep, recall } from "../storage";
+import { forget, keep, keysStartingWith, recall } from "../storage";
 
 export interface Source {
   program: string;
@@ -11,9 +11,19 @@ export interface Source {
 const MAX_DRAFTS = 30;
 const MIN_LENGTH_TO_RESCUE = 8;
 
+/**
+ * Each draft has a key of its own, with the time of its last edit. A tab sees another's writes a moment late, and so
+ * would lose them if it rewrote one shared list.
+ */
+const DRAFT_KEY = "draft.";
+
+function draftKeys(): string[] {
+  return keysStartingWith("localStorage", DRAFT_KEY).sort().reverse();
+}
+
 /** The newest comes first. */
 export function drafts(): Source[] {
-  return recall<Source[]>("localStorage", "drafts") ?? [];
+  return draftKeys().flatMap((key) => recall<Source>("localStorage", key) ?? []);
 }
 
 /** What this tab showed before a reload, or else what any tab showed last. */
@@ -37,10 +47,15 @@ function isReplaced(before: string, after: string): boolean {
 
 /** An edit replaces only a draft that still has the text before it. So two tabs that part ways each keep their own. */
 export function keepEdited(before: Source, after: Source): boolean {
-  const all = drafts();
-  const own = isReplaced(before.program, after.program) ? -1 : all.findIndex((draft) => isSame(draft, before));
-  const kept = [after, ...all.filter((_, index) => index !== own)].filter(({ program }) => program.trim() !== "");
-  const isListed = keep("localStorage", "drafts", kept.slice(0, MAX_DRAFTS));
+  const hasTextBefore = (key: string): boolean => {
+    const draft = recall<Source>("localStorage", key);
+    return draft !== null && isSame(draft, before);
+  };
+  const outdated = isReplaced(before.program, after.program) ? undefined : draftKeys().find(hasTextBefore);
+  const isListed =
+    after.program.trim() === "" || keep("localStorage", `${DRAFT_KEY}${Date.now()}-${Math.random()}`, after);
+  if (isListed && outdated !== undefined) forget("localStorage", outdated);
+  for (const key of draftKeys().slice(MAX_DRAFTS)) forget("localStorage", key);
   return keepShown(after) && isListed;
 }
 
