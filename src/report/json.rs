@@ -9,6 +9,7 @@ use crate::base::{Cause, Place, Problem, Sources};
 use crate::engine::results::*;
 use crate::language::value::{MisereQuotient, Value};
 use crate::math::laws::code::LawFunction;
+use crate::math::lights::chasing::Chasing;
 use crate::math::lights::{Digits, Layout, Solvability};
 
 /// An object that is written field by field, so that a huge list is never held twice.
@@ -67,6 +68,7 @@ impl Serialize for Value {
     }
 }
 
+/// `Digits` itself serialises in the packed form that a cache stores.
 fn of_digits(digits: &Digits) -> impl Serialize {
     Streamed(digits.iter())
 }
@@ -196,6 +198,11 @@ fn write_lights<'a>(object: Object<'a>, solution: &LightsSolution) -> io::Result
     }
 }
 
+fn of_chasing(chasing: &Chasing) -> serde_json::Value {
+    let table: Vec<_> = chasing.table.iter().map(|(needed, presses)| (of_digits(needed), of_digits(presses))).collect();
+    json!({ "table": table, "whole": chasing.is_whole, "left_over": of_digits(&chasing.left_over) })
+}
+
 fn write_level<'a>(object: Object<'a>, level: &Level) -> io::Result<Object<'a>> {
     let mut object = object.field("number", level.number)?;
     if let Some(title) = &level.title {
@@ -233,8 +240,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             object.fields(json!({ "kind": "sheet", "headings": sheet.headings, "figures": figures }))
         }
         Report::ExplainLights(LightsExplanation { solution, chasing }) => {
-            let table = chasing.as_ref().map(|chasing| json!({ "table": chasing.table, "whole": chasing.is_whole, "left_over": chasing.left_over }));
-            write_lights(object, solution)?.field("chasing", table)
+            write_lights(object, solution)?.field("chasing", chasing.as_ref().map(of_chasing))
         }
         Report::Table(table) | Report::Plot(table) => {
             let head = json!({ "columns": table.headings, "variables": table.variables, "convention": if table.is_mixed { Some("mixed") } else { table.convention.map(convention) } });

@@ -22,6 +22,14 @@ fn json_lines_hold_every_command_and_the_error() {
 }
 
 #[test]
+fn json_gives_the_rows_of_a_chase_as_lists_of_digits() {
+    let run = gamelang(&["eval", r#"explain lights("10/00")"#, "--format", "json"], "");
+    let explained: serde_json::Value = serde_json::from_str(&run.out).unwrap();
+    let table = [[[0, 1], [0, 1]], [[1, 0], [1, 0]], [[1, 1], [1, 1]]];
+    assert_eq!(explained["chasing"], serde_json::json!({ "table": table, "whole": true, "left_over": [1, 1] }));
+}
+
+#[test]
 fn files_keep_text_as_text() {
     let commands = r#"table odd, "a\nb", 堆(odd, n) for n in -0..1 to "t.csv"
         dag 堆(odd, 2) to "d.dot"   dag 堆(odd, 2) to "d.svg"
