@@ -113,11 +113,13 @@ fn every_way_to_minimise_finds_the_same_total() {
                 let mut coset = Coset::new(solution.clone(), generators.iter().cloned(), &limits).unwrap();
                 Budget::new(&limits).capped(budget, |budget| search(&mut coset, budget)).unwrap();
                 assert!(coset.lower_bound <= least && least <= coset.total, "method {index}, round {round}");
+                let is_done =
+                    |coset: &Coset| coset.is_settled() || (index == 0 && coset.lower_bound == 0) || index == 1;
+                assert!(is_done(&coset) || budget == 3000, "method {index}, round {round}");
                 // A search that was cut short goes on from where it was.
                 search(&mut coset, &mut Budget::new(&limits)).unwrap();
                 assert!(coset.lower_bound <= least && least <= coset.total, "method {index}, round {round}");
-                let may_give_up = (index == 0 && coset.lower_bound == 0) || index == 1;
-                assert!(coset.is_settled() || may_give_up, "method {index}, round {round}");
+                assert!(is_done(&coset), "method {index}, round {round}");
             }
         }
     }
