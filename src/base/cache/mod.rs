@@ -267,6 +267,13 @@ impl Cache {
         written.ok().map(|()| name)
     }
 
+    /// Writes a record that says all that `holdings` do. They stay as they are if it cannot be written.
+    pub fn write_in_place_of(&self, holdings: &mut Holdings, key: CacheKey, record: &impl Serialize) {
+        if let Some(written) = self.write(key, record) {
+            self.remove_superseded(std::mem::replace(holdings, written), holdings);
+        }
+    }
+
     /// Removes the files of `old`, once all that `new` has in their place is safely written.
     pub fn remove_superseded(&self, old: Holdings, new: &Holdings) {
         if !old.files.is_empty() && self.flush().is_some() {

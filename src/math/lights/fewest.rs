@@ -180,7 +180,9 @@ impl Coset {
         }
         if let Some(classes) = classes.filter(|_| !self.is_settled()) {
             parity_split(self, classes, budget)?;
-            wide_split(self, classes, budget)?;
+            if !self.is_settled() {
+                wide_split(self, classes, budget)?;
+            }
         }
         if !self.is_settled() {
             transforms::weigh_all(self, budget)?;

@@ -63,13 +63,10 @@ impl Coset {
     }
 
     pub fn save(&mut self, limits: &Limits) {
+        let is_settled = self.is_settled();
         let Some(saved) = &mut self.saved else { return };
-        let progress = if self.lower_bound >= self.total { SearchProgress::default() } else { self.progress.clone() };
+        let progress = if is_settled { SearchProgress::default() } else { self.progress.clone() };
         let record = SearchRecord { best: self.best.clone(), lower_bound: self.lower_bound, progress };
-        saved.timer = SaveTimer::save(limits, |cache| {
-            if let Some(written) = cache.write(saved.key, &record) {
-                cache.remove_superseded(std::mem::replace(&mut saved.holdings, written), &saved.holdings);
-            }
-        });
+        saved.timer = SaveTimer::save(limits, |cache| cache.write_in_place_of(&mut saved.holdings, saved.key, &record));
     }
 }

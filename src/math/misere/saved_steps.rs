@@ -70,10 +70,8 @@ impl SavedStep {
 
     /// It takes the place of any candidate.
     pub fn write(&mut self, step: QuotientStep<&Monoid>) {
-        if let Some(cache) = self.limits.cache()
-            && let Some(written) = cache.write(self.key, &step)
-        {
-            cache.remove_superseded(std::mem::replace(&mut self.holdings, written), &self.holdings);
+        if let Some(cache) = self.limits.cache() {
+            cache.write_in_place_of(&mut self.holdings, self.key, &step);
         }
     }
 

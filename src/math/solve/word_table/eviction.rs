@@ -13,7 +13,7 @@ pub(super) fn fullest(slots: usize) -> u64 {
 
 /// The number of slots, with their marks, that so many bytes hold.
 pub(super) fn slots_in(bytes: u64, geometry: &Geometry) -> usize {
-    saturating_usize(bytes / (8 * geometry.slot().1 as u64 + 1))
+    saturating_usize(bytes / geometry.marked_slot_bytes())
 }
 
 impl WordTable {

@@ -71,6 +71,11 @@ impl Geometry {
             .fold((self.cell_bits / 8).into(), |bytes: u128, &top| bytes.saturating_mul(u128::from(top) + 1))
     }
 
+    /// The bytes of a slot and its mark, in memory and in a cache alike.
+    fn marked_slot_bytes(&self) -> u64 {
+        8 * self.slot().1 as u64 + 1
+    }
+
     /// The word and the shift of each limb in a slot, and the number of words.
     pub fn slot(&self) -> (Vec<(usize, u32)>, usize) {
         let mut used = vec![self.cell_bits];
@@ -132,6 +137,12 @@ impl SlotMark {
     }
 }
 
+/// The size at which a table that doubles has room for more than so many entries.
+fn slots_for(entries: u64) -> usize {
+    let mut sizes = std::iter::successors(Some(FIRST_CAPACITY), |slots| slots.checked_mul(2));
+    sizes.find(|&slots| most_entries(slots) > entries).unwrap_or(usize::MAX)
+}
+
 /// A fuller table has longer probes, which cause branch misses, so only a large one is filled far.
 fn most_entries(slots: usize) -> u64 {
     let eighths = match slots {
@@ -164,8 +175,7 @@ impl WordTable {
     }
 
     pub fn hashed(geometry: Geometry, entries: u64, limits: &Limits) -> Fallible<Self> {
-        let mut capacities = std::iter::successors(Some(FIRST_CAPACITY), |capacity| capacity.checked_mul(2));
-        let slots = capacities.find(|&capacity| most_entries(capacity) > entries).unwrap_or(usize::MAX);
+        let slots = slots_for(entries);
         limits.reserve(slots, 8 * geometry.slot().1)?;
         Ok(Self::with_slots(geometry, slots))
     }

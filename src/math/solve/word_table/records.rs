@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::eviction::{fullest, slots_in};
-use super::{FIRST_CAPACITY, Geometry, Limbs, SlotMark, WordTable, most_entries};
+use super::{FIRST_CAPACITY, Geometry, Limbs, SlotMark, WordTable, slots_for};
 use crate::base::{Cache, CacheKey, Fallible, Limits};
 use crate::math::solve::cost::{Cost, CostCounts, CostSieve};
 use crate::math::solve::saving::{SavedBlocks, Stretch, TableFiles};
@@ -50,7 +50,7 @@ impl SavedWords {
             }
             self.blocks.take_changes(table.dense_memory(), batch_bytes, |batch| files.write(cache, key, &batch))
         } else {
-            let is_fresh_copy = files.begin_save(table.len() * table.saved_entry_bytes());
+            let is_fresh_copy = files.begin_save(table.len() * table.geometry.marked_slot_bytes());
             table.take_unsaved(is_fresh_copy, batch_bytes, |record| files.write(cache, key, record))
         };
         files.end_save(cache, outcome);
@@ -88,12 +88,10 @@ impl SavedWords {
         limits: &Limits,
     ) -> Fallible<(Self, WordTable)> {
         // Keys arrive in the order of their hashes, and would pile up in a table that has to grow for them.
-        let entries = cache.bytes_under(key) / (8 * geometry.slot().1 as u64 + 1);
+        let entries = cache.bytes_under(key) / geometry.marked_slot_bytes();
         let kept_free = COMPILER_BYTES + 3 * cache.largest_file_under(key);
         let most_slots = slots_in(limits.spare_memory().saturating_sub(kept_free), &geometry).max(FIRST_CAPACITY);
-        let mut sizes =
-            std::iter::successors(Some(FIRST_CAPACITY), |&slots| Some(2 * slots).filter(|&slots| slots <= most_slots));
-        let slots = sizes.find(|&slots| most_entries(slots) > entries).unwrap_or(most_slots);
+        let slots = slots_for(entries).min(most_slots);
         let mut table = WordTable::with_slots(geometry, slots);
         table.keep_marks();
         let mut sieve = CostSieve::KEEPS_ALL;
@@ -121,10 +119,6 @@ impl SavedWords {
 impl WordTable {
     fn dense_memory(&self) -> &[u8] {
         &self.words.bytes()[..self.geometry.dense_bytes() as usize]
-    }
-
-    fn saved_entry_bytes(&self) -> u64 {
-        8 * self.slot_words as u64 + 1
     }
 
     /// Hands the entries that have changed, or all of them, to `write`, in batches of about so many bytes.
