@@ -313,3 +313,20 @@ fn compiled_cases_go_on_where_the_interpreter_stopped() {
         assert!(output.lines().count() > 2, "{command}");
     }
 }
+
+#[test]
+fn many_amounts_are_marked_together_when_only_the_winner_is_asked_for() {
+    for seed in super::seeds(12) {
+        let mut random = Rng::with_seed(seed);
+        let (longest, count) = (random.u16(20..400), random.u8(8..40));
+        let amounts: Vec<u16> = (0..count).map(|_| random.u16(1..longest)).collect();
+        let more = ["", "end if n < 70", "move for p in primes(n) -> G(n - p)"][seed as usize % 3];
+        let position = ["G(n)", "misere(G(n))"][seed as usize % 2];
+        let program = format!(
+            "game G(n) {{ move for k in {amounts:?} if k <= n -> G(n - k) {more} }}
+            print [n for n in 900..0 by -1 if loses({position})]"
+        );
+        agreed_output(&program);
+        assert_runs_on(&program, &[Technique::OutcomeBits]);
+    }
+}

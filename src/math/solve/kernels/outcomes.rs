@@ -27,6 +27,8 @@ pub struct Outcomes {
     far_steps: Vec<Step>,
     /// The moves inside a row, shortest first. Each comes with its stride if it is a ray.
     near: Vec<(Step, Option<usize>)>,
+    /// Many more such moves, which are legal wherever they fit, as a bit for each length. It is empty if they are few.
+    near_lengths: Vec<u64>,
     won_ends: WonEnds,
 }
 
@@ -45,10 +47,11 @@ impl Outcomes {
                 ray_groups.push(RayGroup { stride, firsts, wins: vec![0; len] });
             }
         }
-        let (near_steps, far_steps): (Vec<_>, _) = fixed.steps.into_iter().partition(|step| is_in_row(&step.by));
+        let (mut near_steps, far_steps): (Vec<_>, _) = fixed.steps.into_iter().partition(|step| is_in_row(&step.by));
+        let near_lengths = take_dense_lengths(&mut near_steps);
         near.extend(near_steps.into_iter().map(|step| (step, None)));
         near.sort_unstable();
-        Ok(Self { extents, lost, solved_rows: 0, ray_groups, far_steps, near, won_ends })
+        Ok(Self { extents, lost, solved_rows: 0, ray_groups, far_steps, near, near_lengths, won_ends })
     }
 
     pub fn extents(&self) -> Point {
@@ -112,6 +115,9 @@ impl Outcomes {
                     let bit = won[word].trailing_ones() as usize;
                     (won[word], lost[word]) = (won[word] | 1 << bit, lost[word] | 1 << bit);
                     mark_winners(&mut won, 64 * word + bit, &self.near, &point[..LAST]);
+                    if !self.near_lengths.is_empty() {
+                        mark_by_lengths(&mut won, 64 * word + bit, &self.near_lengths);
+                    }
                 }
             }
             self.solved_rows += 1;
@@ -120,8 +126,30 @@ impl Outcomes {
     }
 }
 
+/// Removes the steps that are legal wherever they fit, if one shift of all their lengths is quicker than a mark for
+/// each, and returns those lengths as bits.
+fn take_dense_lengths(steps: &mut Vec<Step>) -> Vec<u64> {
+    /// One mark takes about as long as shifting this many words.
+    const WORDS_PER_MARK: usize = 4;
+    const MIN_STEPS: usize = 8;
+    let is_plain = |step: &Step| step.from == step.by;
+    let lengths: Vec<usize> = steps.iter().filter(|step| is_plain(step)).map(|step| step.by[LAST]).collect();
+    let longest = lengths.iter().copied().max().unwrap_or(0);
+    if lengths.len() < MIN_STEPS.max(longest / 64 / WORDS_PER_MARK) {
+        return Vec::new();
+    }
+    steps.retain(|step| !is_plain(step));
+    // A shift carries bits into one more word.
+    Bits::of(longest + 1 + 64, lengths).words
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn mark_by_lengths(won: &mut [u64], place: usize, lengths: &[u64]) {
+    add_shifted(won, lengths, place, place);
+}
+
 /// Sets each bit of `to`, from `least` on, whose bit `by` places back is set in `from`.
-#[inline]
+#[inline(always)]
 fn add_shifted(to: &mut [u64], from: &[u64], by: usize, least: usize) {
     let (first, whole, part) = (least / 64, by / 64, by % 64);
     let Some((head, rest)) = to.get_mut(first..).and_then(<[u64]>::split_first_mut) else { return };
