@@ -151,10 +151,9 @@ impl Sink for Console {
     }
 
     fn play(&mut self, player: Player, subject: &Value) -> Fallible<()> {
-        if self.printer.format != Format::Text {
-            return Err(
-                Problem::mistake("`play` is a conversation, and has no other format than text").help("drop `--format`")
-            );
+        if !matches!(self.printer.format, Format::Text | Format::Json) {
+            return Err(Problem::mistake("`play` is a conversation, and makes no table")
+                .help("drop `--format`, or choose `json`"));
         }
         self.play_subject(player, subject)
     }

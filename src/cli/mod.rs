@@ -156,11 +156,15 @@ impl Invocation {
     fn examples(&mut self, name: Option<&str>) -> Checked<()> {
         let chosen = name.map(examples::find).transpose()?;
         let width = examples::ALL.iter().map(|example| example.name.len()).max().unwrap_or(0);
-        Ok(self.console.write(|_, out| match chosen {
-            Some(example) => out.write_all(example.text.as_bytes()),
-            None => examples::ALL
-                .iter()
-                .try_for_each(|example| writeln!(out, "{:width$}  {}", example.name, example.summary())),
+        let listed = chosen.map_or(examples::ALL, std::slice::from_ref);
+        Ok(self.console.write(|printer, out| {
+            listed.iter().try_for_each(|example| match (printer.format, chosen) {
+                (report::Format::Json, _) => {
+                    report::json::write_example(example.name, example.summary(), example.text, out)
+                }
+                (_, Some(_)) => out.write_all(example.text.as_bytes()),
+                (_, None) => writeln!(out, "{:width$}  {}", example.name, example.summary()),
+            })
         })?)
     }
 

@@ -134,9 +134,12 @@ fn of_move(action: &Move) -> serde_json::Value {
     json!({ "text": action.to_string(), "label": action.label.as_deref(), "variables": variables, "result": action.result.to_string() })
 }
 
+fn of_played(played: &Played) -> serde_json::Value {
+    json!({ "part": played.part.to_string(), "move": of_move(&played.action), "after": played.after.to_string() })
+}
+
 fn of_solution(solution: &Solution) -> serde_json::Value {
     let part = |(run, value): &(crate::language::value::Run, Valuation)| json!({ "part": run.part.to_string(), "copies": run.copies, "value": value });
-    let winning = |played: &Played| json!({ "part": played.part.to_string(), "move": of_move(&played.action), "after": played.after.to_string() });
     json!({
         "kind": "position",
         "position": solution.position.to_string(),
@@ -145,7 +148,7 @@ fn of_solution(solution: &Solution) -> serde_json::Value {
         "value": solution.valuation,
         "genus": solution.genus.as_ref().map(ToString::to_string),
         "parts": solution.parts.iter().map(part).collect::<Vec<_>>(),
-        "winning_moves": solution.winning_moves.iter().map(winning).collect::<Vec<_>>(),
+        "winning_moves": solution.winning_moves.iter().map(of_played).collect::<Vec<_>>(),
         "unlisted_winning_moves": solution.more_moves,
         "some_moves_only": solution.some_moves_only,
         "laws": ([texts(&solution.laws), texts(&solution.quotients)].concat()),
@@ -299,4 +302,29 @@ pub fn write_problem(problem: &Problem, sources: &Sources, out: &mut dyn Write) 
 
 pub fn write_written(command: &str, path: &str, out: &mut dyn Write) -> io::Result<()> {
     Object::begin(command, out)?.field("written", path)?.end()
+}
+
+pub fn write_play_event(event: &PlayEvent, text: &str, out: &mut dyn Write) -> io::Result<()> {
+    let (name, fields) = match *event {
+        PlayEvent::Turn { position, moves, has_more } => {
+            let moves: Vec<_> = moves.iter().map(of_played).collect();
+            ("turn", json!({ "position": position.to_string(), "moves": moves, "more_moves": has_more }))
+        }
+        PlayEvent::LightsTurn(lights) => ("turn", json!({ "values": of_digits(&lights.values) })),
+        PlayEvent::MachineMove(played) => ("move", of_played(played)),
+        PlayEvent::Hint(played) => ("hint", of_played(played)),
+        PlayEvent::LightsHint { button } => ("hint", json!({ "button": button })),
+        PlayEvent::End(own) => ("end", json!({ "outcome": outcome(own) })),
+        PlayEvent::Message => ("message", json!({})),
+    };
+    Object::begin("play", out)?.field("event", name)?.fields(fields)?.field("text", text.trim_matches('\n'))?.end()
+}
+
+/// What the REPL answers to one of its own commands, such as `:type`.
+pub fn write_reply(text: &str, out: &mut dyn Write) -> io::Result<()> {
+    Object::begin("repl", out)?.field("text", text)?.end()
+}
+
+pub fn write_example(name: &str, summary: &str, program: &str, out: &mut dyn Write) -> io::Result<()> {
+    Object::begin("examples", out)?.fields(json!({ "name": name, "summary": summary, "program": program }))?.end()
 }

@@ -13,7 +13,7 @@ pub const INTRODUCTION: &str = "Type definitions, commands or expressions. A bar
 
 Defining a name again updates all that uses it. Tab completes, and Ctrl-C stops a computation.";
 
-const KEYWORDS: [(&str, &str, &str); 21] = [
+const KEYWORDS: [(&str, &str, &str); 32] = [
     ("game", "game Name(n, xs: [int]) { rules }", "a game; its rules are `move`, `end if`, `reduce` and `show`"),
     ("loopy", "loopy game Name(n) { rules }", "a game whose play may go round in a cycle, which is a draw"),
     ("move", "move label for k in 1..n if condition -> position", "one move for each way through the clauses"),
@@ -33,13 +33,28 @@ const KEYWORDS: [(&str, &str, &str); 21] = [
     ("fn", "fn name(n, xs: [int]) = value", "a function; a parameter without a type is an int"),
     ("import", "import \"rules.game\"", "the declarations of another file"),
     ("for", "for pattern in collection", "a clause of a move, a comprehension or a command; `a..b` includes b"),
+    ("by", "a..b by step", "a range in steps, which may be negative"),
+    ("if", "if condition", "a clause that keeps only some cases; with `then` and `else`, a choice of two values"),
+    ("then", "if condition then a else b", "a if the condition holds, and otherwise b"),
+    ("else", "if condition then a else b", "a if the condition holds, and otherwise b"),
+    ("and", "a and b", "whether both are true; b is worked out only if a is true"),
+    ("or", "a or b", "whether one is true; b is worked out only if a is false"),
+    ("not", "not a", "the opposite of a bool; `x not in xs` is the opposite of `x in xs`"),
+    ("true", "true", "one of the two bools"),
+    ("false", "false", "one of the two bools"),
+    ("exact", "reduce exact -> position", "promises the same game tree, so that misère and loopy play can use it too"),
+    ("to", "table … to \"file.csv\"", "writes the result of `table`, `plot`, `dag`, `pattern` or `prove` to a file"),
     ("print", "print a, b", "the values on one line"),
     ("solve", "solve P", "the winner, the value and the winning moves; for lights, the fewest presses"),
     ("explain", "explain P", "every option with its value, and how the result follows"),
     ("table", "table a, name = b for n in … [to \"file.csv\"]", "one row a case; a position shows its value"),
     ("assert", "assert condition for n in …", "stops at the first case that fails"),
-    ("pattern", "pattern P for n in …", "looks for a law in the values, and tries to prove it"),
-    ("prove", "prove condition for all n", "a proof for all naturals, or the smallest counter-example"),
+    ("pattern", "pattern P for n in … [to \"law.cpp\"]", "looks for a law in the values, and tries to prove it"),
+    (
+        "prove",
+        "prove condition for all n [to \"proof.txt\"]",
+        "a proof for all naturals, or the smallest counter-example",
+    ),
     (
         "plot",
         "plot P for n in … [to \"file.svg\"]",
@@ -47,6 +62,18 @@ const KEYWORDS: [(&str, &str, &str); 21] = [
     ),
     ("dag", "dag P [to \"file.svg\"]", "the graph of moves"),
     ("play", "play P", "a game against the perfect player; for lights, the puzzle with hints"),
+];
+
+/// The type `position` is among the keywords.
+const TYPES: [(&str, &str, &str); 8] = [
+    ("int", "n: int", "the type of whole numbers of 64 bits; as a game's parameter, it may go below 0"),
+    ("bool", "b: bool", "the type of `true` and `false`"),
+    ("str", "s: str", "the type of strings"),
+    ("board", "b: board", "the type of sets of cells in a rectangle"),
+    ("graph", "g: graph", "the type of graphs, directed or not"),
+    ("lights", "l: lights", "the type of Lights Out puzzles"),
+    ("pebbles", "p: pebbles", "the type of Drop-or-Hop boards"),
+    ("quotient", "q: quotient", "the type of what `misere_quotient` gives"),
 ];
 
 /// One use of a keyword or of a built-in.
@@ -67,21 +94,41 @@ impl HelpEntry {
     }
 }
 
+fn entry((name, form, help): (&'static str, &'static str, &'static str)) -> HelpEntry {
+    HelpEntry { name, form, help }
+}
+
 fn keywords_and_games() -> impl Iterator<Item = HelpEntry> {
     let games = GAMES.iter().map(|game| (game.name, game.signature, game.help));
-    KEYWORDS.into_iter().chain(games).map(|(name, form, help)| HelpEntry { name, form, help })
+    KEYWORDS.into_iter().chain(games).map(entry)
 }
 
-/// Every use of a keyword, a built-in game or a built-in function, for an editor's completion and help.
+/// The arguments of a built-in that have a whole word for a name, such as `modulus`, and not one such as `xs`.
+fn argument_words(overload: &Overload) -> impl Iterator<Item = &'static str> {
+    overload.signature.parameters.iter().map(|parameter| parameter.name).filter(|name| name.len() > 2)
+}
+
+/// The names of the types and of the built-ins' arguments.
+pub fn type_and_argument_names() -> impl Iterator<Item = &'static str> {
+    let arguments = builtins::named().flat_map(argument_words);
+    TYPES.into_iter().map(|(name, ..)| name).chain(arguments)
+}
+
+/// Every use of a keyword, a built-in game, a built-in function or a type, for an editor's completion and help.
 pub fn help_entries() -> impl Iterator<Item = HelpEntry> {
-    keywords_and_games().chain(builtins::named().map(HelpEntry::of))
+    keywords_and_games().chain(builtins::named().map(HelpEntry::of)).chain(TYPES.map(entry))
 }
 
-/// What there is to say about a name or an operator: each use, with a line of help.
+/// What there is to say about a name or an operator: each use, with a line of help. For the name of an argument,
+/// those are the built-ins that take it.
 pub fn entries(name: &str) -> impl Iterator<Item = String> {
     let functions = builtins::overloads(name).iter().map(HelpEntry::of);
-    let own = keywords_and_games().filter(move |entry| entry.name == name).chain(functions);
-    own.map(|HelpEntry { form, help, .. }| format!("{form}\n    {help}"))
+    let words = keywords_and_games().chain(TYPES.map(entry)).filter(|entry| entry.name == name);
+    let mut found = words.chain(functions).collect_vec();
+    if found.is_empty() {
+        found.extend(builtins::named().filter(|own| argument_words(own).any(|word| word == name)).map(HelpEntry::of));
+    }
+    found.into_iter().map(|HelpEntry { form, help, .. }| format!("{form}\n    {help}"))
 }
 
 fn is_operator(builtin: &Builtin) -> bool {
@@ -105,6 +152,7 @@ pub fn index() -> String {
         TOPICS.iter().map(|(topic, builtins)| (*topic, names(builtins))).filter(|(_, names)| !names.is_empty());
     let fixed = [
         ("Keywords", KEYWORDS.map(|(name, ..)| name).to_vec()),
+        ("Types", TYPES.map(|(name, ..)| name).to_vec()),
         ("Games", GAMES.iter().map(|game| game.name).collect()),
     ];
     fixed.into_iter().chain(topics).map(|(topic, names)| line(topic, names)).join("\n")
@@ -116,6 +164,14 @@ mod tests {
 
     const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/builtins.md");
     const MARK: &str = "<!-- The rest is written by `UPDATE_DOCS=1 cargo test`, from src/language/builtins. -->\n";
+
+    #[test]
+    fn every_word_of_the_language_has_help() {
+        let types = crate::language::value::Type::NAMED.map(|(name, _)| name);
+        for word in crate::language::syntax::keywords().chain(types).chain(["modulus", "presses", "locked"]) {
+            assert!(entries(word).next().is_some(), "`{word}` has no help");
+        }
+    }
 
     #[test]
     fn the_manual_lists_every_built_in() {

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::Reply;
 use crate::base::{Fallible, counted};
 use crate::cli::console::Console;
+use crate::engine::results::{Outcome, PlayEvent};
 use crate::engine::{Player, tokens};
 use crate::math::lights::{Lights, Solvability};
 use crate::report::{self, play as words};
@@ -25,9 +26,12 @@ impl Console {
         }
         let mut states = vec![start.clone()];
         while let Some(lights) = states.last().cloned() {
-            self.say(&words::numbered_lights(&lights))?;
+            self.tell(&PlayEvent::LightsTurn(&lights), &words::numbered_lights(&lights))?;
             if lights.is_solved() {
-                return self.say(&format!("Solved in {}.", counted(states.len() - 1, "press")));
+                return self.tell(
+                    &PlayEvent::End(Outcome::Win),
+                    &format!("Solved in {}.", counted(states.len() - 1, "press")),
+                );
             }
             let Continue(answer) = self.ask("press> ") else { break };
             match answer {
@@ -39,10 +43,13 @@ impl Console {
                         let button = minimum.presses.next_nonzero(0).unwrap_or(0);
                         let name = report::lights::button_name(&lights.wiring, button);
                         let which = if minimum.is_proved() { "A shortest solution" } else { "The best solution found" };
-                        self.say(&format!(
-                            "Press {name}. {which} has {} from here.",
-                            counted(minimum.presses.total(), "press")
-                        ))?;
+                        self.tell(
+                            &PlayEvent::LightsHint { button },
+                            &format!(
+                                "Press {name}. {which} has {} from here.",
+                                counted(minimum.presses.total(), "press")
+                            ),
+                        )?;
                     }
                 },
                 Reply::Other(text) => {

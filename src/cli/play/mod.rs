@@ -9,7 +9,9 @@ use super::console::Console;
 use super::input::TypedLine;
 use crate::base::Fallible;
 use crate::engine::Player;
+use crate::engine::results::PlayEvent;
 use crate::language::value::Value;
+use crate::report::{Format, json};
 
 enum Reply {
     Hint,
@@ -19,7 +21,14 @@ enum Reply {
 
 impl Console {
     fn say(&mut self, text: &str) -> Fallible<()> {
-        self.write(|_, out| writeln!(out, "{text}"))
+        self.tell(&PlayEvent::Message, text)
+    }
+
+    fn tell(&mut self, event: &PlayEvent, text: &str) -> Fallible<()> {
+        self.write(|printer, out| match printer.format {
+            Format::Json => json::write_play_event(event, text, out),
+            _ => writeln!(out, "{text}"),
+        })
     }
 
     /// Breaks when the user leaves. Time spent thinking counts against no `--timeout`.

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Reply;
 use crate::base::{Fallible, counted};
 use crate::cli::console::{Console, TurnOrder};
-use crate::engine::results::{Outcome, Played};
+use crate::engine::results::{Outcome, PlayEvent, Played};
 use crate::engine::{Player, WayToAnEnd};
 use crate::language::value::Position;
 use crate::report::play as words;
@@ -40,15 +40,17 @@ impl Match<'_> {
         loop {
             if let Some(outcome) = self.player.ending(&self.position)? {
                 self.draw_position()?;
-                return self.console.say(match (outcome, machines_turn) {
-                    (Outcome::Draw, _) => "The game is a draw.",
-                    (Outcome::Win, true) | (Outcome::Loss, false) => "The machine wins.",
-                    (Outcome::Win, false) | (Outcome::Loss, true) => "You win!",
-                });
+                let (users_outcome, verdict) = match (outcome, machines_turn) {
+                    (Outcome::Draw, _) => (Outcome::Draw, "The game is a draw."),
+                    (Outcome::Win, true) | (Outcome::Loss, false) => (Outcome::Loss, "The machine wins."),
+                    (Outcome::Win, false) | (Outcome::Loss, true) => (Outcome::Win, "You win!"),
+                };
+                return self.console.tell(&PlayEvent::End(users_outcome), verdict);
             }
             if machines_turn {
                 let reply = self.player.best_move(&self.position)?.expect("the game has not ended");
-                self.console.say(&format!("The machine plays {}.", words::played(&self.position, &reply)))?;
+                let text = format!("The machine plays {}.", words::played(&self.position, &reply));
+                self.console.tell(&PlayEvent::MachineMove(&reply), &text)?;
                 self.position = reply.after;
             } else if self.users_turn()?.is_break() {
                 return Ok(());
@@ -65,7 +67,8 @@ impl Match<'_> {
             }
         }
         self.draw_position()?;
-        self.console.say(&format!("You have reached the end, in {}.", counted(self.earlier.len(), "move")))
+        let text = format!("You have reached the end, in {}.", counted(self.earlier.len(), "move"));
+        self.console.tell(&PlayEvent::End(Outcome::Win), &text)
     }
 
     fn help(&self) -> String {
@@ -128,33 +131,36 @@ impl Match<'_> {
         let shown = self.player.shown(&self.position)?;
         let (drawing, choices) =
             (words::position(&self.position, &shown), words::numbered_moves(&self.position, &moves, &shown));
-        self.console.say(&format!("\n{drawing}\n{choices}{rest}"))?;
+        let turn = PlayEvent::Turn { position: &self.position, moves: &moves, has_more: more };
+        self.console.tell(&turn, &format!("\n{drawing}\n{choices}{rest}"))?;
         Ok(moves)
     }
 
     fn hint(&mut self) -> Fallible<()> {
-        let best = self
-            .player
-            .best_move(&self.position)?
-            .map_or_else(String::new, |played| words::played(&self.position, &played));
-        self.console.say(&match self.player.outcome(&self.position)? {
-            Outcome::Win => format!("You can win: {best}."),
-            Outcome::Draw => format!("You can hold the draw: {best}."),
-            Outcome::Loss => format!("Every move loses against best play; the hardest to answer is {best}."),
-        })
+        let played = self.player.best_move(&self.position)?.expect("the game has not ended");
+        let best = words::played(&self.position, &played);
+        self.console.tell(
+            &PlayEvent::Hint(&played),
+            &match self.player.outcome(&self.position)? {
+                Outcome::Win => format!("You can win: {best}."),
+                Outcome::Draw => format!("You can hold the draw: {best}."),
+                Outcome::Loss => format!("Every move loses against best play; the hardest to answer is {best}."),
+            },
+        )
     }
 
     fn hint_alone(&mut self) -> Fallible<()> {
-        self.console.say(&match self.player.way_to_an_end(&self.position)? {
+        match self.player.way_to_an_end(&self.position)? {
             WayToAnEnd::Found { first, moves } => {
-                let first = words::played(&self.position, &first);
-                format!("Play {first}. A shortest play to the end has {} from here.", counted(moves, "move"))
+                let (name, length) = (words::played(&self.position, &first), counted(moves, "move"));
+                let text = format!("Play {name}. A shortest play to the end has {length} from here.");
+                self.console.tell(&PlayEvent::Hint(&first), &text)
             }
-            WayToAnEnd::None => "No play from here reaches the end.".to_owned(),
+            WayToAnEnd::None => self.console.say("No play from here reaches the end."),
             WayToAnEnd::OutOfReach => {
-                "There are too many plays from here to find a shortest; ask again nearer the end.".to_owned()
+                self.console.say("There are too many plays from here to find a shortest; ask again nearer the end.")
             }
-        })
+        }
     }
 
     /// Finds the move that the user means. If several fit, they replace the numbered list.
@@ -167,7 +173,9 @@ impl Match<'_> {
             }
             Err(_) => {
                 let shown = self.player.shown(&self.position)?;
-                self.console.say(&format!("Which one?\n{}", words::numbered_moves(&self.position, &found, &shown)))?;
+                let text = format!("Which one?\n{}", words::numbered_moves(&self.position, &found, &shown));
+                self.console
+                    .tell(&PlayEvent::Turn { position: &self.position, moves: &found, has_more: true }, &text)?;
                 *listed = found;
             }
         }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
@@ -11,6 +12,7 @@ use rustyline::{Context, validate::Validator};
 use super::meta::COMMANDS;
 use crate::language::syntax::keywords;
 use crate::report::Style;
+use crate::report::reference::type_and_argument_names;
 
 pub struct Helper {
     /// Each name that can be used, with its signature.
@@ -71,10 +73,14 @@ impl Completer for Helper {
             true => (before, COMMANDS.iter().map(|(name, ..)| *name).collect()),
             false => (
                 last_word(before),
-                self.names.keys().map(String::as_str).chain(keywords().map(|word| -> &str { word })).collect(),
+                self.names
+                    .keys()
+                    .map(String::as_str)
+                    .chain(keywords().chain(type_and_argument_names()).map(|word| -> &str { word }))
+                    .collect(),
             ),
         };
-        let fitting = itertools::sorted(known).filter(|name| !word.is_empty() && name.starts_with(word));
+        let fitting = known.into_iter().sorted().dedup().filter(|name| !word.is_empty() && name.starts_with(word));
         Ok((
             at - word.len(),
             fitting.map(|name| Pair { display: name.to_owned(), replacement: name.to_owned() }).collect(),

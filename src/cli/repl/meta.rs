@@ -14,7 +14,7 @@ use crate::host::files::{Disk, write_atomically};
 use crate::language::builtins::{self, games};
 use crate::language::check::Callable;
 use crate::language::check::uses::Symbol;
-use crate::report::reference;
+use crate::report::{Format, json, reference};
 
 pub const COMMANDS: [(&str, &str, &str); 9] = [
     (":help", "[NAME]", "this page; or what a name or a keyword means"),
@@ -85,7 +85,10 @@ impl Repl<'_> {
     }
 
     fn say(&mut self, text: &str) -> Checked<()> {
-        Ok(self.invocation.console.write(|_, out| writeln!(out, "{text}"))?)
+        Ok(self.invocation.console.write(|printer, out| match printer.format {
+            Format::Json => json::write_reply(text, out),
+            _ => writeln!(out, "{text}"),
+        })?)
     }
 
     pub(super) fn timed(&mut self, entry: &str) -> Checked<()> {

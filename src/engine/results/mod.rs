@@ -16,6 +16,7 @@ use crate::base::Fallible;
 pub use crate::language::builtins::Outcome;
 pub use crate::language::eval::Move;
 use crate::language::value::{Part, Position, Run, Value};
+use crate::math::lights::Lights;
 use crate::math::pebbles::PartReport;
 use crate::math::solve::measures::Genus;
 pub use crate::math::solve::smith::Valuation;
@@ -220,4 +221,25 @@ impl Dag {
     pub fn is_cut(&self) -> bool {
         self.nodes.iter().any(|node| node.is_cut)
     }
+}
+
+/// One step of a game that the user plays.
+pub enum PlayEvent<'a> {
+    /// The user is to choose among these moves, by their numbers from 1.
+    Turn {
+        position: &'a Position,
+        moves: &'a [Played],
+        has_more: bool,
+    },
+    /// The user is to press a button.
+    LightsTurn(&'a Lights),
+    MachineMove(&'a Played),
+    Hint(&'a Played),
+    LightsHint {
+        button: usize,
+    },
+    /// The outcome is the user's, who wins a puzzle by solving it.
+    End(Outcome),
+    /// Its words are all that there is to it.
+    Message,
 }
