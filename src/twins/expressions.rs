@@ -49,3 +49,42 @@ fn ranges_end_at_the_edges_of_64_bits() {
     let endless = agreed("fn f(a, b) = first(k for k in a..b)\nprint f(-1, 9223372036854775807)");
     assert!(endless.unwrap_err().to_string().contains("overflow"));
 }
+
+#[test]
+fn a_long_constant_list_is_searched_as_a_short_one_is() {
+    for (seed, member) in super::seeds(4).zip(["k", "k * 10 ** 12", "(k % 9, k)", "str(k)"]) {
+        let program = format!(
+            "fn member(k) = {member}
+            let xs = [member(random(1000 * {seed} + i, 500)) for i in 0..600]
+            fn find(k) = (member(k) in xs, member(k) not in xs, index_of(xs, member(k), default = -k))
+            fn find_or_fail(k) = index_of(xs, member(k))
+            print find(k) for k in -2..502
+            print find_or_fail(k) for k in 0..502"
+        );
+        assert!(agreed(&program).unwrap_err().to_string().contains("is not in ["), "{program}");
+    }
+}
+
+#[test]
+fn a_tally_counts_each_member() {
+    for (seed, member) in super::seeds(4).zip(["k", "k - 9", "k * 5000", "(k % 2, str(k))"]) {
+        agreed_output(&format!(
+            "fn members(n) = [{member} for i in 0..<n let k = random({seed} + i, 30)]
+            fn fused(n) = tally({member} for i in 0..<n let k = random({seed} + i, 30))
+            fn by_definition(n) = [(x, count(y == x for y in members(n))) for x in set(members(n))]
+            assert fused(n) == tally(members(n)) == by_definition(n) for n in 0..60"
+        ));
+    }
+}
+
+#[test]
+fn a_function_with_code_for_each_of_its_lists_mixes_none_up() {
+    let random = &mut super::seeded(22);
+    let lists: Vec<Vec<u8>> = (0..7).map(|_| (0..random.u8(..4)).map(|_| random.u8(1..9)).collect()).collect();
+    agreed_output(&format!(
+        "game G(n, ks: [int]) {{ move for k in ks if k <= n -> G(n - k, ks) }}
+        fn ways(n, ks: [int]) -> int = if n == 0 then 1 else sum(ways(n - k, ks) for k in ks if k <= n)
+        fn row(top, ks: [int], more: [int]) = [(grundy(G(n, ks)), ways(n, more), len(ks ++ more)) for n in 0..top]
+        print row(top, ks, more) for top in [9, 20] for ks in {lists:?} for more in [ks, [2, 3]]"
+    ));
+}

@@ -1,6 +1,7 @@
 //! The one walk from the checked program to the lowered one.
 
 use super::constants::{Definitions, constant};
+use super::lookups::by_bisection;
 use crate::base::{Span, with_stack};
 use crate::language::builtins::folds::Fold;
 use crate::language::builtins::{self, Role};
@@ -235,6 +236,10 @@ impl<'a> Lowering<'a> {
                 if let Some(stand_in) = self.stand_in_for(position[0]) =>
             {
                 Kind::Builtin(question, vec![Some(stand_in)])
+            }
+            // The prover and the kernels read a list as it was written.
+            (_, Some((Role::Member | Role::IndexOf, _))) if self.inlining == Inlining::Small => {
+                return by_bisection(node, self.definitions.limits());
             }
             (_, Some((Role::Len, list))) if is_comprehension(list[0]) => {
                 let mut clauses = Vec::new();

@@ -11,6 +11,7 @@
 //! - In code that is to be run, a question about `misere` of one part is put to that game's stand-in, if it has one.
 
 mod constants;
+mod lookups;
 mod lowering;
 mod mirror;
 #[cfg(test)]
@@ -24,7 +25,7 @@ use std::ops::Deref;
 pub use constants::{Definitions, evaluate};
 pub use lowering::Inlining;
 use lowering::Lowering;
-pub use uses::{LastUses, fixed_parameters, free_slots};
+pub use uses::{LastUses, fixed_parameters, free_slots, handed_on_collections};
 
 use crate::language::check::program::{Clause, Expr, Function, Game, Kind, Rule, Slot};
 use crate::language::value::Value;

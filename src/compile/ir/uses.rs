@@ -36,6 +36,22 @@ pub fn fixed_parameters(id: FunctionId, function: &Function) -> Vec<bool> {
     fixed.into_iter().map(|is_fixed| is_fixed && calls_itself).collect()
 }
 
+/// The parameters that hold a collection, and that a loop hands on as they are to a game or another function.
+pub fn handed_on_collections(function: &Function) -> Vec<Slot> {
+    let mut slots = Vec::new();
+    function.body.visit(&mut |outer| {
+        let Kind::Loop { .. } = *outer.kind else { return };
+        outer.visit(&mut |expr| {
+            let (Kind::Call(_, arguments) | Kind::Part(_, arguments)) = &*expr.kind else { return };
+            let collections = arguments.iter().filter(|own| !own.ty.is_flat() && !own.ty.holds_position());
+            slots.extend(
+                collections.filter_map(|own| if let Kind::Local(slot) = *own.kind { Some(slot) } else { None }),
+            );
+        });
+    });
+    slots.into_iter().filter(|&slot| slot < function.parameters.len()).sorted_unstable().dedup().collect()
+}
+
 /// The reads of locals through which a value can flow into a function's result or into its tail call. A last read may
 /// take the value away, so that a list can be changed in place. The others must copy it, since it may be taken later.
 ///

@@ -61,26 +61,18 @@ pub enum Unit {
     Function {
         id: FunctionId,
         function: Arc<Function>,
+        /// The arguments that every call of this code has.
+        constants: Vec<Option<Value>>,
     },
     /// Hands every option to the runtime.
     Moves(Arc<Game>),
     /// Hands the parts of the first `reduce` that applies to the runtime.
-    Reduce {
-        game: Arc<Game>,
-        exact_only: bool,
-    },
+    Reduce { game: Arc<Game>, exact_only: bool },
     /// Stamps the value of every option, from a table with cells of `1 << shift` bytes. It never searches and reports
     /// no mistake: it leaves at the first option that is not on record, and gives up at a case that it cannot handle.
-    Mex {
-        game: Arc<Game>,
-        shift: u32,
-        rules: MexRules,
-    },
+    Mex { game: Arc<Game>, shift: u32, rules: MexRules },
     /// Runs a command's clauses, and hands over the locals in `bound` for each case.
-    Cases {
-        clauses: Arc<[Clause]>,
-        bound: Vec<Slot>,
-    },
+    Cases { clauses: Arc<[Clause]>, bound: Vec<Slot> },
 }
 
 /// The rules that a mex runs, by their places in the game.

@@ -5,7 +5,7 @@ use crate::base::{Halt, Haltable, Unwind};
 use crate::compile::native::solver::{SolverGoal, WordSolver};
 use crate::engine::memo::ChosenSolver;
 use crate::engine::settings::Strategy;
-use crate::engine::state::{Engine, Routine, UnitKey};
+use crate::engine::state::{Engine, Routine};
 use crate::language::check::program::FunctionId;
 use crate::language::eval::{Host, MAX_TAIL_CALLS, Return, too_many_tail_calls};
 use crate::language::value::Value;
@@ -72,7 +72,7 @@ fn run_to_the_end(engine: &mut Engine, mut id: FunctionId, arguments: &[&Value])
 }
 
 fn run(engine: &mut Engine, id: FunctionId, arguments: &[&Value]) -> Haltable<Return> {
-    match engine.compiled(UnitKey::Function(id)) {
+    match engine.compiled_call(id, arguments) {
         Some(code) => code.run_function(engine, arguments),
         None => interpret_function(engine, id, arguments),
     }

@@ -4,13 +4,16 @@
 use std::rc::Rc;
 
 use crate::base::with_grown_stack;
+use crate::compile::ir::handed_on_collections;
 use crate::compile::native::{Code, CompileError, Compiler, Environment, MexRules, Unit};
 use crate::engine::settings::Settings;
-use crate::language::check::program::{FunctionId, Kind, Program};
-use crate::language::value::GameId;
+use crate::language::check::program::{FunctionId, Kind, Program, Slot};
+use crate::language::value::{GameId, Value};
 
 /// A cell of a table has one of this many widths.
 const CELL_WIDTHS: usize = 3;
+/// A function gets code of its own for this many choices of its lists. Each takes a millisecond or so to compile.
+const MAX_SPECIALISED: usize = 4;
 
 /// Code that warms up as a whole.
 #[derive(Clone, Copy)]
@@ -47,7 +50,9 @@ impl UnitKey {
     fn unit(self, program: &Program) -> Unit {
         let mex = |game, shift, rules| Unit::Mex { game: program.game(game).clone(), shift, rules };
         match self {
-            UnitKey::Function(id) => Unit::Function { id, function: program.function(id).clone() },
+            UnitKey::Function(id) => {
+                Unit::Function { id, function: program.function(id).clone(), constants: Vec::new() }
+            }
             UnitKey::Moves(game) => Unit::Moves(program.game(game).clone()),
             UnitKey::Reduce { game, exact_only } => Unit::Reduce { game: program.game(game).clone(), exact_only },
             UnitKey::Mex { game, shift } => {
@@ -70,6 +75,15 @@ struct RoutineCode {
     is_loop: Option<bool>,
     /// A unit that could not be compiled has `Some(None)`.
     units: Vec<Option<Option<Rc<Code>>>>,
+    /// The parameters of a function for whose values it gets code of its own.
+    special_slots: Option<Vec<Slot>>,
+    specialised: Vec<SpecialisedCode>,
+}
+
+/// Compiled code looks straight into the table of a game or a function only if it knows the lists that belong to it.
+struct SpecialisedCode {
+    constants: Vec<Option<Value>>,
+    code: Option<Rc<Code>>,
 }
 
 pub struct CodeCache {
@@ -113,6 +127,43 @@ impl CodeCache {
         let units = &mut self.of(routine).units;
         units.resize(units.len().max(index + 1), None);
         units[index].insert(code).clone()
+    }
+
+    /// The code of a function for a call with these arguments.
+    #[inline]
+    pub(super) fn for_call(
+        &mut self,
+        id: FunctionId,
+        arguments: &[&Value],
+        environment: &dyn Environment,
+    ) -> Option<Rc<Code>> {
+        let may_specialise = self.functions[id.0].special_slots.as_ref().is_none_or(|slots| !slots.is_empty());
+        let specialised = (may_specialise && self.is_hot(Routine::Function(id)))
+            .then(|| self.specialised(id, arguments, environment));
+        specialised.flatten().or_else(|| self.get(UnitKey::Function(id), environment))
+    }
+
+    #[inline(never)]
+    fn specialised(&mut self, id: FunctionId, arguments: &[&Value], environment: &dyn Environment) -> Option<Rc<Code>> {
+        let (function, own) = (environment.program().function(id), &mut self.functions[id.0]);
+        let slots = own
+            .special_slots
+            .get_or_insert_with(|| if function.recursive { Vec::new() } else { handed_on_collections(function) });
+        let fits = |known: &&SpecialisedCode| {
+            slots.iter().all(|&slot| known.constants[slot].as_ref() == Some(arguments[slot]))
+        };
+        if let Some(known) = own.specialised.iter().find(fits) {
+            return known.code.clone();
+        }
+        if slots.is_empty() || own.specialised.len() == MAX_SPECIALISED {
+            return None;
+        }
+        let constants: Vec<_> =
+            (0..arguments.len()).map(|slot| slots.contains(&slot).then(|| arguments[slot].clone())).collect();
+        let code =
+            self.compile(&Unit::Function { id, function: function.clone(), constants: constants.clone() }, environment);
+        self.functions[id.0].specialised.push(SpecialisedCode { constants, code: code.clone() });
+        code
     }
 
     #[cold]

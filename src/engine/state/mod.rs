@@ -24,7 +24,7 @@ use crate::base::{Limits, SaveTimer, Threads};
 use crate::compile::ir::Definitions;
 use crate::compile::native::solver::{Allowance, Blueprint, SolverCode};
 use crate::compile::native::{Code, CompileError, Environment, Unit};
-use crate::language::check::program::{GlobalId, Program};
+use crate::language::check::program::{FunctionId, GlobalId, Program};
 use crate::language::value::{GameId, Part, Value};
 use crate::math::solve::published::Views;
 use crate::math::solve::search::Search;
@@ -159,6 +159,13 @@ impl Engine {
     pub fn compiled(&mut self, key: UnitKey) -> Option<Rc<Code>> {
         let Self { world, memo, limits, settings, .. } = self;
         self.code.get(key, &CompilerView { world, memo, limits, settings })
+    }
+
+    /// The same for a call of a function.
+    #[inline]
+    pub fn compiled_call(&mut self, id: FunctionId, arguments: &[&Value]) -> Option<Rc<Code>> {
+        let Self { world, memo, limits, settings, .. } = self;
+        self.code.for_call(id, arguments, &CompilerView { world, memo, limits, settings })
     }
 
     /// Compiles a unit that its caller keeps.

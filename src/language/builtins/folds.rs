@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 
+use super::tally::Tally;
 use super::{Call, at_least};
 use crate::base::{Fallible, IntOp, Limits, Problem};
 use crate::language::value::{List, ListBuilder, Position, Value};
@@ -23,6 +24,8 @@ pub enum Fold {
     First,
     Min,
     Max,
+    /// Counts how often each member occurs.
+    Tally,
 }
 
 impl Fold {
@@ -74,13 +77,14 @@ pub struct Accumulator {
     fold: Fold,
     so_far: Option<Value>,
     items: ListBuilder,
+    tally: Tally,
     /// No run is long enough for this to overflow.
     wide_sum: i128,
 }
 
 impl Accumulator {
     pub fn new(fold: Fold) -> Self {
-        Self { fold, so_far: fold.start(), items: ListBuilder::default(), wide_sum: 0 }
+        Self { fold, so_far: fold.start(), items: ListBuilder::default(), tally: Tally::default(), wide_sum: 0 }
     }
 
     /// Adds an item to the fold, and returns `Break` once no later item can change the result.
@@ -88,6 +92,7 @@ impl Accumulator {
         limits.poll()?;
         match (self.fold, &mut self.so_far) {
             (Fold::Collect | Fold::SumPositions, _) => self.items.push(item, limits)?,
+            (Fold::Tally, _) => self.tally.add(item, limits)?,
             (Fold::Combine(op), Some(Value::Int(total))) => *total = op.apply(*total, item.int())?,
             (Fold::SumModulo, _) => self.wide_sum += i128::from(item.scalar()),
             (Fold::Count, Some(Value::Int(count))) => *count += i64::from(item.bool()),
@@ -106,6 +111,7 @@ impl Accumulator {
     pub fn finish(self, default: Option<&Value>, limits: &Limits) -> Fallible<Value> {
         match (self.fold, self.items.finish()) {
             (Fold::Collect, list) => Ok(list.into()),
+            (Fold::Tally, _) => self.tally.into_list(limits).map(Value::List),
             (Fold::SumPositions, List::Values(terms)) => {
                 Position::sum(terms.iter().map(Value::position), limits).map(Value::from)
             }

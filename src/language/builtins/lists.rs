@@ -16,6 +16,7 @@ pub const BUILTINS: &[Builtin] = &[
     folded("all(xs: [bool]) -> bool", "whether none is false; stops at the first", Fold::All),
     folded("count(xs: [bool]) -> int", "how many are true", Fold::Count),
     folded("count(xs: [bool]; modulus: int) -> int", "how many are true, modulo `modulus`", Fold::SumModulo),
+    folded("tally(xs: [T]) -> [(T, int)]", "each different member with how often it occurs, ascending", Fold::Tally),
     folded("min(xs: [T]; default: T = none) -> T", "the least member", Fold::Min),
     folded("max(xs: [T]; default: T = none) -> T", "the greatest member", Fold::Max),
     folded(
@@ -107,6 +108,15 @@ pub const BUILTINS: &[Builtin] = &[
     builtin("insert_at(text: str, i: int, x: str) -> str", "text with x put in before index i", |c| splice(c, 0))
         .role(Role::InsertAt),
 ];
+
+/// The compiler calls this in the place of `index_of` on a long constant list. `order` has the list's indexes, sorted by
+/// their members and then by themselves.
+pub static INDEX_BY_ORDER: Builtin =
+    builtin("index_of(xs: [T], x: T, default: int = none, order: [int]) -> int", "the same, by bisection", |c| {
+        let (list, order) = (c.value(0).list(), c.value(3).list().ints(c.limits())?);
+        let first = order.get(order.partition_point(|&index| list.get(index as u64) < *c.value(1)));
+        found_at(c, first.copied().filter(|&index| list.get(index as u64) == *c.value(1)))
+    });
 
 fn found_at(call: &Call, index: Option<impl Into<Value>>) -> Fallible<Value> {
     index.map(Into::into).or_else(|| call.optional(2).cloned()).ok_or_else(|| {

@@ -15,6 +15,7 @@ mod pebbles;
 mod positions;
 mod quotients;
 pub mod signature;
+mod tally;
 mod text;
 
 use std::sync::LazyLock;
@@ -24,6 +25,7 @@ use hashbrown::HashMap;
 use crate::base::{Fallible, Haltable, IntOp, Limits, Problem, SetOp, Span};
 use crate::language::value::{List, Position, Stream, Value};
 use folds::Fold;
+pub use lists::INDEX_BY_ORDER;
 pub use positions::{Outcome, Solver};
 use signature::Signature;
 

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::foreign_names::advice_on;
 use super::program::{Clause, Expr, Kind, Pattern};
 use super::{Callable, Checker, HIDDEN, conversion};
 use crate::base::{Problem, Span, closest, counted};
@@ -89,12 +90,7 @@ impl Checker<'_> {
         let help = match text {
             _ if is_value => format!("`{text}` is a value: index it with `{text}[i]`, or multiply with `{text} * (…)`"),
             _ if !builtins::overloads(text).is_empty() => format!("write `{text}` without parentheses"),
-            "range" => "write `a..b`, which includes `b`, or `a..<b`, which does not".to_owned(),
-            "pow" => "write `a ** b`".to_owned(),
-            "sorted" => "did you mean `sort`?".to_owned(),
-            "reversed" => "did you mean `reverse`?".to_owned(),
-            "length" | "size" => "did you mean `len`?".to_owned(),
-            "sg" | "nimber" | "value" => "did you mean `grundy`?".to_owned(),
+            _ if let Some(advice) = advice_on(text) => advice.to_owned(),
             _ if self.problems.len() > super::MAX_PROBLEMS => String::new(),
             _ => match closest(text, known) {
                 Some(guess) => format!("did you mean `{guess}`?"),

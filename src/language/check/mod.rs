@@ -10,6 +10,7 @@ mod commands;
 mod declarations;
 mod expressions;
 mod facts;
+mod foreign_names;
 pub mod program;
 mod stand_ins;
 pub mod uses;

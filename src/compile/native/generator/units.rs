@@ -18,8 +18,8 @@ impl Codegen<'_> {
     pub(super) fn unit(&mut self, unit: &Unit, arguments: Word, call_args: Word) {
         self.call_args = Some(call_args);
         match unit {
-            Unit::Function { id, function } => {
-                let function = self.pin(lower_function(function, &[], self.environment));
+            Unit::Function { id, function, constants } => {
+                let function = self.pin(lower_function(function, constants, self.environment));
                 let operands = self.load_arguments(arguments, function.parameters.iter());
                 self.function(*id, &function, operands, call_args);
             }
