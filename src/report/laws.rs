@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Style;
 use super::quotients::write_finding;
-use crate::base::Place;
+use crate::base::{Place, counted};
 use crate::engine::results::{
     Evidence, Finding, LawOf, LawUsed, PatternReport, Proof, ProofMethod, ProofStep, SearchedCases,
 };
@@ -73,7 +73,7 @@ impl Display for LawShape {
             }
             LawShape::NearRays { slope } => write!(f, "within 3 of the rays of slope {slope:.3}"),
             LawShape::Automaton { numeration, states } => {
-                write!(f, "an automaton of {states} states on {numeration} digits")
+                write!(f, "an automaton of {} on {numeration} digits", counted(*states, "state"))
             }
             LawShape::RestrictedNim => f.write_str("the recurrence of restricted Nim"),
         }
@@ -93,6 +93,7 @@ impl Display for ProofMethod {
             }
             ProofMethod::Periodicity(_) => f.write_str("the periodicity theorem of Guy and Smith"),
             ProofMethod::Levine(_) => f.write_str("Levine's theorem"),
+            ProofMethod::Interval => f.write_str("the theorem for taking from an interval"),
             ProofMethod::Quotient(used) => used.fmt(f),
             ProofMethod::Automata { domain: None } => f.write_str("automata, for all naturals"),
             ProofMethod::Automata { domain: Some(domain) } => write!(f, "automata, wherever {domain}"),

@@ -14,6 +14,7 @@ impl Display for Note {
         match self {
             Note::Guess(guess) => f.write_str(guess),
             Note::LawUsed(law) => law.fmt(f),
+            Note::MoreLaws { game } => write!(f, "{game} has more proved laws in use, which are not listed"),
             Note::QuotientUsed(used) => write!(f, "answers rest on {used}"),
             Note::BrokenReduce(reduces) => write!(
                 f,

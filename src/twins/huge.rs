@@ -170,3 +170,42 @@ fn a_printed_law_holds_on_its_range_and_a_proved_one_beyond_it() {
     }
     assert!(proved > 4 && observed > 0, "{proved} proved and {observed} observed");
 }
+
+#[test]
+fn taking_from_a_wide_interval_has_the_values_of_search() {
+    for seed in super::seeds(12) {
+        let mut random = Rng::with_seed(seed);
+        let (least, most) = (random.i64(1..HUGE), random.i64(HUGE..3 * HUGE));
+        let (rules, is_interval) = [
+            (format!("move for k in {least}..min(n, {most}) -> G(n - k)"), true),
+            (format!("move for m in 0..<n if {least} <= n - m <= {most} -> G(m)"), true),
+            (format!("move for k in {least}..min(n, {most}) if k != {HUGE} - 1 or k == {least} -> G(n - k)"), false),
+            (format!("move for k in {least}..min(n, {most}) -> G(n - k)  end if n == 300"), false),
+        ][seed as usize % 4]
+            .clone();
+        let game = format!("game G(n) {{ {rules} }}\n");
+        agrees_by_law(&format!(
+            "{game}print grundy(G(n)), winning_moves(G(n)) for n in {}..{} by -3",
+            HEAPS.end, HEAPS.start
+        ));
+        let found = lowered().run(&format!("{game}pattern G(n) for n in 0..100")).unwrap();
+        assert!(found.contains("from an interval") == is_interval || least == HUGE - 1, "{game}{found}");
+    }
+}
+
+#[test]
+fn a_heap_with_a_few_states_has_the_values_of_search() {
+    for seed in super::seeds(9) {
+        let mut random = Rng::with_seed(seed);
+        let [x, y, z] = [(); 3].map(|()| random.u8(1..7));
+        let (game, states) = [
+            (format!("G(n, s) {{ move for k in [{x}, {y}, 7] if k != s and k <= n -> G(n - k, k) }}"), "0..9"),
+            (format!("G(n, s: bool) {{ move if n >= {x} -> G(n - {x}, true)  move if s and n >= {y} -> G(n - {y}, false) }}"), "[false, true]"),
+            (format!("G(n, s) {{ end if n == 0  move -> G(max(0, n - {y}), 0)  move if s != 1 -> G(max(0, n - {z}), 1) }}"), "0..3"),
+        ][seed as usize % 3]
+            .clone();
+        let question = ["grundy", "wins"][seed as usize % 2];
+        let program = format!("game {game}\nprint {question}(G(n, s)) for n in 5000..4960 by -1 for s in {states}");
+        assert!(agrees_by_law(&program), "{program}");
+    }
+}

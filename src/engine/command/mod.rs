@@ -6,6 +6,7 @@ mod destination;
 mod exports;
 mod pattern;
 mod pattern_quotient;
+mod pattern_sources;
 mod pattern_subject;
 mod printed_law;
 mod prove;

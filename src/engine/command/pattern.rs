@@ -6,24 +6,21 @@ use itertools::Itertools;
 
 use super::cases::each_case;
 use super::pattern_quotient::quotient_finding;
+use super::pattern_sources::{LawSource, by_automata, law_from_lemmas, law_of_game, stated_law};
 use super::pattern_subject::{Column, Domain, Subject, has_hypothesis, is_plain_range, read_subject};
 use super::printed_law::runs_as_printed;
 use super::table::cell_for;
-use crate::base::{Comparison, Fallible, Halt, Problem, saturating_usize};
-use crate::engine::results::{Evidence, Finding, LawOf, Note, PatternReport, ProofMethod, TableCell};
+use crate::base::{Fallible, Halt, Problem};
+use crate::engine::results::{Evidence, Finding, LawOf, Note, PatternReport, TableCell};
 use crate::engine::state::Engine;
 use crate::engine::theory::decide::{Decision, decide};
 use crate::engine::theory::unreduced::{drop_unapplied_reduces, verdict_of_moves};
-use crate::engine::theory::{self, Lemmas, require_defined, rule_out, unless_it_fails};
+use crate::engine::theory::{Lemmas, require_defined, unless_it_fails};
 use crate::language::check::Scope;
 use crate::language::check::program::{self, Clause, Command};
 use crate::language::value::{Type, Value};
 use crate::math::laws::automata::Prover;
-use crate::math::laws::code;
-use crate::math::laws::functions::NumberFunction;
-use crate::math::laws::guessing::learning::Learned;
-use crate::math::laws::guessing::{self, Guess, Kinds, LawShape, Sample, shortening};
-use crate::math::laws::term::{Claim, Term, TheoryId, all, variables};
+use crate::math::laws::guessing::{self, Guess, Kinds, LawShape, Sample};
 
 /// The moves alone have at least this long to fill the table of a game with a `reduce`.
 const PATIENCE_WITHOUT_REDUCE: Duration = Duration::from_secs(1);
@@ -157,7 +154,7 @@ fn finding(engine: &mut Engine, column: Column) -> Fallible<Option<Finding>> {
         }
         guessed = Some(Finding { of, code: function(&guess), shape: guess.shape, evidence });
     }
-    for source in [law_of_game, law_from_lemmas] {
+    for source in [stated_law, law_of_game, law_from_lemmas] {
         if !guessed.as_ref().is_some_and(|found| found.evidence.is_proof()) {
             guessed = proved_finding(engine, column, source)?.or(guessed);
         }
@@ -165,13 +162,8 @@ fn finding(engine: &mut Engine, column: Column) -> Fallible<Option<Finding>> {
     engine.limits.poll().map(|()| guessed)
 }
 
-/// Gives a law of the column that is already proved, if it can.
-type LawSource = fn(&mut Engine, Column, Subject) -> Fallible<Option<(Guess, ProofMethod)>>;
-
 fn proved_finding(engine: &mut Engine, column: Column, source: LawSource) -> Fallible<Option<Finding>> {
-    let found = unless_it_fails(engine, |engine| {
-        read_subject(engine, column, Domain::Everywhere).and_then(|subject| source(engine, column, subject))
-    })?;
+    let found = unless_it_fails(engine, |engine| source(engine, column))?;
     let Some((Guess { shape, formula: Some(formula) }, method)) = found.flatten() else { return Ok(None) };
     let some_points = || column.points.iter().step_by(column.points.len() / RUN_PROVED_POINTS + 1);
     // The table may rest on a wrong `reduce`, and the law is then not its law.
@@ -182,54 +174,6 @@ fn proved_finding(engine: &mut Engine, column: Column, source: LawSource) -> Fal
     let runs = function.pasted().len() > MAX_RUN_PROVED_CODE
         || runs_as_printed(engine, &function, some_points(), column.scope)?;
     Ok(Some(Finding { of: column.of, shape, code: runs.then_some(function), evidence: Evidence::Proved(method) }))
-}
-
-/// The game, if the subject is just that game at the variables.
-fn game_at_variables(subject: &Term, column: Column) -> Option<TheoryId> {
-    let value = match subject.truth() {
-        Claim::Compare(value, Comparison::Equal, Term::Number(0)) if column.of == LawOf::Losses => value,
-        _ => subject.clone(),
-    };
-    let Term::Grundy(game, _, arguments) = value else { return None };
-    (arguments[..] == variables(column.names.len())).then_some(game)
-}
-
-fn law_of_game(engine: &mut Engine, column: Column, subject: Subject) -> Fallible<Option<(Guess, ProofMethod)>> {
-    let Some(game) = game_at_variables(&subject.term, column) else { return Ok(None) };
-    engine.memo.laws_mut()[game].look_as_far_as(saturating_usize(column.bounds[0].1));
-    let proved = theory::law(engine, game, column.of)?;
-    Ok(Some((Guess::new(proved.shape.clone(), proved.formula.clone()), proved.method.clone())))
-}
-
-/// The subject with the laws of its games put in is its own law.
-fn law_from_lemmas(engine: &mut Engine, column: Column, subject: Subject) -> Fallible<Option<(Guess, ProofMethod)>> {
-    let (Subject { term, domain, hazards, quotients }, limits) = (subject, engine.limits.clone());
-    let (asked, mut prover) = (domain.and(&term.truth()), Prover::new(&limits));
-    if asked.games().is_empty() && quotients.is_empty() {
-        return Ok(None);
-    }
-    rule_out(engine, &hazards, &all([]), &mut prover)?;
-    let term = Lemmas::for_claim(engine, &asked)?.term(&term);
-    let is_code = |term: &Term| {
-        !term.has_quantifier()
-            && !term
-                .parts()
-                .terms()
-                .any(|part| matches!(part, Term::Undefined | Term::Apply(NumberFunction::Recursion, _)))
-    };
-    let guess = match column.has_truths() {
-        true => {
-            let machine = prover.machine(&domain.and(&term.truth()), column.names.len())?;
-            shortening::shortened(&Learned { machine, is_relation: false }, true, &domain, &limits)?
-        }
-        false if is_code(&term) => Guess::new(LawShape::Formula, term.folded()),
-        false => return Ok(None),
-    };
-    Ok(Some((guess, by_automata(&domain, column))))
-}
-
-fn by_automata(domain: &Claim, column: Column) -> ProofMethod {
-    ProofMethod::Automata { domain: (*domain != all([])).then(|| code::written_claim(domain, column.names)) }
 }
 
 fn try_proving(engine: &mut Engine, column: Column, guess: &Guess, domain: Domain) -> Fallible<Evidence> {

@@ -68,6 +68,8 @@ pub enum ProofMethod {
     },
     Periodicity(Period),
     Levine(Arc<RestrictedTake>),
+    /// Any amount between two constants may be taken.
+    Interval,
     Quotient(QuotientUsed),
     /// Automata have decided the law where `domain` holds, or for all naturals.
     Automata {

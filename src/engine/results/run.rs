@@ -11,6 +11,10 @@ pub enum Note {
     /// A built-in has had to guess how its input was meant.
     Guess(String),
     LawUsed(LawUsed),
+    /// This game has used more proved laws than are worth a note each.
+    MoreLaws {
+        game: String,
+    },
     QuotientUsed(QuotientUsed),
     /// One of these `reduce` rules gives another result than the moves.
     BrokenReduce(Vec<Place>),

@@ -143,7 +143,7 @@ impl Session {
     /// Prepares for the next entry of the REPL.
     pub fn begin_entry(&mut self) {
         self.imported.clear();
-        self.engine.notes.forget_guesses();
+        self.engine.notes.begin_entry();
         let limits = &self.engine.limits;
         limits.restart();
         if let Some(cache) = limits.cache().filter(|_| limits.now() - self.cache_listed_at > REFRESH_INTERVAL) {

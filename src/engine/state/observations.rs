@@ -1,5 +1,6 @@
 //! What is collected during a run to be told afterwards: counts, notes, and positions for `--verify`.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::mem::take;
 
@@ -8,11 +9,13 @@ use hashbrown::HashMap;
 use crate::base::{Limits, Span};
 use crate::engine::results::{LawUsed, Note, QuotientUsed, Stats, Technique};
 use crate::language::check::program::Program;
-use crate::language::value::{GameId, Part};
+use crate::language::value::{GameId, GameSignature, Part};
 
 const MAX_TECHNIQUES: usize = 32;
 /// A built-in in a rule may be called for every position, and would bury the results under its notes.
 const MAX_GUESSES_FOR_A_CALL: usize = 6;
+/// A game has a law for each choice of its fixed arguments, and a program may try hundreds of those.
+const MAX_LAWS_FOR_A_GAME: usize = 4;
 const MAX_SAMPLES: usize = 64;
 
 pub struct Counters {
@@ -87,6 +90,8 @@ pub struct Notes {
     causes: u64,
     /// The guesses that each call of a built-in has made so far.
     guesses: HashMap<Span, Vec<String>>,
+    /// The number of laws of each game that have stood in for search so far.
+    laws: HashMap<GameId, usize>,
 }
 
 impl Notes {
@@ -104,9 +109,22 @@ impl Notes {
         }
     }
 
-    /// Lets every guess be told once more.
-    pub fn forget_guesses(&mut self) {
+    pub fn add_law(&mut self, game: &GameSignature, law: LawUsed) {
+        let earlier = self.laws.entry(game.id).or_default();
+        match (*earlier).cmp(&MAX_LAWS_FOR_A_GAME) {
+            // The user must always learn that a law rests on a `reduce`.
+            _ if !law.law.assumes.is_empty() => return self.untold.push(Note::LawUsed(law)),
+            Ordering::Less => self.untold.push(Note::LawUsed(law)),
+            Ordering::Equal => self.untold.push(Note::MoreLaws { game: game.name.to_string() }),
+            Ordering::Greater => {}
+        }
+        *earlier += 1;
+    }
+
+    /// Lets every guess be told once more, and as many laws as at the start.
+    pub fn begin_entry(&mut self) {
         self.guesses.clear();
+        self.laws.clear();
     }
 
     /// Drops the notes about laws that a result names itself.

@@ -15,6 +15,7 @@ use crate::math::laws::automata::{Prover, Tuple};
 use crate::math::laws::code;
 use crate::math::laws::guessing::learning::{self, LastDigit, SparseTable};
 use crate::math::laws::guessing::sieve::Sieve;
+use crate::math::laws::guessing::states::HeapWithStates;
 use crate::math::laws::guessing::{self, Guess, Kinds, LawShape, Sample, shortening};
 use crate::math::laws::induction::{GameFormulas, Induction, InductionStep, Law, Obligation};
 use crate::math::laws::periodicity::Period;
@@ -22,6 +23,8 @@ use crate::math::laws::term::{TheoryId, all};
 
 /// Formulas are first fitted to about this many positions.
 const FIRST_POSITIONS: f64 = 400.0;
+/// A period in each state of a heap is sought in rows of these lengths in turn.
+const HEAPS_IN_A_STATE: [usize; 2] = [400, 3200];
 /// A formula of more characters must fit a table of twice the side, which is quicker to fill than a proof is to fail.
 const SHORT_FORMULA: usize = 80;
 /// Automata are learned from tables of these sizes in turn. With two heaps, each side is a weight in some digits.
@@ -85,6 +88,12 @@ pub(super) fn by_tables(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallibl
         undecided_guesses: 0,
     };
     let Some(heap_game) = heap_game else { return hunt.by_guesses(engine)?.ok_or_else(|| hunt.failure()) };
+    // A table shows no period before it has more heaps than a move can take.
+    if heap_game.reach >= engine.settings().huge as u64
+        && let Some(take) = hunt.formulas.interval_take(&mut prover).unwrap_or(None)
+    {
+        return hunt.by_theorem(Guess::new(LawShape::Formula, take.formula()), ProofMethod::Interval);
+    }
     let leaves_many = heap_game.most_heaps > 2;
     let mut periods = PeriodHunt::new(engine, id, heap_game);
     if let Some(found) = periods.within(engine, if leaves_many { widest / 2 } else { widest })? {
@@ -103,16 +112,45 @@ impl Hunt<'_> {
     }
 
     fn by_period(self, (guess, period): (Guess, Period)) -> Fallible<ProvedLaw> {
-        let formula = guess.formula.expect("a period has a formula");
+        self.by_theorem(guess, ProofMethod::Periodicity(period))
+    }
+
+    fn by_theorem(self, guess: Guess, method: ProofMethod) -> Fallible<ProvedLaw> {
+        let formula = guess.formula.expect("a theorem gives a formula");
         let law = Law::Values(formula.clone());
         // The theorem needs none of these, but another prover may want to check them.
         let obligations = [self.premises, self.induction.step_of_natural(law.clone())?.obligations].concat();
-        let method = ProofMethod::Periodicity(period);
         Ok(ProvedLaw { law, formula, shape: guess.shape, method, obligations, assumes: Vec::new() })
     }
 
     fn by_guesses(&mut self, engine: &mut Engine) -> Fallible<Option<ProvedLaw>> {
-        self.by_formulas(engine)?.map_or_else(|| self.by_automata(engine), |proved| Ok(Some(proved)))
+        for method in [Self::by_states, Self::by_formulas, Self::by_automata] {
+            if let Some(proved) = method(self, engine)? {
+                return Ok(Some(proved));
+            }
+        }
+        Ok(None)
+    }
+
+    fn first_side(&self) -> usize {
+        (self.side_for(FIRST_POSITIONS) + 3).min(self.widest)
+    }
+
+    fn by_states(&mut self, engine: &mut Engine) -> Fallible<Option<ProvedLaw>> {
+        let sides = self.ruleset.box_sides(self.first_side());
+        let Some(game) = HeapWithStates::of(&self.samples(engine, &sides)?, &sides) else { return Ok(None) };
+        for heaps in HEAPS_IN_A_STATE {
+            if let Some(guess) = game.guess(&self.samples(engine, &game.sides(heaps))?, self.of == LawOf::Losses)
+                && let Some(proved) = self.prove(&guess, Prover::new(self.limits))?
+            {
+                return Ok(Some(proved));
+            }
+            // A longer row must cost no more than the largest box may.
+            if heaps > self.widest {
+                break;
+            }
+        }
+        Ok(None)
     }
 
     /// The side of a box with about so many positions.
@@ -152,11 +190,11 @@ impl Hunt<'_> {
         point.iter().max().map(|&largest| saturating_usize(largest))
     }
 
-    fn samples(&self, engine: &mut Engine, side: usize) -> Fallible<Vec<Sample>> {
-        let cells = self.ruleset.box_sides(side).into_iter().map(|side| side as u128).fold(1, u128::saturating_mul);
+    fn samples(&self, engine: &mut Engine, sides: &[usize]) -> Fallible<Vec<Sample>> {
+        let cells = sides.iter().map(|&side| side as u128).fold(1, u128::saturating_mul);
         self.limits.reserve(cells, guessing::BYTES_PER_POINT)?;
         let sample = |(at, value): (Tuple, i64)| (at.into_iter().map(i128::from).collect(), value);
-        Ok(filled_box(engine, &self.ruleset, side, self.of)?.cells.into_iter().map(sample).collect())
+        Ok(filled_box(engine, &self.ruleset, sides, self.of)?.cells.into_iter().map(sample).collect())
     }
 
     /// Whether a guess from a table with this side is worth a proof.
@@ -165,17 +203,16 @@ impl Hunt<'_> {
         if code::length(&formula.truth()) <= SHORT_FORMULA {
             return Ok(true);
         }
-        let wider = self.samples(engine, (2 * side).min(self.side_for(LEARNED_CELLS[1])).min(self.widest))?;
-        Ok(wider.iter().all(|(at, value)| formula.eval(at) == Some((*value).into())))
+        let wider = self.ruleset.box_sides((2 * side).min(self.side_for(LEARNED_CELLS[1])).min(self.widest));
+        Ok(self.samples(engine, &wider)?.iter().all(|(at, value)| formula.eval(at) == Some((*value).into())))
     }
 
     /// The table grows a few times, and further for as long as guesses fail within reach.
     fn by_formulas(&mut self, engine: &mut Engine) -> Fallible<Option<ProvedLaw>> {
-        let (mut side, rounds) =
-            ((self.side_for(FIRST_POSITIONS) + 3).min(self.widest), if self.axes() > 1 { 1 } else { 3 });
+        let (mut side, rounds) = (self.first_side(), if self.axes() > 1 { 1 } else { 3 });
         let mut kinds = Kinds::All;
         for round in 1.. {
-            let points = self.samples(engine, side)?;
+            let points = self.samples(engine, &self.ruleset.box_sides(side))?;
             let (mut proved, limits, of_truths) = (None, self.limits, self.of == LawOf::Losses);
             (self.largest_side, self.failed_guess) = (side, self.failed_guess.take().filter(|_| self.axes() == 1));
             guessing::guess(&points, of_truths, kinds, limits, &mut |guess| {
@@ -216,7 +253,7 @@ impl Hunt<'_> {
                 None if side.min(widest) <= filled => break,
                 None => {
                     sieve = None;
-                    filled_box(engine, &self.ruleset, side.min(widest), self.of)?
+                    filled_box(engine, &self.ruleset, &self.ruleset.box_sides(side.min(widest)), self.of)?
                 }
             };
             (filled, self.largest_side) = (table.side, self.largest_side.max(table.side));

@@ -1,5 +1,7 @@
 //! Tries each method of finding a game's law, in turn.
 
+use std::sync::Arc;
+
 use super::guessing::by_tables;
 use super::misere::law_by_quotient;
 use super::{law, rule_out, unless_it_fails};
@@ -18,13 +20,17 @@ pub(super) fn find_law(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallible
     if let Some(proved) = saved_law(engine, &ruleset, of) {
         return Ok(proved);
     }
+    let may_be_restricted_nim = of == LawOf::Values && ruleset.is_one_heap();
+    let game = engine.world.game(ruleset.game.id).clone();
+    let take = may_be_restricted_nim.then(|| RestrictedTake::read(engine, &game, &ruleset)).flatten().map(Arc::new);
+    if let Some(take) = take.clone().filter(|take| take.nim.is_fractal()) {
+        return by_levine(engine, take);
+    }
     if let Some(proved) = by_generalising(engine, &ruleset, of)? {
         return Ok(proved);
     }
     match by_tables(engine, id, of) {
-        Err(reason) if of == LawOf::Values && ruleset.is_one_heap() && engine.limits.poll().is_ok() => {
-            by_levine(engine, &ruleset)?.ok_or(reason)
-        }
+        Err(_) if let Some(take) = take.filter(|_| engine.limits.poll().is_ok()) => by_levine(engine, take),
         Err(reason) if ruleset.is_misere && ruleset.in_play(false).is_one_heap() && engine.limits.poll().is_ok() => {
             let normal = engine.theory_id(&ruleset.in_play(false));
             // Without splits, the reason why no guess was proved says more.
@@ -43,17 +49,16 @@ fn by_generalising(engine: &mut Engine, ruleset: &Ruleset, of: LawOf) -> Fallibl
     Ok(unless_it_fails(engine, |engine| law(engine, id, of))?.map(|proved| proved.at(&arguments)))
 }
 
-fn by_levine(engine: &mut Engine, ruleset: &Ruleset) -> Fallible<Option<ProvedLaw>> {
-    let (game, limits) = (engine.world.game(ruleset.game.id).clone(), engine.limits.clone());
-    let Some(take) = RestrictedTake::read(engine, &game, ruleset) else { return Ok(None) };
+fn by_levine(engine: &mut Engine, take: Arc<RestrictedTake>) -> Fallible<ProvedLaw> {
+    let limits = engine.limits.clone();
     rule_out(engine, &take.hazards, &all([]), &mut Prover::new(&limits))?;
     let formula = take.nim.recurrence();
-    Ok(Some(ProvedLaw {
+    Ok(ProvedLaw {
         law: Law::Values(formula.clone()),
         formula,
         shape: LawShape::RestrictedNim,
-        method: ProofMethod::Levine(take.into()),
+        method: ProofMethod::Levine(take),
         obligations: Vec::new(),
         assumes: Vec::new(),
-    }))
+    })
 }

@@ -41,8 +41,8 @@ pub(super) fn widest_side(engine: &Engine, ruleset: &Ruleset, formulas: &GameFor
 }
 
 /// The value of every position of a box, or 1 for each loss and 0 for each win, in lexicographic order.
-pub(super) fn filled_box(engine: &mut Engine, ruleset: &Ruleset, side: usize, of: LawOf) -> Fallible<SparseTable> {
-    let (sides, mut cells) = (ruleset.box_sides(side), Vec::new());
+pub(super) fn filled_box(engine: &mut Engine, ruleset: &Ruleset, sides: &[usize], of: LawOf) -> Fallible<SparseTable> {
+    let mut cells = Vec::new();
     fill_for_guessing(engine, |engine| {
         for at in sides.iter().map(|&side| 0..side as i64).multi_cartesian_product() {
             let part = ruleset.part_at(at.iter().copied());
@@ -56,5 +56,5 @@ pub(super) fn filled_box(engine: &mut Engine, ruleset: &Ruleset, side: usize, of
         }
         Ok(())
     })?;
-    Ok(SparseTable { axes: sides.len(), side, cells })
+    Ok(SparseTable { axes: sides.len(), side: sides.iter().copied().max().unwrap_or(0), cells })
 }

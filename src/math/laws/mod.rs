@@ -6,6 +6,7 @@ pub mod evaluation;
 pub mod functions;
 pub mod guessing;
 pub mod induction;
+pub mod interval;
 pub mod linear;
 pub mod machine;
 pub mod numbering;

@@ -101,6 +101,15 @@ impl RestrictedNim {
         choose(heap.equals(&number(0)), number(0), choose(has_risen, self.most.clone(), earlier))
     }
 
+    /// Whether both f(n) and n - f(n) keep rising. The values then repeat themselves at ever larger scales, so a table
+    /// shows no better law than the recurrence.
+    pub fn is_fractal(&self) -> bool {
+        const NEAR: i128 = 1 << 40;
+        const FAR: i128 = 1 << 62;
+        let ends = self.most.eval(&[NEAR]).zip(self.most.eval(&[FAR]));
+        ends.is_some_and(|(near, far)| (1..FAR - NEAR).contains(&(far - near)))
+    }
+
     fn most_at(&self, heap: i128) -> Fallible<i128> {
         self.most.eval(&[heap]).ok_or_else(|| overflow("the most that may be taken"))
     }

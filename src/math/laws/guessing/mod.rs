@@ -10,6 +10,7 @@ mod piecewise;
 mod recurrences;
 pub mod shortening;
 pub mod sieve;
+pub mod states;
 mod synthesis;
 
 use std::iter::once_with;

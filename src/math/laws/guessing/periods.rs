@@ -29,16 +29,9 @@ pub fn periodic(values: &[i64], start: usize, period: usize) -> Guess {
     ValueRow { first: 0, values }.periodic(start, period, false)
 }
 
-/// The same for values that are 1 where something holds, and 0 elsewhere. A few cases in all are simply named.
+/// The same for values that are 1 where something holds, and 0 elsewhere.
 pub fn periodic_truths(values: &[i64], start: usize, period: usize) -> Guess {
-    let guess = ValueRow { first: 0, values }.periodic(start, period, true);
-    match values.iter().positions(|&value| value == 1).collect_vec()[..] {
-        ref cases @ [_, .., last] if last < start && cases.len() <= MAX_NAMED_CASES => Guess::new(
-            guess.shape,
-            any(cases.iter().map(|&case| Term::Var(0).equals(&number(case as u64)))).indicator(),
-        ),
-        _ => guess,
-    }
+    ValueRow { first: 0, values }.periodic(start, period, true)
 }
 
 impl ValueRow<'_> {
@@ -89,7 +82,15 @@ impl ValueRow<'_> {
             _ if period > 1 && list.iter().copied().eq(0..period as i64) => residue,
             _ => lookup(list, residue),
         };
-        self.patched(PeriodTrend::Repeating, period, tail, &misses)
+        let guess = self.patched(PeriodTrend::Repeating, period, tail, &misses);
+        // A few true cases in all are simply named.
+        match self.values.iter().positions(|&value| value == 1).collect_vec()[..] {
+            ref cases @ [_, .., last] if of_truths && last < start && cases.len() <= MAX_NAMED_CASES => {
+                let is_case = |&case: &usize| Term::Var(0).equals(&number(self.first + case as i128));
+                Guess::new(guess.shape, any(cases.iter().map(is_case)).indicator())
+            }
+            _ => guess,
+        }
     }
 
     /// Looks for a period, an arithmetic period, or a line for each residue.
