@@ -106,7 +106,7 @@ fn imports_are_spelt_so_that_these_tests_can_read_them() {
 #[test]
 fn a_layer_imports_only_those_that_it_may_know() {
     let folders = in_project("src").read_dir().unwrap().filter(|entry| entry.as_ref().unwrap().path().is_dir());
-    assert_eq!(folders.count(), LAYERS.len() + 1, "every folder but `twins` needs a row in LAYERS");
+    assert_eq!(folders.count(), LAYERS.len() + 2, "every folder but `twins` and `fuzzing` needs a row in LAYERS");
     for (layer, known) in LAYERS {
         for module in modules_of(layer) {
             for import in module.imports() {

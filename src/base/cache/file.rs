@@ -49,3 +49,9 @@ impl Display for FileName {
         write!(f, "{}-{item}-{}.{EXTENSION}{CACHE_FORMAT}", self.topic, self.checksum)
     }
 }
+
+/// The name that a file would have with other contents, so that a fuzzer can get past the checksum.
+#[cfg(any(fuzzing, test))]
+pub fn name_for_contents(name: &str, contents: &[u8]) -> Option<String> {
+    FileName::parse(name).map(|old| FileName::of(old.topic, old.item, contents).to_string())
+}

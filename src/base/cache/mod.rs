@@ -19,6 +19,8 @@ use serde_bytes::ByteBuf;
 use super::{Fallible, Problem, with_grown_stack};
 pub use digest::{Digest, DigestBuilder};
 use encoding::{decode, encode};
+#[cfg(any(fuzzing, test))]
+pub use file::name_for_contents;
 use file::{CACHE_FORMAT, FileName, format_of};
 use index::{CacheIndex, ListedFile};
 

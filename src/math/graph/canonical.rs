@@ -30,7 +30,7 @@ thread_local! {
 impl RecentForms {
     fn keep(&mut self, structure: (bool, Adjacency), canonical: &Graph) {
         const MAX_SIZE: usize = 1 << 18;
-        self.size += structure.1.len() + structure.1.targets.len() + 8;
+        self.size += structure.1.len() + structure.1.pair_count() + 8;
         if self.size > MAX_SIZE {
             *self = Self::default();
         } else {

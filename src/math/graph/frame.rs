@@ -19,7 +19,7 @@ pub trait Edges: ExactSizeIterator<Item = Edge> + Clone {}
 impl<T: ExactSizeIterator<Item = Edge> + Clone> Edges for T {}
 
 #[derive(Debug, Serialize, Deserialize)]
-#[serde(from = "FrameParts")]
+#[serde(try_from = "FrameParts")]
 pub struct Frame {
     pub directed: bool,
     /// Whether the frame was built for a single canonical form, and so is not worth keeping for other graphs to share.
@@ -53,8 +53,20 @@ struct FrameParts {
     successors: Adjacency,
 }
 
-impl From<FrameParts> for Frame {
-    fn from(FrameParts { directed, transient, names, successors }: FrameParts) -> Self {
+/// Parts that come from a cache may not fit together.
+impl TryFrom<FrameParts> for Frame {
+    type Error = &'static str;
+
+    fn try_from(parts: FrameParts) -> Result<Self, Self::Error> {
+        let len = parts.successors.len();
+        let is_sound = parts.successors.has_items_below(len) && [0, len].contains(&parts.names.len());
+        is_sound.then(|| parts.into_frame()).ok_or("this is no graph")
+    }
+}
+
+impl FrameParts {
+    fn into_frame(self) -> Frame {
+        let FrameParts { directed, transient, names, successors } = self;
         let (predecessors, fingerprint, masks) = Default::default();
         let mut frame = Frame { directed, transient, names, successors, predecessors, fingerprint, masks };
         if frame.is_small() {
@@ -92,7 +104,7 @@ impl Frame {
             true => Adjacency::from_pairs(len, arrows),
             false => Adjacency::from_pairs(len, arrows.clone().map(|(u, v)| (v, u)).chain(arrows)),
         };
-        Ok((FrameParts { directed, transient: false, names, successors: successors.into_sets() }.into(), alive))
+        Ok((FrameParts { directed, transient: false, names, successors: successors.into_sets() }.into_frame(), alive))
     }
 
     /// A hash that is the same for frames with the same vertices and edges.

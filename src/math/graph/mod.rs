@@ -1,5 +1,6 @@
 //! Graphs whose vertices are naturals. A subgraph shares its parent's edges; up to 128 vertices it is just a bit mask.
 
+mod adjacency;
 mod canonical;
 pub mod families;
 mod frame;
@@ -13,6 +14,7 @@ use itertools::{Either, Itertools};
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Bits, Fallible, Mask, Problem};
+pub use adjacency::Adjacency;
 pub use frame::{Edge, Edges, Frame, Index};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -34,6 +36,17 @@ pub struct Subgraph {
 }
 
 impl Graph {
+    /// Whether its vertices and edges lie in its frame, as those of a graph from a cache need not.
+    pub fn fits_its_frame(&self) -> bool {
+        let is_inside = |index: usize| index < self.frame().len();
+        match self {
+            Graph::Small { frame, alive } => frame.is_small() && alive.ones().all(is_inside),
+            Graph::General(own) => {
+                own.alive.ones().all(is_inside) && own.cut.iter().all(|&(u, v)| is_inside(u.max(v) as usize))
+            }
+        }
+    }
+
     /// Vertices and edges may repeat, and `vertices` need not name the ends of the edges.
     pub fn new(directed: bool, vertices: impl Iterator<Item = i64>, edges: &[Edge]) -> Fallible<Graph> {
         Graph::of_edges(directed, vertices, edges.iter().copied())
@@ -277,7 +290,7 @@ impl Graph {
 
 /// Returns a note for the user if `edges`, from which `graph` was built, has the same ordered pair twice.
 pub fn note_on_repeats(graph: &Graph, edges: impl Edges) -> Option<String> {
-    let distinct = if graph.is_directed() { graph.frame().adjacency().targets.len() } else { graph.edges().count() };
+    let distinct = if graph.is_directed() { graph.frame().adjacency().pair_count() } else { graph.edges().count() };
     if distinct == edges.len() {
         return None;
     }
@@ -288,80 +301,6 @@ pub fn note_on_repeats(graph: &Graph, edges: impl Edges) -> Option<String> {
         0 => format!("the edge ({u}, {v}) is given more than once, and counts once"),
         more => format!("the edge ({u}, {v}) and {more} more are given more than once, and each counts once"),
     })
-}
-
-/// A list of numbers for each of `0..len()`, side by side in memory.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Adjacency {
-    ends: Vec<usize>,
-    targets: Vec<Index>,
-}
-
-impl Adjacency {
-    pub fn push(&mut self, targets: impl IntoIterator<Item = Index>) {
-        self.targets.extend(targets);
-        self.ends.push(self.targets.len());
-    }
-
-    /// Builds `len` lists from `(list, item)` pairs. Each list keeps the order of `pairs`.
-    pub fn from_pairs(len: usize, pairs: impl Iterator<Item = (Index, Index)> + Clone) -> Adjacency {
-        let mut ends = vec![0; len];
-        pairs.clone().for_each(|(from, _)| ends[from as usize] += 1);
-        let total = ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        let mut targets = vec![0; total];
-        for (from, to) in pairs {
-            targets[ends[from as usize]] = to;
-            ends[from as usize] += 1;
-        }
-        Adjacency { ends, targets }
-    }
-
-    /// Sorts each list, and removes its duplicates.
-    fn into_sets(mut self) -> Adjacency {
-        let (mut start, mut kept) = (0, 0);
-        for end in &mut self.ends {
-            let row = std::mem::replace(&mut start, *end)..*end;
-            if kept == row.start && self.targets[row.clone()].is_sorted_by(|a, b| a < b) {
-                kept = row.end;
-                continue;
-            }
-            self.targets[row.clone()].sort_unstable();
-            let first = kept;
-            for at in row {
-                if kept == first || self.targets[kept - 1] != self.targets[at] {
-                    self.targets[kept] = self.targets[at];
-                    kept += 1;
-                }
-            }
-            *end = kept;
-        }
-        self.targets.truncate(kept);
-        self
-    }
-
-    pub fn len(&self) -> usize {
-        self.ends.len()
-    }
-
-    #[inline]
-    pub fn of(&self, index: Index) -> &[Index] {
-        let index = index as usize;
-        &self.targets[if index == 0 { 0 } else { self.ends[index - 1] }..self.ends[index]]
-    }
-
-    /// Where each list ends among the items, and the items.
-    pub fn as_rows(&self) -> (&[usize], &[Index]) {
-        (&self.ends, &self.targets)
-    }
-
-    pub fn pairs(&self) -> impl Iterator<Item = (Index, Index)> + Clone {
-        (0..self.len() as Index).flat_map(|from| self.of(from).iter().map(move |&to| (from, to)))
-    }
-
-    /// Reverses every pair, giving `len` lists that are each in ascending order.
-    pub fn reversed(&self, len: usize) -> Adjacency {
-        Adjacency::from_pairs(len, self.pairs().map(|(from, to)| (to, from)))
-    }
 }
 
 impl Ord for Graph {

@@ -54,6 +54,29 @@ impl Monoid {
         self.spellings.len()
     }
 
+    /// Whether this is a commutative monoid with so many generators, as one from a cache need not be.
+    pub(super) fn is_well_formed(&self, generators: usize) -> bool {
+        let (order, letters) = (self.order(), 0..self.letters.len());
+        let has_sizes = order > 0
+            && (self.images.len(), self.marks.len(), self.products.len()) == (generators, order, order * letters.len());
+        let is_in_range = self.images.iter().chain(&self.products).all(|&element| (element as usize) < order)
+            && self.letters.iter().all(|&generator| generator < generators);
+        let is_spelled = |element: Element| {
+            let (rest, letter) = self.spellings[element as usize];
+            rest < element
+                && letters.contains(&(letter as usize))
+                && self.times_letter(rest, letter as usize) == element
+        };
+        let commute = |[a, b]: [usize; 2]| {
+            let in_order = |element, first, second| self.times_letter(self.times_letter(element, first), second);
+            self.elements().all(|element| in_order(element, a, b) == in_order(element, b, a))
+        };
+        has_sizes
+            && is_in_range
+            && self.elements().skip(1).all(is_spelled)
+            && letters.clone().array_combinations().all(commute)
+    }
+
     pub fn elements(&self) -> std::ops::Range<Element> {
         0..self.order() as Element
     }

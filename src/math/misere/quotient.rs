@@ -75,7 +75,7 @@ impl Quotient {
             return Ok(());
         }
         let mut saved = self.lineage.next_step(form, &self.generators, forms, self.marking, &budget.limits);
-        match saved.as_mut().and_then(SavedStep::read) {
+        match saved.as_mut().and_then(|saved| saved.read(&self.monoid)) {
             Some(QuotientStep::Fits(image)) => {
                 self.by_options.insert(options, image);
                 self.push_fitting(form, image);

@@ -58,18 +58,27 @@ pub(super) struct SavedStep {
 }
 
 impl SavedStep {
-    /// The finished step, or else the largest candidate.
-    pub fn read(&mut self) -> Option<QuotientStep> {
+    /// The finished step, or else the largest candidate, if it can follow the quotient so far.
+    pub fn read(&mut self, so_far: &Monoid) -> Option<QuotientStep> {
         let (steps, holdings) = self.limits.cache()?.read_all(self.key);
         self.holdings = holdings;
-        steps.into_iter().max_by_key(|step: &QuotientStep| match step {
+        let furthest = steps.into_iter().max_by_key(|step: &QuotientStep| match step {
             QuotientStep::Candidate(candidate) => candidate.order(),
             _ => usize::MAX,
+        });
+        furthest.filter(|step| match step {
+            QuotientStep::Fits(image) => so_far.elements().contains(image),
+            QuotientStep::Grows(monoid) | QuotientStep::Candidate(monoid) => {
+                monoid.is_well_formed(so_far.images().len() + 1)
+            }
         })
     }
 
     /// It takes the place of any candidate.
     pub fn write(&mut self, step: QuotientStep<&Monoid>) {
+        if let QuotientStep::Grows(monoid) | QuotientStep::Candidate(monoid) = step {
+            debug_assert!(monoid.is_well_formed(monoid.images().len()), "it would not be read back");
+        }
         if let Some(cache) = self.limits.cache() {
             cache.write_in_place_of(&mut self.holdings, self.key, &step);
         }

@@ -93,6 +93,10 @@ impl Cutter<'_> {
         if let Some(attributes) = fields.pop_if(|last| is_attributes(last)) {
             self.note_attributes(attributes, line);
         }
+        if fields.is_empty() {
+            let (message, help) = (format!("`{}` has no vertices", clip(item, 40)), "write each edge as `(u, v)`");
+            return Err(refuse(self.text, line, message, help));
+        }
         Ok(FieldRow { line, fields: fields.into_iter().map(without_quotes).collect(), notation: Notation::Delimited })
     }
 }
