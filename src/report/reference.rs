@@ -177,7 +177,7 @@ mod tests {
     fn the_manual_lists_every_built_in() {
         let table = |topic: &str, rows: Vec<(&str, &str)>| {
             let rows = rows.iter().map(|(usage, help)| format!("| `{}` | {help} |\n", usage.replace('|', "\\|")));
-            format!("\n## {topic}\n\n| | |\n| --- | --- |\n{}", rows.format(""))
+            format!("\n## {topic}\n\n| Name | What it gives |\n| --- | --- |\n{}", rows.format(""))
         };
         let topics = TOPICS
             .iter()

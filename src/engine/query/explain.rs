@@ -9,13 +9,13 @@ use itertools::Itertools;
 use super::found::Found;
 use super::law_moves::moves_by_formula;
 use super::misere::{Method, by_bouton, effort_for_solve, if_within_reach, method, quotients_used};
-use super::player::{first_moves, played};
+use super::player::first_moves;
 use super::shown::add_shown;
 use super::values::{convention, find_genus, valuation, valuation_within_reach};
 use super::winning::each_winning_move;
 use crate::base::Haltable;
 use crate::engine::results::{
-    Explanation, LawOf, Move, PartExplanation, Reason, Shown, Solution, Valuation, ValuedMove,
+    Explanation, LawOf, Move, PartExplanation, Played, Reason, Shown, Solution, Valuation, ValuedMove,
 };
 use crate::engine::runtime::options::each_move_of;
 use crate::engine::settings::Strategy;
@@ -57,7 +57,7 @@ pub fn solution(engine: &mut Engine, position: &Position) -> Haltable<Solution> 
             let shown = (end - start).min(most_of_a_rule);
             let listed = shown.min((most - winning_moves.len()) as u128);
             for index in start..start + listed {
-                winning_moves.push(played(position, run, found.get(index)?)?);
+                winning_moves.push(Played::new(position, run, found.get(index)?)?);
             }
             more_moves = more_moves.saturating_add((shown - listed) as u64);
             some_moves_only |= shown < end - start;

@@ -142,15 +142,6 @@ fn way_to_an_end(engine: &mut Engine, position: &Position) -> Haltable<WayToAnEn
     Ok(play.next().map_or(WayToAnEnd::None, |first| WayToAnEnd::Found { first: Box::new(first), moves }))
 }
 
-pub(super) fn played(position: &Position, run: usize, action: Move) -> Fallible<Played> {
-    Ok(Played {
-        run,
-        part: position.runs()[run].part.clone(),
-        after: position.replacing(run, 0, &action.result)?,
-        action,
-    })
-}
-
 pub(super) fn first_moves(engine: &mut Engine, position: &Position, most: usize) -> Haltable<(Vec<Played>, bool)> {
     let (mut moves, mut more) = (Vec::new(), false);
     for (index, run) in position.runs().iter().enumerate() {
@@ -159,7 +150,7 @@ pub(super) fn first_moves(engine: &mut Engine, position: &Position, most: usize)
             if moves.len() == room {
                 return Ok(Break(()));
             }
-            moves.push(played(position, index, action)?);
+            moves.push(Played::new(position, index, action)?);
             Ok(Continue(()))
         });
         more |= listed?.is_break();
@@ -181,18 +172,18 @@ fn find_moves(
     if let (games::NIM, Some(&amount)) = (part.game.id, numbers.last()) {
         let heap = part.arguments[0].int();
         let action = (1..=heap).contains(&amount).then(|| nim_move(part, heap - amount)).transpose()?;
-        return action.into_iter().filter(fits).map(|action| Ok(played(position, run, action)?)).collect();
+        return action.into_iter().filter(fits).map(|action| Ok(Played::new(position, run, action)?)).collect();
     }
     let named =
         if numbers.is_empty() { moves_by_formula(engine, part) } else { moves_with_numbers(engine, part, numbers) };
     if let Some(moves) = named? {
         let rules = [&0].into_iter().chain(&moves.rule_ends).tuple_windows();
         let firsts = rules.flat_map(|(&start, &end)| (start..end).take(MAX_NAMED_MOVES)).map(|index| moves.get(index));
-        return firsts.filter(fits).take(most).map(|action| Ok(played(position, run, action)?)).collect();
+        return firsts.filter(fits).take(most).map(|action| Ok(Played::new(position, run, action)?)).collect();
     }
     let _ = each_move(engine, part, &mut |_, action| {
         if fits(&action) {
-            found.push(played(position, run, action)?);
+            found.push(Played::new(position, run, action)?);
         }
         Ok(if found.len() < most { Continue(()) } else { Break(()) })
     })?;
@@ -203,14 +194,14 @@ pub(super) fn best_move(engine: &mut Engine, position: &Position) -> Haltable<Op
     let mut chosen = None;
     match engine.outcome(position)? {
         Outcome::Win => drop(each_winning_move(engine, position, &mut |_, run, found| {
-            chosen = Some(played(position, run, found.get(0)?)?);
+            chosen = Some(Played::new(position, run, found.get(0)?)?);
             Ok(Break(()))
         })?),
         Outcome::Draw => {
             for (run, _) in position.runs().iter().enumerate() {
                 let flow = each_move(engine, &position.runs()[run].part, &mut |engine, action| {
                     let keeps_draw =
-                        engine.outcome(&chosen.insert(played(position, run, action)?).after)? == Outcome::Draw;
+                        engine.outcome(&chosen.insert(Played::new(position, run, action)?).after)? == Outcome::Draw;
                     Ok(if keeps_draw { Break(()) } else { Continue(()) })
                 })?;
                 if flow.is_break() {

@@ -4,7 +4,6 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use super::misere;
-use super::player::played;
 use super::smith::by_move_graph;
 use crate::base::{Cause, Fallible, Haltable, Problem};
 use crate::engine::memo::GraphMode;
@@ -120,7 +119,7 @@ pub(super) fn shortest_play(engine: &mut Engine, position: &Position, ends: Ends
     for next in way.into_iter().rev().skip(1) {
         let from = play.last().map_or(position, |last| &last.after).clone();
         let _ = each_move_of(engine, &from, &mut |engine, run, action| {
-            let tried = played(&from, run, action)?;
+            let tried = Played::new(&from, run, action)?;
             if with_builder(engine, mode, |builder| builder.node_of(&mut graph, &tried.after))? != next {
                 return Ok(Continue(()));
             }

@@ -122,6 +122,13 @@ pub struct Played {
     pub after: Position,
 }
 
+impl Played {
+    pub fn new(position: &Position, run: usize, action: Move) -> Fallible<Self> {
+        let (part, after) = (position.runs()[run].part.clone(), position.replacing(run, 0, &action.result)?);
+        Ok(Self { run, part, action, after })
+    }
+}
+
 #[derive(Debug)]
 pub struct Explanation {
     pub solution: Solution,

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{DrawnLine, ReadOptions, characters, is_padding, is_separator};
+use super::symbols::{characters, is_padding, is_separator};
+use super::{DrawnLine, ReadOptions};
 
 /// A number that is at least this far past the last state is surely a label, and not a sign of more states.
 const MARGIN: u32 = 2;

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{DrawnLine, DrawnRow, GAP, OFF, is_among};
+use super::symbols::{GAP, OFF, is_among};
+use super::{DrawnLine, DrawnRow};
 
 const DASHES: [char; 4] = ['-', '–', '—', '='];
 

@@ -3,19 +3,17 @@
 mod labels;
 mod markdown;
 pub mod pack;
+mod rows;
+mod symbols;
 mod titles;
 mod wrapped_rows;
 
 use itertools::Itertools;
 use pack::Entry;
+use rows::{check_lengths, drop_blank_columns, split_rows};
+use symbols::{characters, is_padding, is_separator, states_of};
 
-use crate::base::{Fallible, Problem, clip, counted};
-
-const ON: [&str; 14] = ["#", "*", "■", "█", "●", "◼", "▪", "★", "💡", "🟨", "🟡", "true", "on", "yes"];
-const OFF: [&str; 11] = [".", "-", "□", "░", "○", "◻", "▫", "☆", "·", "false", "off"];
-/// People use these symbols for both on and off, so one is read only as the opposite of a clear symbol.
-const UNCLEAR: [&str; 6] = ["x", "o", "⬛", "⬜", "⚫", "⚪"];
-const GAP: &str = "_";
+use crate::base::{Fallible, Problem, clip};
 
 #[derive(Clone, Copy)]
 pub struct ReadOptions<'a> {
@@ -63,19 +61,6 @@ impl DrawnLine<'_> {
     fn refuse(self, message: String, help: &str) -> Problem {
         Problem::mistake(message).on_line(self.number, self.text).help(help)
     }
-}
-
-fn is_among(symbol: &str, known: &[&str]) -> bool {
-    known.iter().any(|known| known.eq_ignore_ascii_case(symbol))
-}
-
-fn is_padding(c: char) -> bool {
-    c.is_whitespace()
-        || matches!(c, '"' | '\'' | '[' | ']' | '(' | ')' | '{' | '}' | '\u{feff}' | '\u{200b}' | '\u{fe0f}')
-}
-
-fn is_separator(c: char) -> bool {
-    matches!(c, ',' | ';' | '|' | '\t' | '│' | '，')
 }
 
 pub fn read(text: &str, reading: ReadOptions) -> Fallible<Grid> {
@@ -237,187 +222,4 @@ fn drop_size_line(rows: &mut Vec<DrawnRow>, reading: ReadOptions, notes: &mut Ve
         notes.push(format!("line {} is taken for a row; if it is the board's size, delete it", first.line.number));
     }
     is_size && !could_be_row
-}
-
-fn characters(text: &str) -> impl Iterator<Item = &str> {
-    text.char_indices().filter(|&(_, c)| !is_padding(c)).map(|(at, c)| &text[at..at + c.len_utf8()])
-}
-
-fn cell_count(text: &str) -> usize {
-    characters(text).filter(|symbol| !symbol.starts_with(is_separator)).count()
-}
-
-fn split_rows<'a>(lines: &[DrawnLine<'a>], reading: ReadOptions) -> Fallible<Vec<DrawnRow<'a>>> {
-    let has_cells = |text: &str| text.chars().any(|c| !is_padding(c) && !is_separator(c));
-    let mut rows = Vec::new();
-    for &line in lines {
-        // In a one-line text, `|` or `;` separates rows if some piece between the marks has more than one cell.
-        let holds_rows = |mark: char| {
-            lines.len() == 1 && line.text.split(mark).any(|piece| characters(piece).count() > 1 && !is_word(piece))
-        };
-        let mut marks = vec!['/', ']', '}'];
-        marks.extend(
-            ['|', ';']
-                .into_iter()
-                .filter(|&mark| line.text.contains(mark) && (holds_rows(mark) || line.text.contains('['))),
-        );
-        let pieces: Vec<&str> = line.text.split(&marks[..]).filter(|piece| has_cells(piece)).collect();
-        let in_brackets = line.text.contains(['[', ']', '{', '}']);
-        for piece in &pieces {
-            let piece = if in_brackets { piece.trim_matches(|c| is_padding(c) || is_separator(c)) } else { piece };
-            let fields = fields(piece);
-            let is_one_cell = |field: &&str| is_one_cell(field, reading);
-            let filled = || fields.iter().filter(|field| !field.is_empty());
-            if filled().count() == 1 && !is_word(piece) {
-                rows.push(DrawnRow { line, symbols: filled().flat_map(|field| characters(field)).collect() });
-            } else if fields.iter().all(is_one_cell) {
-                rows.push(DrawnRow { line, symbols: fields });
-            } else if lines.len() == 1
-                && pieces.len() == 1
-                && filled().map(|field| characters(field).count()).all_equal()
-            {
-                rows.extend(filled().map(|field| DrawnRow { line, symbols: characters(field).collect() }));
-            } else if reading.guess
-                && rows.is_empty()
-                && filled().all(|field| field.parse::<u32>().is_ok())
-                && fields.len() == 2
-            {
-                rows.push(DrawnRow { line, symbols: fields });
-            } else {
-                let field = clip(fields.iter().find(|field| !is_one_cell(field)).unwrap_or(&piece), 20);
-                return Err(line.refuse(
-                    format!("`{field}` is not one cell"),
-                    "put a space between all the cells of a row, or between none",
-                ));
-            }
-        }
-    }
-    Ok(rows)
-}
-
-fn is_one_cell(field: &str, reading: ReadOptions) -> bool {
-    characters(field).count() <= 1 || is_word(field) || (reading.states > 10 && field.parse::<u32>().is_ok())
-}
-
-fn is_word(field: &str) -> bool {
-    let field = field.trim_matches(is_padding);
-    field.len() > 1 && field.is_ascii() && (is_among(field, &ON) || is_among(field, &OFF))
-}
-
-fn fields(row: &str) -> Vec<&str> {
-    let fields: Vec<&str> = match row.trim_matches(' ').contains(is_separator) {
-        true => row
-            .split(is_separator)
-            .flat_map(|field| {
-                let mut words = field.split(is_padding).filter(|word| !word.is_empty());
-                [words.next().unwrap_or("")].into_iter().chain(words)
-            })
-            .collect(),
-        false => row.split(is_padding).filter(|word| !word.is_empty()).collect(),
-    };
-    // Spreadsheets and NumPy write whole numbers as `1.0` or `1.`.
-    let whole = |field: &'_ str| {
-        field
-            .split_once('.')
-            .filter(|(whole, rest)| whole.parse::<u32>().is_ok() && rest.bytes().all(|b| b == b'0'))
-            .map(|(whole, _)| whole.len())
-    };
-    if fields.len() > 1 && fields.iter().all(|field| field.is_empty() || whole(field).is_some()) {
-        return fields.into_iter().map(|field| &field[..whole(field).unwrap_or(0)]).collect();
-    }
-    fields
-}
-
-/// Drops the blank fields that start every row, and those that end any row, since they are not cells.
-fn drop_blank_columns(rows: &mut [DrawnRow]) {
-    let margin =
-        rows.iter().map(|row| row.symbols.iter().take_while(|symbol| symbol.is_empty()).count()).min().unwrap_or(0);
-    for row in rows {
-        row.symbols.drain(..margin);
-        row.symbols.truncate(row.symbols.iter().rposition(|symbol| !symbol.is_empty()).map_or(0, |last| last + 1));
-    }
-}
-
-fn check_lengths(rows: &[DrawnRow]) -> Fallible<usize> {
-    let counts = rows.iter().map(|row| row.symbols.len()).counts();
-    let usual = rows.iter().rev().map(|row| row.symbols.len()).max_by_key(|length| counts[length]).unwrap_or(0);
-    match rows.iter().position(|row| row.symbols.len() != usual) {
-        None => Ok(usual),
-        Some(index) => Err(rows[index].line.refuse(
-            format!(
-                "row {} has {}, but the others have {usual}",
-                index + 1,
-                counted(rows[index].symbols.len(), "cell")
-            ),
-            "all rows must be equally long; write `_` where there is no cell",
-        )),
-    }
-}
-
-fn states_of(rows: &[DrawnRow], reading: ReadOptions) -> Fallible<Vec<Option<u32>>> {
-    let mut kinds: Vec<(&str, DrawnLine)> = Vec::new();
-    for (symbol, line) in rows.iter().flat_map(|row| row.symbols.iter().map(|&symbol| (symbol, row.line))) {
-        if symbol != GAP && kinds.len() < 1000 && !kinds.iter().any(|(known, _)| known.eq_ignore_ascii_case(symbol)) {
-            kinds.push((symbol, line));
-        }
-    }
-    let clear = |symbol: &str| match reading.on {
-        _ if symbol.is_empty() => None,
-        Some(on) => Some(on.eq_ignore_ascii_case(symbol).into()),
-        None if is_among(symbol, &ON) || is_among(symbol, &OFF) => Some(is_among(symbol, &ON).into()),
-        None => symbol.parse::<u32>().ok(),
-    };
-    let (known, unknown): (Vec<_>, Vec<_>) = kinds.iter().partition(|(symbol, _)| clear(symbol).is_some());
-    if let Some(on) = reading.on
-        && let [(a, _), (b, line), ..] = known.iter().filter(|(symbol, _)| clear(symbol) == Some(0)).collect_vec()[..]
-    {
-        return Err(line.refuse(
-            format!("`{on}` is on, but both `{a}` and `{b}` are left for off"),
-            "use two symbols, and name one of them",
-        ));
-    }
-    let contrast =
-        known.iter().filter_map(|(symbol, _)| clear(symbol)).all_equal_value().ok().filter(|&state| state < 2);
-    let by_contrast = match unknown[..] {
-        [] => 0,
-        [(symbol, _)]
-            if let Some(other) = contrast
-                && is_among(symbol, &UNCLEAR) =>
-        {
-            1 - other
-        }
-        _ => return Err(unreadable(&unknown, reading)),
-    };
-    let mut cells = Vec::new();
-    for row in rows {
-        for &symbol in &row.symbols {
-            let state = (symbol != GAP).then(|| clear(symbol).unwrap_or(by_contrast));
-            if let Some(state) = state.filter(|&state| state >= reading.states) {
-                let how = if reading.guess {
-                    format!("`--states {}`", u64::from(state) + 1)
-                } else {
-                    format!("`lights` with `states = {}`", u64::from(state) + 1)
-                };
-                let message = format!("a cell is {state}, but the states run from 0 to {}", reading.states - 1);
-                return Err(row.line.refuse(message, &format!("for more states, use {how}")));
-            }
-            cells.push(state);
-        }
-    }
-    Ok(cells)
-}
-
-fn unreadable(unknown: &[(&str, DrawnLine)], reading: ReadOptions) -> Problem {
-    const SYMBOLS: &str = "a digit is a state, `#` and `*` are on, `.` is off, and `_` is a gap";
-    if let Some((_, line)) = unknown.iter().find(|(symbol, _)| symbol.is_empty()) {
-        return line.refuse("a cell is blank".to_owned(), SYMBOLS);
-    }
-    let (first, line) = unknown.iter().find(|(symbol, _)| !is_among(symbol, &UNCLEAR)).unwrap_or(&unknown[0]);
-    let options = unknown.iter().take(2).map(|(symbol, _)| format!("`--on {symbol}`")).join(" or ");
-    let help = if reading.guess {
-        format!("say which symbol is on, with {options}; otherwise {SYMBOLS}")
-    } else {
-        SYMBOLS.to_owned()
-    };
-    line.refuse(format!("it is not clear whether `{}` is on or off", clip(first, 20)), &help)
 }

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{DrawnLine, OFF, ON, ReadOptions, UNCLEAR, cell_count, characters, is_among, is_separator, labels};
+use super::symbols::{OFF, ON, UNCLEAR, cell_count, characters, is_among, is_separator};
+use super::{DrawnLine, ReadOptions, labels};
 use crate::base::Fallible;
 
 fn is_symbol(text: &str, reading: ReadOptions) -> bool {

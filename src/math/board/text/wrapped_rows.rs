@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{cell_count, is_separator, is_word};
+use super::symbols::{cell_count, is_separator, is_word};
 
 /// The places of the arrays that hold no other, and whether each lies inside one.
 fn innermost_arrays(text: &str) -> Vec<(Range<usize>, bool)> {

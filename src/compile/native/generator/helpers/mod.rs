@@ -6,32 +6,27 @@
 //! size; and an `out` slot is never one of the same call's inputs. The functions that take raw pointers rely on that.
 #![allow(unsafe_op_in_unsafe_fn)]
 
-use std::ops::ControlFlow;
+mod collections;
+mod solving;
+
 use std::rc::Rc;
 use std::slice::from_raw_parts;
-use std::sync::Arc;
 
+pub use collections::*;
 use smallvec::SmallVec;
+pub use solving::*;
 
+use super::Activation;
 use super::operands::Operand;
 use super::reading::Reader;
-use super::{Activation, CallFrame, IntBuffer};
-use crate::base::{Cause, Halt};
+use crate::base::Halt;
 use crate::compile::words::WordShape;
-use crate::language::builtins::folds::{Accumulator, Fold};
+use crate::language::builtins::folds::Fold;
 use crate::language::builtins::{Body, Builtin, Call};
 use crate::language::check::program::{Expr, Kind, Pattern};
-use crate::language::eval::{Flow, require_length, too_many_tail_calls};
-use crate::language::value::{GameSignature, List, Part, Position, Value};
-use crate::math::solve::PartValue;
+use crate::language::eval::{require_length, too_many_tail_calls};
+use crate::language::value::{GameSignature, Part, Position, Value};
 use crate::math::solve::published::Views;
-
-/// What the helpers that look for a value give in its place.
-pub const MISSED: i64 = -1;
-pub const SUDDEN_WIN: i64 = -2;
-const STOPPED: i64 = -3;
-/// A longer list takes the memory of the buffer in which it was written.
-const MAX_COPIED: usize = 1 << 12;
 
 /// A helper's yes or no, as a whole word.
 #[repr(i64)]
@@ -62,30 +57,10 @@ impl QuerySite {
     }
 }
 
-/// A list of ints, for inline indexing: member i is `data[i & mask] + start + i * step`.
-#[repr(C)]
-pub struct ListView {
-    pub data: *const i64,
-    pub mask: i64,
-    pub len: u64,
-    pub start: i64,
-    pub step: i64,
-}
-
 impl Activation<'_> {
     #[inline]
     fn done(&mut self, result: Result<(), impl Into<Halt>>, expr: &Expr) -> Flag {
         result.map_or_else(|halt| self.fail(halt.into().at(expr.span)), |()| Flag::Yes)
-    }
-
-    /// Ends the call too if the runtime needs no more options.
-    #[inline]
-    fn option_added(&mut self, flow: Flow, expr: &Expr) -> Flag {
-        if let Ok(ControlFlow::Break(())) = flow {
-            self.has_enough_options = true;
-            return Flag::No;
-        }
-        self.done(flow.map(drop), expr)
     }
 
     #[cold]
@@ -98,21 +73,6 @@ impl Activation<'_> {
     fn forget_solver_halt(&mut self) {
         self.halt = None;
     }
-
-    /// Notes the part as the one to solve next, if it is not on record and its game admits it.
-    fn peek(&mut self, game: &Arc<GameSignature>, arguments: &[&Value]) -> Option<PartValue> {
-        let part_value = self.runtime.peek(game.id, arguments);
-        if part_value.is_none() {
-            self.missing = Part::new(game, arguments).ok();
-        }
-        part_value
-    }
-}
-
-#[inline]
-unsafe fn part_of<'a>(expr: &'a Expr, arguments: *const &'a Value) -> (&'a Arc<GameSignature>, &'a [&'a Value]) {
-    let Kind::Part(game, written) = &*expr.kind else { unreachable!("only a part has a game") };
-    (game, from_raw_parts(arguments, written.len()))
 }
 
 /// Works out a list, a part, or a call of a function or built-in.
@@ -296,208 +256,4 @@ pub extern "C" fn arguments_of(position: &Value, game: &GameSignature) -> *const
         .only_part()
         .filter(|part| part.game.id == game.id)
         .map_or(std::ptr::null(), |p| p.arguments.as_ptr())
-}
-
-pub extern "C" fn member(list: &Value, index: u64, out: &mut Value) -> Flag {
-    *out = list.list().get(index);
-    Flag::Yes
-}
-
-pub extern "C" fn view(list: &Value, out: &mut ListView) -> Flag {
-    let (data, mask, start, step): (*const i64, _, _, _) = match list.list() {
-        List::Ints(ints) => (ints.as_ptr(), -1, 0, 0),
-        List::Range(range) => (&0, 0, range.start, range.step),
-        // A list of ints has this form only when it is empty.
-        List::Pairs(_) | List::Values(_) | List::Lazy(_) => (&0, 0, 0, 0),
-    };
-    *out = ListView { data, mask, len: list.len(), start, step };
-    Flag::Yes
-}
-
-pub extern "C" fn grow_buffer(active: &mut Activation, expr: &Expr, buffer: &mut IntBuffer, len: usize) -> Flag {
-    let more = buffer.capacity.max(16);
-    // SAFETY: generated code has written that many, within the capacity.
-    unsafe { buffer.storage.set_len(len) };
-    let room = active.runtime.limits().grow(&mut buffer.storage, buffer.capacity + more - len).map(|()| {
-        // The far end of a long list may never be written, and so is not zeroed.
-        buffer.storage.resize(len.max(buffer.storage.capacity().min(MAX_COPIED)), 0);
-        (buffer.data, buffer.capacity) = (buffer.storage.as_mut_ptr() as usize, buffer.storage.capacity());
-    });
-    active.done(room, expr)
-}
-
-/// Takes the first `len` ints of a buffer away from it.
-fn taken(buffer: &mut IntBuffer, len: usize) -> Vec<i64> {
-    let mut ints = std::mem::take(buffer).storage;
-    // SAFETY: generated code has written that many, within the capacity.
-    unsafe { ints.set_len(len) };
-    ints.shrink_to_fit();
-    ints
-}
-
-pub extern "C" fn finish_pairs(buffer: &mut IntBuffer, len: usize, out: &mut Value) -> Flag {
-    let pairs = || buffer.storage[..len].as_chunks().0.iter().map(|&[a, b]| (a, b)).collect();
-    *out = if len > MAX_COPIED { List::Pairs(Arc::new(taken(buffer, len))).into() } else { pairs() };
-    Flag::Yes
-}
-
-pub extern "C" fn finish_buffer(buffer: &mut IntBuffer, len: usize, out: &mut Value) -> Flag {
-    if len > MAX_COPIED {
-        *out = List::from(taken(buffer, len)).into();
-    } else if let Value::List(List::Ints(earlier)) = out
-        && Arc::strong_count(earlier) == 1
-    {
-        std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
-        // SAFETY: no list has a weak pointer, so this is the only one. `Arc::get_mut` would cost a locked instruction.
-        let unshared = unsafe { &mut *Arc::as_ptr(earlier).cast_mut() };
-        // The list takes the buffer's memory, and leaves it its own.
-        std::mem::swap(unshared, &mut buffer.storage);
-        unshared.truncate(len);
-        buffer.storage.resize(buffer.storage.len().max(len), 0);
-        (buffer.data, buffer.capacity) = (buffer.storage.as_mut_ptr() as usize, buffer.storage.len());
-    } else {
-        *out = List::from(buffer.storage[..len].to_vec()).into();
-    }
-    Flag::Yes
-}
-
-pub extern "C" fn open_stream(frame: &mut CallFrame, collection: &Value, stream: usize) -> Flag {
-    frame.streams[stream] = Some(collection.items());
-    Flag::Yes
-}
-
-pub unsafe extern "C" fn open_builtin(
-    active: &mut Activation,
-    frame: &mut CallFrame,
-    expr: &Expr,
-    arguments: *const Option<&Value>,
-    stream: usize,
-) -> Flag {
-    let Kind::Builtin(builtin, written) = &*expr.kind else { unreachable!("only a built-in streams") };
-    let mut call =
-        Call { arguments: from_raw_parts(arguments, written.len()), context: active.runtime, place: expr.span };
-    let opened = builtin.stream(&mut call).map(|items| frame.streams[stream] = Some(items));
-    active.done(opened, expr)
-}
-
-/// Returns `No` at the end of the stream.
-pub extern "C" fn next(frame: &mut CallFrame, stream: usize, out: &mut Value) -> Flag {
-    if frame.streams[stream].as_mut().is_some_and(|items| items.next_into(out)) { Flag::Yes } else { Flag::No }
-}
-
-pub extern "C" fn begin_fold(frame: &mut CallFrame, fold: &Fold, index: usize) -> Flag {
-    frame.accumulators[index] = Some(Accumulator::new(*fold));
-    Flag::Yes
-}
-
-pub extern "C" fn add_to_fold(
-    active: &mut Activation,
-    frame: &mut CallFrame,
-    expr: &Expr,
-    index: usize,
-    item: &Value,
-) -> Flag {
-    let accumulator = frame.accumulators[index].as_mut().expect("the fold has begun");
-    let flow = accumulator.add(item.clone(), active.runtime.limits());
-    match flow {
-        Ok(flow) if flow.is_break() => Flag::Enough,
-        flow => active.done(flow.map(drop), expr),
-    }
-}
-
-pub extern "C" fn finish_fold(
-    active: &mut Activation,
-    frame: &mut CallFrame,
-    expr: &Expr,
-    index: usize,
-    default: Option<&Value>,
-    out: &mut Value,
-) -> Flag {
-    let accumulator = frame.accumulators[index].take().expect("the fold has begun");
-    let result = accumulator.finish(default, active.runtime.limits());
-    active.done(result.map(|value| *out = value), expr)
-}
-
-pub unsafe extern "C" fn add_part<'a>(
-    active: &mut Activation,
-    expr: &'a Expr,
-    arguments: *const &'a Value,
-    copies: u64,
-) -> Flag {
-    let (game, arguments) = part_of(expr, arguments);
-    let result =
-        game.admit(arguments).map_err(Halt::from).and_then(|()| active.runtime.add_part(game.id, arguments, copies));
-    active.done(result, expr)
-}
-
-/// Adds a whole option.
-pub unsafe extern "C" fn add_option<'a>(active: &mut Activation, expr: &'a Expr, arguments: *const &'a Value) -> Flag {
-    let (game, arguments) = part_of(expr, arguments);
-    let result = game.admit(arguments).map_err(Halt::from).and_then(|()| active.runtime.add_option(game.id, arguments));
-    active.option_added(result, expr)
-}
-
-pub extern "C" fn add_position(active: &mut Activation, expr: &Expr, position: &Value, copies: u64) -> Flag {
-    let result = active.runtime.add_position(position.position(), copies);
-    active.done(result, expr)
-}
-
-pub extern "C" fn end_option(active: &mut Activation, expr: &Expr) -> Flag {
-    let result = active.runtime.end_option();
-    active.option_added(result, expr)
-}
-
-fn peeked(part_value: Option<PartValue>) -> i64 {
-    match part_value {
-        Some(PartValue::Grundy(value)) => value as i64,
-        Some(PartValue::SuddenWin) => SUDDEN_WIN,
-        None => MISSED,
-    }
-}
-
-/// Arguments that the game refuses count as a miss with no part noted, after which the caller looks again in full.
-pub unsafe extern "C" fn peek_part<'a>(active: &mut Activation, expr: &'a Expr, arguments: *const &'a Value) -> i64 {
-    let (game, arguments) = part_of(expr, arguments);
-    peeked(game.admit(arguments).ok().and_then(|()| active.peek(game, arguments)))
-}
-
-pub extern "C" fn peek_position(active: &mut Activation, position: &Value) -> i64 {
-    let position = position.position();
-    if position.is_win() || position.is_misere() {
-        return MISSED;
-    }
-    peeked(position.runs().iter().try_fold(PartValue::ZERO, |sum, run| {
-        Some(sum.plus(active.peek(&run.part.game, &run.part.borrowed())?, run.copies))
-    }))
-}
-
-pub unsafe extern "C" fn visit_case(active: &mut Activation, locals: *const &Value, len: usize) -> Flag {
-    let visit = active.visit_case.as_mut().expect("cases are run with a visitor");
-    visit(active.runtime, from_raw_parts(locals, len)).map_or_else(|problem| active.fail(problem), |()| Flag::Yes)
-}
-
-/// The value of a part, for the query `expr`. A mistake is left for the general path to meet again, in its own order.
-/// A `site` learns where the answers for such parts are kept.
-pub unsafe extern "C" fn ask(
-    active: &mut Activation,
-    expr: &Expr,
-    game: &GameSignature,
-    arguments: *const &Value,
-    site: Option<&mut QuerySite>,
-    only_zero: usize,
-) -> i64 {
-    let (arguments, only_zero) = (from_raw_parts(arguments, game.parameters.len()), only_zero != 0);
-    active.forget_solver_halt();
-    let admitted = game.admit(arguments).map_err(Halt::from);
-    match admitted.and_then(|()| active.runtime.value_of_part(game.id, arguments, only_zero)) {
-        Ok(answer) => {
-            site.into_iter().for_each(|site| site.follow(active.runtime.game_views(game.id, arguments, only_zero)));
-            answer.map_or(1, |value| peeked(Some(value)))
-        }
-        Err(Halt::Problem(problem)) if problem.cause == Cause::Mistake => MISSED,
-        Err(halt) => {
-            active.fail(halt.at(expr.span));
-            STOPPED
-        }
-    }
 }

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::super::{ReadOptions, Size, is_one_cell, is_padding, is_separator, titles};
+use super::super::symbols::{is_one_cell, is_padding, is_separator};
+use super::super::{ReadOptions, Size, titles};
 use super::{Entry, offset_in};
 
 const COMMENT_MARKS: [&str; 3] = ["//", "/*", "#"];

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::super::{ReadOptions, Size, is_one_cell};
+use super::super::symbols::is_one_cell;
+use super::super::{ReadOptions, Size};
 use super::Entry;
 use crate::base::Problem;
 

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::super::{ReadOptions, cell_count, has_slashed_rows, is_border, is_wrapped, titles};
+use super::super::symbols::cell_count;
+use super::super::{ReadOptions, has_slashed_rows, is_border, is_wrapped, titles};
 use super::offset_in;
 use crate::math::lights::flip_id::FlipId;
 

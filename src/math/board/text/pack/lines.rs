@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::super::{ReadOptions, Size, cell_count, is_border, titles};
+use super::super::symbols::cell_count;
+use super::super::{ReadOptions, Size, is_border, titles};
 use super::line_kinds::{Line, LineKind, classified};
 use super::{Entry, Pack, offset_in};
 use crate::base::clip;
