@@ -66,6 +66,11 @@ fn boards_graphs_lights_and_pebbles() {
 }
 
 #[test]
+fn tasks_from_contests_and_papers() {
+    check_folder("tasks");
+}
+
+#[test]
 fn levels_and_their_seeds() {
     check_folder("puzzles");
 }

@@ -82,3 +82,32 @@ fn rows_line_up_and_fit_b_files() {
     );
     assert!(gamelang(&["completions", "bash"], "").out.contains("--max-memory"));
 }
+
+fn json_lines(arguments: &[&str], input: &str) -> Vec<serde_json::Value> {
+    let run = gamelang(&[arguments, &["--format", "json"]].concat(), input);
+    assert_eq!(run.status, 0, "{}", run.err);
+    run.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn a_program_can_play_by_json() {
+    let lines = json_lines(&["eval", "play Nim(2) + Nim(1)"], "hint\ntake 9\n1\n1\n");
+    let events: Vec<&str> = lines.iter().map(|line| line["event"].as_str().unwrap()).collect();
+    assert_eq!(events, ["message", "turn", "hint", "message", "move", "turn", "message", "end"]);
+    assert_eq!(lines[1]["moves"][0]["after"], "Nim(1) + Nim(1)");
+    assert_eq!(lines[2]["after"], "Nim(1) + Nim(1)");
+    assert_eq!(lines[7]["outcome"], "win");
+
+    let lines = json_lines(&["eval", "play lights(\"11/10\")"], "hint\n0\n");
+    assert_eq!(lines[1]["values"], serde_json::json!([1, 1, 1, 0]));
+    assert_eq!(lines[2]["button"], 0);
+    assert_eq!(lines.last().unwrap()["event"], "end");
+}
+
+#[test]
+fn the_examples_and_the_repl_have_their_json() {
+    let [nim] = &json_lines(&["examples", "nim"], "")[..] else { panic!("one example is one line") };
+    assert_eq!(nim["program"], gamelang(&["examples", "nim"], "").out);
+    assert!(json_lines(&["examples"], "").contains(nim));
+    assert_eq!(json_lines(&["repl"], ":type 1\n"), [serde_json::json!({ "command": "repl", "text": "int" })]);
+}

@@ -25,6 +25,54 @@ fn limits_end_a_run_with_status_3_and_keep_its_results() {
 }
 
 #[test]
+fn each_limit_of_the_manual_is_refused_under_a_cap_with_a_way_out() {
+    let squares = "game G(n) { move for k in 1..isqrt(n) -> G(n - k * k) }";
+    let odd = "game G(n) { move for k in 1..n by 2 -> G(n - k) }";
+    let eight_variables = "for a in 0..1 for b in 0..1 for c in 0..1 for d in 0..1 for e in 0..1 for f in 0..1 for g in 0..1 for h in 0..1";
+    let cases: [(&str, &str, i32); 30] = [
+        (&format!("#{}", "x".repeat(17 << 20)), "larger than 16 MB", 3),
+        (&format!("print {}1{}", "(".repeat(300), ")".repeat(300)), "more than 256 deep", 3),
+        (&format!("print 1 {}", "if true ".repeat(300)), "more than 256 clauses", 3),
+        (&format!("print 1{}", " + 1".repeat(10_001)), "more than 10000 operators", 3),
+        ("import \"0.game\"", "imports are nested", 3),
+        ("print 2 ** 63", "does not fit in 64 bits", 2),
+        ("print [n for n in 0..10 ** 12]", "out of", 3),
+        ("print len(tally(n for n in 0..10 ** 12))", "out of", 3),
+        ("game G(n) { move -> G(n + 1) } solve G(0)", "out of", 3),
+        ("loopy game G(n) { move -> G(n + 2) move -> G(n + 1) } solve G(0)", "out of", 3),
+        ("print len(board(10 ** 6, 10 ** 6))", "out of memory", 3),
+        ("print len(complete(10 ** 6))", "out of memory", 3),
+        (&format!("{squares} solve G(10 ** 18)"), "error", 3),
+        (&format!("{odd} print sort([str(p) for p in winning_moves(G(10 ** 18 + 1))])"), "error", 3),
+        (&format!("pattern a {eight_variables} for i in 0..1"), "one to eight variables", 2),
+        ("prove a * b == b * a for all a, b", "not linear", 3),
+        ("prove a xor b >= len(zeckendorf(a)) % 2 - 5 for all a, b", "at once", 3),
+        ("print count(is_prime(n) for n in 0..10 ** 18)", "out of time", 3),
+        ("print misere_quotient([Octal(\"0.07\", n) for n in 0..40])", "out of", 3),
+        ("print wins(misere(Octal(\"0.07\", 10 ** 18)))", "error", 3),
+        ("print lights(2, 2, states = 32769)", "at most 32768 states", 3),
+        ("print fewest(lights(159, 159))", "out of", 3),
+        ("print solutions(lights(79, 79))", "more solutions than fit", 3),
+        ("print difficulties(lights(cube_surface(3)))", "error", 3),
+        ("print scramble(lights(5, 5), 1, presses = 16)", "the hardest needs 15", 2),
+        ("print grundy(DropOrHop(pebbles(directed(complete(60)), capacity = 3)))", "no theorem reduces", 3),
+        ("plot board(1, 1) for n in 0..1000 to \"a.svg\"", "room for 1000 figures", 3),
+        ("plot board(5000, 2) to \"a.svg\"", "4096 cells each way", 3),
+        ("plot path(2501) to \"a.svg\"", "2500 vertices", 3),
+        ("plot n, 1, 2, 3, 4, 5, 6, 7 for n in 0..3", "6 values", 2),
+    ];
+    let folder = folder_with(&[]);
+    for depth in 0..300 {
+        std::fs::write(folder.path().join(format!("{depth}.game")), format!("import \"{}.game\"", depth + 1)).unwrap();
+    }
+    for (program, words, status) in cases {
+        let run = gamelang_in(folder.path(), &["run", "-", "--timeout=2", "--max-memory=400M"], program);
+        let is_clear = run.err.contains(words) && run.err.contains("help: ");
+        assert!(run.status == status && is_clear, "{program:.100}\nends with {}:\n{}", run.status, run.err);
+    }
+}
+
+#[test]
 fn calls_that_never_stop_end_at_their_limit() {
     let run = gamelang(&["eval", "fn spin(n) -> int = if n < 0 then 0 else spin(n xor 1) print spin(0)"], "");
     assert!(run.status == 3 && run.err.contains("more than 1000000000 in a row"), "{}", run.err);

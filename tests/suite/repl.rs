@@ -106,6 +106,7 @@ mod terminal {
         talk(&mut session, ">>> ", "game Heap(n) {", "\n");
         talk(&mut session, "... ", "move for k in 1..n -> Heap(n - k) }", "\n");
         talk(&mut session, ">>> ", "Hea\t(41)", "Grundy value 41");
+        talk(&mut session, ">>> ", "sum([500, 400], modul\t = 777)", "123");
         talk(&mut session, ">>> ", "print any(k < 0 for k in 0..10 ** 18)", "Ctrl-C stops");
         session.send_control('c').unwrap();
         session.exp_string("interrupted").unwrap();
