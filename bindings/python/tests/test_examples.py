@@ -44,8 +44,9 @@ def test_the_command_runs_outside_the_checkout_and_keeps_its_statuses(tmp_path):
 
 def test_the_manual_and_the_docstring_are_true(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    sessions = re.findall(r"```pycon\n(.*?)```", (PROJECT / "docs/python.md").read_text(), re.DOTALL)
-    test = doctest.DocTestParser().get_doctest("\n".join([*sessions, gamelang.__doc__]), {}, "python.md", None, 0)
+    pages = "".join(page.read_text() for page in sorted((PROJECT / "docs").glob("*.md")))
+    sessions = re.findall(r"```pycon\n(.*?)```", pages, re.DOTALL)
+    test = doctest.DocTestParser().get_doctest("\n".join([*sessions, gamelang.__doc__]), {}, "docs", None, 0)
     failed, tried = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS).run(test)
     assert failed == 0 and tried > 20
 
