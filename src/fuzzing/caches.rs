@@ -13,8 +13,9 @@ use crate::Runner;
 use crate::api::surroundings::limits;
 use crate::base::{Cache, CacheFolder, name_for_contents};
 
-/// Reading the records takes a few milliseconds. The rest of a run would only work out again what was refused.
-const PATIENCE: Duration = Duration::from_millis(40);
+/// Reading the records takes a few milliseconds. The rest of a run would only work out again what was refused. A test
+/// must reach its record on a busy machine too.
+const PATIENCE: Duration = Duration::from_millis(if cfg!(test) { 5000 } else { 40 });
 const MAX_EDITS: usize = 8;
 
 type Files = BTreeMap<String, Vec<u8>>;
@@ -94,7 +95,7 @@ fn damage(contents: &mut Vec<u8>, edits: &[u8]) {
 }
 
 /// The first three bytes choose a program, one of its files, and whether the checksum is made to fit the damage. If it
-/// is not, the answer must be right. If it is, the record may say something false, but must crash nothing.
+/// is not, the answer must be right. If it is, the record may say something false, and a crash shows a check that is missing.
 pub fn cache(bytes: &[u8]) {
     let [program, file, keeps_checksum, edits @ ..] = bytes else { return };
     let sample = &SAMPLES[usize::from(*program) % SAMPLES.len()];

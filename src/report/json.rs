@@ -190,6 +190,7 @@ fn write_lights<'a>(object: Object<'a>, solution: &LightsSolution) -> io::Result
     let size = json!({ "kind": "lights", "rows": layout.map(|l| l.rows), "cols": layout.map(|l| l.cols), "states": lights.wiring.states });
     let gaps = Streamed(layout.into_iter().flat_map(Layout::gaps));
     let object = object.fields(size)?.field("gaps", gaps)?.field("locked", &lights.wiring.locked)?;
+    let object = object.field("wrap", layout.is_some_and(|layout| layout.wrap))?;
     let object = object.field("values", of_digits(&lights.values))?;
     match &solution.verdict {
         Solvability::Unsolvable(weights) => object.field("solvable", false)?.field("certificate", of_digits(weights)),

@@ -93,7 +93,7 @@ impl Display for ProofMethod {
             }
             ProofMethod::Periodicity(_) => f.write_str("the periodicity theorem of Guy and Smith"),
             ProofMethod::Levine(_) => f.write_str("Levine's theorem"),
-            ProofMethod::Interval => f.write_str("the theorem for taking from an interval"),
+            ProofMethod::Interval(_) => f.write_str("the theorem for taking from an interval"),
             ProofMethod::Quotient(used) => used.fmt(f),
             ProofMethod::Automata { domain: None } => f.write_str("automata, for all naturals"),
             ProofMethod::Automata { domain: Some(domain) } => write!(f, "automata, wherever {domain}"),

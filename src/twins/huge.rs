@@ -178,14 +178,14 @@ fn taking_from_a_wide_interval_has_the_values_of_search() {
         let (least, most) = (random.i64(1..HUGE), random.i64(HUGE..3 * HUGE));
         let (rules, is_interval) = [
             (format!("move for k in {least}..min(n, {most}) -> G(n - k)"), true),
-            (format!("move for m in 0..<n if {least} <= n - m <= {most} -> G(m)"), true),
+            (format!("move for m in 0..<n if n - m in {least}..{most} -> G(m)"), true),
             (format!("move for k in {least}..min(n, {most}) if k != {HUGE} - 1 or k == {least} -> G(n - k)"), false),
             (format!("move for k in {least}..min(n, {most}) -> G(n - k)  end if n == 300"), false),
         ][seed as usize % 4]
             .clone();
         let game = format!("game G(n) {{ {rules} }}\n");
         agrees_by_law(&format!(
-            "{game}print grundy(G(n)), winning_moves(G(n)) for n in {}..{} by -3",
+            "{game}print grundy(G(n)), winning_moves(G(n) + Nim(n % 5)) for n in {}..{} by -3",
             HEAPS.end, HEAPS.start
         ));
         let found = lowered().run(&format!("{game}pattern G(n) for n in 0..100")).unwrap();
@@ -208,4 +208,29 @@ fn a_heap_with_a_few_states_has_the_values_of_search() {
         let program = format!("game {game}\nprint {question}(G(n, s)) for n in 5000..4960 by -1 for s in {states}");
         assert!(agrees_by_law(&program), "{program}");
     }
+}
+
+#[test]
+fn a_formula_from_prove_is_printed_only_where_it_holds() {
+    let mut stated = 0;
+    for seed in super::seeds(16) {
+        let mut random = Rng::with_seed(seed);
+        let rules = "game C(n, k) { move for step in [1, 2, k] if step <= n and step > 0 -> C(n - step, k) }
+            fn guess(n, k) = if k % 3 != 0 then n % 3 == 0 else n % (k + 1) % 3 == 0 and n % (k + 1) != k\n";
+        let position = ["C(n, k)", "C(k, n)", "C(n + 1, k + 3)", "misere(C(n, k))"][random.usize(..4)];
+        let subject = format!("{}({position})", ["wins", "loses"][random.usize(..2)]);
+        let (n, k) = (format!("for n in {}..40", random.u8(..5)), format!("for k in {}..20", random.u8(..6)));
+        let is_n_first = random.bool();
+        let (cases, arguments) = if is_n_first { (format!("{n} {k}"), "n, k") } else { (format!("{k} {n}"), "k, n") };
+        let program =
+            format!("{rules}prove loses(C(n, k)) == guess(n, k) for all n, k if k >= 3 pattern {subject} {cases}");
+        let printed = lowered().json(true).run(&program).unwrap();
+        let found: serde_json::Value = serde_json::from_str(printed.lines().last().unwrap()).unwrap();
+        for law in found["laws"].as_array().unwrap().iter().filter(|law| law["proved"] == true) {
+            let wider = cases.replace("..40", "..130").replace("..20", "..50");
+            plainly(&format!("{rules}{}\nassert law({arguments}) == {subject} {wider}", law["code"].as_str().unwrap()));
+            stated += usize::from(law["description"].as_str().unwrap().contains("`prove`"));
+        }
+    }
+    assert!((2..16).contains(&stated), "{stated} laws were those of `prove`");
 }

@@ -94,3 +94,16 @@ fn a_loop_over_an_empty_list_does_not_keep_a_game_from_being_compiled() {
     assert!(run.err.contains("native code"), "{}", run.err);
     assert_eq!(run.out, gamelang(&["eval", program, "--plain"], "").out);
 }
+
+#[test]
+fn a_game_with_many_laws_gets_only_a_few_notes() {
+    let notes = |command: &str| {
+        let rules = "game G(n, k) { move for step in [1, k] if step <= n -> G(n - step, k) }";
+        gamelang(&["eval", &format!("{rules} {command} for k in 2..9")], "").err
+    };
+    let printed = notes("print wins(G(10 ** 15, k))");
+    assert_eq!(printed.lines().count(), 5, "{printed}");
+    assert!(printed.ends_with("G has more proved laws in use, which are not listed\n"));
+    // Each result of `solve` names its own law.
+    assert_eq!(notes("solve G(10 ** 15, k)"), "");
+}

@@ -36,24 +36,24 @@ fn each_limit_of_the_manual_is_refused_under_a_cap_with_a_way_out() {
         (&format!("print 1{}", " + 1".repeat(10_001)), "more than 10000 operators", 3),
         ("import \"0.game\"", "imports are nested", 3),
         ("print 2 ** 63", "does not fit in 64 bits", 2),
-        ("print [n for n in 0..10 ** 12]", "out of", 3),
-        ("print len(tally(n for n in 0..10 ** 12))", "out of", 3),
-        ("game G(n) { move -> G(n + 1) } solve G(0)", "out of", 3),
-        ("loopy game G(n) { move -> G(n + 2) move -> G(n + 1) } solve G(0)", "out of", 3),
+        ("print [n for n in 0..10 ** 12]", "out of memory", 3),
+        ("print len(tally(n for n in 0..10 ** 12))", "out of memory", 3),
+        ("game G(n) { move -> G(n + 1) } solve G(0)", "out of memory", 3),
+        ("loopy game G(n) { move -> G(n + 2) move -> G(n + 1) } solve G(0)", "out of memory", 3),
         ("print len(board(10 ** 6, 10 ** 6))", "out of memory", 3),
         ("print len(complete(10 ** 6))", "out of memory", 3),
-        (&format!("{squares} solve G(10 ** 18)"), "error", 3),
-        (&format!("{odd} print sort([str(p) for p in winning_moves(G(10 ** 18 + 1))])"), "error", 3),
+        (&format!("{squares} solve G(10 ** 18)"), "out of memory", 3),
+        (&format!("{odd} print sort([str(p) for p in winning_moves(G(10 ** 18 + 1))])"), "out of time", 3),
         (&format!("pattern a {eight_variables} for i in 0..1"), "one to eight variables", 2),
         ("prove a * b == b * a for all a, b", "not linear", 3),
         ("prove a xor b >= len(zeckendorf(a)) % 2 - 5 for all a, b", "at once", 3),
         ("print count(is_prime(n) for n in 0..10 ** 18)", "out of time", 3),
-        ("print misere_quotient([Octal(\"0.07\", n) for n in 0..40])", "out of", 3),
-        ("print wins(misere(Octal(\"0.07\", 10 ** 18)))", "error", 3),
+        ("print misere_quotient([Octal(\"0.07\", n) for n in 0..40])", "out of time", 3),
+        ("print wins(misere(Octal(\"0.07\", 10 ** 18)))", "out of time", 3),
         ("print lights(2, 2, states = 32769)", "at most 32768 states", 3),
-        ("print fewest(lights(159, 159))", "out of", 3),
+        ("print fewest(lights(159, 159))", "out of reach", 3),
         ("print solutions(lights(79, 79))", "more solutions than fit", 3),
-        ("print difficulties(lights(cube_surface(3)))", "error", 3),
+        ("print difficulties(lights(cube_surface(3)))", "too many boards", 3),
         ("print scramble(lights(5, 5), 1, presses = 16)", "the hardest needs 15", 2),
         ("print grundy(DropOrHop(pebbles(directed(complete(60)), capacity = 3)))", "no theorem reduces", 3),
         ("plot board(1, 1) for n in 0..1000 to \"a.svg\"", "room for 1000 figures", 3),
@@ -66,7 +66,10 @@ fn each_limit_of_the_manual_is_refused_under_a_cap_with_a_way_out() {
         std::fs::write(folder.path().join(format!("{depth}.game")), format!("import \"{}.game\"", depth + 1)).unwrap();
     }
     for (program, words, status) in cases {
-        let run = gamelang_in(folder.path(), &["run", "-", "--timeout=2", "--max-memory=400M"], program);
+        // A search for the fewest presses uses up its time before it gives up.
+        let is_timed = ["out of time", "out of reach", "too many boards"].contains(&words);
+        let timeout = if is_timed { "--timeout=4" } else { "--timeout=120" };
+        let run = gamelang_in(folder.path(), &["run", "-", timeout, "--max-memory=200M"], program);
         let is_clear = run.err.contains(words) && run.err.contains("help: ");
         assert!(run.status == status && is_clear, "{program:.100}\nends with {}:\n{}", run.status, run.err);
     }

@@ -8,7 +8,7 @@ use crate::base::{Cause, Comparison, Fallible, IntOp, Span, with_stack};
 use crate::language::builtins::folds::Fold;
 use crate::language::builtins::{Role, games};
 use crate::language::check::program::{Clause, Expr, Kind};
-use crate::language::value::{Type, Value};
+use crate::language::value::{List, Type, Value};
 use crate::math::laws::evaluation::apply;
 use crate::math::laws::functions::NumberFunction;
 use crate::math::laws::numeration::Numeration;
@@ -352,10 +352,17 @@ impl FormulaReader<'_> {
                 })
             }
             (Role::Member, [_, Symbolic::Range { start, last, step }], [Some(n), _]) => {
-                let (low, high) = if *step > 0 { (start, last) } else { (last, start) };
-                let on_step =
-                    n.op(IntOp::Subtract, start).op(IntOp::Remainder, &number(step.unsigned_abs())).equals(&number(0));
-                Some(Symbolic::Bool(all([low.at_most(n), n.at_most(high), on_step])))
+                Some(Symbolic::Bool(is_in_range(n, start, last, *step)))
+            }
+            (Role::Member, [_, Symbolic::Known(Value::List(List::Range(range)))], [Some(n), _])
+                if !self.is_lenient() && range.len > 0 =>
+            {
+                Some(Symbolic::Bool(is_in_range(
+                    n,
+                    &number(range.start),
+                    &number(range.get(range.len - 1)),
+                    range.step,
+                )))
             }
             (Role::Member, [_, Symbolic::Known(long)], _) if self.is_lenient() && long.len() > MAX_LISTED as u64 => {
                 None
@@ -395,4 +402,10 @@ impl FormulaReader<'_> {
         let repeating = repeating.into_iter().map(|first| self.way_of(round, number(first), heap.clone(), period));
         Symbolic::VariableList(once.chain(repeating).collect())
     }
+}
+
+fn is_in_range(n: &Term, start: &Term, last: &Term, step: i64) -> Claim {
+    let (low, high) = if step > 0 { (start, last) } else { (last, start) };
+    let on_step = n.op(IntOp::Subtract, start).op(IntOp::Remainder, &number(step.unsigned_abs())).equals(&number(0));
+    all([low.at_most(n), n.at_most(high), on_step])
 }

@@ -6,14 +6,41 @@ use itertools::Itertools;
 
 use super::{FormulaReader, MAX_UNROLLED, PartShape, Ruleset, Symbolic, unsupported};
 use crate::base::{Fallible, IntOp, Span};
+use crate::language::builtins::folds::Fold;
 use crate::language::builtins::{Role, games};
-use crate::language::check::program::{Expr, Kind};
+use crate::language::check::program::{Clause, Expr, Kind};
 use crate::language::value::{GameSignature, Value};
 use crate::math::laws::term::{Claim, LawOf, Term, all, choose, number};
 
+/// Mutually exclusive conditions, each with the parts of a position where it holds.
+type PartsByCase = Vec<(Claim, Vec<PartShape>)>;
+
+const MAX_SUMMANDS: usize = 8;
+
+/// The cases of a sum of two positions. If there are too many, one more than the most is given.
+fn added(left: PartsByCase, right: PartsByCase) -> PartsByCase {
+    let sums = itertools::iproduct!(left, right)
+        .map(|((first, left), (second, right))| (first.and(&second), [left, right].concat()));
+    sums.take(MAX_UNROLLED + 1).collect()
+}
+
 impl FormulaReader<'_> {
+    /// Reads `sum(item clauses)`, if the clauses give a few summands that are always there.
+    fn parts_of_each(&mut self, clauses: &[Clause], item: &Expr) -> Fallible<PartsByCase> {
+        let (outer_path, outer_loops, mut summands) = (self.path.len(), self.loops.len(), Vec::new());
+        self.each_way(clauses, &mut |this| {
+            let is_certain = this.loops.len() == outer_loops
+                && this.path[outer_path..].iter().all(|own| own.eval(&[]) == Some(true));
+            if !is_certain || summands.len() == MAX_SUMMANDS {
+                return Err(unsupported("a number of parts that is not small and fixed", item.span));
+            }
+            this.normal_parts(item).map(|cases| summands.push(cases))
+        })?;
+        Ok(summands.into_iter().fold(vec![(all([]), Vec::new())], added))
+    }
+
     /// Splits a position into mutually exclusive cases, each a condition and the parts of the sum when it holds.
-    pub fn parts(&mut self, expr: &Expr) -> Fallible<Vec<(Claim, Vec<PartShape>)>> {
+    pub fn parts(&mut self, expr: &Expr) -> Fallible<PartsByCase> {
         self.step(expr)?;
         match (&*expr.kind, expr.role()) {
             (Kind::Part(game, arguments), _) => {
@@ -21,13 +48,7 @@ impl FormulaReader<'_> {
                 Ok(vec![(all([]), vec![self.part(game, arguments, expr.span)?])])
             }
             (_, Some((Role::Zero, _))) => Ok(vec![(all([]), Vec::new())]),
-            (_, Some((Role::Sum, terms))) => {
-                let sides = itertools::iproduct!(self.normal_parts(terms[0])?, self.normal_parts(terms[1])?);
-                Ok(sides
-                    .map(|((first, left), (second, right))| (first.and(&second), [left, right].concat()))
-                    .take(MAX_UNROLLED + 1)
-                    .collect())
-            }
+            (_, Some((Role::Sum, terms))) => Ok(added(self.normal_parts(terms[0])?, self.normal_parts(terms[1])?)),
             (_, Some((Role::Misere, operands))) if !self.is_lenient() => {
                 let cases = self.normal_parts(operands[0])?;
                 cases
@@ -70,6 +91,11 @@ impl FormulaReader<'_> {
                         all([]),
                         if position.is_misere() { self.in_misere_play(parts, expr.span)? } else { parts },
                     )])
+                }
+                None if let Kind::Loop { fold: Fold::SumPositions, clauses, item, .. } = &*expr.kind
+                    && !self.is_lenient() =>
+                {
+                    self.parts_of_each(clauses, item)
                 }
                 _ => Err(unsupported("this position: it needs a fixed number of parts, and no `win`", expr.span)),
             },

@@ -11,6 +11,8 @@ use crate::math::laws::term::{Claim, Term, Var, all, choose, number};
 
 /// The variable for the number of stones that are taken. The heap is variable 0.
 const TAKEN: Var = 1;
+/// An automaton that multiplies needs as many states as its factor.
+const MAX_FACTOR: i128 = 2000;
 
 #[derive(Debug)]
 pub struct RestrictedTake {
@@ -57,10 +59,12 @@ fn conjuncts(claim: &Claim) -> Vec<&Claim> {
     if let Claim::All(claims) = claim { claims.iter().flat_map(conjuncts).collect() } else { vec![claim] }
 }
 
-/// The prover can read no other condition. A hazard that is impossible without one is impossible with it.
+/// The prover can read no other condition, or not quickly. A hazard that is impossible without one is impossible with it.
 fn is_linear(claim: &Claim) -> bool {
     claim.parts().terms().all(|term| match term {
-        Term::Binary(IntOp::Multiply, a, b) => a.eval(&[]).or(b.eval(&[])).is_some(),
+        Term::Binary(IntOp::Multiply, a, b) => {
+            a.eval(&[]).or(b.eval(&[])).is_some_and(|factor| factor.abs() <= MAX_FACTOR)
+        }
         Term::Binary(IntOp::Power, base, _) => base.eval(&[]).is_some(),
         _ => !matches!(term, Term::Apply(NumberFunction::Isqrt, _)),
     })

@@ -9,6 +9,7 @@
 //! - A `for` over a comprehension has that comprehension's clauses in its place, and `len` of one counts.
 //! - `grundy(P) == 0` is `loses(P)`, wherever the two cannot differ.
 //! - In code that is to be run, a question about `misere` of one part is put to that game's stand-in, if it has one.
+//! - In code that is to be run, `in` and `index_of` on a long constant list search by bisection.
 
 mod constants;
 mod lookups;

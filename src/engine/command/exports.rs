@@ -22,7 +22,7 @@ pub(super) fn pattern(
     sink.report(Report::Pattern(found.clone()))?;
     if !found.findings.iter().any(Finding::is_exportable) {
         let problem = Problem::limit("there is no law to write").at(file.place);
-        return Err(problem.help("the file is left as it was; a larger range may show one"));
+        return Err(problem.help("the file is left as it was. A larger range may show a law; a formula from `prove` serves only if its `if` holds on the whole range"));
     }
     file.write(&Report::Pattern(found), sink)
 }

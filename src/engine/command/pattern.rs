@@ -24,6 +24,8 @@ use crate::math::laws::guessing::{self, Guess, Kinds, LawShape, Sample};
 
 /// The moves alone have at least this long to fill the table of a game with a `reduce`.
 const PATIENCE_WITHOUT_REDUCE: Duration = Duration::from_secs(1);
+/// The lost positions of restricted Nim seldom have a law of their own, and then it is found at once.
+const PATIENCE_AFTER_RECURRENCE: Duration = Duration::from_secs(1);
 /// The code of a proved period is a list of its values. A longer one would take longer to parse than it took to prove.
 const MAX_RUN_PROVED_CODE: usize = 1 << 16;
 /// The code of a proved law is run at about this many of the points.
@@ -90,7 +92,11 @@ fn pattern_trusting(engine: &mut Engine, command: &Command, scope: &Scope) -> Fa
         let is_wanted = if of == LawOf::Losses { is_position && !is_settled } else { all_finite };
         if is_wanted {
             let column = Column { command, scope, names: &names, bounds: &bounds, points, of };
-            findings.extend(finding(engine, column)?);
+            let has_recurrence = findings.iter().any(|found: &Finding| matches!(found.shape, LawShape::RestrictedNim));
+            findings.extend(match has_recurrence {
+                true => engine.limits.clone().attempt(PATIENCE_AFTER_RECURRENCE, || finding(engine, column))?.flatten(),
+                false => finding(engine, column)?,
+            });
         }
     }
     let marked =

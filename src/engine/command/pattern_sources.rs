@@ -1,5 +1,7 @@
 //! Where `pattern` finds a law that is proved already, without fitting one to its own table.
 
+use itertools::Itertools;
+
 use super::pattern_subject::{Column, Domain, Subject, read_subject};
 use crate::base::{Comparison, Fallible, saturating_usize};
 use crate::engine::results::{LawOf, ProofMethod};
@@ -18,7 +20,7 @@ pub(super) type LawSource = fn(&mut Engine, Column) -> Fallible<Option<(Guess, P
 /// The formula that `prove` has accepted for the subject's one position, if it covers the hypothesis.
 pub(super) fn stated_law(engine: &mut Engine, column: Column) -> Fallible<Option<(Guess, ProofMethod)>> {
     let Subject { term, domain, hazards, .. } = read_subject(engine, column, Domain::Hypothesis)?;
-    let asked = term.parts().terms().find(|part| matches!(part, Term::Grundy(..)));
+    let asked = term.parts().terms().filter(|part| matches!(part, Term::Grundy(..))).exactly_one().ok();
     let Some(value @ Term::Grundy(game, needed, arguments)) = asked else { return Ok(None) };
     let (limits, is_lost) = (engine.limits.clone(), value.equals(&number(0)));
     let mut prover = Prover::new(&limits);

@@ -152,7 +152,12 @@ impl Theory {
     }
 
     pub fn used(&self, law: Arc<ProvedLaw>) -> LawUsed {
-        LawUsed { game: self.ruleset.title(), names: self.ruleset.names(), law }
+        LawUsed {
+            game: self.ruleset.title(),
+            game_name: self.ruleset.game.name.clone(),
+            names: self.ruleset.names(),
+            law,
+        }
     }
 
     pub fn shapes_slot(&mut self) -> &mut CachedResult<Shapes> {

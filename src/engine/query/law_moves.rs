@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::chosen_moves::{Branch, Choosing, ChosenMoves};
 use crate::base::{Cause, Fallible, Problem};
 use crate::compile::analysis::{MoveShape, RestrictedTake};
-use crate::engine::results::{LawOf, ProvedLaw, Technique};
+use crate::engine::results::{LawOf, ProofMethod, ProvedLaw, Technique};
 use crate::engine::state::Engine;
 use crate::engine::strategy::by_law::{is_huge, known_law, large_point, point_for_law};
 use crate::engine::strategy::law_hunt::hunt;
@@ -54,6 +54,9 @@ pub(super) fn moves_by_law(
     let mut branches = Vec::new();
     for (moves, shape) in rules.moves.iter().zip(&shapes.moves) {
         let wins = match &proved.law {
+            _ if let ProofMethod::Interval(take) = proved.method => {
+                take.option_has_value(at.coordinates[0].into(), &moves.parts[0][0], target.into())
+            }
             Law::Values(law) => moves.value(law).equals(&number(target)),
             Law::Lost(lost) => moves.reaches_loss(lost)?,
         };

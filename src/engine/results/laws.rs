@@ -10,6 +10,7 @@ use crate::math::laws::automata::walnut::WalnutProof;
 use crate::math::laws::code::LawFunction;
 use crate::math::laws::guessing::LawShape;
 use crate::math::laws::induction::{Law, Obligation};
+use crate::math::laws::interval::IntervalTake;
 use crate::math::laws::numeration::Numeration;
 use crate::math::laws::periodicity::Period;
 pub use crate::math::laws::term::LawOf;
@@ -69,7 +70,7 @@ pub enum ProofMethod {
     Periodicity(Period),
     Levine(Arc<RestrictedTake>),
     /// Any amount between two constants may be taken.
-    Interval,
+    Interval(IntervalTake),
     Quotient(QuotientUsed),
     /// Automata have decided the law where `domain` holds, or for all naturals.
     Automata {
@@ -82,6 +83,7 @@ pub enum ProofMethod {
 pub struct LawUsed {
     /// The game as a program would write it, with its constant arguments.
     pub game: String,
+    pub game_name: Arc<str>,
     /// The names of the law's variables.
     pub names: Vec<String>,
     pub law: Arc<ProvedLaw>,

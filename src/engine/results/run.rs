@@ -1,6 +1,7 @@
 //! What there is to know about a run, beside its results.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{LawUsed, QuotientUsed};
@@ -13,7 +14,7 @@ pub enum Note {
     LawUsed(LawUsed),
     /// This game has used more proved laws than are worth a note each.
     MoreLaws {
-        game: String,
+        game: Arc<str>,
     },
     QuotientUsed(QuotientUsed),
     /// One of these `reduce` rules gives another result than the moves.

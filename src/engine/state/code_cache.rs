@@ -12,7 +12,7 @@ use crate::language::value::{GameId, Value};
 
 /// A cell of a table has one of this many widths.
 const CELL_WIDTHS: usize = 3;
-/// A function gets code of its own for this many choices of its lists. Each takes a millisecond or so to compile.
+/// A function gets code of its own for this many choices of its collections. Each takes a millisecond or so to compile.
 const MAX_SPECIALISED: usize = 4;
 
 /// Code that warms up as a whole.
@@ -80,7 +80,7 @@ struct RoutineCode {
     specialised: Vec<SpecialisedCode>,
 }
 
-/// Compiled code looks straight into the table of a game or a function only if it knows the lists that belong to it.
+/// Compiled code looks straight into the table of a game or a function only if it knows the collections that belong to it.
 struct SpecialisedCode {
     constants: Vec<Option<Value>>,
     code: Option<Rc<Code>>,
@@ -150,12 +150,16 @@ impl CodeCache {
             .special_slots
             .get_or_insert_with(|| if function.recursive { Vec::new() } else { handed_on_collections(function) });
         let fits = |known: &&SpecialisedCode| {
-            slots.iter().all(|&slot| known.constants[slot].as_ref() == Some(arguments[slot]))
+            slots
+                .iter()
+                .all(|&slot| known.constants[slot].as_ref().is_some_and(|own| own.is_identical(arguments[slot])))
         };
         if let Some(known) = own.specialised.iter().find(fits) {
             return known.code.clone();
         }
-        if slots.is_empty() || own.specialised.len() == MAX_SPECIALISED {
+        // Comparing two long lists could take longer than the call, so code is only for what is known by its address.
+        let has_addresses = slots.iter().all(|&slot| arguments[slot].is_identical(arguments[slot]));
+        if slots.is_empty() || !has_addresses || own.specialised.len() == MAX_SPECIALISED {
             return None;
         }
         let constants: Vec<_> =

@@ -1,15 +1,15 @@
 //! What is collected during a run to be told afterwards: counts, notes, and positions for `--verify`.
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::mem::take;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 
 use crate::base::{Limits, Span};
 use crate::engine::results::{LawUsed, Note, QuotientUsed, Stats, Technique};
 use crate::language::check::program::Program;
-use crate::language::value::{GameId, GameSignature, Part};
+use crate::language::value::{GameId, Part};
 
 const MAX_TECHNIQUES: usize = 32;
 /// A built-in in a rule may be called for every position, and would bury the results under its notes.
@@ -90,8 +90,8 @@ pub struct Notes {
     causes: u64,
     /// The guesses that each call of a built-in has made so far.
     guesses: HashMap<Span, Vec<String>>,
-    /// The number of laws of each game that have stood in for search so far.
-    laws: HashMap<GameId, usize>,
+    /// The number of laws of each game that there has been a note for, by its name.
+    laws: HashMap<Arc<str>, usize>,
 }
 
 impl Notes {
@@ -107,18 +107,6 @@ impl Notes {
             earlier.push(guess.clone());
             self.untold.push(Note::Guess(guess));
         }
-    }
-
-    pub fn add_law(&mut self, game: &GameSignature, law: LawUsed) {
-        let earlier = self.laws.entry(game.id).or_default();
-        match (*earlier).cmp(&MAX_LAWS_FOR_A_GAME) {
-            // The user must always learn that a law rests on a `reduce`.
-            _ if !law.law.assumes.is_empty() => return self.untold.push(Note::LawUsed(law)),
-            Ordering::Less => self.untold.push(Note::LawUsed(law)),
-            Ordering::Equal => self.untold.push(Note::MoreLaws { game: game.name.to_string() }),
-            Ordering::Greater => {}
-        }
-        *earlier += 1;
     }
 
     /// Lets every guess be told once more, and as many laws as at the start.
@@ -153,7 +141,18 @@ impl Notes {
     }
 
     pub fn take(&mut self) -> Vec<Note> {
-        take(&mut self.untold)
+        take(&mut self.untold).into_iter().filter_map(|note| self.rationed(note)).collect()
+    }
+
+    /// The user must always learn that a law rests on a `reduce`, but of other laws only the first few are told.
+    fn rationed(&mut self, note: Note) -> Option<Note> {
+        let Note::LawUsed(used) = &note else { return Some(note) };
+        let told = self.laws.entry(used.game_name.clone()).or_default();
+        *told += 1;
+        match *told {
+            count if count <= MAX_LAWS_FOR_A_GAME || !used.law.assumes.is_empty() => Some(note),
+            count => (count == MAX_LAWS_FOR_A_GAME + 1).then(|| Note::MoreLaws { game: used.game_name.clone() }),
+        }
     }
 }
 

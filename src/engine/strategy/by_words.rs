@@ -31,6 +31,13 @@ pub(super) fn by_word_solver(engine: &mut Engine, question: &Question) -> Offer 
 
 #[inline(never)]
 fn ask_solver(engine: &mut Engine, question: &Question, game: GameId) -> Offer {
+    // No law speaks of a negative argument, such as -1 for "no last move", but one may cover the options. The solver
+    // would search past them.
+    let may_lead_to_a_law =
+        |point: &[i64]| point.iter().any(|&x| x < 0) && point.iter().any(|&x| is_huge(engine, &[x]));
+    if engine.search.open_count() <= 1 && question.point.is_some_and(may_lead_to_a_law) {
+        return Ok(None);
+    }
     let (part, wanted) = match question.asker {
         Asker::Program { .. } => (None, question.wanted),
         Asker::Search { key } => (Some(engine.part_of(key)), engine.search.innermost_wanted()),

@@ -23,6 +23,8 @@ use crate::math::laws::term::{TheoryId, all};
 
 /// Formulas are first fitted to about this many positions.
 const FIRST_POSITIONS: f64 = 400.0;
+/// A box of about this many positions shows which variables hold states.
+const POSITIONS_FOR_STATES: f64 = 1600.0;
 /// A period in each state of a heap is sought in rows of these lengths in turn.
 const HEAPS_IN_A_STATE: [usize; 2] = [400, 3200];
 /// A formula of more characters must fit a table of twice the side, which is quicker to fill than a proof is to fail.
@@ -92,7 +94,7 @@ pub(super) fn by_tables(engine: &mut Engine, id: TheoryId, of: LawOf) -> Fallibl
     if heap_game.reach >= engine.settings().huge as u64
         && let Some(take) = hunt.formulas.interval_take(&mut prover).unwrap_or(None)
     {
-        return hunt.by_theorem(Guess::new(LawShape::Formula, take.formula()), ProofMethod::Interval);
+        return hunt.by_theorem(Guess::new(LawShape::Formula, take.formula()), ProofMethod::Interval(take));
     }
     let leaves_many = heap_game.most_heaps > 2;
     let mut periods = PeriodHunt::new(engine, id, heap_game);
@@ -137,7 +139,10 @@ impl Hunt<'_> {
     }
 
     fn by_states(&mut self, engine: &mut Engine) -> Fallible<Option<ProvedLaw>> {
-        let sides = self.ruleset.box_sides(self.first_side());
+        if self.axes() == 1 {
+            return Ok(None);
+        }
+        let sides = self.ruleset.box_sides(self.side_for(POSITIONS_FOR_STATES).max(self.first_side()).min(self.widest));
         let Some(game) = HeapWithStates::of(&self.samples(engine, &sides)?, &sides) else { return Ok(None) };
         for heaps in HEAPS_IN_A_STATE {
             if let Some(guess) = game.guess(&self.samples(engine, &game.sides(heaps))?, self.of == LawOf::Losses)
@@ -145,8 +150,8 @@ impl Hunt<'_> {
             {
                 return Ok(Some(proved));
             }
-            // A longer row must cost no more than the largest box may.
-            if heaps > self.widest {
+            // Longer rows may be too slow to fill, and do not help with a guess that was too much for the prover.
+            if heaps > self.widest || self.undecided_guesses > 0 {
                 break;
             }
         }

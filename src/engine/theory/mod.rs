@@ -16,7 +16,7 @@ use std::time::Duration;
 pub use lemmas::Lemmas;
 
 use super::memo::{CachedResult, Shapes, Theory};
-use super::results::{LawOf, ProvedLaw, QuotientUsed, Technique};
+use super::results::{LawOf, Note, ProvedLaw, QuotientUsed, Technique};
 use super::state::Engine;
 use crate::base::{Fallible, Fault, Problem};
 use crate::compile::analysis::{Evaluator, FormulaReader, Hazard, MisereSummand, MoveShape, Ruleset, vars_of};
@@ -190,9 +190,9 @@ pub fn announce(engine: &mut Engine, id: TheoryId, law: &Arc<ProvedLaw>) {
     engine.notes.count_cause();
     let theory = &mut engine.memo.laws_mut()[id];
     if theory.note_service(law) {
-        let (game, used) = (theory.ruleset().game.clone(), theory.used(law.clone()));
-        engine.counters.note(game.id, Technique::ProvedLaw);
-        engine.notes.add_law(&game, used);
+        let (game, used) = (theory.ruleset().game.id, theory.used(law.clone()));
+        engine.counters.note(game, Technique::ProvedLaw);
+        engine.notes.add(Note::LawUsed(used));
     }
 }
 

@@ -22,9 +22,7 @@ impl Tally {
             self.small[n as usize] += 1;
             return Ok(());
         }
-        if self.others.len() == self.others.capacity() {
-            limits.reserve(2 * self.others.len(), size_of::<(Value, i64)>())?;
-        }
+        limits.grow(&mut self.others, 1)?;
         *self.others.entry(member).or_default() += 1;
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Checks clauses and patterns.
 
-use super::program::{Clause, Pattern, Variable};
+use super::program::{Clause, Kind, Pattern, Variable};
 use super::{Callable, Checker, HIDDEN};
 use crate::base::{Problem, counted, with_stack};
 use crate::language::syntax::MAX_NESTING;
@@ -21,6 +21,9 @@ impl Checker<'_> {
                 let collection = self.expr(collection);
                 let item = collection.ty.item().unwrap_or_else(|| {
                     let help = match collection.ty {
+                        Type::Int if matches!(*collection.kind, Kind::Local(_)) => {
+                            "to count, write a range, as in `1..n`; a parameter that is a list needs its type, as in `xs: [int]`"
+                        }
                         Type::Int => "to count, write a range, as in `1..n`",
                         Type::Position => "write `parts(P)` or `options(P)`",
                         _ => "`for` takes a range, a list, a set or a string",

@@ -1,15 +1,16 @@
 //! The game in which any amount from `least` to `most` may be taken from a heap.
 //!
 //! Cut the heaps into rounds of `least + most`, and each round into steps of `least`. A heap's value is the number of
-//! its step. Its options are all those of its round that lie at least `least` below it, which have each smaller value,
-//! and those of the round before that lie at least `least` further into their round, which have larger ones.
+//! its step. Its options lie from `least` to `most` below it. Those in its own round meet every earlier step, and not its
+//! own. Those in the round before lie at least `least` further into that round than it does, and so in later steps.
 
 use super::automata::Prover;
 use super::induction::GameFormulas;
 use super::numbering::FIRST_PROOF_VAR;
-use super::term::{Term, any, number};
+use super::term::{Claim, Term, any, number};
 use crate::base::{Fallible, IntOp};
 
+#[derive(Clone, Copy, Debug)]
 pub struct IntervalTake {
     least: i128,
     most: i128,
@@ -37,5 +38,16 @@ impl IntervalTake {
     /// The Grundy value of the heap, which is variable 0.
     pub fn formula(&self) -> Term {
         Term::Var(0).op(IntOp::Remainder, &number(self.least + self.most)).op(IntOp::Divide, &number(self.least))
+    }
+
+    /// The claim that an option of `heap` has this value. It is linear, where the formula would divide by large numbers.
+    pub fn option_has_value(&self, heap: i128, option: &Term, value: i128) -> Claim {
+        let round = self.least + self.most;
+        let in_round = |start: i128| {
+            let first = start + value.min(round / self.least + 1) * self.least;
+            number(first).at_most(option).and(&option.below(&number((first + self.least).min(start + round))))
+        };
+        let own_start = heap - heap % round;
+        any([own_start, own_start - round].map(in_round))
     }
 }

@@ -104,8 +104,9 @@ impl RestrictedNim {
     /// Whether both f(n) and n - f(n) keep rising. The values then repeat themselves at ever larger scales, so a table
     /// shows no better law than the recurrence.
     pub fn is_fractal(&self) -> bool {
-        const NEAR: i128 = 1 << 40;
-        const FAR: i128 = 1 << 62;
+        // Both lie beyond every bound that a program can write.
+        const NEAR: i128 = 1 << 66;
+        const FAR: i128 = 1 << 90;
         let ends = self.most.eval(&[NEAR]).zip(self.most.eval(&[FAR]));
         ends.is_some_and(|(near, far)| (1..FAR - NEAR).contains(&(far - near)))
     }

@@ -62,15 +62,15 @@ impl SavedStep {
     pub fn read(&mut self, so_far: &Monoid) -> Option<QuotientStep> {
         let (steps, holdings) = self.limits.cache()?.read_all(self.key);
         self.holdings = holdings;
-        let furthest = steps.into_iter().max_by_key(|step: &QuotientStep| match step {
-            QuotientStep::Candidate(candidate) => candidate.order(),
-            _ => usize::MAX,
-        });
-        furthest.filter(|step| match step {
+        let can_follow = |step: &QuotientStep| match step {
             QuotientStep::Fits(image) => so_far.elements().contains(image),
             QuotientStep::Grows(monoid) | QuotientStep::Candidate(monoid) => {
                 monoid.is_well_formed(so_far.images().len() + 1)
             }
+        };
+        steps.into_iter().filter(can_follow).max_by_key(|step| match step {
+            QuotientStep::Candidate(candidate) => candidate.order(),
+            _ => usize::MAX,
         })
     }
 

@@ -19,7 +19,7 @@ pub struct HeapWithStates {
 }
 
 impl HeapWithStates {
-    /// The points fill a box with these sides. One axis must be a heap, and there must be others, which hold states.
+    /// The points fill a box with these sides. One axis must be a heap, and all others must hold states.
     pub fn of(points: &[Sample], sides: &[usize]) -> Option<Self> {
         let values: HashMap<&[i128], i64> = points.iter().map(|(at, value)| (&at[..], *value)).collect();
         let count_on = |axis: usize| {
@@ -35,7 +35,7 @@ impl HeapWithStates {
         let counts = (0..sides.len()).map(count_on).collect_vec();
         let heap_axis = counts.iter().positions(Option::is_none).exactly_one().ok()?;
         let counts = counts.into_iter().map(|count| count.unwrap_or(1)).collect_vec();
-        (sides.len() > 1 && counts.iter().product::<usize>() <= MAX_STATES).then_some(Self { heap_axis, counts })
+        (counts.iter().product::<usize>() <= MAX_STATES).then_some(Self { heap_axis, counts })
     }
 
     /// The sides of the box that has each state once, with so many heaps.
