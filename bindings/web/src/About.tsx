@@ -9,6 +9,10 @@ export function About(): JSX.Element {
         lines. It finds who wins, the Grundy values and the winning moves, and then looks for the law behind them and
         proves it. Everything is worked out in your browser, and nothing is sent anywhere.
       </p>
+      <p>
+        The <a href="manual/tutorial.html">tutorial</a> teaches the theory from the start, and the{" "}
+        <a href="manual/index.html">manual</a> has everything else.
+      </p>
       <pre tabIndex={0}>{`game Take(n) {
   move for k in [1, 3, 4] if k <= n -> Take(n - k)
 }`}</pre>

@@ -1,4 +1,4 @@
-/** Highlighting. The words come from the TextMate grammar, which a test holds to the parser's. */
+/** Highlighting. */
 
 import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import type { StringStream } from "@codemirror/language";
@@ -6,19 +6,8 @@ import type { Extension } from "@codemirror/state";
 import { tags } from "@lezer/highlight";
 
 import { repository } from "../../../../grammar/gamelang.tmLanguage.json";
+import { WORDS } from "./words";
 
-const TOKENS = [
-  [repository.boolean, "bool"],
-  [repository.command, "macroName"],
-  [repository.declaration, "keyword"],
-  [repository.rule, "keyword"],
-  [repository.control, "keyword"],
-  [repository["word-operator"], "keyword"],
-] as const;
-
-const WORDS = new Map<string, string>(
-  TOKENS.flatMap(([{ match }, token]) => (match.match(/(?<=[(|])[a-z]+(?=[|)])/g) ?? []).map((word) => [word, token])),
-);
 const NUMBER = new RegExp(repository.number.match);
 const TYPE = new RegExp(repository.type.match);
 

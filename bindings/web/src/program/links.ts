@@ -5,8 +5,8 @@ import lz from "lz-string";
 import type { Source } from "./drafts";
 import { exampleNamed } from "./examples";
 
-export function linkTo({ program, input }: Source): string {
-  const url = new URL(location.href);
+export function linkTo({ program, input }: Source, playground: string = location.href): string {
+  const url = new URL(playground, location.href);
   url.hash = `code=${lz.compressToEncodedURIComponent(JSON.stringify({ program, input }))}`;
   return url.href;
 }
