@@ -12,7 +12,7 @@ use crate::base::{Extension, Fallible, Limits, Problem};
 use crate::engine::results::{self, Explanation, Finding, LightsExplanation, TableCell, Valuation, ValueTable};
 use crate::language::syntax::ast::Verb;
 use crate::report::excerpt::excerpt;
-use crate::report::{Printer, Style};
+use crate::report::{Printer, Style, figure_as_svg};
 
 /// What one command has found, for one of its cases. It can be kept, and read on any thread.
 #[derive(Clone)]
@@ -197,6 +197,16 @@ impl Report {
             }
             _ => None,
         }
+    }
+
+    /// For a `solve`, an SVG of its position, and then of the position after each of its first winning moves, up to
+    /// `most_moves` of them. An entry is `None` where [`Session::picture`](super::Session::picture) would draw nothing.
+    pub fn pictures(&self, most_moves: usize) -> Result<Vec<Option<String>>, Error> {
+        let results::Report::Solve(solution) = &*self.inner else { return Ok(Vec::new()) };
+        let afters = solution.winning_moves.iter().take(most_moves).map(|played| &played.after);
+        let positions = [&solution.position].into_iter().chain(afters);
+        let pictures = positions.map(|position| figure_as_svg(&position.clone().into(), &solution.shown, &self.limits));
+        pictures.try_collect().map_err(|error| Error::of(problem_of(error)))
     }
 
     /// The values of a `table`, or of a `plot` that is not a sheet of figures.

@@ -53,7 +53,7 @@ fn each_limit_of_the_manual_is_refused_under_a_cap_with_a_way_out() {
         ("print lights(2, 2, states = 32769)", "at most 32768 states", 3),
         ("print fewest(lights(159, 159))", "out of reach", 3),
         ("print solutions(lights(79, 79))", "more solutions than fit", 3),
-        ("print difficulties(lights(cube_surface(3)))", "too many boards", 3),
+        ("print difficulties(lights(cube_surface(3)))", "out of memory", 3),
         ("print scramble(lights(5, 5), 1, presses = 16)", "the hardest needs 15", 2),
         ("print grundy(DropOrHop(pebbles(directed(complete(60)), capacity = 3)))", "no theorem reduces", 3),
         ("plot board(1, 1) for n in 0..1000 to \"a.svg\"", "room for 1000 figures", 3),
@@ -67,7 +67,7 @@ fn each_limit_of_the_manual_is_refused_under_a_cap_with_a_way_out() {
     }
     for (program, words, status) in cases {
         // A search for the fewest presses uses up its time before it gives up.
-        let is_timed = ["out of time", "out of reach", "too many boards"].contains(&words);
+        let is_timed = ["out of time", "out of reach"].contains(&words);
         let timeout = if is_timed { "--timeout=4" } else { "--timeout=120" };
         let run = gamelang_in(folder.path(), &["run", "-", timeout, "--max-memory=200M"], program);
         let is_clear = run.err.contains(words) && run.err.contains("help: ");

@@ -164,3 +164,11 @@ test("a user's text stays text", async ({ page }) => {
   await expect(page.locator(".choice")).toContainText(text);
   await expect(page.locator("main :is(script, img[src=x])")).toHaveCount(0);
 });
+
+test("a solution is drawn as its `show` rule says", async ({ page }) => {
+  await run(page, "game Row(n) { move for k in 1..min(n, 2) -> Row(n - k) show -> board(1, n) }\nsolve Row(5)");
+  await expect(page.getByRole("img", { name: "The position" })).toBeVisible();
+  await expect(page.getByRole("img", { name: "Row(3)" })).toBeVisible();
+  await run(page, `${TAKE}solve G(5)`);
+  await expect(page.locator(".results .picture")).toHaveCount(0);
+});

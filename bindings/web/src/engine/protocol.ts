@@ -55,6 +55,8 @@ export interface WordsBody {
   isCut: boolean;
   /** The line of `--format json`. It stays text here, since its ints may have 64 bits. */
   json: string | null;
+  /** For a `solve`, the SVG of its position, and then that after each of the first winning moves. */
+  pictures: (string | null)[];
 }
 
 export interface Report {

@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 
 import type { Cell, WordsBody } from "../engine/protocol";
 import { Grid } from "../lights/Grid";
-import { Sentence, counted } from "../parts";
+import { Picture, Sentence, counted } from "../parts";
 
 /** A line with three words in a row may wrap. A drawing must not. */
 const PROSE = /\p{L}+ \p{L}+ \p{L}+/u;
@@ -62,7 +62,7 @@ export function Findings({ words }: { words: WordsBody }): JSX.Element {
   // JavaScript's numbers would round an int of 64 bits.
   const found = words.json === null ? null : (parse(words.json, null, BigInt) as Found);
   return (
-    (found && laidOut(found)) ?? (
+    (found && laidOut(found, words.pictures)) ?? (
       <>
         <pre tabIndex={0}>
           {words.text.split(/(?<=\n)/).map((line) => (PROSE.test(line) ? <span class="prose">{line}</span> : line))}
@@ -73,10 +73,10 @@ export function Findings({ words }: { words: WordsBody }): JSX.Element {
   );
 }
 
-function laidOut(found: Found): JSX.Element | null {
+function laidOut(found: Found, pictures: WordsBody["pictures"]): JSX.Element | null {
   switch (found.command) {
     case "solve":
-      return found.kind === "position" ? solution(found) : lightsSolution(found);
+      return found.kind === "position" ? solution(found, pictures) : lightsSolution(found);
     case "pattern":
       return pattern(found);
     case "prove":
@@ -92,7 +92,7 @@ function laidOut(found: Found): JSX.Element | null {
   }
 }
 
-function solution(found: Solution): JSX.Element | null {
+function solution(found: Solution, [picture, ...picturesAfter]: WordsBody["pictures"]): JSX.Element | null {
   const { value, parts, winning_moves: moves, unlisted_winning_moves: unlisted } = found;
   if (found.convention !== "normal" || typeof value !== "bigint") return null;
   const size = parts.reduce((count, { copies }) => count + copies, 0n);
@@ -104,6 +104,7 @@ function solution(found: Solution): JSX.Element | null {
   return (
     <>
       <code class="subject">{found.position}</code>
+      {picture && <Picture svg={picture} description="The position" />}
       <p>
         {found.outcome === "win" ? (
           <span class="badge good">The player to move wins</span>
@@ -131,11 +132,11 @@ function solution(found: Solution): JSX.Element | null {
               </tr>
             </thead>
             <tbody>
-              {moves.map(({ part, move, after }) => (
+              {moves.map(({ part, move, after }, index) => (
                 <tr>
                   {size > 1 && <td>{part}</td>}
                   <td>{move.text}</td>
-                  <td>{after}</td>
+                  <td>{picturesAfter[index] ? <Picture svg={picturesAfter[index]} description={after} /> : after}</td>
                 </tr>
               ))}
             </tbody>
