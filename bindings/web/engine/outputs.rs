@@ -8,6 +8,7 @@ use crate::errors::Failure;
 const MAX_ROWS: usize = 300;
 const MAX_COLUMNS: usize = 60;
 const MAX_PICTURED_MOVES: usize = 12;
+const MAX_PICTURED_JSON_BYTES: usize = 20_000;
 const MAX_TEXT_BYTES: usize = 40_000;
 
 /// A page that held more than this would slow the tab down. A printed line counts as 1.
@@ -90,8 +91,9 @@ fn words(report: &Report) -> Result<serde_json::Value, Error> {
     let shown = &text[..text.floor_char_boundary(MAX_TEXT_BYTES)];
     let is_cut = shown.len() < text.len();
     let data = (!is_cut).then(|| report.json()).transpose()?;
-    // A position that is too large to draw is only named.
-    let pictures = report.pictures(MAX_PICTURED_MOVES).unwrap_or_default();
+    // A position that is slow or too large to draw is only named.
+    let is_small = data.as_ref().is_some_and(|data| data.len() <= MAX_PICTURED_JSON_BYTES);
+    let pictures = is_small.then(|| report.pictures(MAX_PICTURED_MOVES).ok()).flatten().unwrap_or_default();
     Ok(json!({ "view": "words", "text": shown, "isCut": is_cut, "json": data, "pictures": pictures }))
 }
 
