@@ -74,8 +74,12 @@ impl ValueRow<'_> {
         let first = self.first.rem_euclid(period as i128) as usize;
         let misses =
             self.values.iter().zip(list.iter().cycle().skip(first)).positions(|(own, due)| own != due).collect_vec();
-        let tail = match list.iter().positions(|&value| value == 1).collect_vec() {
-            ones if of_truths && (1..=4).contains(&ones.len()) && period > 1 => {
+        let true_places = |values: &[i64]| match of_truths {
+            true => values.iter().positions(|&value| value == 1).collect_vec(),
+            false => Vec::new(),
+        };
+        let tail = match true_places(&list) {
+            ones if (1..=4).contains(&ones.len()) && period > 1 => {
                 let classes = ones.iter().map(|&one| residue.equals(&number(one as u64))).collect_vec();
                 if let [only] = &classes[..] { only.indicator() } else { any(classes).indicator() }
             }
@@ -84,8 +88,8 @@ impl ValueRow<'_> {
         };
         let guess = self.patched(PeriodTrend::Repeating, period, tail, &misses);
         // A few true cases in all are simply named.
-        match self.values.iter().positions(|&value| value == 1).collect_vec()[..] {
-            ref cases @ [_, .., last] if of_truths && last < start && cases.len() <= MAX_NAMED_CASES => {
+        match true_places(self.values)[..] {
+            ref cases @ [_, .., last] if last < start && cases.len() <= MAX_NAMED_CASES => {
                 let is_case = |&case: &usize| Term::Var(0).equals(&number(self.first + case as i128));
                 Guess::new(guess.shape, any(cases.iter().map(is_case)).indicator())
             }
