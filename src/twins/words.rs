@@ -163,6 +163,19 @@ fn deep_play_and_far_apart_questions_lose_nothing() {
 }
 
 #[test]
+fn deep_play_from_one_huge_heap_stays_on_words() {
+    let mut random = super::seeded(43);
+    let (modulus, heap) = (random.u32(5..12), random.u32(200_000..220_000));
+    let program = format!(
+        "game G(n) {{ move for k in 1..2 if k <= n and gcd(n * n + k, {modulus}) <= 2 or k == 1 and n > 0 -> G(n - k) }}
+         print grundy(G({heap}))"
+    );
+    agreed_output(&program);
+    let stats = stats_of(eager(), &program);
+    assert!(!stats.representations.is_empty() && stats.hindrances.is_empty(), "{:?}", stats.hindrances);
+}
+
+#[test]
 fn a_list_that_is_changed_in_place_is_not_seen_by_its_other_holders() {
     let program = "fn fill(xs: [int], i) -> [int] = if i == len(xs) then xs else fill(replace_at(xs, i, i * i), i + 1)
         fn both(xs: [int], ys: [int], n) -> [int] = if n == 0 then xs[..3] ++ ys[..3] else both(replace_at(xs, 1, n), xs, n - 1)

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use super::by_law::{is_far, is_huge};
+use super::by_law::{cells_below, is_far, is_huge};
 use super::question::{Asker, Choice, Offer, Question};
+use super::table_filling::MAX_CELLS;
 use super::{dense_fill, kernel_driver};
 use crate::compile::native::solver::{Request, SolverGoal, WordSolver};
 use crate::engine::memo::{ChosenSolver, FamilyId, KernelSlot};
@@ -57,8 +58,9 @@ fn ask_solver(engine: &mut Engine, question: &Question, game: GameId) -> Offer {
     if is_new && part.is_some() && engine.search.open_count() > 1 {
         return Ok(Some(Choice::Search(Approach::Reconsider)));
     }
-    let most_depth =
-        question.point.is_some_and(|point| is_far(engine, question.family, point)).then_some(HOPELESS_DEPTH);
+    // Deep play is no sign of a hopeless search while a table can hold all that lies below the position.
+    let may_be_hopeless = |point: &[i64]| cells_below(point) > MAX_CELLS && is_far(engine, question.family, point);
+    let most_depth = question.point.is_some_and(may_be_hopeless).then_some(HOPELESS_DEPTH);
     let is_outermost = engine.search.open_count() == usize::from(part.is_some());
     let request = Request { arguments, wanted, most_depth, frees_constants, is_outermost };
     let answer = without_unwinding(engine, |engine| Ok(solver.value(engine, request)?));
