@@ -19,8 +19,9 @@ const PROGRAMS = [
 const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? NaN;
 
 test("the download and the first result", async ({ browser }) => {
-  const entries = readdirSync("dist", { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const files = entries.map((entry) => readFileSync(join(entry.parentPath, entry.name)));
+  // The manual is in `dist` too, but the page does not load it.
+  const names = ["index.html", ...readdirSync("dist/assets").map((name) => join("assets", name))];
+  const files = names.map((name) => readFileSync(join("dist", name)));
   const megabytes = (pack: (file: Buffer) => Buffer) => files.reduce((sum, file) => sum + pack(file).length, 0) / 1e6;
   console.log({ plain: megabytes((file) => file), gzip: megabytes(gzipSync), brotli: megabytes(brotliCompressSync) });
   const [first, last] = [[] as number[], [] as number[]];
